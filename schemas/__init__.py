@@ -1,0 +1,1 @@
+"""What crosses a boundary: signals, events, topics, the graph contract and their codec."""

@@ -1,0 +1,25 @@
+"""JSON Schema for the records that other programs read or write, generated from the types."""
+
+from typing import Any
+
+import msgspec
+
+from schemas.collisions import Intervention
+from schemas.events import Record
+from schemas.graph import PodGraph
+from schemas.signals import Signal
+from schemas.topics import Rejection
+from schemas.work import Report
+
+CATALOG: dict[str, type] = {
+    "intervention": Intervention,
+    "event": Record,
+    "signal": Signal,
+    "rejection": Rejection,
+    "report": Report,
+    "graph": PodGraph,
+}
+
+
+def json_schema(name: str) -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(CATALOG[name])}

@@ -1,0 +1,45 @@
+"""orjson on the wire, checked against the typed schemas on the way in."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+import orjson
+
+from schemas.errors import Undecodable
+from schemas.fields import VERSION
+
+T = TypeVar("T")
+
+_QUOTED_VALUE = re.compile(r"^(Invalid (?:enum )?value) .*?( - at `[^`]*`)?$", re.DOTALL)
+
+
+def plain(value: object) -> Any:
+    """The value as dicts, sequences and scalars."""
+    return msgspec.to_builtins(value)
+
+
+def encode(value: object) -> bytes:
+    return orjson.dumps(plain(value))
+
+
+def parse(data: bytes | str | None) -> Any:
+    try:
+        return orjson.loads(data or b"")
+    except orjson.JSONDecodeError as error:
+        raise Undecodable(f"not JSON: {error}") from None
+
+
+def convert(value: object, kind: type[T]) -> T:
+    """Check parsed JSON against a schema. Unknown fields are dropped, so a newer writer may add optional ones."""
+    version = value.get("v", VERSION) if isinstance(value, dict) else VERSION
+    if isinstance(version, int) and version != VERSION:
+        raise Undecodable(f"format version {version} is unknown to this release, which reads version {VERSION}")
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise Undecodable(_QUOTED_VALUE.sub(r"\1\2", str(error))) from None
+
+
+def decode(data: bytes | str | None, kind: type[T]) -> T:
+    return convert(parse(data), kind)

@@ -1,0 +1,97 @@
+"""Collisions, and the interventions that tell people about them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from schemas.fields import Moment
+from schemas.work import Span, Status
+
+Severity = Literal["info", "warn", "critical"]
+RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
+
+Kind = Literal["file", "main"]
+"""`file`: between two workspaces. `main`: between one workspace and the main branch."""
+
+Cause = Literal[
+    "same_lines",
+    "both_added",
+    "modify_delete",
+    "rename_delete",
+    "rename_rename",
+    "directory_rename",
+    "file_directory",
+    "binary",
+    "submodule",
+    "file_type",
+    "same_function",
+    "same_definition",
+    "same_file",
+    "unknown",
+]
+Action = Literal["ping_teammate", "rebase_on_main"]
+Answer = Literal["accepted", "dismissed"]
+
+
+class Side(Struct, frozen=True):
+    """One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file."""
+
+    member: str
+    workspace: str
+    checkout: str
+    branch: str | None
+    path: str
+    status: Status
+    lines: tuple[Span, ...] = ()
+
+
+class Collision(Struct, frozen=True):
+    """`conflict` says that git will conflict. Whoever was there first is the first side."""
+
+    kind: Kind
+    repo: str
+    repo_id: str
+    path: str
+    severity: Severity
+    cause: Cause
+    conflict: bool
+    sides: Annotated[tuple[Side, ...], Meta(min_length=1)]
+    symbols: tuple[str, ...] = ()
+    target: str | None = None
+
+    @property
+    def engineers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(side.member for side in self.sides))
+
+
+class Card(Struct, frozen=True):
+    """The words of an intervention. They are stored in the log, so that history reads the same in every release."""
+
+    message: str
+    why: str
+    next_step: str
+    action: Action
+
+
+class Intervention(Struct, frozen=True, kw_only=True):
+    """A record of `podmate.interventions`. Delivery is at least once: drop ids that you have seen."""
+
+    v: int = 1
+    id: str
+    pod: str
+    at: Moment
+    kind: Kind
+    severity: Severity
+    repo: str
+    path: str
+    engineers: tuple[str, ...]
+    message: str
+    why: str
+    next_step: str
+    action: Action
+    cause: Cause
+    conflict: bool
+    symbols: tuple[str, ...]
+    sides: tuple[Side, ...]
+    episode: str
+    replay: bool

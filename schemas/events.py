@@ -1,0 +1,162 @@
+"""`podmate.events`: the log. One record for each signal that changed something.
+
+Events hold no times, since their record does, and name ids only in fields called `episode` and `intervention`.
+A replay relies on both.
+"""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Literal
+
+from msgspec import Struct
+
+from schemas.collisions import Answer, Card, Collision, Intervention, Severity
+from schemas.fields import Digest, MemberId, Moment, PodId, Seq
+from schemas.settings import PodSettings
+from schemas.work import Changes, Checkout, FileChange, MovedDirs
+
+ANSWERABLE_FOR = timedelta(days=30)
+"""How long after it ended an intervention can still be accepted or dismissed."""
+
+
+class _Event(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    pass
+
+
+class PodCreated(_Event, frozen=True, tag="pod_created"):
+    """`replay` is the id of the replay that fills this pod, if one does."""
+
+    settings: PodSettings
+    replay: str | None = None
+
+
+class MemberAdded(_Event, frozen=True, tag="member_added"):
+    member: MemberId
+
+
+class SettingsChanged(_Event, frozen=True, tag="settings_changed"):
+    settings: PodSettings
+
+
+class WorkChanged(_Event, frozen=True, tag="work_changed"):
+    """A workspace's difference from its last report. Fields that are absent did not change."""
+
+    workspace: str
+    member: MemberId
+    seq: Seq
+    device: str | None = None
+    checkout: Checkout | None = None
+    changed: tuple[FileChange, ...] = ()
+    cleared: tuple[str, ...] = ()
+    moved_dirs: MovedDirs | None = None
+    main: Changes | None = None
+
+
+class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):
+    workspace: str
+    member: MemberId
+    seq: Seq
+    reason: Literal["removed", "revoked", "expired"]
+    cleared: tuple[str, ...] = ()
+
+
+class DeviceRevoked(_Event, frozen=True, tag="device_revoked"):
+    device: str
+
+
+class EpisodeOpened(_Event, frozen=True, tag="episode_opened"):
+    """`told` is set when a worse episode eased into this one: its members already know."""
+
+    episode: Digest
+    collision: Collision
+    told: Severity | None = None
+
+
+class CollisionChanged(_Event, frozen=True, tag="collision_changed"):
+    episode: Digest
+    collision: Collision
+
+
+class CollisionCleared(_Event, frozen=True, tag="collision_cleared"):
+    """The collision is gone, but its episode stays until that has lasted for the settle time."""
+
+    episode: Digest
+
+
+class EpisodeClosed(_Event, frozen=True, tag="episode_closed"):
+    episode: Digest
+
+
+class InterventionRaised(_Event, frozen=True, tag="intervention_raised"):
+    intervention: Digest
+    episode: Digest
+    collision: Collision
+    card: Card
+
+
+class InterventionEnded(_Event, frozen=True, tag="intervention_ended"):
+    intervention: Digest
+    reason: Literal["resolved", "superseded"]
+
+
+class OutcomeRecorded(_Event, frozen=True, tag="outcome_recorded"):
+    intervention: Digest
+    episode: Digest
+    member: MemberId
+    answer: Answer
+    path: str
+    conflict: bool
+
+
+Event = (
+    PodCreated
+    | MemberAdded
+    | SettingsChanged
+    | WorkChanged
+    | WorkWithdrawn
+    | DeviceRevoked
+    | EpisodeOpened
+    | CollisionChanged
+    | CollisionCleared
+    | EpisodeClosed
+    | InterventionRaised
+    | InterventionEnded
+    | OutcomeRecorded
+)
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """`position` is the causing signal's offset. `prev` is the hash of the partition's previous accepted record."""
+
+    v: int = 1
+    pod: PodId
+    at: Moment
+    position: int
+    prev: Digest
+    replay: bool = False
+    events: tuple[Event, ...]
+
+    def interventions(self) -> Iterator[Intervention]:
+        for event in self.events:
+            if isinstance(event, InterventionRaised):
+                collision, card = event.collision, event.card
+                yield Intervention(
+                    id=event.intervention,
+                    pod=self.pod,
+                    at=self.at,
+                    kind=collision.kind,
+                    severity=collision.severity,
+                    repo=collision.repo,
+                    path=collision.path,
+                    engineers=collision.engineers,
+                    message=card.message,
+                    why=card.why,
+                    next_step=card.next_step,
+                    action=card.action,
+                    cause=collision.cause,
+                    conflict=collision.conflict,
+                    symbols=collision.symbols,
+                    sides=collision.sides,
+                    episode=event.episode,
+                    replay=self.replay,
+                )

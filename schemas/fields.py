@@ -1,0 +1,28 @@
+"""The constrained types that records are made of, and the limits on their size."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta
+
+VERSION = 1
+
+MAX_BODY_BYTES = 8 * 2**20
+MAX_RECORD_BYTES = 32 * 2**20
+MAX_FILES = 2_000
+MAX_HUNKS = 1_000
+MAX_COMMITS = 500
+MAX_SYMBOLS = 20
+
+# `$` alone would also match before a final newline.
+_END = r"$(?!\n)"
+
+PodId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*" + _END, max_length=64)]
+MemberId = Annotated[str, Meta(pattern=r"^\w([\w.@+' -]*[\w.])?" + _END, max_length=64)]
+Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]*" + _END, max_length=64)]
+Label = Annotated[str, Meta(max_length=255)]
+Note = Annotated[str, Meta(max_length=500)]
+FilePath = Annotated[str, Meta(min_length=1, max_length=4096)]
+Line = Annotated[int, Meta(ge=1, le=2**31)]
+Seq = Annotated[int, Meta(ge=1, le=2**53)]
+Moment = Annotated[datetime, Meta(tz=True)]

@@ -1,0 +1,57 @@
+"""The Kafka topics, and the little that the stages ask of Kafka."""
+
+from collections.abc import AsyncGenerator
+from typing import Protocol
+
+from msgspec import Struct
+
+from schemas.fields import MAX_RECORD_BYTES, Moment
+
+SIGNALS = "podmate.signals"
+EVENTS = "podmate.events"
+INTERVENTIONS = "podmate.interventions"
+REJECTED = "podmate.rejected"
+CURSORS = "podmate.cursors"
+
+MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 2**20
+
+_FOUR_WEEKS = {"retention.ms": str(28 * 86_400_000)}
+_LARGE = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
+
+CONFIGS: dict[str, dict[str, str]] = {
+    SIGNALS: _FOUR_WEEKS | _LARGE,
+    EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"} | _LARGE,
+    INTERVENTIONS: _FOUR_WEEKS,
+    REJECTED: _FOUR_WEEKS,
+    CURSORS: {"cleanup.policy": "compact", "segment.bytes": str(2**20)},
+}
+
+
+class Rejection(Struct, frozen=True, kw_only=True):
+    """A record of `podmate.rejected`: where something unusable lies and why, but never its payload."""
+
+    v: int = 1
+    topic: str
+    partition: int
+    offset: int
+    at: Moment
+    cause: str
+
+
+class Topics(Protocol):
+    """All topics have the same partitions, and a pod has the same one in each."""
+
+    partitions: int
+
+    def partition_of(self, pod: str) -> int: ...
+
+    async def send(self, topic: str, partition: int, key: str, value: bytes) -> int:
+        """Return the offset once Kafka has the message. Raises if that cannot be confirmed."""
+
+    async def end(self, topic: str, partition: int) -> int:
+        """The offset that the next message will get."""
+
+    def read(
+        self, topic: str, partition: int, start: int, stop: int | None = None
+    ) -> AsyncGenerator[tuple[int, bytes], None]:
+        """Offset and value of the retained messages in [start, stop), by default up to the present end."""

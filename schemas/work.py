@@ -1,0 +1,180 @@
+"""What a sidecar says about a workspace: names, line ranges and keyed hashes, never source.
+
+Defaults are left off the wire, so changing one changes the meaning of stored records.
+"""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from schemas.fields import (
+    MAX_COMMITS,
+    MAX_FILES,
+    MAX_HUNKS,
+    MAX_SYMBOLS,
+    Digest,
+    FilePath,
+    Label,
+    Line,
+    Note,
+    Seq,
+)
+
+ANCHOR_WIDTH = 8
+REGULAR = "100644"
+
+Status = Literal["added", "modified", "deleted", "renamed"]
+Form = Literal["text", "union", "binary", "submodule", "unknown"]
+"""How git merges a file: by lines, by keeping both sides, only as a whole, or in a way that cannot be foreseen."""
+
+Mode = Annotated[str, Meta(pattern="^[0-7]{6}$")]
+Symbols = Annotated[tuple[Label, ...], Meta(max_length=MAX_SYMBOLS)]
+
+
+class Hunk(Struct, frozen=True, omit_defaults=True):
+    """Lines [start, end) of the base became lines [new_start, new_end). Lines count from 1.
+
+    `anchors` names each gap between base lines that the hunk touches by a keyed hash of the lines around it, which
+    lets hunks against different bases be compared. `symbols` are the functions it changes, `defines` the definitions
+    it adds; where a language has overloads, a name ends in `#` and a keyed hash of the parameters.
+    """
+
+    start: Line
+    end: Line
+    new_start: Line
+    new_end: Line
+    digest: Digest
+    anchors: Annotated[str, Meta(pattern="^[0-9a-f]*$", max_length=2**16)] = ""
+    symbols: Symbols = ()
+    defines: Symbols = ()
+
+    def __post_init__(self) -> None:
+        if self.end < self.start or self.new_end < self.new_start:
+            raise ValueError("a hunk ends before it starts")
+
+
+Hunks = Annotated[tuple[Hunk, ...], Meta(max_length=MAX_HUNKS)]
+
+
+class Since(Struct, frozen=True, omit_defaults=True):
+    """The file as one of the branch's own commits left it, and what changed after that (None if not measured)."""
+
+    commit: Digest
+    path: FilePath
+    digest: Digest
+    hunks: Hunks | None = None
+
+
+class FileChange(Struct, frozen=True, omit_defaults=True):
+    """One file's difference from the base. A digest is a keyed hash of a blob id, and empty where there is no file.
+
+    `since` is newest first. `main_path` is set where the main branch has renamed the file since the base.
+    """
+
+    path: FilePath
+    status: Status
+    digest: Digest = ""
+    base_digest: Digest = ""
+    old_path: FilePath | None = None
+    main_path: FilePath | None = None
+    form: Form = "text"
+    mode: Mode = REGULAR
+    base_mode: Mode = REGULAR
+    hunks: Hunks = ()
+    since: Annotated[tuple[Since, ...], Meta(max_length=MAX_COMMITS)] = ()
+    quiet: bool = False
+
+    @property
+    def origin(self) -> str:
+        return self.old_path or self.path
+
+
+Files = Annotated[tuple[FileChange, ...], Meta(max_length=MAX_FILES)]
+MovedDirs = Annotated[tuple[tuple[FilePath, FilePath], ...], Meta(max_length=MAX_FILES)]
+
+
+class Changes(Struct, frozen=True, omit_defaults=True):
+    """Everything that one line of work changed, with the directories that it renamed as (old, new)."""
+
+    files: Files = ()
+    moved_dirs: MovedDirs = ()
+
+    def __post_init__(self) -> None:
+        if len({file.path for file in self.files}) != len(self.files):
+            raise ValueError("`files` names a path twice")
+
+
+class Repo(Struct, frozen=True):
+    """Checkouts are of one repository when they share a mark: a keyed hash of a root commit or a remote's address."""
+
+    name: Label
+    marks: Annotated[tuple[Digest, ...], Meta(min_length=1, max_length=32)]
+
+
+class Checkout(Struct, frozen=True, omit_defaults=True):
+    """Where a workspace stands. `base` is where it left `target`, the main branch; `commits` are its own since then.
+
+    Without `base_known`, only uncommitted work is reported. `notes` say what is unknown or was cut.
+    """
+
+    name: Label
+    repo: Repo
+    branch: Label | None = None
+    head: Digest = ""
+    base: Digest = ""
+    base_known: bool = True
+    target: Label | None = None
+    commits: Annotated[tuple[Digest, ...], Meta(max_length=MAX_COMMITS)] = ()
+    operation: Literal["merge", "rebase", "cherry-pick", "revert"] | None = None
+    notes: Annotated[tuple[Note, ...], Meta(max_length=10)] = ()
+
+
+class Work(Struct, frozen=True, omit_defaults=True):
+    """A workspace's unmerged changes, and those of the main branch since the base that could meet them."""
+
+    checkout: Checkout
+    changes: Changes = Changes()
+    main: Changes = Changes()
+
+
+class Report(Struct, frozen=True):
+    """A workspace's whole state. `seq` rises whenever the state changes; a null `work` withdraws the workspace."""
+
+    workspace: Annotated[str, Meta(pattern=r"^[0-9a-f]{8,32}$(?!\n)")]
+    seq: Seq
+    work: Work | None
+    v: int = 1
+
+
+Span = tuple[int, int]
+
+
+def spans(hunks: Iterable[Hunk]) -> tuple[Span, ...]:
+    """First and last line of each hunk, as its author's editor numbers them. A deletion is the line before it."""
+    return tuple(
+        (hunk.new_start, hunk.new_end - 1) if hunk.new_end > hunk.new_start else (max(hunk.new_start - 1, 1),) * 2
+        for hunk in hunks
+    )
+
+
+def in_words(lines: tuple[Span, ...], most: int = 3) -> str:
+    """`line 4`, or `lines 4-6, 9, 12 and 2 more`."""
+    text = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in lines[:most])
+    if len(lines) > most:
+        text += f" and {len(lines) - most} more"
+    return f"line {text}" if text.isdigit() else f"lines {text}"
+
+
+def symbol_name(symbol: str) -> str:
+    """A symbol without the hash that tells overloads apart. A name may hold `#` itself, as in `Cart.#total`."""
+    name, mark, rest = symbol.rpartition("#")
+    return name if mark and name and not name.endswith(".") and len(rest) == ANCHOR_WIDTH else symbol
+
+
+def parents(path: str) -> list[str]:
+    """The directories above a path, nearest first."""
+    found = []
+    while path := path.rpartition("/")[0]:
+        found.append(path)
+    return found
