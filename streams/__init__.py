@@ -1,0 +1,1 @@
+"""The Faust agents, and the pure rules that they call."""

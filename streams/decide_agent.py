@@ -1,0 +1,72 @@
+"""The decide stage for one partition: signals in, log records out."""
+
+import logging
+from datetime import UTC, datetime
+
+from schemas.codec import decode, encode
+from schemas.errors import PodmateError
+from schemas.signals import Signal, TimerDue
+from schemas.topics import EVENTS, SIGNALS, Topics
+from streams.rejections import Rejections
+from streams.rules.decide import timer_is_due
+from streams.rules.decision import Undecidable
+from streams.rules.ledger import Ledger
+from streams.snapshots import Snapshots
+
+log = logging.getLogger(__name__)
+
+
+class Decider:
+    def __init__(self, topics: Topics, partition: int, ledger: Ledger, snapshots: Snapshots) -> None:
+        self.topics, self.partition, self.ledger, self.snapshots = topics, partition, ledger, snapshots
+        self.rejections = Rejections(topics, SIGNALS, partition)
+        self.timers_sent: dict[str, int] = {}
+        self.next_offset = 0
+
+    @classmethod
+    async def resume(cls, snapshots: Snapshots, topics: Topics, partition: int) -> "Decider":
+        """The log is the state: fold it, and go on after the last signal that it records."""
+        decider = cls(topics, partition, await snapshots.load(topics, partition), snapshots)
+        await decider.follow_log()
+        return decider
+
+    async def handle(self, offset: int, value: bytes) -> None:
+        self.next_offset = offset + 1
+        try:
+            signal = decode(value, Signal)
+            if self.topics.partition_of(signal.pod) != self.partition:
+                raise Undecidable("it is in another pod's partition: key it by pod, with the murmur2 partitioner")
+            record = self.ledger.propose(offset, signal)
+        except PodmateError as error:
+            await self.rejections.add(offset, str(error))
+        except Exception as error:
+            # The rules are pure, so trying again would fail again and hold up every pod in the partition.
+            log.exception("The rules failed on partition %d, offset %d", self.partition, offset)
+            await self.rejections.add(offset, f"the rules failed with {type(error).__name__}")
+        else:
+            if record:
+                await self._append(signal.pod, record)
+
+    async def tick(self, audit: bool) -> None:
+        if audit and await self.topics.end(EVENTS, self.partition) != self.ledger.cursor.offset:
+            await self.follow_log()
+        now = datetime.now(UTC)
+        for pod, state in self.ledger.pods.items():
+            if self.timers_sent.get(pod, -1) < self.next_offset and timer_is_due(state, now):
+                signal = encode(Signal(pod=pod, at=now, body=TimerDue()))
+                self.timers_sent[pod] = await self.topics.send(SIGNALS, self.partition, pod, signal)
+
+    async def follow_log(self) -> None:
+        async for offset, value in self.topics.read(EVENTS, self.partition, self.ledger.cursor.offset):
+            self.ledger.fold(offset, value)
+        self.next_offset = self.ledger.position + 1
+        self.snapshots.offer(self.partition, self.ledger)
+
+    async def _append(self, pod: str, record: bytes) -> None:
+        offset = await self.topics.send(EVENTS, self.partition, pod, record)
+        if offset == self.ledger.cursor.offset:
+            self.ledger.fold(offset, record)
+            self.snapshots.offer(self.partition, self.ledger)
+        else:
+            # Something else landed first, and readers may have dropped this record for it.
+            await self.follow_log()

@@ -1,0 +1,40 @@
+"""Notes unusable messages in `podmate.rejected`, so that their partition can move on."""
+
+import logging
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from schemas.codec import decode, encode
+from schemas.errors import Undecodable
+from schemas.topics import REJECTED, Rejection, Topics
+
+log = logging.getLogger(__name__)
+
+RECENT = 100
+
+
+class Rejections:
+    def __init__(self, topics: Topics, source: str, partition: int) -> None:
+        self.topics, self.source, self.partition = topics, source, partition
+        self.noted: int | None = None
+
+    async def add(self, offset: int, cause: str) -> None:
+        """A restart reads some messages again; those already noted are not noted twice."""
+        if self.noted is None:
+            self.noted = await self._last_noted()
+        if offset > self.noted:
+            log.warning("Rejected %s partition %d offset %d: %s", self.source, self.partition, offset, cause)
+            rejection = Rejection(
+                topic=self.source, partition=self.partition, offset=offset, at=datetime.now(UTC), cause=cause[:500]
+            )
+            await self.topics.send(REJECTED, self.partition, self.source, encode(rejection))
+            self.noted = offset
+
+    async def _last_noted(self) -> int:
+        last, end = -1, await self.topics.end(REJECTED, self.partition)
+        async for _, value in self.topics.read(REJECTED, self.partition, max(end - RECENT, 0), end):
+            with suppress(Undecodable):
+                rejection = decode(value, Rejection)
+                if rejection.topic == self.source:
+                    last = max(last, rejection.offset)
+        return last

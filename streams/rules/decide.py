@@ -1,0 +1,73 @@
+"""`decide(state, signal)`: the events that one signal causes."""
+
+from datetime import datetime
+from typing import assert_never
+
+from msgspec.structs import asdict, replace
+
+from schemas import events as e
+from schemas import signals as s
+from schemas.settings import PodSettings
+from streams.rules import episodes, replays, workspaces
+from streams.rules.decision import Decision, Undecidable
+from streams.rules.state import Pod
+
+
+def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
+    """Leaves `state` as it is. Raises `Undecidable` for a signal that does not fit it."""
+    decision, body = Decision(state, signal.pod, signal.at, position), signal.body
+    if isinstance(body, s.Replayed):
+        replays.pass_through(decision, body)
+        return decision.events
+    if not state.exists and not isinstance(body, s.Invited):
+        raise Undecidable("no such pod")
+    if state.replay and not isinstance(body, s.Invited | s.Revoked):
+        raise Undecidable("this pod is a replay, and can only be watched")
+    if not state.replay:
+        # Every signal tells the time, so no result depends on how promptly a timer's own signal arrives.
+        workspaces.expire_silent(decision)
+        episodes.close_settled(decision)
+    match body:
+        case s.Invited():
+            _invite(decision, body.member)
+        case s.Configured():
+            _configure(decision, body)
+        case s.Reported():
+            workspaces.take_report(decision, body)
+        case s.Revoked():
+            workspaces.revoke(decision, body.device)
+        case s.Answered():
+            _answer(decision, body)
+        case s.TimerDue():
+            pass
+        case _:
+            assert_never(body)
+    return decision.events
+
+
+def timer_is_due(state: Pod, now: datetime) -> bool:
+    return not state.replay and bool(episodes.settled(state, now) or workspaces.silent(state, now))
+
+
+def _invite(decision: Decision, member: str) -> None:
+    if not decision.pod.exists:
+        decision.emit(e.PodCreated(PodSettings()))
+    if member not in decision.pod.members:
+        decision.emit(e.MemberAdded(member))
+
+
+def _configure(decision: Decision, body: s.Configured) -> None:
+    settings = replace(decision.pod.settings, **{k: value for k, value in asdict(body).items() if value is not None})
+    if settings != decision.pod.settings:
+        decision.emit(e.SettingsChanged(settings))
+        episodes.fire_untold(decision)
+
+
+def _answer(decision: Decision, body: s.Answered) -> None:
+    raised = decision.pod.interventions.get(body.intervention)
+    if raised is None or body.member not in raised.engineers:
+        raise Undecidable("the answer is to an intervention that this member was not given")
+    if (body.member, body.answer) not in raised.answers:
+        decision.emit(
+            e.OutcomeRecorded(body.intervention, raised.episode, body.member, body.answer, raised.path, raised.conflict)
+        )

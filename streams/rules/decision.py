@@ -1,0 +1,35 @@
+"""One signal's decision in the making."""
+
+from datetime import datetime
+from hashlib import blake2b
+
+from schemas.errors import PodmateError
+from schemas.events import Event
+from streams.rules.state import Pod, evolve
+
+
+class Undecidable(PodmateError):
+    """The signal makes no sense in this state. It goes to `podmate.rejected`, and changes nothing."""
+
+
+def derived_id(*parts: object) -> str:
+    return blake2b("\0".join(map(str, parts)).encode(), digest_size=8).hexdigest()
+
+
+class Decision:
+    """Collects events, and shows each rule the state that the earlier rules' events lead to."""
+
+    def __init__(self, state: Pod, pod_id: str, at: datetime, position: int) -> None:
+        self.pod = state.fork()
+        self.pod_id = pod_id
+        self.at = at
+        self.position = position
+        self.events: list[Event] = []
+
+    def emit(self, event: Event) -> None:
+        self.events.append(event)
+        evolve(self.pod, event, self.at)
+
+    def next_id(self) -> str:
+        """An id for the next event, from its place in the log: deciding the signal again gives the same one."""
+        return derived_id(self.pod_id, self.at.isoformat(), self.position, len(self.events))

@@ -1,0 +1,99 @@
+"""The intervention stage: edge-triggered, so that one collision interrupts once.
+
+An episode is one collision between the same workspaces at one path. It fires when it opens at an interrupting
+severity, and again only if that rises. When the collision goes or gets milder the episode stays, so an undo or a
+rebase does not fire it twice. Only after the settle time does it close, and the next collision there is a new one.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from schemas import events as e
+from schemas.collisions import RANK, Collision
+from streams.rules.cards import card_for
+from streams.rules.collisions import between, with_main
+from streams.rules.decision import Decision
+from streams.rules.state import Episode, Pod
+
+Key = tuple[str, str, frozenset[str]]
+
+
+def reconcile(decision: Decision, workspace_id: str) -> None:
+    """Bring the episodes of one workspace in line with what it collides with now."""
+    known = {
+        _key(episode.collision): episode
+        for episode in decision.pod.episodes.values()
+        if any(side.workspace == workspace_id for side in episode.collision.sides)
+    }
+    for collision in list(_collisions(decision.pod, workspace_id)):
+        episode = known.pop(_key(collision), None)
+        if episode is None:
+            episode_id = decision.next_id()
+            decision.emit(e.EpisodeOpened(episode_id, collision))
+        else:
+            episode_id, collision = episode.id, _continuing(collision, episode.collision)
+            if episode.gone or _gist(collision) != _gist(episode.collision):
+                decision.emit(e.CollisionChanged(episode_id, collision))
+        _fire(decision, decision.pod.episodes[episode_id], collision)
+    for episode in known.values():
+        if not episode.gone:
+            decision.emit(e.CollisionCleared(episode.id))
+
+
+def fire_untold(decision: Decision) -> None:
+    """After `interrupt_at` is lowered: cards for the open collisions that now deserve one."""
+    for episode in list(decision.pod.episodes.values()):
+        if not episode.gone:
+            _fire(decision, episode, episode.collision)
+
+
+def settled(pod: Pod, now: datetime) -> list[Episode]:
+    since = now - timedelta(seconds=pod.settings.settle_seconds)
+    return [episode for episode in pod.episodes.values() if episode.eased_at and episode.eased_at <= since]
+
+
+def close_settled(decision: Decision) -> None:
+    for episode in settled(decision.pod, decision.at):
+        if episode.intervention:
+            decision.emit(e.InterventionEnded(episode.intervention, "resolved"))
+        decision.emit(e.EpisodeClosed(episode.id))
+        if not episode.gone:
+            # Something milder remains. Getting better is no reason to interrupt, but getting worse again is.
+            severity = episode.collision.severity
+            interrupts = RANK[severity] >= RANK[decision.pod.settings.interrupt_at]
+            decision.emit(e.EpisodeOpened(decision.next_id(), episode.collision, severity if interrupts else None))
+
+
+def _collisions(pod: Pod, workspace_id: str) -> Iterator[Collision]:
+    if workspace := pod.workspaces.get(workspace_id):
+        for other in pod.workspaces.values():
+            if other is not workspace:
+                yield from between(other, workspace)
+        yield from with_main(workspace)
+
+
+def _fire(decision: Decision, episode: Episode, collision: Collision) -> None:
+    rank = RANK[collision.severity]
+    if rank >= RANK[decision.pod.settings.interrupt_at] and rank > RANK[episode.told]:
+        if episode.intervention:
+            decision.emit(e.InterventionEnded(episode.intervention, "superseded"))
+        decision.emit(e.InterventionRaised(decision.next_id(), episode.id, collision, card_for(collision)))
+
+
+def _key(collision: Collision) -> Key:
+    """The workspaces imply the repository."""
+    return collision.kind, collision.path, frozenset(side.workspace for side in collision.sides)
+
+
+def _continuing(collision: Collision, earlier: Collision) -> Collision:
+    """Keep what would otherwise depend on who reported last."""
+    in_order = collision.sides[0].workspace == earlier.sides[0].workspace
+    sides = collision.sides if in_order else collision.sides[::-1]
+    return replace(collision, sides=sides, repo=earlier.repo, repo_id=earlier.repo_id)
+
+
+def _gist(collision: Collision) -> tuple[object, ...]:
+    """Line numbers move with every keystroke, and the log has them in the work itself."""
+    return collision.severity, collision.cause, collision.symbols

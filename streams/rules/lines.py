@@ -1,0 +1,56 @@
+"""Whether two edits of one file will conflict in git's line merge.
+
+Git conflicts where two hunks overlap or are adjacent, unless they are the same edit. A margin around them only adds
+false alarms, and ignoring adjacency misses real conflicts. Put another way: hunks conflict when they touch a common
+gap between base lines. Against one base, line numbers name the gaps. Against different bases, anchors do.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from schemas.work import ANCHOR_WIDTH, FileChange, Hunk
+
+Hunks = tuple[Hunk, ...]
+
+
+def touching(ours: FileChange, theirs: FileChange) -> tuple[Hunks, Hunks]:
+    """Each side's hunks that conflict with one of the other's."""
+    meet = _by_line if ours.base_digest == theirs.base_digest else _by_anchor
+    pairs = [(a, b) for a, b in meet(ours.hunks, theirs.hunks) if a.digest != b.digest]
+    return _in_order({a for a, _ in pairs}), _in_order({b for _, b in pairs})
+
+
+def shared_symbols(ours: FileChange, theirs: FileChange, field: str) -> tuple[tuple[str, ...], Hunks, Hunks]:
+    """The names in `field` that both sides' hunks have, and those hunks. An edit made by both counts for neither."""
+    common = {hunk.digest for hunk in ours.hunks} & {hunk.digest for hunk in theirs.hunks}
+    a, b = ([hunk for hunk in side.hunks if hunk.digest not in common] for side in (ours, theirs))
+    names = {name for hunk in a for name in getattr(hunk, field)} & {n for hunk in b for n in getattr(hunk, field)}
+    return (
+        tuple(sorted(names)),
+        tuple(hunk for hunk in a if names.intersection(getattr(hunk, field))),
+        tuple(hunk for hunk in b if names.intersection(getattr(hunk, field))),
+    )
+
+
+def _in_order(hunks: set[Hunk]) -> Hunks:
+    return tuple(sorted(hunks, key=lambda hunk: (hunk.new_start, hunk.new_end)))
+
+
+def _by_line(ours: Hunks, theirs: Hunks) -> Iterator[tuple[Hunk, Hunk]]:
+    for a in ours:
+        index = bisect_left(theirs, a.start, key=lambda hunk: hunk.end)
+        while index < len(theirs) and theirs[index].start <= a.end:
+            yield a, theirs[index]
+            index += 1
+
+
+def _by_anchor(ours: Hunks, theirs: Hunks) -> Iterator[tuple[Hunk, Hunk]]:
+    owners = {anchor: hunk for hunk in theirs for anchor in _anchors(hunk)}
+    for a in ours:
+        for anchor in _anchors(a):
+            if anchor in owners:
+                yield a, owners[anchor]
+
+
+def _anchors(hunk: Hunk) -> Iterator[str]:
+    return (hunk.anchors[at : at + ANCHOR_WIDTH] for at in range(0, len(hunk.anchors), ANCHOR_WIDTH))

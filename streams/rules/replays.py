@@ -1,0 +1,22 @@
+"""A replay passes recorded events into a new pod as they are. Nothing is decided again."""
+
+from msgspec.structs import replace
+
+from schemas.events import PodCreated
+from schemas.signals import Replayed
+from streams.rules.decision import Decision, Undecidable, derived_id
+
+
+def pass_through(decision: Decision, signal: Replayed) -> None:
+    pod = decision.pod
+    if pod.exists and pod.replay != signal.replay:
+        raise Undecidable("a replay needs a new pod, and this one exists")
+    if not pod.exists and not (signal.events and isinstance(signal.events[0], PodCreated)):
+        raise Undecidable("a replay must start with the creation of its pod")
+    for event in signal.events:
+        if isinstance(event, PodCreated):
+            decision.emit(replace(event, replay=signal.replay))
+        else:
+            # New ids, or subscribers would drop the replay's interventions as repeats.
+            names = [name for name in ("episode", "intervention") if name in event.__struct_fields__]
+            decision.emit(replace(event, **{name: derived_id(decision.pod_id, getattr(event, name)) for name in names}))

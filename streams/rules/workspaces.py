@@ -1,0 +1,84 @@
+"""Turns whole reports into deltas, and decides how long a workspace's work stands.
+
+Offline is not clear: silence changes nothing for seven days. The log holds no heartbeats, so a repeated report renews
+the workspace's lease only every few hours, and the lease runs that much longer.
+"""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from schemas import events as e
+from schemas.signals import Reported
+from schemas.work import Work
+from streams.rules.decision import Decision, Undecidable
+from streams.rules.episodes import reconcile
+from streams.rules.state import Pod
+
+SILENT_FOR = timedelta(days=7)
+RENEW_AFTER = timedelta(hours=6)
+
+
+def take_report(decision: Decision, signal: Reported) -> None:
+    pod, report = decision.pod, signal.report
+    if signal.member not in pod.members:
+        raise Undecidable("the report is from someone who is not a member of this pod")
+    # Scoped by member, so no one can report for a teammate's workspace.
+    workspace = f"{signal.member}/{report.workspace}"
+    lease = pod.leases.get(workspace)
+    if signal.device in pod.revoked or (lease and report.seq < lease.seq):
+        return
+    if lease and report.seq == lease.seq and not lease.expired:
+        if workspace in pod.workspaces and (decision.at - lease.at >= RENEW_AFTER or lease.device != signal.device):
+            decision.emit(e.WorkChanged(workspace, signal.member, report.seq, signal.device))
+    elif report.work is None:
+        _withdraw(decision, workspace, signal.member, report.seq, "removed")
+    else:
+        # Logged even when nothing differs: the state may have changed and changed back, with that report still to come.
+        decision.emit(_delta(pod, workspace, signal, report.work))
+        reconcile(decision, workspace)
+
+
+def revoke(decision: Decision, device: str) -> None:
+    pod = decision.pod
+    if device not in pod.revoked:
+        decision.emit(e.DeviceRevoked(device))
+    for workspace in list(pod.workspaces.values()):
+        if pod.leases[workspace.id].device == device:
+            _withdraw(decision, workspace.id, workspace.member, pod.leases[workspace.id].seq, "revoked")
+
+
+def silent(pod: Pod, now: datetime) -> list[str]:
+    since = now - SILENT_FOR - RENEW_AFTER
+    return [workspace for workspace in pod.workspaces if pod.leases[workspace].at <= since]
+
+
+def expire_silent(decision: Decision) -> None:
+    pod = decision.pod
+    for workspace in silent(pod, decision.at):
+        _withdraw(decision, workspace, pod.workspaces[workspace].member, pod.leases[workspace].seq, "expired")
+
+
+def _withdraw(
+    decision: Decision, workspace: str, member: str, seq: int, reason: Literal["removed", "revoked", "expired"]
+) -> None:
+    known = decision.pod.workspaces.get(workspace)
+    cleared = tuple(file.path for file in known.work.changes.files) if known else ()
+    decision.emit(e.WorkWithdrawn(workspace, member, seq, reason, cleared))
+    reconcile(decision, workspace)
+
+
+def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChanged:
+    known = pod.workspaces.get(workspace)
+    old = known.work if known else Work(work.checkout)
+    before = {file.path: file for file in old.changes.files}
+    return e.WorkChanged(
+        workspace,
+        signal.member,
+        signal.report.seq,
+        device=None if known and pod.leases[workspace].device == signal.device else signal.device,
+        checkout=None if known and old.checkout == work.checkout else work.checkout,
+        changed=tuple(file for file in work.changes.files if before.get(file.path) != file),
+        cleared=tuple(sorted(before.keys() - {file.path for file in work.changes.files})),
+        moved_dirs=None if old.changes.moved_dirs == work.changes.moved_dirs else work.changes.moved_dirs,
+        main=None if old.main == work.main else work.main,
+    )

@@ -1,0 +1,127 @@
+"""Runs one stage as its own Faust app, handing each partition's messages over in order and exactly from its position.
+
+Faust shares out the partitions and delivers messages, but its committed offset is not trusted: it falls behind on a
+rebalance, and runs ahead when a paused worker commits work that the log dropped. Each partition's handler knows
+its own position. What Faust delivers again is skipped, and what it leaves out is read directly.
+"""
+
+import asyncio
+import tempfile
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
+from itertools import count
+from typing import Any, Protocol
+
+import faust
+import mode
+
+from schemas.topics import Topics
+
+TICK_SECONDS = 0.5
+TICKS_PER_AUDIT = 10
+STOP_SECONDS = 5
+
+
+class Handler(Protocol):
+    """Owns one partition. `next_offset` may move back, when the handler learns that its work did not count."""
+
+    next_offset: int
+
+    async def handle(self, offset: int, value: bytes) -> None: ...
+
+    async def tick(self, audit: bool) -> None:
+        """Called a few times a second. Anything that costs a request belongs under `audit`."""
+
+
+class Stage:
+    def __init__(self, topics: Topics, source: str, resume: Callable[[Topics, int], Awaitable[Handler]]) -> None:
+        self.topics, self.source, self.resume = topics, source, resume
+        self.handlers: dict[int, Handler] = {}
+        self.locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def deliver(self, partition: int, offset: int, value: bytes) -> None:
+        async with self.locks[partition]:
+            handler = await self._handler(partition)
+            if offset == handler.next_offset:
+                await handler.handle(offset, value)
+            await self._catch_up(handler, partition, offset + 1)
+
+    async def tick(self, partition: int, audit: bool) -> None:
+        async with self.locks[partition]:
+            audit = audit or partition not in self.handlers
+            handler = await self._handler(partition)
+            await handler.tick(audit)
+            if audit:
+                await self._catch_up(handler, partition, await self.topics.end(self.source, partition))
+
+    async def _handler(self, partition: int) -> Handler:
+        if partition not in self.handlers:
+            self.handlers[partition] = await self.resume(self.topics, partition)
+        return self.handlers[partition]
+
+    async def _catch_up(self, handler: Handler, partition: int, stop: int) -> None:
+        while handler.next_offset < stop:
+            async with aclosing(self.topics.read(self.source, partition, handler.next_offset, stop)) as messages:
+                async for offset, value in messages:
+                    if offset >= handler.next_offset:
+                        await handler.handle(offset, value)
+                    if handler.next_offset <= offset:
+                        break
+                else:
+                    handler.next_offset = max(handler.next_offset, stop)
+
+
+async def run_agent(name: str, brokers: str, stage: Stage, on_ready: Callable[[], None]) -> None:
+    """Runs until cancelled. Raises on any failure, so that the process exits and a new one starts from the log."""
+    with tempfile.TemporaryDirectory(prefix="podmate-faust-") as unused:
+        app = _app(name, brokers, unused)
+        topic = app.topic(stage.source, key_serializer="raw", value_serializer="raw", internal=False)
+
+        @app.agent(topic, name=name)
+        async def agent(stream: Any) -> None:
+            async for event in stream.events():
+                message = event.message
+                await stage.deliver(message.partition, message.offset, message.value or b"")
+
+        try:
+            await app.start()
+            await _tick(app, stage, on_ready)
+        finally:
+            # Leaving the group lets the next worker take over at once, but a crashed app may never finish stopping.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(app.stop(), STOP_SECONDS)
+
+
+async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> None:
+    for turn in count():
+        if app.crashed:
+            raise RuntimeError("the Faust app crashed") from app.crash_reason
+        if not app.rebalancing and app.consumer_generation_id:
+            owned = {assigned.partition for assigned in app.consumer.assignment()}
+            for lost in stage.handlers.keys() - owned:
+                del stage.handlers[lost]
+            await asyncio.gather(*(stage.tick(partition, turn % TICKS_PER_AUDIT == 0) for partition in owned))
+            on_ready()
+        await asyncio.sleep(TICK_SECONDS)
+
+
+def _app(name: str, brokers: str, datadir: str) -> faust.App:
+    return faust.App(
+        f"podmate-{name}",
+        broker=[f"kafka://{broker}" for broker in brokers.split(",")],
+        datadir=datadir,
+        loop=asyncio.get_running_loop(),
+        # By default Faust skips a message whose agent raises, and commits its offset.
+        agent_supervisor=mode.CrashingSupervisor,
+        broker_session_timeout=6,
+        broker_heartbeat_interval=1,
+        broker_request_timeout=15,
+        broker_rebalance_timeout=10,
+        # The handlers find their own start, so a new group need not read the topic twice.
+        consumer_auto_offset_reset="latest",
+        table_standby_replicas=0,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        web_enabled=False,
+    )
