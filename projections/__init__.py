@@ -1,0 +1,1 @@
+"""Folds the log into MongoDB, and answers queries from there."""

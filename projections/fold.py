@@ -1,0 +1,35 @@
+"""Applies log records to documents in memory, for the live worker and the rebuild alike. Pure."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from projections import activity, records
+from projections.records import Change, Document
+from schemas.events import Record
+
+FOLDED = (*records.RECORDS, "activity")
+POSITION = "log_offset"
+
+Key = tuple[str, str]
+"""A collection and an `_id`."""
+
+
+def document_id(pod: str, key: str = "") -> str:
+    return f"{pod}/{key}" if key else pod
+
+
+def keyed_changes(record: Record) -> Iterator[tuple[Key, Change]]:
+    for change in chain(records.changes(record), activity.changes(record)):
+        yield (change.collection, document_id(record.pod, change.key)), change
+
+
+def apply(documents: dict[Key, Document], offset: int, record: Record) -> None:
+    """A document that has already seen this offset is left alone. The others are replaced, never modified."""
+    changed: dict[Key, Document] = {}
+    for key, change in keyed_changes(record):
+        stored = documents.get(key, {})
+        if stored.get(POSITION, -1) < offset:
+            document = changed.get(key, stored)
+            if (fields := change.apply(document)) is not None:
+                changed[key] = {"_id": key[1], "pod": record.pod} | document | fields | {POSITION: offset}
+    documents.update(changed)

@@ -1,0 +1,138 @@
+"""What each log record does to the record collections. Pure.
+
+Mongo gives no transaction here, so after a crash some documents are ahead of others. That is harmless because a
+document's next value depends only on its own last value and the record, and no document is ever deleted.
+"""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple, assert_never
+
+import orjson
+
+from schemas import events as e
+from schemas.codec import encode
+from schemas.collisions import Collision
+from schemas.work import FileChange, spans, symbol_name
+
+Document = dict[str, Any]
+
+RECORDS = ("pods", "engineer_states", "observations", "collisions", "interventions", "outcomes")
+MAX_SPANS = 20
+
+
+class Change(NamedTuple):
+    """`apply` takes the document, empty if new, and returns the fields to set, or None to leave it."""
+
+    collection: str
+    key: str
+    apply: Callable[[Document], Document | None]
+
+
+def as_document(value: object) -> Any:
+    return orjson.loads(encode(value))
+
+
+def stored_time(at: datetime) -> datetime:
+    """Mongo keeps milliseconds."""
+    return at.replace(microsecond=at.microsecond // 1000 * 1000)
+
+
+def changes(record: e.Record) -> Iterator[Change]:
+    at = stored_time(record.at)
+    yield _put("pods", "", updated_at=at, position=record.position)
+    for event in record.events:
+        yield from _changes(event, at)
+    for raised in record.interventions():
+        fields = as_document(raised) | {"at": at, "status": "open", "ended_at": None, "answers": []}
+        yield _put("interventions", raised.id, **fields)
+
+
+def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
+    match event:
+        case e.PodCreated():
+            settings = as_document(event.settings)
+            yield _put("pods", "", created_at=at, replay=event.replay, members=[], settings=settings)
+        case e.MemberAdded():
+            yield Change("pods", "", lambda pod: {"members": sorted({*pod.get("members", ()), event.member})})
+        case e.SettingsChanged():
+            yield _put("pods", "", settings=as_document(event.settings))
+        case e.WorkChanged():
+            yield Change("engineer_states", event.workspace, lambda state: _reported(state, event, at))
+            yield from (_observed(event, file, at) for file in event.changed)
+            yield from _cleared(event, at)
+        case e.WorkWithdrawn():
+            yield _amend("engineer_states", event.workspace, status=event.reason, changed_files=[], updated_at=at)
+            yield from _cleared(event, at)
+        case e.EpisodeOpened():
+            fields = _collision(event.collision) | {"detected_at": at, "updated_at": at}
+            yield _put("collisions", event.episode, id=event.episode, **fields)
+        case e.CollisionChanged():
+            yield _amend("collisions", event.episode, updated_at=at, **_collision(event.collision))
+        case e.CollisionCleared():
+            yield _amend("collisions", event.episode, status="settling", updated_at=at)
+        case e.EpisodeClosed():
+            yield _amend("collisions", event.episode, status="resolved", updated_at=at)
+        case e.InterventionEnded():
+            yield _amend("interventions", event.intervention, status=event.reason, ended_at=at)
+        case e.OutcomeRecorded():
+            fields = {name: getattr(event, name) for name in event.__struct_fields__}
+            yield _put("outcomes", f"{event.intervention}/{event.member}", recorded_at=at, **fields)
+            yield Change("interventions", event.intervention, lambda raised: _answered(raised, event))
+        case e.InterventionRaised() | e.DeviceRevoked():
+            pass
+        case _:
+            assert_never(event)
+
+
+def _put(collection: str, key: str, /, **fields: object) -> Change:
+    return Change(collection, key, lambda _: fields)
+
+
+def _amend(collection: str, key: str, /, **fields: object) -> Change:
+    return Change(collection, key, lambda document: fields if document else None)
+
+
+def _collision(collision: Collision) -> Document:
+    return {**as_document(collision), "engineers": list(collision.engineers), "status": "open"}
+
+
+def _answered(raised: Document, event: e.OutcomeRecorded) -> Document | None:
+    if not raised:
+        return None
+    others = [answer for answer in raised["answers"] if answer["member"] != event.member]
+    return {"answers": [*others, {"member": event.member, "answer": event.answer}]}
+
+
+def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document | None:
+    paths = {*state.get("changed_files", ()), *(file.path for file in event.changed)} - set(event.cleared)
+    fields = {"member": event.member, "workspace": event.workspace, "status": "active", "updated_at": at}
+    if checkout := event.checkout:
+        fields |= {name: getattr(checkout, name) for name in ("branch", "head", "base", "target", "operation")}
+        fields |= {"checkout": checkout.name, "notes": list(checkout.notes)}
+        fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0]}
+    elif not state:
+        return None
+    return fields | {"changed_files": sorted(paths)}
+
+
+def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
+    fields = {
+        "source": "git",
+        "member": event.member,
+        "workspace": event.workspace,
+        "path": file.path,
+        "old_path": file.old_path,
+        "status": file.status,
+        "lines": as_document(spans(file.hunks[:MAX_SPANS])),
+        "symbols": sorted({symbol_name(name) for hunk in file.hunks for name in hunk.symbols + hunk.defines}),
+        "current": True,
+        "updated_at": at,
+    }
+    key = f"{event.workspace}/{file.path}"
+    return Change("observations", key, lambda seen: fields | {"since": seen["since"] if seen.get("current") else at})
+
+
+def _cleared(event: e.WorkChanged | e.WorkWithdrawn, at: datetime) -> Iterator[Change]:
+    for path in event.cleared:
+        yield _amend("observations", f"{event.workspace}/{path}", current=False, updated_at=at)
