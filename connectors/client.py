@@ -1,0 +1,121 @@
+"""The gateway's HTTP API, for a member's own machine. Every failure becomes one sentence with its fix."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from threading import Event
+from typing import TypeVar
+from urllib.parse import quote, urlsplit
+
+import httpx
+from httpx_sse import EventSource
+
+from schemas.api import JoinRequest, Membership, OutcomeRequest, PodStatus
+from schemas.codec import decode, encode
+from schemas.collisions import Answer, Intervention
+from schemas.errors import PodmateError, Undecodable
+from schemas.graph import PodGraph
+from schemas.work import Report
+
+T = TypeVar("T")
+
+RETRY_SECONDS = 2
+
+
+class Unreachable(PodmateError):
+    """Try again later."""
+
+
+class Refused(PodmateError):
+    """Trying again will not help."""
+
+
+class SignedOut(Refused):
+    """Nothing more can be done with this token."""
+
+
+def split_invite(url: str) -> tuple[str, str]:
+    """The server's address and the code. The code is the URL's fragment, which browsers and proxies never log."""
+    with suppress(ValueError, httpx.InvalidURL):
+        address, _, code = url.strip().strip("<>'\"").partition("/join#")
+        parsed = httpx.URL(address)
+        if parsed.scheme in ("http", "https") and parsed.host and code and urlsplit(address).port != 0:
+            return address, code
+    raise PodmateError("That is not an invite: paste the whole URL that `podmate invite` printed, ending in /join#...")
+
+
+class Client:
+    def __init__(self, server: str, token: str | None = None) -> None:
+        self.server = server
+        self._http = httpx.Client(
+            base_url=server,
+            headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {}),
+            # The stream sends a keep-alive every ten seconds, and the gateway waits as long for Kafka.
+            timeout=httpx.Timeout(25, connect=5),
+            trust_env=httpx.URL(server).host not in ("localhost", "127.0.0.1", "::1"),
+        )
+
+    def join(self, invite: str, device_name: str) -> Membership:
+        return self._parsed(self._call("POST", "/v1/join", JoinRequest(invite, device_name)), Membership)
+
+    def sign_out(self) -> None:
+        self._call("DELETE", "/v1/device")
+
+    def report(self, report: Report) -> None:
+        self._call("POST", "/v1/reports", report)
+
+    def answer(self, intervention: str, answer: Answer) -> None:
+        self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/outcome", OutcomeRequest(answer))
+
+    def status(self) -> PodStatus:
+        return self._parsed(self._call("GET", "/v1/status"), PodStatus)
+
+    def graph(self) -> PodGraph:
+        return self._parsed(self._call("GET", "/v1/graph"), PodGraph)
+
+    def interventions(self, stop: Event, on_offline: Callable[[Unreachable, bool], None]) -> Iterator[Intervention]:
+        """The open ones, then live, each id once. `on_offline` hears of each break, and whether it ever connected."""
+        seen: set[str] = set()
+        connected = False
+        while not stop.is_set():
+            try:
+                with self._sentences(), self._http.stream("GET", "/v1/interventions") as response:
+                    self._check(response)
+                    connected = True
+                    for event in EventSource(response).iter_sse():
+                        if event.event == "intervention" and event.id not in seen:
+                            seen.add(event.id)
+                            yield self._parsed(event.data, Intervention)
+            except Unreachable as error:
+                on_offline(error, connected)
+            stop.wait(RETRY_SECONDS)
+
+    def _call(self, method: str, path: str, body: object = None) -> bytes:
+        with self._sentences():
+            response = self._http.request(method, path, content=None if body is None else encode(body))
+            self._check(response)
+            return response.content
+
+    def _parsed(self, data: bytes | str, kind: type[T]) -> T:
+        try:
+            return decode(data, kind)
+        except Undecodable as error:
+            raise Refused(f"{self.server} gave an answer that this Podmate cannot read ({error}).") from None
+
+    def _check(self, response: httpx.Response) -> None:
+        if response.is_success:
+            return
+        try:
+            message = decode(response.read(), dict[str, str])["error"]
+        except (Undecodable, KeyError):
+            message = f"{self.server} answered HTTP {response.status_code}: check that it is a Podmate server."
+        if response.is_server_error or response.status_code in (408, 429):
+            raise Unreachable(message)
+        raise (SignedOut if response.status_code == 401 else Refused)(message)
+
+    @contextmanager
+    def _sentences(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.RequestError as error:
+            cause = str(error) or type(error).__name__
+            raise Unreachable(f"Cannot reach {self.server} ({cause}): check that `podmate up` runs there.") from None

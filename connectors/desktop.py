@@ -1,0 +1,32 @@
+"""Desktop notifications, through the program that each system ships. The text is only ever passed as data."""
+
+import html
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+from schemas.text import printable
+
+_APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
+_POWERSHELL = (
+    "Add-Type -AssemblyName System.Windows.Forms, System.Drawing;"
+    "$icon = New-Object System.Windows.Forms.NotifyIcon;"
+    "$icon.Icon = [System.Drawing.SystemIcons]::Information; $icon.Visible = $true;"
+    "$icon.ShowBalloonTip(8000, $env:PODMATE_TITLE, $env:PODMATE_BODY, 'Warning'); Start-Sleep 4; $icon.Dispose()"
+)
+
+
+def notify(title: str, body: str) -> None:
+    """Does nothing where there is no desktop: the terminal has shown the card already."""
+    title, body = printable(title), printable(body)
+    commands = {
+        "darwin": ["osascript", "-e", _APPLESCRIPT, title, body],
+        "win32": ["powershell", "-NoProfile", "-Command", _POWERSHELL],
+    }
+    # notify-send reads its body as markup, with backslash escapes.
+    escaped = html.escape(body, quote=False).replace("\\", "\\\\")
+    command = commands.get(sys.platform, ["notify-send", "--app-name=Podmate", "--", title, escaped])
+    env = os.environ | {"PODMATE_TITLE": title, "PODMATE_BODY": body}
+    with suppress(OSError, subprocess.TimeoutExpired):
+        subprocess.run(command, env=env, capture_output=True, timeout=10)

@@ -1,0 +1,1 @@
+"""Reads unpushed work from git checkouts, without ever changing them."""

@@ -1,0 +1,81 @@
+"""`.podmate.toml`: a repository's long-lived branches, quiet paths and paths that are never reported."""
+
+import re
+import tomllib
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from schemas.errors import PodmateError
+from schemas.text import decode_text
+
+FILE_NAME = ".podmate.toml"
+
+# Conflicts here are routine and mechanical to resolve. The same patterns as .gitignore.
+_QUIET = (
+    *("*.lock", "*.lockb", "*.lockfile", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml"),
+    *("go.sum", "go.work.sum", "packages.lock.json", "package.resolved", "pylock.toml", ".terraform.lock.hcl"),
+    *("*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.pyc", "*.snap", "*.generated.*", "*_generated.*"),
+    *("*_pb2.py", "*_pb2.pyi", "*_pb2_grpc.py", "*.pb.go", "*.pb.cc", "*.pb.h", "*.g.dart", "__generated__/"),
+    *("node_modules/", ".mailmap"),
+)
+# Changelogs and author lists, but not `history.py` or a folder called `news`.
+_LIST = re.compile(
+    r"(change[-_]?log|changes|history|news|release[-_]?notes|authors|contributors|thanks|credits)"
+    r"(\.(md|markdown|rst|txt|adoc|rdoc))?"
+)
+
+
+class RepoConfig(NamedTuple):
+    branches: tuple[str, ...] = ()
+    quiet: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    def ignores(self, path: str) -> bool:
+        return bool(self.ignore) and _spec(self.ignore).match_file(path)
+
+    def is_quiet(self, path: str, generated: bool) -> bool:
+        """The repository's own patterns come first, so `!CHANGELOG.md` undoes a default."""
+        chosen = _spec(self.quiet).check_file(path).include
+        if chosen is not None:
+            return chosen
+        path = path.lower()
+        return generated or bool(_LIST.fullmatch(path.rpartition("/")[2])) or _spec(_QUIET).match_file(path)
+
+
+def read_config(root: Path) -> RepoConfig:
+    """Raises rather than guess: a broken `ignore` list must not send the paths that it was meant to keep."""
+    path = root / FILE_NAME
+    try:
+        table = tomllib.loads(decode_text(path.read_bytes()))
+    except FileNotFoundError:
+        return RepoConfig()
+    except (OSError, ValueError) as error:
+        hint = " Write paths with / in place of \\." if "\\" in str(error) or "hex value" in str(error) else ""
+        raise PodmateError(f"Cannot read {path}: {error}.{hint}") from None
+    return RepoConfig(**{key: _patterns(path, key, value) for key, value in table.items()})
+
+
+def _patterns(path: Path, key: str, value: object) -> tuple[str, ...]:
+    if key not in RepoConfig._fields:
+        nearest = get_close_matches(key.lower(), RepoConfig._fields, n=1, cutoff=0)[0]
+        raise PodmateError(f"{path} has the unknown key `{key}`: did you mean `{nearest}`?")
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise PodmateError(f'`{key}` in {path} must be a list of strings, such as {key} = ["name"].')
+    if odd := next((item for item in items if not item.isprintable()), None):
+        raise PodmateError(f"`{key}` in {path} holds {odd!r}: write paths with / in place of \\.")
+    patterns = tuple(item.strip().replace("\\", "/").removeprefix("./") for item in items)
+    try:
+        _spec(patterns)
+    except ValueError as error:
+        raise PodmateError(f"`{key}` in {path} has a bad pattern: {error}.") from None
+    return patterns
+
+
+@cache
+def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)

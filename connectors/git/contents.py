@@ -1,0 +1,164 @@
+"""A file's bytes as git would store them, whether they are in its objects or only in the worktree."""
+
+import hashlib
+import os
+import stat
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from connectors.git.command import Git
+from connectors.git.entries import SUBMODULE, SYMLINK, Version
+
+MAX_TEXT_BYTES = 4 * 2**20
+MAX_HASHED_BYTES = 64 * 2**20
+SNIFFED_BYTES = 8_000
+"""Git calls a file binary if this much of it holds a NUL."""
+
+_ATTRIBUTES = ("text", "eol", "filter", "merge", "ident", "working-tree-encoding", "linguist-generated")
+_LFS = b"version https://git-lfs.github.com/spec/v1\n"
+
+
+class Content(NamedTuple):
+    """`data` is None for a file past the size limit (`large`), and for one that cannot be had."""
+
+    data: bytes | None
+    binary: bool = False
+    large: bool = False
+
+
+MISSING = Content(None)
+
+
+def _content(data: bytes) -> Content:
+    return Content(data, b"\0" in data[:SNIFFED_BYTES])
+
+
+class Contents:
+    """Holds a git process open while in use, so use it as a context manager around each read."""
+
+    def __init__(self, git: Git, object_format: str = "sha1", autocrlf: bool = False) -> None:
+        self.git, self.object_format, self.autocrlf = git, object_format, autocrlf
+        self._objects: subprocess.Popen[bytes] | None = None
+        self._attributes: dict[str, dict[str, str]] = {}
+        self._large: dict[str, Content] = {}
+        self.empty_blob = self._hashed(b"")[0]
+
+    def __enter__(self) -> "Contents":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        objects, self._objects = self._objects, None
+        if objects:
+            with suppress(BrokenPipeError), objects:
+                objects.kill()
+
+    def attributes(self, paths: Iterable[str]) -> dict[str, dict[str, str]]:
+        """The attributes that are set on each of these paths, and on any asked about before."""
+        if new := [path for path in paths if path not in self._attributes]:
+            self._attributes |= {path: {} for path in new}
+            stdin = b"".join(os.fsencode(path) + b"\0" for path in new)
+            fields = self.git.fields("check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=stdin)
+            for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+                if value != "unspecified":
+                    self._attributes[path][name] = value
+        return self._attributes
+
+    def get(self, version: Version) -> Content:
+        if version.mode == SUBMODULE:
+            return Content(None, binary=True)
+        if version.blob in self._large:
+            return self._large[version.blob]
+        if not version.on_disk:
+            return self._stored(version.blob)
+        with suppress(OSError):
+            for blob, content in self._readings(version.path, version.mode):
+                if blob == version.blob:
+                    return content
+        # It was saved again just now, and that save will be reported too.
+        return MISSING
+
+    def identify(self, path: str, mode: str, base: Version | None) -> Version | None:
+        """A worktree file with the blob id that `git add` would give it, found without running any filter."""
+        try:
+            readings = self._readings(path, mode)
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
+        except OSError:
+            return Version(path, mode, "unreadable", on_disk=True)
+        blob, content = readings[-1]
+        if len(readings) > 1 and base and self.attributes([path])[path].get("text", "auto") == "auto":
+            # Left to choose, git keeps CRLF in a file that was committed with it.
+            blob, content = readings[0 if b"\r\n" in (self.get(base).data or b"") else -1]
+        if content.large:
+            self._large[blob] = content
+        return Version(path, mode, blob, on_disk=True)
+
+    def _readings(self, path: str, mode: str) -> list[tuple[str, Content]]:
+        """The file as it is, and then with LF line endings if git might convert them."""
+        full = self.git.folder / path
+        if mode == SYMLINK and full.is_symlink():
+            return [self._hashed(os.fsencode(os.readlink(full)))]
+        status = full.lstat()
+        if not stat.S_ISREG(status.st_mode):
+            raise FileNotFoundError(path)
+        attributes = self.attributes([path])[path]
+        with full.open("rb") as file:
+            if attributes.get("filter") == "lfs" and file.read(len(_LFS)) != _LFS and status.st_size:
+                file.seek(0)
+                if status.st_size <= MAX_HASHED_BYTES:
+                    oid = hashlib.file_digest(file, "sha256").hexdigest()
+                    return [self._hashed(_LFS + f"oid sha256:{oid}\nsize {status.st_size}\n".encode())]
+            file.seek(0)
+            if status.st_size > MAX_TEXT_BYTES:
+                return [self._hashed_large(file, status.st_size)]
+            data = file.read(MAX_TEXT_BYTES)
+        readings = [self._hashed(data)]
+        text = attributes.get("text", "auto" if self.autocrlf or "eol" in attributes else "unset")
+        if b"\r\n" in data and (text == "set" or (text == "auto" and not readings[0][1].binary)):
+            readings.append(self._hashed(data.replace(b"\r\n", b"\n")))
+        return readings
+
+    def _hashed(self, data: bytes) -> tuple[str, Content]:
+        return hashlib.new(self.object_format, b"blob %d\0%s" % (len(data), data)).hexdigest(), _content(data)
+
+    def _hashed_large(self, file: IO[bytes], size: int) -> tuple[str, Content]:
+        """Past a second limit the id is no longer git's: it covers only the size and both ends."""
+        state = hashlib.new(self.object_format, b"blob %d\0" % size)
+        state.update(start := file.read(2**20))
+        if size > MAX_HASHED_BYTES:
+            file.seek(size - 2**20)
+        while chunk := file.read(2**20):
+            state.update(chunk)
+        return state.hexdigest(), Content(None, _content(start).binary, large=True)
+
+    def _stored(self, blob: str) -> Content:
+        self._objects = self._objects or self.git.start("cat-file", "--batch")
+        requests, answers = self._objects.stdin, self._objects.stdout
+        assert requests and answers
+        with suppress(BrokenPipeError):
+            requests.write(blob.encode() + b"\n")
+            requests.flush()
+        header = answers.readline().split()
+        if len(header) != 3:
+            # Some gits exit at an object that a partial clone lacks.
+            self.__exit__()
+            return MISSING
+        if int(header[2]) > MAX_TEXT_BYTES:
+            self._large[blob] = Content(None, _content(answers.read(SNIFFED_BYTES)).binary, large=True)
+            self.__exit__()
+            return self._large[blob]
+        return _content(answers.read(int(header[2]) + 1)[:-1])
+
+
+def mode_on_disk(path: Path, executable_counts: bool) -> str | None:
+    """The mode that git would give an untracked file, or None for what it would not add."""
+    try:
+        mode = path.lstat().st_mode
+    except OSError:
+        return None
+    if stat.S_ISREG(mode):
+        return "100755" if executable_counts and mode & stat.S_IXUSR else "100644"
+    return SYMLINK if stat.S_ISLNK(mode) else None

@@ -1,0 +1,117 @@
+"""Keeps one worktree's work up to date as files change, without reporting states that no one meant.
+
+Git half-way through a checkout, or an editor that empties or removes a file before writing it again, would look like
+real work for a moment. That is long enough to interrupt a teammate, so such moments are waited out.
+"""
+
+import time
+from pathlib import Path
+
+from connectors.git.config import FILE_NAME
+from connectors.git.keys import Keyed
+from connectors.git.reader import Reader
+from connectors.git.repository import Location, locate
+from schemas.work import Repo, Work
+
+GIT_PAUSE = 0.15
+LOCKED_PAUSE = 1.0
+VANISHED_PAUSE = 0.3
+MAX_PATHS = 500
+
+_RULES = (".gitignore", ".gitattributes", FILE_NAME)
+
+
+class Follower:
+    def __init__(self, root: Path, keyed: Keyed) -> None:
+        self.root, self.keyed = root, keyed
+        self.due_at: float | None = 0.0
+        self._location: Location | None = None
+        self._repo: tuple[object, Repo | None] = None, None
+        self._reader: Reader | None = None
+        self._paths: set[str] | None = set()
+        self._stamp: tuple[int, ...] = ()
+        self._stirred_at = self._rested_at = 0.0
+
+    def saved(self, path: str) -> None:
+        if path.rpartition("/")[2] in _RULES:
+            self._reader = None
+        elif self._paths is not None:
+            self._paths.add(path)
+            if path == "." or len(self._paths) > MAX_PATHS:
+                self._paths = None
+        self._stirred_at = time.monotonic()
+        self._wait(0)
+
+    def git_acted(self, moved: bool) -> None:
+        """`moved`: more than the index changed."""
+        self._paths = None
+        if moved:
+            self._reader = None
+        self._wait(GIT_PAUSE)
+
+    def forget(self) -> None:
+        """Read everything again, in case an event was missed."""
+        self._reader = None
+        self._wait(0)
+
+    def read(self) -> Work | None:
+        """The work as it stands, or None if this is a bad moment; `due_at` then says when to ask again."""
+        started, self.due_at = time.monotonic(), None
+        try:
+            work = self._read(started)
+        except BaseException:
+            self._location = self._reader = None
+            raise
+        # A build that writes thousands of files must not keep a core busy.
+        spent = time.monotonic() - started
+        self._rested_at = started + min(3 * spent, 10) if spent > 0.25 else 0
+        return work
+
+    def _read(self, now: float) -> Work | None:
+        location = self._location = self._location or locate(self.root)
+        # A lock that outlasts all activity is an open commit editor or a crash, and no reason to wait.
+        if (location.git_dir / "index.lock").exists() and now - self._stirred_at < LOCKED_PAUSE:
+            self._wait(GIT_PAUSE)
+            return None
+        stamp, paths, self._paths = _stamp(location), self._paths, set()
+        if self._reader is None or stamp[1:] != self._stamp[1:]:
+            self._reader = self._new_reader(location)
+        elif paths is None or stamp != self._stamp:
+            self._reader.refresh(None)
+        elif paths:
+            self._reader.refresh(paths)
+        self._stamp = stamp
+        if any(self._vanished(self._reader, path) for path in paths or ()):
+            self._wait(VANISHED_PAUSE)
+            return None
+        work = self._reader.work()
+        if _stamp(location) != stamp:
+            self._wait(GIT_PAUSE)
+            return None
+        return work
+
+    def _new_reader(self, location: Location) -> Reader:
+        """Identifying a repository walks its whole history, so that is done again only if the answer could differ."""
+        depends_on = [_modified(location.common_dir / name) for name in ("config", "shallow")]
+        reader = Reader(location, self.keyed, self._repo[1] if depends_on == self._repo[0] else None)
+        if reader.checkout.head:
+            self._repo = depends_on, reader.checkout.repo
+        return reader
+
+    def _vanished(self, reader: Reader, path: str) -> bool:
+        entry = reader.listing.entries.get(path)
+        return bool(entry and entry.old and (not entry.new or entry.new.blob == reader.contents.empty_blob))
+
+    def _wait(self, seconds: float) -> None:
+        self.due_at = max(self.due_at or 0, time.monotonic() + seconds, self._rested_at)
+
+
+def _stamp(location: Location) -> tuple[int, ...]:
+    return tuple(_modified(location.git_dir / name) for name in ("index", "HEAD", "logs/HEAD"))
+
+
+def _modified(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0

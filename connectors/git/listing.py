@@ -1,0 +1,138 @@
+"""The files in which a worktree differs from its base: committed, staged, unstaged or untracked alike."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from connectors.git import entries
+from connectors.git.command import Git, GitFailed, pathspec
+from connectors.git.contents import Contents, mode_on_disk
+from connectors.git.entries import RAW, SUBMODULE, Entry, Version
+from schemas.work import REGULAR, parents
+
+MAX_UNTRACKED = 1_000
+
+# What editors and file managers leave beside the file that is open. Two people's would "conflict" all day.
+_SCRATCH = re.compile(
+    r"(^|/)(\..*\.sw[a-p]|\.sw[a-p]|.*~|\.#.*|#.*#|4913|\.DS_Store|Thumbs\.db|.*___jb_\w+___|\.~lock\..*#|~\$.*)$"
+)
+_OPERATIONS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+
+
+class Operation(NamedTuple):
+    """For a rebase: the branch, its commit from before, and the tree that includes any autostashed changes."""
+
+    name: str
+    branch: str | None = None
+    head: str | None = None
+    tree: str | None = None
+
+
+def operation_in(git_dir: Path) -> Operation | None:
+    for folder in (git_dir / "rebase-merge", git_dir / "rebase-apply"):
+        if head := _first_line(folder / "orig-head"):
+            name = _first_line(folder / "head-name") or ""
+            branch = name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
+            return Operation("rebase", branch, head, _first_line(folder / "autostash") or head)
+    return next((Operation(name) for file, name in _OPERATIONS.items() if (git_dir / file).exists()), None)
+
+
+def _first_line(path: Path) -> str | None:
+    try:
+        return path.read_text(errors="replace").strip()
+    except OSError:
+        return None
+
+
+class Listing:
+    """While an operation is under way, its half-made results are nobody's work: those files count as before it."""
+
+    def __init__(
+        self,
+        contents: Contents,
+        base: str,
+        head: str | None,
+        operation: Operation | None,
+        ignores: Callable[[str], bool],
+        executable_counts: bool,
+    ) -> None:
+        self.git, self.contents, self.base, self.head, self.operation = contents.git, contents, base, head, operation
+        self.ignores, self.executable_counts = ignores, executable_counts
+        self.entries: dict[str, Entry] = {}
+        self.omitted = 0
+        self.refresh(None)
+
+    def refresh(self, paths: Collection[str] | None) -> None:
+        """Look again at these files and folders, or at everything."""
+        if paths is not None and all(map(self._is_plain_edit, paths)):
+            # Saving a file that is known to be changed needs nothing from the index, which may be huge.
+            self._store({path: Entry(self.entries[path].old, Version(path, REGULAR, "")) for path in paths})
+            return
+        limit = pathspec(paths) if paths and not self.operation else ["--"]
+        listed = set(limit[1:])
+        self.entries = {
+            path: entry for path, entry in self.entries.items() if listed and listed.isdisjoint((path, *parents(path)))
+        }
+        found = self._tracked(limit)
+        untracked = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", *limit)
+        # A name that ends in a slash is another repository, or a worktree of this one.
+        untracked = [path for path in untracked if not (path[-1] == "/" or _SCRATCH.search(path) or self.ignores(path))]
+        room = max(MAX_UNTRACKED - len(self.entries), 100)
+        if not listed or len(untracked) > room:
+            self.omitted = max(len(untracked) - room, 0) + (self.omitted if listed else 0)
+        for path in self._likeliest(untracked, room, limit):
+            if mode := mode_on_disk(self.git.folder / path, self.executable_counts):
+                found[path] = Entry(found[path].old if path in found else None, Version(path, mode, ""))
+        self._store(found)
+
+    def _is_plain_edit(self, path: str) -> bool:
+        new = self.entries[path].new if path in self.entries and not self.operation else None
+        return bool(new and new.mode == REGULAR == mode_on_disk(self.git.folder / path, self.executable_counts))
+
+    def _tracked(self, limit: list[str]) -> dict[str, Entry]:
+        if self.operation and self.operation.tree:
+            return entries.between(self.git, self.base, self.operation.tree)
+        found = entries.parse_entries(
+            self.git.fields("diff-index", *RAW, "--ignore-submodules=dirty", self.base, *limit)
+        )
+        if self.operation and self.head:
+            # Git starts these operations only with a clean index, so whatever is staged or unmerged is their doing.
+            committed = entries.between(self.git, self.base, self.head)
+            for path in self.git.fields("diff-index", "--cached", "--name-only", "-z", "--no-renames", self.head):
+                found[path] = committed.get(path, Entry(None, None))
+        return found
+
+    def _likeliest(self, untracked: list[str], room: int, limit: list[str]) -> list[str]:
+        """Loose files and small new folders first, so that one unignored folder cannot crowd out real work."""
+        if len(untracked) <= room:
+            return untracked
+        outermost = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory", *limit)
+        folders = {path[:-1] for path in outermost if path[-1] == "/"}
+
+        def group(path: str) -> str:
+            return next((parent for parent in parents(path) if parent in folders), path.rpartition("/")[0])
+
+        sizes = Counter(map(group, untracked))
+        return sorted(untracked, key=lambda path: sizes[group(path)])[:room]
+
+    def _store(self, found: dict[str, Entry]) -> None:
+        found = {path: entry for path, entry in found.items() if not self.ignores(path)}
+        self.contents.attributes(path for path, (_, new) in found.items() if new and not new.blob)
+        for path, (old, new) in found.items():
+            if new and not new.blob:
+                new = (
+                    self._submodule(new, old) if new.mode == SUBMODULE else self.contents.identify(path, new.mode, old)
+                )
+            if Entry(old, new).unchanged:
+                self.entries.pop(path, None)
+            else:
+                self.entries[path] = Entry(old, new)
+
+    def _submodule(self, new: Version, old: Version | None) -> Version | None:
+        try:
+            commit = Git(self.git.folder / new.path).commit("HEAD")
+        except GitFailed:
+            commit = None
+        return new._replace(blob=commit) if commit else old

@@ -1,0 +1,47 @@
+"""A repository's past merges, and what git itself makes of each: the truth that a backtest is scored against."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from connectors.git.command import Git, GitFailed
+from connectors.git.keys import as_text
+from schemas.errors import PodmateError
+
+
+def past_merges(git: Git, limit: int | None) -> list[tuple[str, str]]:
+    """The two parents of each merge, newest first."""
+    if not git.commit("HEAD"):
+        return []
+    most = [f"--max-count={limit}"] if limit else []
+    lines = git.lines("rev-list", "--min-parents=2", "--max-parents=2", "--parents", *most, "HEAD", "--")
+    return [(left, right) for _, left, right in map(str.split, lines)]
+
+
+def merge_base(git: Git, left: str, right: str) -> str | None:
+    return next(iter(git.lines("merge-base", "--end-of-options", left, right, ok=(0, 1))), None)
+
+
+@contextmanager
+def sandbox(git: Git) -> Iterator[Git]:
+    """Git with a throw-away object store in front of the repository's own, since merging writes objects."""
+    objects = git.lines("rev-parse", "--path-format=absolute", "--git-path", "objects")[0]
+    with tempfile.TemporaryDirectory(prefix="podmate-") as folder:
+        Path(folder, "info").mkdir()
+        Path(folder, "info", "alternates").write_bytes(os.fsencode(objects) + b"\n")
+        yield Git(git.folder, env={"GIT_OBJECT_DIRECTORY": folder})
+
+
+def real_conflicts(sandboxed: Git, left: str, right: str) -> set[str]:
+    try:
+        fields = sandboxed.fields(
+            "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--", left, right, ok=(0, 1)
+        )
+    except GitFailed as error:
+        if "usage:" in str(error) or "unknown rev" in str(error):
+            raise PodmateError("Finding what git makes of a merge needs git 2.38 or newer.") from None
+        raise
+    # Git moves a file aside to `name~commit` when a directory has its name.
+    return {as_text(path).removesuffix(f"~{left}").removesuffix(f"~{right}") for path in fields[1:]}

@@ -1,0 +1,129 @@
+"""Reads one worktree's work: everything in it that has not reached the main branch."""
+
+import hashlib
+from collections.abc import Callable, Collection
+from typing import Any, cast
+
+from msgspec.structs import replace
+
+from connectors.git import repository
+from connectors.git.command import Git
+from connectors.git.config import read_config
+from connectors.git.contents import Contents
+from connectors.git.describe import Describer
+from connectors.git.entries import Entry
+from connectors.git.history import SHORT, OwnCommits
+from connectors.git.keys import Keyed, as_text
+from connectors.git.listing import MAX_UNTRACKED, Listing, operation_in
+from connectors.git.mainline import Mainline, find_mainline
+from connectors.git.overlap import Moves
+from connectors.git.renames import Renames, moved_directories
+from connectors.git.repository import Location
+from connectors.git.upstream import Upstream
+from schemas.codec import encode
+from schemas.fields import MAX_BODY_BYTES, MAX_FILES
+from schemas.work import Changes, Checkout, FileChange, Repo, Work
+
+_TRUE = ("true", "yes", "on", "1", "input")
+
+
+class Reader:
+    """A worktree at one position of its branches. When git moves any of them, make a new one."""
+
+    def __init__(self, location: Location, keyed: Keyed, repo: Repo | None = None) -> None:
+        """`repo` spares walking the history to its root, for a caller that knows which repository this is."""
+        self.location, self.keyed, self.config = location, keyed, read_config(location.root)
+        settings = repository.settings(Git(location.root))
+        self.git = git = Git(location.root, repository.filter_drivers(settings))
+        operation = operation_in(location.git_dir)
+        head, branch = (operation.head, operation.branch) if operation and operation.head else _head(git)
+        main = find_mainline(git, location.common_dir, settings, self.config.branches, head)
+        known = main.base if main else None
+        self.base = known or head or hashlib.new(location.object_format, b"tree 0\0").hexdigest()
+        if repo is None:
+            start = main.tip if main else head
+            root = repository.root_commit(git, location, start) if start else None
+            repo = repository.identify(location, settings, root, keyed)
+
+        self.contents = Contents(git, location.object_format, settings.get("core.autocrlf", "").lower() in _TRUE)
+        executable_counts = settings.get("core.filemode", "true").lower() in _TRUE
+        with self.contents:
+            self.listing = Listing(self.contents, self.base, head, operation, self.config.ignores, executable_counts)
+        self.commits = OwnCommits(git, head, known)
+        self.upstream = Upstream(
+            self.contents, keyed, self.config, self.base, main.tip if main and known else self.base
+        )
+        self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)
+        self._moves: tuple[object, Moves] = None, []
+        gap = _gap(main, head)
+        self.checkout = Checkout(
+            name=as_text(location.root.name)[:255],
+            repo=repo,
+            branch=branch and as_text(branch)[:255],
+            head=(head or "")[:SHORT],
+            base=self.base[:SHORT],
+            base_known=not gap,
+            target=as_text(main.name)[:255] if main else None,
+            commits=self.commits.ids,
+            operation=cast(Any, operation and operation.name),
+            notes=gap,
+        )
+
+    def refresh(self, paths: Collection[str] | None) -> None:
+        with self.contents:
+            self.listing.refresh(paths)
+
+    def outline(self) -> tuple[list[Entry], Moves]:
+        """The changed files with renames paired, untracked ones last, and the directories that moved."""
+        with self.contents:
+            paired = self.renames.pair(self.listing.entries.values())
+        shape = {(entry.old and entry.old.path, entry.new and entry.new.path) for entry in paired}
+        if shape != self._moves[0]:
+            self._moves = shape, moved_directories(self.git, self.base, sorted(paired, key=lambda entry: entry.path))
+        paired.sort(key=lambda entry: (bool(not entry.old and entry.new and entry.new.on_disk), entry.path))
+        return paired, self._moves[1]
+
+    def work(self, wanted: Callable[[Entry], bool] | None = None) -> Work:
+        """`wanted` narrows the work to the files that matter to the caller."""
+        paired, moves = self.outline()
+        chosen = [entry for entry in paired if wanted is None or wanted(entry)]
+        with self.contents:
+            jobs = self.upstream.unlanded([self.commits.job(entry) for entry in chosen[:MAX_FILES]])
+            main = self.upstream.changes([job.entry for job in jobs], moves)
+            files = self.describer.describe(jobs)
+        on_main = {file.old_path: file.path for file in main.files if file.old_path}
+        files = [replace(file, main_path=on_main[file.origin]) if file.origin in on_main else file for file in files]
+        kept, main_kept = _fitting(files, MAX_BODY_BYTES * 5 // 8), _fitting([*main.files], MAX_BODY_BYTES // 8)
+        notes = [*self.checkout.notes, *self.describer.note()]
+        if omitted := self.listing.omitted + len(chosen[MAX_FILES:]) + len(files) - len(kept):
+            limits = f"{MAX_FILES:,} files, {MAX_UNTRACKED:,} of them untracked, or {MAX_BODY_BYTES // 2**20} MB"
+            notes.append(f"Cut: {omitted:,} changed file(s) are past the limit of {limits}. Ignore what is not work.")
+        moved = tuple((as_text(old), as_text(new)) for old, new in moves[:MAX_FILES])
+        checkout = replace(self.checkout, notes=tuple(map(as_text, notes)))
+        return Work(checkout, Changes(kept, moved), Changes(main_kept, main.moved_dirs))
+
+
+def _head(git: Git) -> tuple[str | None, str | None]:
+    """The commit, which an unborn branch lacks, and the branch, which a detached HEAD lacks."""
+    found = git.lines("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", ok=(0, 128))
+    head, ref = found[:2] if len(found) > 2 else (None, git.lines("symbolic-ref", "HEAD")[0])
+    return head, None if ref == "HEAD" else ref.removeprefix("refs/heads/")
+
+
+def _gap(main: Mainline | None, head: str | None) -> tuple[str, ...]:
+    if main and not main.base:
+        cause = (
+            f"no history in common with {main.name[:255]} is here, as in a shallow clone: try `git fetch --unshallow`"
+        )
+    elif head and not main:
+        cause = "no main branch was found: name it under `branches` in .podmate.toml"
+    else:
+        return ()
+    return (f"Committed work is unknown, because {cause}.",)
+
+
+def _fitting(files: list[FileChange], room: int) -> tuple[FileChange, ...]:
+    """As many of the files as fit in this many bytes, in path order."""
+    while len(encode(files)) > room:
+        files = files[: len(files) * 3 // 4]
+    return tuple(sorted(files, key=lambda file: file.path))

@@ -1,0 +1,101 @@
+"""Finds a repository and its worktrees, and tells which repository it is."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from socket import gethostname
+from typing import NamedTuple
+
+from connectors.git.command import Git, GitFailed
+from connectors.git.keys import Keyed, as_text
+from schemas.errors import PodmateError
+from schemas.work import Repo
+
+_ADDRESS = re.compile(r"(?:[a-z+]+://)?(?:[^@/]*@)?([^:/]*)(?::\d+(?=/))?[:/]+(.*?)(?:\.git)?/*", re.IGNORECASE)
+
+
+class Location(NamedTuple):
+    """A worktree's folder, its own git folder, and the one that all worktrees of the repository share."""
+
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    object_format: str
+
+
+def locate(folder: Path) -> Location:
+    """The worktree that holds a folder."""
+    if not folder.is_dir():
+        raise PodmateError(f"{folder} is not a folder: give the path of a git checkout.")
+    asked = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
+    try:
+        found = Git(folder).lines("rev-parse", "--path-format=absolute", *asked)
+    except GitFailed as error:
+        if "not a git repository" in str(error) or "work tree" in str(error):
+            raise PodmateError(f"{folder.resolve()} is not inside a git checkout: go to one and try again.") from None
+        raise
+    if len(found) != len(asked):
+        raise PodmateError("This git is too old, or the checkout's path holds a line break: use git 2.31 or newer.")
+    root, git_dir, common_dir, object_format = found
+    return Location(Path(root).resolve(), Path(git_dir).resolve(), Path(common_dir).resolve(), object_format)
+
+
+def superproject(location: Location) -> Location | None:
+    found = Git(location.root).lines("rev-parse", "--show-superproject-working-tree")
+    return locate(Path(found[0])) if found else None
+
+
+def worktrees(common_dir: Path) -> list[Path]:
+    """The folders of a repository's worktrees that exist now, the main one first."""
+    git, found = Git(common_dir), []
+    for block in "\n".join(git.lines("worktree", "list", "--porcelain")).split("\n\n"):
+        first, *rest = block.split("\n")
+        folder = Path(first.removeprefix("worktree "))
+        if first and "bare" not in rest:
+            # For a submodule, git lists its git folder in place of its checkout.
+            if folder.resolve() == common_dir:
+                folder /= "".join(git.lines("config", "core.worktree", ok=(0, 1)))
+            if (folder / ".git").exists():
+                found.append(folder.resolve())
+    return found
+
+
+def settings(git: Git) -> dict[str, str]:
+    return {name: value for name, _, value in (field.partition("\n") for field in git.fields("config", "-z", "-l"))}
+
+
+def filter_drivers(config: dict[str, str]) -> set[str]:
+    return {name[len("filter.") :].rpartition(".")[0] for name in config if name.startswith("filter.")}
+
+
+def root_commit(git: Git, location: Location, commit: str) -> str | None:
+    """None in a shallow clone, whose oldest commit is not where the repository began."""
+    oldest = git.lines("rev-list", "--max-parents=0", "--first-parent", commit)[0]
+    with suppress(FileNotFoundError):
+        if oldest in (location.common_dir / "shallow").read_text() and b"\nparent " in _header(git, oldest):
+            return None
+    return oldest
+
+
+def identify(location: Location, config: dict[str, str], root: str | None, keyed: Keyed) -> Repo:
+    """The root commit ties together forks and copies. Addresses cover shallow and empty clones, which have none."""
+    remotes = [config[key] for key in ("remote.upstream.url", "remote.origin.url") if key in config]
+    remotes = remotes or [url for key, url in config.items() if key.startswith("remote.") and key.endswith(".url")][:1]
+    addresses = [_address(url, location.root) for url in remotes] + [_address(str(location.common_dir), location.root)]
+    # The last address is this folder, for its own worktrees and the clones made from it.
+    marks = ([keyed("root", root)] if root else []) + [keyed("address", address) for address in addresses]
+    return Repo(as_text(addresses[0].rpartition("/")[2])[:255], tuple(dict.fromkeys(marks)))
+
+
+def _header(git: Git, commit: str) -> bytes:
+    return git.run("cat-file", "commit", commit).partition(b"\n\n")[0]
+
+
+def _address(url: str, root: Path) -> str:
+    """One spelling for a repository's ssh, https and scp-style addresses, with no user name or password."""
+    local = url.startswith(("file://", "/", ".")) or ":" not in url or Path(url).is_absolute()
+    if not local and (match := _ADDRESS.fullmatch(url)):
+        return f"{match[1]}/{match[2]}".lower()
+    path = (root / url.removeprefix("file://")).resolve().as_posix()
+    # Two machines can have unrelated repositories at one path.
+    return f"{gethostname()}:{path.removesuffix('.git').rstrip('/')}"

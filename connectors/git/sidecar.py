@@ -1,0 +1,167 @@
+"""The sidecar: follows all worktrees of one repository, by file-system events and a slow poll behind them."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from threading import Event
+
+import watchfiles
+from msgspec.structs import replace
+
+from connectors.git.follower import Follower
+from connectors.git.keys import Keyed
+from connectors.git.repository import worktrees
+from schemas.errors import PodmateError
+from schemas.work import Work
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 30
+BLIND_POLL_SECONDS = 3
+POLL_SHARE = 400
+"""A poll is followed by this many times its own duration of rest, up to five minutes."""
+
+_MOVES = re.compile(
+    r"(worktrees/[^/]+/|modules/.+/)?(HEAD|[A-Z_]+_HEAD|rebase-(merge|apply)|info/.*|config(\.worktree)?)"
+    r"|refs/(heads|remotes)/.*|reftable/.*|packed-refs|shallow|worktrees(/[^/]+)?(/gitdir)?"
+)
+_UNREADABLE = "This checkout cannot be read just now, so its work may be out of date."
+
+
+class Sidecar:
+    """Calls `on_work` with the latest work of every worktree; one that is missing from it has been removed."""
+
+    def __init__(
+        self,
+        common_dir: Path,
+        keyed: Keyed,
+        on_work: Callable[[dict[Path, Work | None]], None],
+        on_notice: Callable[[str], None],
+    ) -> None:
+        self.common_dir, self.keyed, self.on_work, self.on_notice = common_dir, keyed, on_work, on_notice
+        self.followers: dict[Path, Follower] = {}
+        self.work: dict[Path, Work | None] = {}
+        self.problems: dict[Path, str] = {}
+        self._blind = False
+        self._poll_at = 0.0
+
+    def read_once(self) -> None:
+        self._find_worktrees()
+        for _ in range(100):
+            self._read_due()
+            if all(follower.due_at is None for follower in self.followers.values()):
+                return
+            time.sleep(0.1)
+
+    def run(self, stop: Event) -> None:
+        self.read_once()
+        while not stop.is_set():
+            # What was saved before the watcher started is found by a poll just after.
+            self._poll_at, watched = 0, set(self.followers)
+            for paths in self._events(stop):
+                moved = [self._route(Path(path)) for path in paths]
+                if time.monotonic() >= self._poll_at:
+                    self._poll()
+                elif any(moved) or not all(root.exists() for root in self.followers):
+                    self._find_worktrees()
+                self._read_due()
+                if watched != set(self.followers):
+                    break
+
+    def _events(self, stop: Event) -> Iterator[set[str]]:
+        folders = {self.common_dir, *self.followers}
+        outermost = [folder for folder in folders if folders.isdisjoint(folder.parents)]
+        try:
+            for changes in watchfiles.watch(
+                *outermost,
+                watch_filter=None,
+                step=25,
+                debounce=100,
+                rust_timeout=100,
+                yield_on_timeout=True,
+                stop_event=stop,
+                ignore_permission_denied=True,
+            ):
+                self._blind = False
+                yield {path for _, path in changes}
+        except (OSError, RuntimeError) as error:
+            # A folder went away, the system ran out of watches, or a name could not be decoded.
+            retry_at, first = time.monotonic() + (60 if self._blind else 1), not self._blind
+            self._blind, self._poll_at = True, 0
+            if not first:
+                self.on_notice(f"File events are unavailable ({error}), so changes are found by polling.")
+            while time.monotonic() < retry_at and not stop.wait(0.1):
+                yield set()
+
+    def _route(self, path: Path) -> bool:
+        """Pass a changed path to whom it concerns. True if git moved a branch or a worktree."""
+        if path.is_relative_to(self.common_dir):
+            name = path.relative_to(self.common_dir).as_posix()
+            moved = bool(_MOVES.fullmatch(name)) and not name.endswith((".lock", "FETCH_HEAD"))
+            if moved or path.name == "index":
+                for follower in self.followers.values():
+                    follower.git_acted(moved)
+            return moved
+        root = next((folder for folder in (path, *path.parents) if folder in self.followers), None)
+        if root and ".git" not in path.relative_to(root).parts:
+            self.followers[root].saved(path.relative_to(root).as_posix())
+        return False
+
+    def _poll(self) -> None:
+        started = time.monotonic()
+        self._find_worktrees()
+        for follower in self.followers.values():
+            follower.forget()
+        self._read_due()
+        spent = time.monotonic() - started
+        rest = max(BLIND_POLL_SECONDS, 10 * spent) if self._blind else max(POLL_SECONDS, POLL_SHARE * spent)
+        self._poll_at = time.monotonic() + min(rest, 300)
+
+    def _find_worktrees(self) -> None:
+        if not os.path.isdir(self.common_dir):
+            self.on_work({})
+            raise PodmateError(f"The repository at {self.common_dir} is gone, and its work was withdrawn.")
+        try:
+            roots = worktrees(self.common_dir)
+        except PodmateError as error:
+            self._problem(self.common_dir, str(error))
+            return
+        self.problems.pop(self.common_dir, None)
+        if roots != list(self.followers):
+            self.followers = {root: self.followers.get(root) or Follower(root, self.keyed) for root in roots}
+            self.work = {root: self.work.get(root) for root in roots}
+            self.on_work(self.work)
+
+    def _read_due(self) -> None:
+        for root, follower in self.followers.items():
+            if follower.due_at is not None and follower.due_at <= time.monotonic():
+                work = self._read(root, follower)
+                if work and work != self.work[root]:
+                    self.work[root] = work
+                    self.on_work(self.work)
+
+    def _read(self, root: Path, follower: Follower) -> Work | None:
+        """A broken worktree keeps its last work, marked as such, and does not stop the others."""
+        last = self.work[root]
+        try:
+            work = follower.read()
+        except Exception as error:
+            if not isinstance(error, PodmateError | OSError):
+                log.exception("Unexpected failure in %s", root)
+            self._problem(root, str(error))
+            return last and replace(last, checkout=replace(last.checkout, notes=(_UNREADABLE,)))
+        if work:
+            self.problems.pop(root, None)
+            for note in work.checkout.notes:
+                # Counts change with every file, and are no news.
+                if not last or note[:5] not in {old[:5] for old in last.checkout.notes}:
+                    self.on_notice(f"{root.name}: {note}")
+        return work
+
+    def _problem(self, where: Path, text: str) -> None:
+        if self.problems.get(where) != text:
+            self.problems[where] = text
+            self.on_notice(text)

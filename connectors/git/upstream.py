@@ -1,0 +1,55 @@
+"""What the main branch, as last fetched, has done since a workspace's base to the files that the workspace changes."""
+
+from msgspec.structs import replace
+
+from connectors.git import entries
+from connectors.git.config import RepoConfig
+from connectors.git.contents import Contents
+from connectors.git.describe import Describer, Job
+from connectors.git.entries import Entry
+from connectors.git.history import Landed
+from connectors.git.keys import Keyed, as_text
+from connectors.git.overlap import Reach
+from connectors.git.renames import Renames, moved_directories
+from schemas.fields import MAX_FILES
+from schemas.work import Changes
+
+
+class Upstream:
+    def __init__(self, contents: Contents, keyed: Keyed, config: RepoConfig, base: str, tip: str) -> None:
+        self.git, self.base = contents.git, base
+        listed = entries.between(self.git, base, tip)
+        self.entries = {path: entry for path, entry in listed.items() if not config.ignores(path)}
+        self._landed = Landed(contents, keyed, base, tip)
+        self._renames = Renames(contents)
+        self._describer = Describer(contents, keyed, config, symbols=False)
+        self._bases: dict[str, Entry] = {}
+        self._met: tuple[object, list[Entry], list[tuple[str, str]]] = None, [], []
+
+    def unlanded(self, jobs: list[Job]) -> list[Job]:
+        """The jobs without what is on the main branch already."""
+        rest = self._landed.remainder([job for job in jobs if job.entry.path in self.entries])
+        # Where work went on after a version landed, the main branch's changes count from that version too.
+        self._bases = {path: Entry(job.entry.old, self.entries[path].new) for path, job in rest.items() if job}
+        return [left for job in jobs if (left := rest.get(job.entry.path, job))]
+
+    def changes(self, mine: list[Entry], my_moves: list[tuple[str, str]]) -> Changes:
+        if not mine or not self.entries:
+            return Changes()
+        shape = [(entry.old, entry.new and entry.new.path) for entry in mine], my_moves
+        if shape != self._met[0]:
+            self._met = shape, *self._meeting(Reach(mine, my_moves))
+        _, met, moved = self._met
+        files = self._describer.describe([Job(entry) for entry in met[:MAX_FILES]])
+        # The two share a base, so line numbers are enough.
+        files = [replace(file, hunks=tuple(replace(hunk, anchors="") for hunk in file.hunks)) for file in files]
+        return Changes(tuple(files), tuple((as_text(old), as_text(new)) for old, new in moved[:MAX_FILES]))
+
+    def _meeting(self, reach: Reach) -> tuple[list[Entry], list[tuple[str, str]]]:
+        listed = [entry for entry in (self.entries | self._bases).values() if not entry.unchanged]
+        # The main branch may have changed a great deal, so look for new names only where they could matter.
+        skipped = [entry for entry in listed if not entry.new and not reach.may_meet(entry)]
+        left_out = {entry.path for entry in skipped}
+        paired = self._renames.pair(entry for entry in listed if entry.path not in left_out)
+        moved = [move for move in moved_directories(self.git, self.base, paired + skipped) if move[0] in reach.grown]
+        return [entry for entry in paired if reach.meets(entry, moved)], moved
