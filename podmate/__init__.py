@@ -1,0 +1,1 @@
+"""The application: commands, settings, the HTTP gateway and the local servers."""

@@ -1,0 +1,3 @@
+from podmate.cli import main
+
+main()

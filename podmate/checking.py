@@ -1,0 +1,80 @@
+"""`podmate check`: the pipeline's own collision rules, run once on checkouts that are all on this machine."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+from connectors.git.entries import Entry
+from connectors.git.keys import Keyed, as_text
+from connectors.git.overlap import Reach
+from connectors.git.reader import Reader
+from connectors.git.repository import locate, worktrees
+from schemas.collisions import RANK, Collision
+from schemas.errors import PodmateError
+from schemas.work import Repo
+from streams.rules.collisions import Workspace, between, with_main
+
+
+class Checked(NamedTuple):
+    """`problems` name the checkouts that could not be read. The others are still compared."""
+
+    workspaces: list[Workspace]
+    collisions: list[Collision]
+    problems: list[str]
+
+
+def check(paths: Sequence[Path]) -> Checked:
+    """With no paths, the worktrees of the repository around the current folder."""
+    keyed, problems = Keyed(os.urandom(32)), []
+    if paths:
+        roots, repo = list(dict.fromkeys(locate(path).root for path in paths)), None
+    else:
+        here = locate(Path.cwd())
+        roots = list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
+        repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
+
+    def outlined(root: Path) -> Reader | None:
+        try:
+            reader = Reader(locate(root), keyed, repo)
+            reader.outline()
+        except PodmateError as error:
+            problems.append(str(error))
+            return None
+        return reader
+
+    def described(reader: Reader) -> Workspace | None:
+        """Parsing dominates, so only files that could meet another checkout's or the main branch's are read."""
+        others = [reach for other, reach in reaches.items() if other is not reader]
+        others.append(Reach(reader.upstream.entries.values(), []))
+        moves = reader.outline()[1]
+
+        def wanted(entry: Entry) -> bool:
+            moved_by_main = bool(reader.upstream.entries) and entry.changes_place
+            return moved_by_main or any(reach.meets(entry, moves) for reach in others)
+
+        try:
+            return Workspace(as_text(str(reader.location.root)), names[reader.location.root], reader.work(wanted))
+        except PodmateError as error:
+            problems.append(str(error))
+            return None
+
+    names = _names(roots)
+    with ThreadPoolExecutor() as pool:
+        readers = [reader for reader in pool.map(outlined, roots) if reader]
+        reaches = {reader: Reach(*reader.outline()) for reader in readers}
+        workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
+    collisions = [collision for pair in combinations(workspaces, 2) for collision in between(*pair)]
+    collisions += [collision for workspace in workspaces for collision in with_main(workspace)]
+    collisions.sort(key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
+    return Checked(workspaces, collisions, problems)
+
+
+def _names(roots: list[Path]) -> dict[Path, str]:
+    """The shortest ends of their paths that tell the checkouts apart."""
+    depth = 1
+    while len({root.parts[-depth:] for root in roots}) < len(roots):
+        depth += 1
+    return {root: as_text(Path(*root.parts[-depth:]).as_posix()) for root in roots}

@@ -1,0 +1,96 @@
+"""The `podmate` command. Each subcommand is imported only when it is run, so laptop commands start fast."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NamedTuple
+
+import click
+
+from podmate.terminal import warn
+from schemas.errors import PodmateError
+
+
+class _Listed(NamedTuple):
+    module: str
+    summary: str
+
+
+_SECTIONS = {
+    "With no server": {
+        "check": _Listed("foresight", "Compare worktrees or checkouts now."),
+        "backtest": _Listed("foresight", "Score Podmate on a repository's own history."),
+        "schema": _Listed("foresight", "Print a record's JSON Schema."),
+    },
+    "In a checkout": {
+        "join": _Listed("member", "Link this repository to a pod."),
+        "watch": _Listed("member", "Share unpushed work, and show my nudges."),
+        "status": _Listed("member", "Who is working where, and what collides."),
+        "tail": _Listed("member", "The pod's interventions, open ones first, then live."),
+        "accept": _Listed("member", "Say that a nudge was useful."),
+        "dismiss": _Listed("member", "Say that a nudge was not useful."),
+        "graph": _Listed("member", "The pod's graph."),
+        "leave": _Listed("member", "Withdraw this repository's work, and unlink it."),
+    },
+    "On the server": {
+        "demo": _Listed("serving", "Watch two checkouts collide, through the real pipeline."),
+        "up": _Listed("serving", "Run Kafka, MongoDB, the workers and the gateway."),
+        "invite": _Listed("operating", "Invite a member to a pod."),
+        "devices": _Listed("operating", "List the devices that have joined a pod."),
+        "revoke": _Listed("operating", "Cut off a member, or one of their devices."),
+        "settings": _Listed("operating", "Show or change a pod's settings."),
+        "export": _Listed("operating", "Print a pod's recording."),
+        "replay": _Listed("operating", "Play a recording into a new pod."),
+        "rebuild": _Listed("operating", "Rebuild MongoDB from the log."),
+        "worker": _Listed("serving", "Run one stage of a deployment."),
+        "serve": _Listed("serving", "Run the gateway of a deployment."),
+    },
+}
+_COMMANDS = {name: listed for section in _SECTIONS.values() for name, listed in section.items()}
+
+
+class _Lazy(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"podmate.commands.{_COMMANDS[cmd_name].module}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name, listed.summary) for name, listed in section.items()])
+
+
+@click.group(cls=_Lazy, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="podmate")
+def podmate() -> None:
+    """Tells teammates that their unpushed work is about to collide: once, and only when it matters."""
+
+
+def main() -> None:
+    """Exits with 0 if all is well, 1 for a finding and 2 for an error."""
+    try:
+        code = podmate.main(prog_name="podmate", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        code = 2
+    except click.Abort:
+        code = 130
+    except PodmateError as error:
+        warn(str(error))
+        code = 2
+    except ModuleNotFoundError as error:
+        warn(f"This command needs the `server` extra ({error.name} is missing): install Podmate as 'podmate[server]'.")
+        code = 2
+    except OSError as error:
+        warn(f"Cannot use {os.fsdecode(error.filename)}: {error.strerror}." if error.filename else f"{error}.")
+        code = 2
+    except Exception:
+        # A bug. Python's own exit code for it, 1, would read as a finding.
+        sys.excepthook(*sys.exc_info())
+        code = 2
+    sys.exit(code)

@@ -1,0 +1,143 @@
+"""Commands that a member runs inside a checkout. They talk only to the gateway."""
+
+import socket
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+
+import click
+
+from connectors.client import Client, SignedOut, Unreachable, split_invite
+from connectors.git.repository import locate
+from connectors.links import Link, Links, fingerprint
+from podmate.joined import Joined, find_joined, joined
+from podmate.settings import home_folder
+from podmate.status import print_status
+from podmate.terminal import counted, json_option, print_card, print_json, print_table, say, warn
+from schemas.collisions import Answer
+from schemas.errors import PodmateError
+
+
+@click.command()
+@click.argument("url")
+def join(url: str) -> None:
+    """Link this repository and its worktrees to a pod. One invite serves all the repositories of one device."""
+    common_dir, (server, code) = locate(Path.cwd()).common_dir, split_invite(url)
+    links, invite = Links(home_folder()), fingerprint(code)
+    earlier = links.find(common_dir)
+    # Fail on an unwritable folder before the invite is spent.
+    links.machine()
+    membership = next((link.membership for link in links.all() if link.invite == invite), None)
+    if membership:
+        Client(server, membership.token).status()
+    else:
+        membership = Client(server).join(code, socket.gethostname())
+    link = Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership)
+    if earlier and earlier.membership != membership:
+        # Or this checkout would collide with its own earlier work.
+        with suppress(PodmateError):
+            Joined(earlier, links).leave()
+    links.save(link)
+    say(f"Joined {membership.pod} as {membership.member}. Start sharing with: podmate watch")
+    say("The pod will see your changed paths, branches, line ranges and function names, and never your source.")
+    say("They stay in the server's log. `podmate watch --dry-run` shows exactly what is sent.")
+
+
+@click.command()
+def leave() -> None:
+    """Withdraw this repository's work from the pod, and forget its link."""
+    from podmate.watching import only_sidecar
+
+    here = joined()
+    with only_sidecar(here, "Stop `podmate watch` for this repository first."), suppress(SignedOut):
+        here.leave()
+    here.links.remove(here.link)
+    say(f"Left {here.link.membership.pod}.")
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Print exactly what would be sent now, and send nothing.")
+@click.option("--once", is_flag=True, help="Send the present state and exit.")
+@click.option("--notify/--no-notify", default=True, help="Show nudges on the desktop too.")
+@json_option
+def watch(dry_run: bool, once: bool, notify: bool, as_json: bool) -> int:
+    """Report the unpushed work in this repository's worktrees as it changes, and show my nudges."""
+    from podmate import watching
+
+    if not dry_run:
+        return watching.watch(joined(), once, as_json, notify)
+    here = find_joined()
+    return watching.dry_run(here.common_dir if here else locate(Path.cwd()).common_dir, here)
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show who is working where, what collides, and the interventions that I have not answered."""
+    current = joined().client().status()
+    if as_json:
+        print_json(current)
+    else:
+        print_status(current)
+
+
+@click.command()
+@json_option
+def tail(as_json: bool) -> None:
+    """Print this pod's interventions: the open ones that I have not answered, then new ones until Ctrl-C."""
+    here, told = joined(), set[str]()
+
+    def offline(error: Unreachable, was_connected: bool) -> None:
+        if not was_connected:
+            raise error
+        if str(error) not in told:
+            told.add(str(error))
+            warn(f"{error} Still trying.")
+
+    with suppress(KeyboardInterrupt):
+        for intervention in here.client().interventions(Event(), offline):
+            told.clear()
+            if as_json:
+                print_json(intervention)
+            else:
+                print_card(intervention, answerable=here.link.membership.member in intervention.engineers)
+
+
+def _answer(intervention: str, answer: Answer) -> None:
+    if not (intervention.isascii() and intervention.isalnum() and len(intervention) <= 64):
+        raise PodmateError("That is not an intervention's id: `podmate status` lists the open ones.")
+    joined().client().answer(intervention, answer)
+    say(f"{answer.title()} {intervention}.")
+
+
+@click.command()
+@click.argument("intervention", metavar="ID")
+def accept(intervention: str) -> None:
+    """Record that an intervention was useful. A later answer replaces this one."""
+    _answer(intervention, "accepted")
+
+
+@click.command()
+@click.argument("intervention", metavar="ID")
+def dismiss(intervention: str) -> None:
+    """Record that an intervention was not useful. A later answer replaces this one."""
+    _answer(intervention, "dismissed")
+
+
+@click.command()
+@json_option
+def graph(as_json: bool) -> None:
+    """Show this pod's graph: its metrics, risks and latest activity, or with --json the whole PodGraph."""
+    drawn = joined().client().graph()
+    if as_json:
+        print_json(drawn)
+        return
+    kinds = Counter(node.kind for node in drawn.nodes)
+    say(f"{drawn.pod_id}: " + ", ".join(counted(count, kind) for kind, count in kinds.items()), bold=True)
+    print_table([(metric.label, metric.value, metric.detail) for metric in drawn.metrics], "  ")
+    for node in drawn.nodes:
+        if node.kind == "collision" and node.status == "risk":
+            say(f"  {node.summary}", colour="red")
+    say("Activity", bold=True)
+    print_table([(f"{row.at.astimezone():%H:%M:%S}", row.kind, row.label) for row in drawn.activity], "  ")

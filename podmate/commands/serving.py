@@ -1,0 +1,63 @@
+"""Commands that run servers."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import click
+
+from podmate import service
+from podmate.gateway import server
+from podmate.local import stack
+from podmate.settings import DEFAULT_PORT, data_folder
+from podmate.terminal import say
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def _listening(command: F) -> F:
+    port_type = click.IntRange(0, 65_535)
+    for option in (
+        click.option("--public-url", help="The address that teammates reach the gateway at. It goes into invites."),
+        click.option("--host", default="127.0.0.1", help="The address to listen on. Any other needs --public-url."),
+        click.option("--port", default=DEFAULT_PORT, type=port_type, help="The gateway's port; 0 takes a free one."),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_listening
+def up(port: int, host: str, public_url: str | None) -> None:
+    """Run Kafka, MongoDB, the workers and the gateway until Ctrl-C. The data is kept in PODMATE_DATA."""
+    with stack.until_stopped(), stack.local_stack(data_folder(), host, port, public_url) as (supervisor, running):
+        stack.print_addresses(running.servers)
+        say("Next     podmate invite POD MEMBER")
+        say(f"ready {running.url}", bold=True)
+        stack.keep_running(supervisor)
+
+
+@click.command()
+@click.option("--exit", "then_exit", is_flag=True, help="End after the story: with 0 only if every beat happened.")
+def demo(then_exit: bool) -> int:
+    """Make a small repository and two clones, edit them, and narrate what the pipeline answers."""
+    from podmate.demo.run import run_demo
+
+    return run_demo(then_exit)
+
+
+@click.command()
+@click.argument("stage", type=click.Choice(service.STAGES))
+def worker(stage: str) -> None:
+    """Run one stage against PODMATE_KAFKA and PODMATE_MONGO. Several of one stage share its partitions."""
+    service.run_service(partial(service.work, stage))
+
+
+@click.command()
+@_listening
+def serve(port: int, host: str, public_url: str | None) -> None:
+    """Run the gateway against PODMATE_KAFKA and PODMATE_MONGO."""
+    server.public_url(host, port, public_url)
+    with server.listen(host, port) as listener:
+        url = server.public_url(host, listener.getsockname()[1], public_url)
+        service.run_service(lambda backend, on_ready: server.serve(backend, listener, url, on_ready))

@@ -1,0 +1,45 @@
+"""Sets the demo up, on the running server if there is one and otherwise on a throw-away one, and clears it away."""
+
+import secrets
+import shlex
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from podmate import settings
+from podmate.demo.stage import Stage
+from podmate.demo.story import Story
+from podmate.local import stack
+from podmate.local.servers import LOOPBACK
+from podmate.local.supervisor import is_alive
+from podmate.terminal import say
+
+
+def run_demo(then_exit: bool) -> int:
+    code = 2
+    with stack.until_stopped(), ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="podmate-demo-"))).resolve()
+        data, supervisor = settings.data_folder(), None
+        running = settings.running(data)
+        if running is None or not is_alive(running.processes["up"]):
+            data = folder / "data"
+            supervisor, running = cleanup.enter_context(stack.local_stack(data, LOOPBACK, 0, None))
+        stage = Stage(folder, data, f"demo-{secrets.token_hex(3)}")
+        stage.found_repository()
+        alice = cleanup.enter_context(stage.member("alice", "shipping-rates"))
+        bob = cleanup.enter_context(stage.member("bob", "receipts"))
+        say(f"Two scripted members of the pod {stage.pod}, each with a real clone and a real `podmate watch`.")
+        say()
+        Story(stage, alice, bob).tell()
+        code = 0
+        say("Every beat happened.", bold=True)
+        if not then_exit:
+            say("All of it keeps running until Ctrl-C. To go on as bob, in another terminal:")
+            say()
+            say("  export " + " ".join(f"{name}={shlex.quote(value)}" for name, value in stage.env.items()))
+            say(f"  export PATH={shlex.quote(str(Path(settings.SELF[0]).parent))}:$PATH")
+            say(f"  cd {shlex.quote(str(bob.root))} && podmate status")
+            say()
+            stack.print_addresses(running.servers)
+            stack.keep_running(supervisor)
+    return code

@@ -1,0 +1,120 @@
+"""The beats of the demo. Each acts, waits for the pipeline's real answer, and fails if that is not the promised one."""
+
+import time
+
+from podmate.demo.stage import FILE, BeatMissed, Member, Stage, wait_for
+from podmate.terminal import counted, print_card, say
+from schemas.codec import decode
+from schemas.collisions import Cause, Intervention
+
+SETTLE_SECONDS = 2
+QUIET_SECONDS = 1.0
+
+
+class Story:
+    def __init__(self, stage: Stage, alice: Member, bob: Member) -> None:
+        self.stage, self.alice, self.bob = stage, alice, bob
+        self.told: list[Intervention] = []
+
+    def tell(self) -> None:
+        self.stage.podmate("settings", self.stage.pod, "--settle", str(SETTLE_SECONDS))
+        wait_for("both sidecars to report", lambda: len(self.alice.client.status().workspaces) == 2)
+        beats = (
+            self.same_file,
+            self.conflict,
+            self.more_typing,
+            self.accept,
+            self.revert,
+            self.same_function,
+            self.main_moves,
+            self.replay,
+        )
+        for number, beat in enumerate(beats, 1):
+            say(f"{number}. {beat.__doc__}", bold=True)
+            beat()
+
+    def same_file(self) -> None:
+        """alice changes the shipping rate. bob rewords the receipt, in the same file."""
+        self.alice.edit("rate = 4", "rate = 5")
+        wait_for("alice's edit to be reported", lambda: self._lines_of("alice"))
+        self.bob.edit("Thank you", "Many thanks")
+        found = wait_for("the shared file to be recorded", lambda: self.bob.client.status().collisions)[0]
+        self._expect_quiet(
+            f"Recorded as {found.severity} ({found.cause.replace('_', ' ')}), and no one is interrupted."
+        )
+
+    def conflict(self) -> None:
+        """bob changes the shipping rate too. Neither has committed."""
+        self.bob.edit("rate = 4", "rate = 3")
+        self._expect_nudge("same_lines")
+
+    def more_typing(self) -> None:
+        """bob keeps typing on those lines."""
+        self.bob.edit("rate = 3", "rate = 3\n    rate += order.express")
+        wait_for("bob's new line to be reported", lambda: (17, 18) in self._lines_of("bob"))
+        self._expect_quiet("Still one nudge: a collision interrupts once.")
+
+    def accept(self) -> None:
+        """bob accepts the nudge."""
+        self.stage.podmate("accept", self.told[-1].id, where=self.bob.root)
+        rate = wait_for("the outcome to reach the graph", self._accept_rate)
+        self._expect_quiet(f"The outcome is in the log and in MongoDB. Accept rate: {rate}.")
+
+    def revert(self) -> None:
+        """bob takes his change to the rate back."""
+        self.bob.edit("rate = 3\n    rate += order.express", "rate = 4")
+        wait_for("the collision to settle", lambda: not self.alice.client.status().interventions)
+        self._expect_quiet(f"Resolved after {SETTLE_SECONDS} s clear, and armed again.")
+
+    def same_function(self) -> None:
+        """bob changes another line of the function that alice is in. Git would merge that without a word."""
+        self.bob.edit("return 12", "return 15")
+        self._expect_nudge("same_function")
+
+    def main_moves(self) -> None:
+        """Someone else's change to the receipt lands on main, and bob fetches."""
+        seed = self.stage.folder / "seed"
+        (seed / FILE).write_text((seed / FILE).read_text().replace("Thank you", "Cheers"))
+        self.stage.git(seed, "commit", "-am", "Shorten the receipt")
+        self.stage.git(seed, "push", str(self.stage.origin), "main")
+        self.stage.git(self.bob.root, "fetch")
+        self._expect_nudge("same_lines")
+
+    def replay(self) -> None:
+        """The pod is exported, and replayed through Kafka into a new one."""
+        recording = self.stage.folder / "recording.jsonl"
+        recording.write_text(self.stage.podmate("export", self.stage.pod), encoding="utf-8")
+        lines = self.stage.podmate("replay", str(recording), "--speed", "0", "--json").splitlines()
+        replayed = [decode(line, Intervention) for line in lines]
+        if [card.message for card in replayed] != [card.message for card in self.told]:
+            raise BeatMissed("The replay did not give the same interventions.")
+        self._expect_quiet(f"{replayed[0].pod} gave the same {counted(len(replayed), 'intervention')}.")
+
+    def _expect_nudge(self, cause: Cause) -> None:
+        started = time.monotonic()
+        nudge = wait_for("a nudge to reach bob", lambda: self.bob.nudges()[len(self.told) :])[0]
+        took = time.monotonic() - started
+        if "alice" in nudge.engineers:
+            wait_for("the same nudge to reach alice", lambda: nudge in self.alice.nudges())
+        if nudge.cause != cause:
+            raise BeatMissed(f"The nudge was for {nudge.cause}, and not for {cause}.")
+        self.told.append(nudge)
+        say(f"   After {took * 1000:.0f} ms, `podmate watch` shows {' and '.join(nudge.engineers)}:")
+        say()
+        print_card(nudge, answerable=False)
+
+    def _expect_quiet(self, narration: str) -> None:
+        time.sleep(QUIET_SECONDS)
+        hers = [nudge for nudge in self.told if "alice" in nudge.engineers]
+        if self.bob.nudges() != self.told or self.alice.nudges() != hers:
+            raise BeatMissed("Someone was interrupted who should not have been.")
+        say(f"   {narration}")
+        say()
+
+    def _lines_of(self, member: str) -> list[tuple[int, int]]:
+        workspaces = [one for one in self.bob.client.status().workspaces if one.member == member]
+        return [span for workspace in workspaces for file in workspace.files for span in file.lines]
+
+    def _accept_rate(self) -> str | None:
+        values = [metric.value for metric in self.bob.client.graph().metrics if metric.id == "accept_rate"]
+        return next((value for value in values if value.endswith("%")), None)

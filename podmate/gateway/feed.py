@@ -1,0 +1,77 @@
+"""Fans `podmate.interventions` out to members as server-sent events."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from aiokafka import TopicPartition
+from pymongo.errors import PyMongoError
+
+from podmate.access import Device
+from podmate.backend import Backend
+from projections import queries
+from schemas.codec import decode, encode
+from schemas.collisions import Intervention
+from schemas.errors import Undecodable
+from schemas.topics import INTERVENTIONS
+
+KEEP_ALIVE_SECONDS = 10.0
+MAX_BACKLOG = 5_000
+
+
+class Feed:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.listeners: defaultdict[str, set[asyncio.Queue[Intervention | None]]] = defaultdict(set)
+
+    async def run(self, on_listening: Callable[[], None]) -> None:
+        kafka = self.backend.kafka
+        async with kafka.consumer() as consumer:
+            partitions = [TopicPartition(INTERVENTIONS, number) for number in range(kafka.partitions)]
+            consumer.assign(partitions)
+            for partition, end in (await consumer.end_offsets(partitions)).items():
+                consumer.seek(partition, end)
+            on_listening()
+            async for message in consumer:
+                with suppress(Undecodable):
+                    self._offer(decode(message.value, Intervention))
+
+    def close(self) -> None:
+        for queues in self.listeners.values():
+            for queue in queues:
+                queue.put_nowait(None)
+
+    def _offer(self, intervention: Intervention) -> None:
+        for queue in self.listeners.get(intervention.pod, ()):
+            # A listener this far behind finds the open ones in Mongo instead.
+            if queue.qsize() < MAX_BACKLOG:
+                queue.put_nowait(intervention)
+
+    async def stream(self, device: Device, token: str) -> AsyncIterator[bytes]:
+        """The open interventions, then new ones. Ends when the token is revoked, before anything more is sent."""
+        queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
+        self.listeners[device.pod].add(queue)
+        sent: set[str] = set()
+        live, patience = None, 0.25
+        try:
+            while await self.backend.access.authenticate(token):
+                # Mongo is asked again whenever it is quiet: what was published just before this stream began may
+                # not have been stored yet.
+                for raised in (
+                    [live] if live else await queries.open_interventions(self.backend.db, device.pod, device.member)
+                ):
+                    if raised.id not in sent and queries.is_for(raised, device.member):
+                        sent.add(raised.id)
+                        yield b"event: intervention\nid: %s\ndata: %s\n\n" % (raised.id.encode(), encode(raised))
+                try:
+                    if (live := await asyncio.wait_for(queue.get(), patience)) is None:
+                        return
+                except TimeoutError:
+                    live, patience = None, min(2 * patience, KEEP_ALIVE_SECONDS)
+                    yield b": keep-alive\n\n"
+        except PyMongoError:
+            # The status line has gone out already. The client reconnects, and is told then.
+            return
+        finally:
+            self.listeners[device.pod].discard(queue)

@@ -1,0 +1,53 @@
+"""What every route needs: who is asking, a validated body, and errors that name their cause."""
+
+from typing import TypeVar
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from podmate.access import Device
+from podmate.backend import Backend
+from schemas.codec import decode, encode
+from schemas.errors import Undecodable
+
+T = TypeVar("T")
+
+SMALL_BODY_BYTES = 4096
+
+
+def backend_of(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+def token_of(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+async def caller(request: Request) -> Device:
+    """The pod and the member come from the token, and never from the request."""
+    if device := await backend_of(request).access.authenticate(token_of(request)):
+        return device
+    message = "This device's token is missing, unknown or revoked: ask for a new invite and run `podmate join` again."
+    raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES) -> T:
+    too_large = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    try:
+        return decode(bytes(body), kind)
+    except Undecodable as error:
+        raise HTTPException(400, f"Bad request: {error}.") from None
+
+
+def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(encode(value), status, {"Cache-Control": "no-store"} | (headers or {}), "application/json")

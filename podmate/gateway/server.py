@@ -1,0 +1,85 @@
+"""Runs the gateway."""
+
+import asyncio
+import errno
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+import uvicorn
+from pymongo.errors import PyMongoError
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from podmate.backend import MONGO_DOWN, Backend
+from podmate.gateway.feed import Feed
+from podmate.gateway.requests import json_response
+from podmate.gateway.routes import ROUTES
+from podmate.kafka import KafkaUnavailable
+from schemas.errors import PodmateError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise PodmateError(f"Port {port} is taken: stop what is using it, or choose another with --port.") from None
+        raise PodmateError(
+            f"Cannot listen on {host} port {port} ({error.strerror}): check --host and --port."
+        ) from None
+
+
+def public_url(host: str, port: int, given: str | None) -> str:
+    """The address that goes into invites. Listening beyond this machine takes both options, so it is never a slip."""
+    try:
+        if given:
+            parts = urlsplit(given)
+            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not any(parts[3:]):
+                return given.rstrip("/")
+        elif host == "localhost" or ip_address(host).is_loopback:
+            return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    except ValueError:
+        pass
+    if given:
+        raise PodmateError("--public-url must be an http or https address, such as https://podmate.example.com.")
+    raise PodmateError(f"--host {host} also needs --public-url, the address that teammates will reach it at.")
+
+
+async def _error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return json_response({"error": error.detail}, error.status_code, dict(error.headers or {}))
+    if isinstance(error, ClientDisconnect):
+        return json_response({"error": "The body ended early."}, 400)
+    # Members are not told where the servers are.
+    cause = MONGO_DOWN if isinstance(error, PyMongoError) else "Kafka did not answer, so try again shortly."
+    return json_response({"error": f"The server is not ready. {cause}"}, 503, {"Retry-After": "2"})
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are handled for every kind of process alike, by cancelling it."""
+        yield
+
+
+async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
+    """Runs until cancelled, and then lets the requests under way finish."""
+    errors = (HTTPException, ClientDisconnect, KafkaUnavailable, PyMongoError)
+    app = Starlette(routes=ROUTES, exception_handlers=dict.fromkeys(errors, _error))
+    app.state.backend, app.state.feed = backend, (feed := Feed(backend))
+    await backend.access.announce(url)
+    # No access log: nothing that a client sends, a misplaced token least of all, is written down.
+    config = uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2)
+    server = _Server(config)
+    http = asyncio.create_task(server.serve([listener]))
+    try:
+        await feed.run(on_ready)
+    finally:
+        feed.close()
+        server.should_exit = True
+        await http

@@ -1,0 +1,157 @@
+"""Kafka through aiokafka: the `Topics` that the stages are given, and the creation of those topics."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.partitioner import murmur2
+
+from schemas.codec import encode
+from schemas.errors import PodmateError
+from schemas.signals import Body, Signal
+from schemas.topics import CONFIGS, MAX_MESSAGE_BYTES, SIGNALS
+
+PATIENCE_SECONDS = 10
+
+
+class KafkaUnavailable(PodmateError):
+    """Try again later. A send that ends in this may still arrive."""
+
+
+@asynccontextmanager
+async def _patiently(brokers: str) -> AsyncIterator[None]:
+    # The idempotent producer retries for ever, so the deadline has to be ours.
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            yield
+    except (KafkaError, TimeoutError) as error:
+        cause = type(error).__name__
+        raise KafkaUnavailable(f"Kafka at {brokers} did not answer ({cause}): check that it is running.") from error
+
+
+class Kafka:
+    def __init__(self, brokers: str) -> None:
+        self.brokers = brokers
+        self.partitions = 0
+        self._offsets = self.consumer()
+        self._producer: Any = None
+        self._starting = asyncio.Lock()
+
+    @classmethod
+    @asynccontextmanager
+    async def connect(cls, brokers: str, partitions: int) -> AsyncIterator["Kafka"]:
+        """Creates any missing topic. `partitions` counts only the first time."""
+        kafka = cls(brokers)
+        try:
+            async with _patiently(brokers):
+                kafka.partitions = await _ensure_topics(brokers, partitions)
+                await kafka._offsets.start()
+                await kafka._started_producer()
+            yield kafka
+        finally:
+            await kafka._drop_producer()
+            await kafka._offsets.stop()
+
+    def consumer(self, **options: object) -> Any:
+        defaults = {"enable_auto_commit": False, "auto_offset_reset": "earliest"}
+        return AIOKafkaConsumer(bootstrap_servers=self.brokers, **defaults | options)
+
+    def partition_of(self, pod: str) -> int:
+        """The same choice as Kafka's own producer makes for this key."""
+        return int(murmur2(pod.encode()) & 0x7FFFFFFF) % self.partitions
+
+    async def signal(self, pod: str, body: Body, at: datetime | None = None) -> int:
+        signal = Signal(pod=pod, at=at or datetime.now(UTC), body=body)
+        return await self.send(SIGNALS, self.partition_of(pod), pod, encode(signal))
+
+    async def send(self, topic: str, partition: int, key: str, value: bytes) -> int:
+        async with _patiently(self.brokers):
+            producer = await self._started_producer()
+            try:
+                return int((await producer.send_and_wait(topic, value, key.encode(), partition)).offset)
+            except KafkaError:
+                # After a failed batch, an idempotent producer can refuse every later one.
+                await self._drop_producer()
+                raise
+
+    async def end(self, topic: str, partition: int) -> int:
+        async with _patiently(self.brokers):
+            where = TopicPartition(topic, partition)
+            return int((await self._offsets.end_offsets([where]))[where])
+
+    async def read(
+        self, topic: str, partition: int, start: int, stop: int | None = None
+    ) -> AsyncGenerator[tuple[int, bytes], None]:
+        end = await self.end(topic, partition)
+        stop = end if stop is None else min(stop, end)
+        if start >= stop:
+            return
+        where, consumer = TopicPartition(topic, partition), self.consumer(fetch_max_wait_ms=20)
+        try:
+            async with _patiently(self.brokers):
+                await consumer.start()
+                consumer.assign([where])
+                consumer.seek(where, start)
+            while start < stop:
+                async with _patiently(self.brokers):
+                    messages: list[Any] = []
+                    while not messages and start < stop:
+                        messages = (await consumer.getmany(timeout_ms=200)).get(where, [])
+                        start = await consumer.position(where)
+                for message in messages:
+                    if message.offset < stop:
+                        yield message.offset, message.value or b""
+        finally:
+            await consumer.stop()
+
+    async def _started_producer(self) -> Any:
+        async with self._starting:
+            if self._producer is None:
+                producer = AIOKafkaProducer(
+                    bootstrap_servers=self.brokers, enable_idempotence=True, max_request_size=MAX_MESSAGE_BYTES
+                )
+                try:
+                    await producer.start()
+                except BaseException:
+                    await producer.stop()
+                    raise
+                self._producer = producer
+            return self._producer
+
+    async def _drop_producer(self) -> None:
+        producer, self._producer = self._producer, None
+        if producer:
+            with suppress(KafkaError, TimeoutError):
+                await asyncio.wait_for(producer.stop(), 2)
+
+
+async def _ensure_topics(brokers: str, partitions: int) -> int:
+    admin = AIOKafkaAdminClient(bootstrap_servers=brokers)
+    try:
+        await admin.start()
+        while True:
+            existing = [topic for topic in await admin.list_topics() if topic in CONFIGS]
+            described = await admin.describe_topics(existing) if existing else []
+            counts = {topic["topic"]: len(topic["partitions"]) for topic in described if topic["partitions"]}
+            if len(set(counts.values())) > 1:
+                raise PodmateError(f"Podmate's topics must all have the same number of partitions, but have {counts}.")
+            partitions = next(iter(counts.values()), partitions)
+            if len(counts) == len(CONFIGS):
+                return partitions
+            await _create(admin, [topic for topic in CONFIGS if topic not in counts], partitions)
+            await asyncio.sleep(0.1)
+    finally:
+        await admin.close()
+
+
+async def _create(admin: Any, topics: list[str], partitions: int) -> None:
+    copies = min(3, len((await admin.describe_cluster())["brokers"]))
+    response = await admin.create_topics([NewTopic(name, partitions, copies, None, CONFIGS[name]) for name in topics])
+    for name, code, *_ in response.topic_errors:
+        if code and for_code(code) is not TopicAlreadyExistsError:
+            raise PodmateError(f"Kafka refused to create the topic {name}: {for_code(code).__name__}.")

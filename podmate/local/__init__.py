@@ -1,0 +1,1 @@
+"""Real Kafka and MongoDB on this machine, with no Docker."""

@@ -1,0 +1,126 @@
+"""The whole product on one machine: Kafka, Mongo, the workers and the gateway."""
+
+import os
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import FrameType
+from typing import NoReturn
+
+from filelock import FileLock, Timeout
+
+from connectors.links import write_private
+from podmate import settings
+from podmate.gateway.server import listen, public_url
+from podmate.local import servers
+from podmate.local.supervisor import Child, Supervisor, end_leftovers, identity
+from podmate.service import STAGES
+from podmate.settings import SELF, Process, Running, Servers
+from podmate.terminal import say, warn
+from schemas.codec import encode
+from schemas.errors import PodmateError
+from schemas.topics import INTERVENTIONS
+
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Stopped(BaseException):
+    """Asked to stop. Not an error, and not to be caught as one."""
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Raises `Stopped` in the block at the first signal and ignores the rest, so that clean-up is never cut short."""
+
+    def stop(number: int, frame: FrameType | None) -> NoReturn:
+        for ending in _ENDINGS:
+            signal.signal(ending, signal.SIG_IGN)
+        raise Stopped
+
+    for ending in _ENDINGS:
+        # `nohup` has asked for SIGHUP to be ignored.
+        if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, stop)
+    with suppress(Stopped):
+        yield
+
+
+@contextmanager
+def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iterator[tuple[Supervisor, Running]]:
+    """Enters once everything is ready, and stops it all on the way out."""
+    public_url(host, port, given_url)
+    settings.partitions()
+    with _exclusive(data):
+        if earlier := settings.running(data):
+            end_leftovers(process for name, process in earlier.processes.items() if name != "up")
+        with listen(host, port) as probe:
+            port = probe.getsockname()[1]
+            stores, addresses = _stores(data)
+        url = public_url(host, port, given_url)
+
+        def note(children: dict[str, Process]) -> None:
+            write_private(
+                data / "running.json", encode(Running(addresses, url, children | {"up": identity(os.getpid())}))
+            )
+
+        supervisor = Supervisor(data / "logs", note)
+        try:
+            warn(f"Starting on {data}")
+            supervisor.start(stores)
+            gateway = ["serve", f"--host={host}", f"--port={port}", f"--public-url={url}"]
+            commands = {stage: ["worker", stage] for stage in STAGES} | {"gateway": gateway}
+            supervisor.start([_own(name, command, data, addresses) for name, command in commands.items()])
+            yield supervisor, Running(addresses, url, {})
+        finally:
+            supervisor.stop()
+            (data / "running.json").unlink(missing_ok=True)
+
+
+def print_addresses(addresses: Servers) -> None:
+    say(f"Kafka    kcat -b {addresses.kafka} -C -t {INTERVENTIONS}")
+    # Someone else's MongoDB may have a password in its address.
+    say(
+        'MongoDB  mongosh "$PODMATE_MONGO"' if settings.external()[1] else f"MongoDB  mongosh {addresses.mongo}/podmate"
+    )
+
+
+def keep_running(supervisor: Supervisor | None) -> NoReturn:
+    while True:
+        if supervisor:
+            supervisor.tend()
+        time.sleep(0.2)
+
+
+@contextmanager
+def _exclusive(data: Path) -> Iterator[None]:
+    data.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        lock = FileLock(data / "up.lock").acquire(blocking=False)
+    except Timeout:
+        raise PodmateError(f"Podmate is already running on {data}: stop it, or set PODMATE_DATA for another.") from None
+    with lock:
+        yield
+
+
+def _stores(data: Path) -> tuple[list[Child], Servers]:
+    children, addresses = [], []
+    for address, prepare in zip(settings.external(), (servers.kafka, servers.mongo), strict=True):
+        if address is None:
+            child, address = prepare(data)
+            children.append(child)
+        addresses.append(address)
+    return children, Servers(*addresses)
+
+
+def _own(name: str, command: list[str], data: Path, addresses: Servers) -> Child:
+    ready = data / "logs" / f"{name}.ready"
+    ready.unlink(missing_ok=True)
+    env = {
+        "PODMATE_DATA": str(data),
+        "PODMATE_KAFKA": addresses.kafka,
+        "PODMATE_MONGO": addresses.mongo,
+        "PODMATE_READY_FILE": str(ready),
+    }
+    return Child(name, [*SELF, *command], data, env, ready.exists)

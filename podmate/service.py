@@ -1,0 +1,79 @@
+"""One long-running process of a deployment: a worker or the gateway."""
+
+import asyncio
+import logging
+import os
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from threading import Timer
+
+from podmate import settings
+from podmate.backend import Backend, connect
+from schemas.topics import EVENTS, SIGNALS
+
+STAGES = ("decide", "publish", "project")
+EXIT_SECONDS = 10
+
+Job = Callable[[Backend, Callable[[], None]], Awaitable[None]]
+
+log = logging.getLogger("podmate")
+
+
+def run_service(job: Job) -> None:
+    """Runs until SIGINT or SIGTERM. Any failure ends the process, for its supervisor to start a new one."""
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    log.setLevel(logging.INFO)
+    servers = settings.servers()
+
+    async def main() -> None:
+        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        assert task
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, task.cancel)
+        async with connect(servers) as backend:
+            try:
+                await job(backend, _ready)
+            except Exception:
+                log.exception("Stopping after a failure")
+                raise
+            finally:
+                # With Kafka gone, closing its clients can hang, and a process that hangs is never restarted.
+                deadline = Timer(EXIT_SECONDS, os._exit, [2])
+                deadline.daemon = True
+                deadline.start()
+
+    with suppress(asyncio.CancelledError):
+        asyncio.run(main())
+
+
+@cache
+def _ready() -> None:
+    log.info("ready")
+    if path := os.environ.get("PODMATE_READY_FILE"):
+        Path(path).touch()
+
+
+async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> None:
+    kafka = backend.kafka
+    if stage == "project":
+        from projections import worker
+
+        group = {"group_id": "podmate-project", "session_timeout_ms": 6_000, "heartbeat_interval_ms": 1_000}
+        async with kafka.consumer(**group) as consumer:
+            consumer.subscribe([EVENTS])
+            await worker.run(backend.db, consumer, on_ready)
+        return
+
+    from streams.decide_agent import Decider
+    from streams.publish_agent import Publisher
+    from streams.snapshots import Snapshots
+    from streams.stage import Stage, run_agent
+
+    if stage == "decide":
+        runner = Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(settings.data_folder() / "snapshots")))
+    else:
+        runner = Stage(kafka, EVENTS, Publisher.resume)
+    await run_agent(stage, kafka.brokers, runner, on_ready)

@@ -1,0 +1,81 @@
+"""Where things are, from the environment."""
+
+import os
+import sys
+from pathlib import Path
+
+import platformdirs
+from msgspec import Struct
+
+from schemas.codec import decode
+from schemas.errors import PodmateError, Undecodable
+
+DEFAULT_PORT = 8740
+DEFAULT_PARTITIONS = 8
+
+# -P: a checkout in the current folder may have its own package called `schemas` or `streams`.
+SELF = (sys.executable, "-P", "-m", "podmate")
+
+
+class Servers(Struct, frozen=True):
+    kafka: str
+    mongo: str
+
+
+class Process(Struct, frozen=True):
+    """The start time tells a process from a later one with the same id."""
+
+    pid: int
+    started: float
+
+
+class Running(Struct, frozen=True):
+    """What `podmate up` leaves in the data folder while it runs."""
+
+    servers: Servers
+    url: str
+    processes: dict[str, Process]
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().resolve()
+
+
+def data_folder() -> Path:
+    return _folder("PODMATE_DATA", platformdirs.user_data_path("podmate", appauthor=False) / "server")
+
+
+def cache_folder() -> Path:
+    return _folder("PODMATE_CACHE", platformdirs.user_cache_path("podmate", appauthor=False))
+
+
+def home_folder() -> Path:
+    return _folder("PODMATE_HOME", platformdirs.user_config_path("podmate", appauthor=False))
+
+
+def partitions() -> int:
+    value = os.environ.get("PODMATE_PARTITIONS") or str(DEFAULT_PARTITIONS)
+    if not value.isdecimal() or not 1 <= int(value) <= 1000:
+        raise PodmateError(f"PODMATE_PARTITIONS must be a number from 1 to 1000, not {value!r}.")
+    return int(value)
+
+
+def external() -> tuple[str | None, str | None]:
+    """The addresses of a Kafka and a MongoDB that someone else runs."""
+    return os.environ.get("PODMATE_KAFKA") or None, os.environ.get("PODMATE_MONGO") or None
+
+
+def running(data: Path) -> Running | None:
+    try:
+        return decode((data / "running.json").read_bytes(), Running)
+    except (FileNotFoundError, Undecodable):
+        return None
+
+
+def servers() -> Servers:
+    kafka, mongo = external()
+    if kafka and mongo:
+        return Servers(kafka, mongo)
+    if local := running(data_folder()):
+        return Servers(kafka or local.servers.kafka, mongo or local.servers.mongo)
+    raise PodmateError(f"No Podmate server is running on {data_folder()}: start one with `podmate up`.")

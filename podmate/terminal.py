@@ -1,0 +1,65 @@
+"""Everything that is printed passes through here, so that a teammate's text can never drive a terminal."""
+
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from schemas.codec import encode
+from schemas.text import printable
+
+if TYPE_CHECKING:
+    from schemas.collisions import Intervention
+
+COLOURS = {"critical": "red", "warn": "yellow", "info": "blue"}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
+
+
+def say(text: str = "", bold: bool = False, colour: str | None = None, err: bool = False) -> None:
+    encoding = (sys.stderr if err else sys.stdout).encoding
+    text = printable(text).encode(encoding, "backslashreplace").decode(encoding)
+    click.secho(text, bold=bold or None, fg=colour, err=err)
+
+
+def warn(text: str) -> None:
+    say(text, err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(encode(value))
+
+
+def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    """A row that starts with a severity takes its colour."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        say((indent + line).rstrip(), colour=COLOURS.get(row[0]))
+
+
+def print_card(card: "Intervention", answerable: bool) -> None:
+    when = card.at.astimezone().strftime("%H:%M:%S")
+    title = f"{card.severity.upper()}  {card.repo}: {card.path}  {when}{'  (replay)' if card.replay else ''}"
+    say(title, bold=True, colour=COLOURS[card.severity])
+    say(f"  {card.message}")
+    say(f"  Why:  {card.why}")
+    say(f"  Next: {card.next_step}")
+    if answerable and not card.replay:
+        say(f"  podmate accept {card.id}   or   podmate dismiss {card.id}")
+    say()
+
+
+def ago(moment: datetime) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
