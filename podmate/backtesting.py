@@ -5,7 +5,6 @@ The prediction sees only what two sidecars would have sent. Git's merge is run a
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
 from os import cpu_count
 from pathlib import Path
@@ -89,11 +88,11 @@ def read_pairs(data: bytes, name: str) -> list[Pair]:
 def backtest(git: Git, pairs: Sequence[Pair], with_truth: bool) -> Iterator[Result]:
     """A result for each pair, in order."""
     pool = ThreadPoolExecutor((cpu_count() or 1) + 1)
-    with merges.sandbox(git) if with_truth else nullcontext() as sandboxed:
-        try:
-            yield from pool.map(lambda pair: _result(git, sandboxed, pair), pairs)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    sandboxed = merges.sandbox(git) if with_truth else None
+    try:
+        yield from pool.map(lambda pair: _result(git, sandboxed, pair), pairs)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def scores(results: Sequence[Result]) -> dict[tuple[str, str], Score]:

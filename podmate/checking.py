@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from connectors.git.entries import Entry
+from connectors.git.describe import Job
 from connectors.git.keys import Keyed, as_text
 from connectors.git.overlap import Reach
 from connectors.git.reader import Reader
@@ -51,9 +51,9 @@ def check(paths: Sequence[Path]) -> Checked:
         others.append(Reach(reader.upstream.entries.values(), []))
         moves = reader.outline()[1]
 
-        def wanted(entry: Entry) -> bool:
-            moved_by_main = bool(reader.upstream.entries) and entry.changes_place
-            return moved_by_main or any(reach.meets(entry, moves) for reach in others)
+        def wanted(job: Job) -> bool:
+            maybe_moved_by_main = bool(reader.upstream.entries) and job.entry.changes_place
+            return maybe_moved_by_main or any(reach.meets(entry, moves) for reach in others for entry in job.entries)
 
         try:
             return Workspace(as_text(str(reader.location.root)), names[reader.location.root], reader.work(wanted))
@@ -64,12 +64,21 @@ def check(paths: Sequence[Path]) -> Checked:
     names = _names(roots)
     with ThreadPoolExecutor() as pool:
         readers = [reader for reader in pool.map(outlined, roots) if reader]
-        reaches = {reader: Reach(*reader.outline()) for reader in readers}
+        reaches = {reader: _reach(reader) for reader in readers}
         workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
     collisions = [collision for pair in combinations(workspaces, 2) for collision in between(*pair)]
     collisions += [collision for workspace in workspaces for collision in with_main(workspace)]
     collisions.sort(key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
     return Checked(workspaces, collisions, problems)
+
+
+def _reach(reader: Reader) -> Reach:
+    jobs, moves = reader.outline()
+    entries, on_main = [entry for job in jobs for entry in job.entries], reader.upstream.entries
+    # A file that the main branch removed may have any of the names that it added.
+    if any(path in on_main and not on_main[path].new for entry in entries for path in entry.paths):
+        entries += [entry for entry in on_main.values() if not entry.old]
+    return Reach(entries, moves)
 
 
 def _names(roots: list[Path]) -> dict[Path, str]:

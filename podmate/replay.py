@@ -22,13 +22,14 @@ PATIENCE_SECONDS = 30
 STALLED = "The replay is in Kafka but has not come out: check that the workers are running, and `podmate.rejected`."
 
 
+def taken(pod: str) -> PodmateError:
+    return PodmateError(f"The pod {pod} exists, and a replay needs a new one: choose another name with --pod.")
+
+
 async def replay(
     backend: Backend, recording: Recording, pod: str, speed: float, max_gap: float, show: Callable[[Intervention], None]
 ) -> int:
     """Returns the number of interventions, once all have come out of their topic and Mongo has the whole pod."""
-    taken = PodmateError(f"The pod {pod} exists, and a replay needs a new one: choose another name with --pod.")
-    if await queries.pod(backend.db, pod):
-        raise taken
     run, expected, seen = secrets.token_hex(8), set[str](), set[str]()
     kafka = backend.kafka
     start = await kafka.end(INTERVENTIONS, kafka.partition_of(pod))
@@ -46,7 +47,7 @@ async def replay(
             if previous is None:
                 created = await eventually(lambda: queries.pod(backend.db, pod), PATIENCE_SECONDS)
                 if not created or created["replay"] != run:
-                    raise taken if created else PodmateError(STALLED)
+                    raise taken(pod) if created else PodmateError(STALLED)
             previous = entry.at
         await _drained(backend, pod, last, lambda: len(seen), len(expected))
     finally:

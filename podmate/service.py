@@ -15,21 +15,38 @@ from podmate.backend import Backend, connect
 from schemas.topics import EVENTS, SIGNALS
 
 STAGES = ("decide", "publish", "project")
-EXIT_SECONDS = 10
+EXIT_SECONDS = 2
 
 Job = Callable[[Backend, Callable[[], None]], Awaitable[None]]
 
 log = logging.getLogger("podmate")
 
 
+class _Sparingly(logging.Filter):
+    """While Kafka is away, its client logs the same few lines ten times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.last: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        origin = record.pathname, record.lineno
+        if record.name.startswith("aiokafka") and record.created - self.last.get(origin, 0) < 30:
+            return False
+        self.last[origin] = record.created
+        return True
+
+
 def run_service(job: Job) -> None:
     """Runs until SIGINT or SIGTERM. Any failure ends the process, for its supervisor to start a new one."""
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    handler = logging.StreamHandler()
+    handler.addFilter(_Sparingly())
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", handlers=[handler])
     log.setLevel(logging.INFO)
     servers = settings.servers()
 
     async def main() -> None:
-        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        task, loop, code = asyncio.current_task(), asyncio.get_running_loop(), 0
         assert task
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, task.cancel)
@@ -37,11 +54,12 @@ def run_service(job: Job) -> None:
             try:
                 await job(backend, _ready)
             except Exception:
+                code = 2
                 log.exception("Stopping after a failure")
                 raise
             finally:
                 # With Kafka gone, closing its clients can hang, and a process that hangs is never restarted.
-                deadline = Timer(EXIT_SECONDS, os._exit, [2])
+                deadline = Timer(EXIT_SECONDS, os._exit, [code])
                 deadline.daemon = True
                 deadline.start()
 

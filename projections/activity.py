@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from projections.records import Change, Document, stored_time
+from projections.records import Change, Document, without_undone
 from schemas import events as e
 from schemas.graph import ActivityKind
 
@@ -13,7 +13,7 @@ Entry = tuple[ActivityKind, str, str, str]
 
 
 def changes(record: e.Record) -> Iterator[Change]:
-    at = stored_time(record.at)
+    at = record.time
     entries = [
         {"at": at, "kind": kind, "label": label, "detail": detail, "nodeId": node}
         for event in record.events
@@ -36,10 +36,9 @@ def _prepended(stream: Document, entries: list[Document]) -> Document:
 
 def _entries(event: e.Event) -> Iterator[Entry]:
     match event:
-        case e.WorkChanged() if event.changed:
-            more = len(event.changed) - 1
-            detail = f"and {more} more" if more else event.changed[0].status
-            yield "editing", f"{event.member} is editing {event.changed[0].path}", detail, f"engineer:{event.member}"
+        case e.WorkChanged() if files := without_undone(event).changed:
+            detail = f"and {len(files) - 1} more" if len(files) > 1 else files[0].status
+            yield "editing", f"{event.member} is editing {files[0].path}", detail, f"engineer:{event.member}"
         case e.EpisodeOpened() | e.CollisionChanged():
             collision = event.collision
             who = " and ".join(collision.engineers) + (" and main" if collision.kind == "main" else "")

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, assert_never
 
 import orjson
+from msgspec.structs import replace
 
 from schemas import events as e
 from schemas.codec import encode
@@ -33,13 +34,15 @@ def as_document(value: object) -> Any:
     return orjson.loads(encode(value))
 
 
-def stored_time(at: datetime) -> datetime:
-    """Mongo keeps milliseconds."""
-    return at.replace(microsecond=at.microsecond // 1000 * 1000)
+def without_undone(event: e.WorkChanged) -> e.WorkChanged:
+    """To a reader, a file that is as in the base again is not being worked on."""
+    changed = tuple(file for file in event.changed if file.status != "undone")
+    undone = (file.path for file in event.changed if file.status == "undone")
+    return replace(event, changed=changed, cleared=(*event.cleared, *undone))
 
 
 def changes(record: e.Record) -> Iterator[Change]:
-    at = stored_time(record.at)
+    at = record.time
     yield _put("pods", "", updated_at=at, position=record.position)
     for event in record.events:
         yield from _changes(event, at)
@@ -52,15 +55,17 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
     match event:
         case e.PodCreated():
             settings = as_document(event.settings)
-            yield _put("pods", "", created_at=at, replay=event.replay, members=[], settings=settings)
+            yield _put("pods", "", created_at=at, replay=event.replay, settings=settings)
+            yield Change("pods", "", lambda pod: {"members": pod.get("members", [])})
         case e.MemberAdded():
             yield Change("pods", "", lambda pod: {"members": sorted({*pod.get("members", ()), event.member})})
         case e.SettingsChanged():
             yield _put("pods", "", settings=as_document(event.settings))
         case e.WorkChanged():
-            yield Change("engineer_states", event.workspace, lambda state: _reported(state, event, at))
-            yield from (_observed(event, file, at) for file in event.changed)
-            yield from _cleared(event, at)
+            work = without_undone(event)
+            yield Change("engineer_states", work.workspace, lambda state: _reported(state, work, at))
+            yield from (_observed(work, file, at) for file in work.changed)
+            yield from _cleared(work, at)
         case e.WorkWithdrawn():
             yield _amend("engineer_states", event.workspace, status=event.reason, changed_files=[], updated_at=at)
             yield from _cleared(event, at)

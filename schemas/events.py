@@ -5,7 +5,7 @@ A replay relies on both.
 """
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from msgspec import Struct
@@ -136,6 +136,11 @@ class Record(Struct, frozen=True, kw_only=True):
     replay: bool = False
     events: tuple[Event, ...]
 
+    @property
+    def time(self) -> datetime:
+        """`at` to the millisecond, which is what Mongo keeps, so that every way of reading a record agrees."""
+        return self.at.replace(microsecond=self.at.microsecond // 1000 * 1000)
+
     def interventions(self) -> Iterator[Intervention]:
         for event in self.events:
             if isinstance(event, InterventionRaised):
@@ -143,7 +148,7 @@ class Record(Struct, frozen=True, kw_only=True):
                 yield Intervention(
                     id=event.intervention,
                     pod=self.pod,
-                    at=self.at,
+                    at=self.time,
                     kind=collision.kind,
                     severity=collision.severity,
                     repo=collision.repo,

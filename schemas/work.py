@@ -24,7 +24,9 @@ from schemas.fields import (
 ANCHOR_WIDTH = 8
 REGULAR = "100644"
 
-Status = Literal["added", "modified", "deleted", "renamed"]
+Status = Literal["added", "modified", "deleted", "renamed", "undone"]
+"""`undone`: as in the base again after the branch's commits changed it, so a change only to whoever has those."""
+
 Form = Literal["text", "union", "binary", "submodule", "unknown"]
 """How git merges a file: by lines, by keeping both sides, only as a whole, or in a way that cannot be foreseen."""
 

@@ -9,7 +9,7 @@ import asyncio
 import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from itertools import count
 from typing import Any, Protocol
 
@@ -20,7 +20,7 @@ from schemas.topics import Topics
 
 TICK_SECONDS = 0.5
 TICKS_PER_AUDIT = 10
-STOP_SECONDS = 5
+STOP_SECONDS = 3
 
 
 class Handler(Protocol):
@@ -89,8 +89,8 @@ async def run_agent(name: str, brokers: str, stage: Stage, on_ready: Callable[[]
             await _tick(app, stage, on_ready)
         finally:
             # Leaving the group lets the next worker take over at once, but a crashed app may never finish stopping.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(app.stop(), STOP_SECONDS)
+            # Faust ignores cancellation while it does, so `wait_for` would wait with it.
+            await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=STOP_SECONDS)
 
 
 async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> None:

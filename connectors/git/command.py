@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+import tempfile
+import weakref
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from shutil import which
+from shutil import rmtree, which
 
 from schemas.errors import PodmateError
 
@@ -51,6 +53,15 @@ class Git:
         self.env |= {**_ENVIRONMENT, **(env or {})}
         filters = [f"filter.{name}.{off}" for name in blanked for off in ("clean=", "process=", "required=false")]
         self.prefix = [_program(), *(word for setting in (*_SETTINGS, *filters) for word in ("-c", setting))]
+
+    def divert_writes(self) -> None:
+        """Put a throw-away object store in front of the repository's own, for the commands that write objects."""
+        objects = self.lines("rev-parse", "--path-format=absolute", "--git-path", "objects")[0]
+        folder = tempfile.mkdtemp(prefix="podmate-")
+        weakref.finalize(self, rmtree, folder, ignore_errors=True)
+        Path(folder, "info").mkdir()
+        Path(folder, "info", "alternates").write_bytes(os.fsencode(objects) + b"\n")
+        self.env["GIT_OBJECT_DIRECTORY"] = folder
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         try:

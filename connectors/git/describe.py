@@ -31,6 +31,13 @@ class Past(NamedTuple):
 class Job(NamedTuple):
     entry: Entry
     past: tuple[Past, ...] = ()
+    undone: bool = False
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The entry, and one for each other name that the file had on this branch."""
+        others = {past.path: past.version for past in self.past if past.version and past.path != self.entry.path}
+        return [self.entry, *(Entry(version, self.entry.new) for version in others.values())]
 
 
 class _Loaded(NamedTuple):
@@ -104,6 +111,8 @@ class Describer:
             form = "unknown"
             self.too_large.add(path)
         status: Status = "added" if not old else "deleted" if not new else "modified" if old.path == path else "renamed"
+        if loaded.job.undone:
+            status, old = "undone", new
         return FileChange(
             path=as_text(path),
             status=status,

@@ -1,29 +1,59 @@
-"""What the branch's own commits did to each file, and which of that has since reached the main branch."""
+"""What the branch's own commits did to each file. A teammate who has one of those commits would merge from there."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cached_property
 
-from connectors.git import entries, scratch
-from connectors.git.command import Git, pathspec
+from connectors.git import entries
+from connectors.git.command import pathspec
 from connectors.git.contents import Contents
-from connectors.git.describe import BATCH_BYTES, MAX_MEASURED_VERSIONS, Job, Past
+from connectors.git.describe import Job, Past
 from connectors.git.entries import Entry, Version
-from connectors.git.hunks import digests
-from connectors.git.keys import Keyed
+from connectors.git.renames import Renames
 from schemas.fields import MAX_COMMITS
 
 SHORT = 12
-MAX_MAIN_VERSIONS = 100
 
 
 class OwnCommits:
-    def __init__(self, git: Git, head: str | None, base: str | None) -> None:
-        self.git = git
-        self._commits = []
+    def __init__(self, contents: Contents, head: str | None, base: str | None, ignores: Callable[[str], bool]) -> None:
+        self.git, self.base, self.ignores = contents.git, base or "", ignores
+        self._renames = Renames(contents)
+        listed = []
         if head and base and head != base:
-            self._commits = git.lines("rev-list", "--topo-order", f"--max-count={MAX_COMMITS}", head, "--not", base)
+            most = f"--max-count={MAX_COMMITS}"
+            listed = self.git.lines("rev-list", "--topo-order", "--parents", most, head, "--not", base)
+        self._commits = [line.split()[0] for line in listed]
+        self._merges = {line[:SHORT] for line in listed if len(line.split()) > 2}
         self.ids = tuple(commit[:SHORT] for commit in self._commits)
+
+    def jobs(self, changed: list[Entry]) -> list[Job]:
+        """Each entry with the versions that its file went through, and then the files whose changes were undone."""
+        paths = {path for entry in changed for path in entry.paths}
+        undone = {path: base for path, base in self._in_base.items() if path not in paths}
+        # A file that these commits both made and removed may live on under another name.
+        gone = [Entry(last, None) for path, base in undone.items() if not base and (last := self._last(path))]
+        followed = self._renames.pair([*gone, *(entry for entry in changed if not entry.old)]) if gone else []
+        earlier = {new.path: old.path for old, new in followed if old and new}
+        jobs = [
+            Job(entry, self._past(entry.path, entry.old.path if entry.old else earlier.get(entry.path)))
+            for entry in changed
+        ]
+        reverted = [Entry(base, base) for base in undone.values() if base]
+        removed = [entry for entry in followed if not entry.new]
+        return jobs + [Job(entry, self._past(entry.path, None), undone=True) for entry in reverted + removed]
+
+    def _past(self, path: str, earlier: str | None) -> tuple[Past, ...]:
+        """Newest first, under this name and any earlier one."""
+        past = self._by_path.get(path, {})
+        if earlier not in (None, path):
+            both = (*self._by_path.get(earlier or "", {}).values(), *past.values())
+            kept = {one.commit: one for one in both if one.version}
+            past = {commit: kept[commit] for commit in self.ids if commit in kept}
+        return tuple(past.values())
+
+    def _last(self, path: str) -> Version | None:
+        return next((past.version for past in self._by_path[path].values() if past.version), None)
 
     @cached_property
     def _by_path(self) -> dict[str, dict[str, Past]]:
@@ -32,83 +62,14 @@ class OwnCommits:
             found[entry.path][commit[:SHORT]] = Past(commit[:SHORT], entry.path, entry.new)
         return dict(found)
 
-    def job(self, entry: Entry) -> Job:
-        """The entry with the versions that its file went through, newest first."""
-        past = self._by_path.get(entry.path, {})
-        if entry.old and entry.old.path != entry.path:
-            earlier = {commit: one for commit, one in self._by_path.get(entry.old.path, {}).items() if one.version}
-            past = earlier | {commit: one for commit, one in past.items() if one.version}
-            past = {commit: past[commit] for commit in self.ids if commit in past}
-        return Job(entry, tuple(past.values()))
-
-
-class Landed:
-    """Recognises work that reached the main branch under other commit ids: squashed, rebased or cherry-picked.
-
-    A version of a file has landed if, at some commit since the base, the main branch held all of its edits. It stays
-    finished whatever the main branch did next, and only what was changed after it is still work.
-    """
-
-    def __init__(self, contents: Contents, keyed: Keyed, base: str, tip: str) -> None:
-        self.contents, self.keyed, self.base, self.tip = contents, keyed, base, tip
-        self._versions: dict[str, list[Version | None]] = {}
-        self._edits: dict[tuple[str, str], frozenset[str] | None] = {}
-
-    def remainder(self, jobs: list[Job]) -> dict[str, Job | None]:
-        """For each file of which a version has landed: the work since then, or None if there is none."""
-        self._look_up({job.entry.path for job in jobs} - self._versions.keys())
-        self._measure(
-            (job.entry.old, version)
-            for job in jobs
-            for version in (*self._mine(job), *self._versions[job.entry.path])
-            if job.entry.old and version
-        )
-        rest: dict[str, Job | None] = {}
-        for job in jobs:
-            for place, version in enumerate(self._mine(job)):
-                if any(self._holds(job.entry.old, theirs, version) for theirs in self._versions[job.entry.path]):
-                    left = Entry(version, job.entry.new)
-                    rest[job.entry.path] = None if left.unchanged else Job(left, job.past[: max(place - 1, 0)])
-                    break
-        return rest
-
-    @staticmethod
-    def _mine(job: Job) -> list[Version | None]:
-        return [job.entry.new, *(past.version for past in job.past[:MAX_MEASURED_VERSIONS])]
-
-    def _holds(self, base: Version | None, theirs: Version | None, mine: Version | None) -> bool:
-        if mine is None or theirs is None:
-            return mine is theirs
-        if mine.path != theirs.path:
-            return False
-        if mine.blob == theirs.blob or base is None:
-            return mine.blob == theirs.blob
-        my_edits, their_edits = self._edits[base.blob, mine.blob], self._edits[base.blob, theirs.blob]
-        if my_edits is None or their_edits is None:
-            return False
-        return my_edits <= their_edits and (bool(my_edits) or mine.path != base.path)
-
-    def _look_up(self, paths: set[str]) -> None:
-        if not paths:
-            return
-        git, limit = self.contents.git, pathspec(paths)
-        self._versions |= {path: [] for path in paths}
-        commits = git.lines("rev-list", "--reverse", "--first-parent", self.tip, "--not", self.base, *limit)
-        for _, entry in entries.commit_entries(git, commits, ["--diff-merges=first-parent", *limit]):
-            if entry.path in paths and len(self._versions[entry.path]) < MAX_MAIN_VERSIONS:
-                self._versions[entry.path].append(entry.new)
-
-    def _measure(self, pairs: Iterable[tuple[Version, Version]]) -> None:
-        new = {(old.blob, new.blob): (old, new) for old, new in pairs if (old.blob, new.blob) not in self._edits}
-        texts, size = {}, 0
-        for left, (key, versions) in enumerate(new.items(), 1 - len(new)):
-            before, after = (self.contents.get(version) for version in versions)
-            self._edits[key] = None
-            if before.data is not None and after.data is not None and not after.binary:
-                texts[key] = before.data, after.data
-                size += len(before.data) + len(after.data)
-            if size > BATCH_BYTES or not left:
-                for measured, edits in zip(texts, scratch.edits([*texts.values()]), strict=True):
-                    found = zip(edits, digests(*texts[measured], edits, self.keyed), strict=True)
-                    self._edits[measured] = frozenset(f"{edit.start}:{digest}" for edit, digest in found)
-                texts, size = {}, 0
+    @cached_property
+    def _in_base(self) -> dict[str, Version | None]:
+        """The base's version of each file that these commits changed, apart from what they only merged in."""
+        paths = [path for path, past in self._by_path.items() if past.keys() - self._merges and not self.ignores(path)]
+        versions: dict[str, Version | None] = dict.fromkeys(paths)
+        for line in self.git.fields("ls-tree", "-r", "-z", self.base, *pathspec(paths)) if paths else ():
+            header, _, path = line.partition("\t")
+            if path in versions:
+                mode, _, blob = header.split()
+                versions[path] = Version(path, mode, blob)
+        return versions

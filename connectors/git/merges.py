@@ -1,11 +1,5 @@
 """A repository's past merges, and what git itself makes of each: the truth that a backtest is scored against."""
 
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
 from connectors.git.command import Git, GitFailed
 from connectors.git.keys import as_text
 from schemas.errors import PodmateError
@@ -24,14 +18,11 @@ def merge_base(git: Git, left: str, right: str) -> str | None:
     return next(iter(git.lines("merge-base", "--end-of-options", left, right, ok=(0, 1))), None)
 
 
-@contextmanager
-def sandbox(git: Git) -> Iterator[Git]:
-    """Git with a throw-away object store in front of the repository's own, since merging writes objects."""
-    objects = git.lines("rev-parse", "--path-format=absolute", "--git-path", "objects")[0]
-    with tempfile.TemporaryDirectory(prefix="podmate-") as folder:
-        Path(folder, "info").mkdir()
-        Path(folder, "info", "alternates").write_bytes(os.fsencode(objects) + b"\n")
-        yield Git(git.folder, env={"GIT_OBJECT_DIRECTORY": folder})
+def sandbox(git: Git) -> Git:
+    """Merging writes objects."""
+    sandboxed = Git(git.folder)
+    sandboxed.divert_writes()
+    return sandboxed
 
 
 def real_conflicts(sandboxed: Git, left: str, right: str) -> set[str]:

@@ -10,8 +10,7 @@ from connectors.git import repository
 from connectors.git.command import Git
 from connectors.git.config import read_config
 from connectors.git.contents import Contents
-from connectors.git.describe import Describer
-from connectors.git.entries import Entry
+from connectors.git.describe import Describer, Job
 from connectors.git.history import SHORT, OwnCommits
 from connectors.git.keys import Keyed, as_text
 from connectors.git.listing import MAX_UNTRACKED, Listing, operation_in
@@ -35,6 +34,9 @@ class Reader:
         self.location, self.keyed, self.config = location, keyed, read_config(location.root)
         settings = repository.settings(Git(location.root))
         self.git = git = Git(location.root, repository.filter_drivers(settings))
+        if settings.get("index.sparse", "").lower() in _TRUE:
+            # Git expands a sparse index in memory to read it, and writes its trees as it does.
+            git.divert_writes()
         operation = operation_in(location.git_dir)
         head, branch = (operation.head, operation.branch) if operation and operation.head else _head(git)
         main = find_mainline(git, location.common_dir, settings, self.config.branches, head)
@@ -49,7 +51,7 @@ class Reader:
         executable_counts = settings.get("core.filemode", "true").lower() in _TRUE
         with self.contents:
             self.listing = Listing(self.contents, self.base, head, operation, self.config.ignores, executable_counts)
-        self.commits = OwnCommits(git, head, known)
+        self.commits = OwnCommits(self.contents, head, known, self.config.ignores)
         self.upstream = Upstream(
             self.contents, keyed, self.config, self.base, main.tip if main and known else self.base
         )
@@ -73,23 +75,24 @@ class Reader:
         with self.contents:
             self.listing.refresh(paths)
 
-    def outline(self) -> tuple[list[Entry], Moves]:
-        """The changed files with renames paired, untracked ones last, and the directories that moved."""
+    def outline(self) -> tuple[list[Job], Moves]:
+        """The changed files, with renames paired and the least important last, and the directories that moved."""
         with self.contents:
             paired = self.renames.pair(self.listing.entries.values())
+            paired.sort(key=lambda entry: (bool(not entry.old and entry.new and entry.new.on_disk), entry.path))
+            jobs = self.commits.jobs(paired)
         shape = {(entry.old and entry.old.path, entry.new and entry.new.path) for entry in paired}
         if shape != self._moves[0]:
-            self._moves = shape, moved_directories(self.git, self.base, sorted(paired, key=lambda entry: entry.path))
-        paired.sort(key=lambda entry: (bool(not entry.old and entry.new and entry.new.on_disk), entry.path))
-        return paired, self._moves[1]
+            self._moves = shape, moved_directories(self.git, self.base, paired)
+        return jobs, self._moves[1]
 
-    def work(self, wanted: Callable[[Entry], bool] | None = None) -> Work:
+    def work(self, wanted: Callable[[Job], bool] | None = None) -> Work:
         """`wanted` narrows the work to the files that matter to the caller."""
-        paired, moves = self.outline()
-        chosen = [entry for entry in paired if wanted is None or wanted(entry)]
+        outlined, moves = self.outline()
+        chosen = [job for job in outlined if wanted is None or wanted(job)]
         with self.contents:
-            jobs = self.upstream.unlanded([self.commits.job(entry) for entry in chosen[:MAX_FILES]])
-            main = self.upstream.changes([job.entry for job in jobs], moves)
+            jobs = self.upstream.unlanded(chosen[:MAX_FILES])
+            main = self.upstream.changes([job.entry for job in jobs if not job.undone], moves)
             files = self.describer.describe(jobs)
         on_main = {file.old_path: file.path for file in main.files if file.old_path}
         files = [replace(file, main_path=on_main[file.origin]) if file.origin in on_main else file for file in files]

@@ -45,6 +45,7 @@ class Sidecar:
         self.followers: dict[Path, Follower] = {}
         self.work: dict[Path, Work | None] = {}
         self.problems: dict[Path, str] = {}
+        self.polls = 0
         self._blind = False
         self._poll_at = 0.0
 
@@ -119,6 +120,7 @@ class Sidecar:
         spent = time.monotonic() - started
         rest = max(BLIND_POLL_SECONDS, 10 * spent) if self._blind else max(POLL_SECONDS, POLL_SHARE * spent)
         self._poll_at = time.monotonic() + min(rest, 300)
+        self.polls += 1
 
     def _find_worktrees(self) -> None:
         if not os.path.isdir(self.common_dir):

@@ -106,10 +106,9 @@ def _in_anonymous(node: "Node", outer: "Node | None") -> bool:
 
 
 def _is_wrapper(node: "Node") -> bool:
-    """`module.exports = {...}` and `export default {...}` hold a file's own functions."""
-    return node.type == "object" and bool(
-        node.parent and node.parent.type in ("assignment_expression", "export_statement")
-    )
+    """`module.exports = {...}`, `export default {...}` and `(function () {...})()` hold a file's own functions."""
+    holders = ("assignment_expression", "export_statement") if node.type == "object" else ("parenthesized_expression",)
+    return bool(node.parent and node.parent.type in holders)
 
 
 @cache

@@ -7,8 +7,8 @@ from connectors.git.config import RepoConfig
 from connectors.git.contents import Contents
 from connectors.git.describe import Describer, Job
 from connectors.git.entries import Entry
-from connectors.git.history import Landed
 from connectors.git.keys import Keyed, as_text
+from connectors.git.landed import Landed
 from connectors.git.overlap import Reach
 from connectors.git.renames import Renames, moved_directories
 from schemas.fields import MAX_FILES
@@ -28,7 +28,7 @@ class Upstream:
 
     def unlanded(self, jobs: list[Job]) -> list[Job]:
         """The jobs without what is on the main branch already."""
-        rest = self._landed.remainder([job for job in jobs if job.entry.path in self.entries])
+        rest = self._landed.remainder([job for job in jobs if job.entry.path in self.entries and not job.undone])
         # Where work went on after a version landed, the main branch's changes count from that version too.
         self._bases = {path: Entry(job.entry.old, self.entries[path].new) for path, job in rest.items() if job}
         return [left for job in jobs if (left := rest.get(job.entry.path, job))]

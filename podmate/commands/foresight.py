@@ -89,7 +89,7 @@ def backtest(repo: Path, pairs_file: IO[bytes] | None, last: int | None, as_json
     if failed:
         warn(f"{counted(len(failed), 'pair')} could not be read; the first because {failed[0].error}.")
     if not as_json:
-        _print_scores(results)
+        print_scores(results)
     return 2 if failed and (pairs_file or len(failed) == len(results)) else 0
 
 
@@ -108,7 +108,7 @@ def _line(result: "Result") -> dict[str, object]:
     )
 
 
-def _print_scores(results: "list[Result]") -> None:
+def print_scores(results: "list[Result]") -> None:
     from podmate.backtesting import scores
 
     def share(part: int, rest: int) -> str:

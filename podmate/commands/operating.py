@@ -188,8 +188,14 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, as_js
         copy.flush()
         recorded = recording.Recording(Path(copy.name), str(file.name))
         name = pod or f"{recorded.pod[:48]}-replay-{secrets.token_hex(2)}"
-        warn(f"Playing {counted(recorded.records, 'record')} into the pod {name}")
-        count = run(lambda backend: replaying.replay(backend, recorded, name, speed, max_gap, show))
+
+        async def job(backend: Backend) -> int:
+            if await queries.pod(backend.db, name):
+                raise replaying.taken(name)
+            warn(f"Playing {counted(recorded.records, 'record')} into the pod {name}")
+            return await replaying.replay(backend, recorded, name, speed, max_gap, show)
+
+        count = run(job)
     warn(f"Done: {counted(count, 'intervention')} in {name}.")
 
 

@@ -91,7 +91,7 @@ class Supervisor:
         now = time.monotonic()
         for child in (child for group in self.groups for child in group):
             if child.restart_at is None and child.process and (code := child.process.poll()) is not None:
-                child.delay = 0 if now - child.started_at > STEADY_SECONDS else min(2 * child.delay or 0.25, 10)
+                child.delay = 0 if now - child.started_at > STEADY_SECONDS else min(2 * child.delay or 0.25, 5)
                 child.restart_at = now + child.delay
                 warn(f"{child.name} stopped with code {code}, and is being restarted. Its log is {self._log(child)}")
             if child.restart_at is not None and now >= child.restart_at:

@@ -17,9 +17,10 @@ class Footprint:
         self.commits = frozenset(commits)
         self.base = base
         self.base_known = base_known
-        self.by_origin = {file.origin: file for file in changes.files if file.status != "added"}
-        self.by_main_path = {file.main_path: file for file in changes.files if file.main_path}
-        self.present = {file.path: file for file in changes.files if file.status != "deleted"}
+        files = [file for file in changes.files if file.status != "undone"]
+        self.by_origin = {file.origin: file for file in files if file.status != "added"}
+        self.by_main_path = {file.main_path: file for file in files if file.main_path}
+        self.present = {file.path: file for file in files if file.status != "deleted"}
         self.directories = {parent: file for file in self.present.values() for parent in parents(file.path)}
 
     @classmethod
@@ -47,7 +48,7 @@ def _beyond(file: FileChange, shared: frozenset[str], other: Footprint) -> FileC
     if file.digest == their_base:
         return None
     for since in file.since:
-        if since.commit in shared or since.digest == their_base:
+        if since.commit in shared or (since.digest == their_base and file.status != "undone"):
             return _from(since, file)
     return file
 
@@ -57,7 +58,7 @@ def _from(since: Since, file: FileChange) -> FileChange | None:
         return None
     file = replace(file, base_digest=since.digest, base_mode=file.mode, old_path=None, hunks=since.hunks or ())
     if not file.digest:
-        return replace(file, path=since.path)
+        return replace(file, status="deleted", path=since.path)
     if not since.digest:
         return replace(file, status="added")
     if since.hunks is None and file.form == "text":

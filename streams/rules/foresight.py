@@ -118,12 +118,17 @@ def _same_destination(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
         if a.status != "added" and b.status != "added" and a.origin == b.origin:
             continue
         cause: Cause = "both_added"
-        if (a.digest, a.mode) == (b.digest, b.mode) or "union" in (a.form, b.form):
+        if a.mode == b.mode and (a.digest == b.digest or "union" in (a.form, b.form) or _one_is_empty(a, b)):
             cause = "same_file"
         elif "modified" in (a.status, b.status) or not (ours.base_known and theirs.base_known):
             # The file is in one party's base, or may be: the other may simply be its author.
             cause = "unknown"
         yield Clash(path, cause, a, b, a.hunks, b.hunks)
+
+
+def _one_is_empty(a: FileChange, b: FileChange) -> bool:
+    """Git merges two new text files as edits of an empty one."""
+    return a.form == b.form == "text" and any(file.status == "added" and not file.hunks for file in (a, b))
 
 
 def _directories(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:

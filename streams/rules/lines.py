@@ -15,15 +15,14 @@ Hunks = tuple[Hunk, ...]
 
 def touching(ours: FileChange, theirs: FileChange) -> tuple[Hunks, Hunks]:
     """Each side's hunks that conflict with one of the other's."""
-    meet = _by_line if ours.base_digest == theirs.base_digest else _by_anchor
-    pairs = [(a, b) for a, b in meet(ours.hunks, theirs.hunks) if a.digest != b.digest]
+    pairs = [(a, b) for a, b in _meeting(ours, theirs) if a.digest != b.digest]
     return _in_order({a for a, _ in pairs}), _in_order({b for _, b in pairs})
 
 
 def shared_symbols(ours: FileChange, theirs: FileChange, field: str) -> tuple[tuple[str, ...], Hunks, Hunks]:
     """The names in `field` that both sides' hunks have, and those hunks. An edit made by both counts for neither."""
-    common = {hunk.digest for hunk in ours.hunks} & {hunk.digest for hunk in theirs.hunks}
-    a, b = ([hunk for hunk in side.hunks if hunk.digest not in common] for side in (ours, theirs))
+    common = {hunk for pair in _meeting(ours, theirs) if pair[0].digest == pair[1].digest for hunk in pair}
+    a, b = ([hunk for hunk in side.hunks if hunk not in common] for side in (ours, theirs))
     names = {name for hunk in a for name in getattr(hunk, field)} & {n for hunk in b for n in getattr(hunk, field)}
     return (
         tuple(sorted(names)),
@@ -34,6 +33,10 @@ def shared_symbols(ours: FileChange, theirs: FileChange, field: str) -> tuple[tu
 
 def _in_order(hunks: set[Hunk]) -> Hunks:
     return tuple(sorted(hunks, key=lambda hunk: (hunk.new_start, hunk.new_end)))
+
+
+def _meeting(ours: FileChange, theirs: FileChange) -> Iterator[tuple[Hunk, Hunk]]:
+    return (_by_line if ours.base_digest == theirs.base_digest else _by_anchor)(ours.hunks, theirs.hunks)
 
 
 def _by_line(ours: Hunks, theirs: Hunks) -> Iterator[tuple[Hunk, Hunk]]:

@@ -1,0 +1,28 @@
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import accuracy, laptop, pipeline
+
+BENCHMARKS = {"check": laptop.check, "sidecar": laptop.sidecar, "pipeline": pipeline.pipeline}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option("--repo", type=click.Path(exists=True, path_type=Path), help="Clone this instead of making one up.")
+@click.option("--pairs", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE")
+def main(names, repo, pairs):
+    """Run these benchmarks, or all. With --pairs, score the prediction over those labelled files together."""
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    if pairs:
+        accuracy.pooled(pairs)
+        return
+    for name in names or BENCHMARKS:
+        with tempfile.TemporaryDirectory(prefix="podmate-bench-") as folder:
+            BENCHMARKS[name](Path(folder).resolve(), repo and repo.resolve())
+
+
+main()

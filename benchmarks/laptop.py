@@ -1,0 +1,75 @@
+"""What Podmate costs on a member's own machine."""
+
+import subprocess
+import sys
+import time
+from itertools import combinations
+from pathlib import Path
+
+import psutil
+
+from benchmarks.material import longest_modules, mark_line, medium, module, show
+from connectors.git.follower import Follower
+from tests.support.repos import KEYED, Origin
+from tests.support.servers import Server, Team
+
+IDLE_SECONDS = 240
+
+
+def timed(*commands, cwd):
+    started = time.perf_counter()
+    for command in commands:
+        subprocess.run(command, cwd=cwd, capture_output=True)
+    return time.perf_counter() - started
+
+
+def check(folder, repo):
+    """Five worktrees. Each has a commit and uncommitted work, in four of the eight longest modules."""
+    first = medium(folder, repo).clone("one").branch("one")
+    trees, paths = [first, *(first.worktree(f"tree{n}") for n in range(4))], longest_modules(first, 8)
+    for n, tree in enumerate(trees):
+        for step in range(4):
+            mark_line(tree, paths[(n + step) % 8], 40 + 30 * (n % 3), n)
+            if step == 1:
+                tree.commit()
+    merges = [["git", "merge-tree", "--write-tree", *pair] for pair in combinations([t.snapshot() for t in trees], 2)]
+    ours = [Path(sys.executable).with_name("podmate"), "check"]
+    runs = [
+        (timed(ours, cwd=first.root), timed([sys.executable, "-c", ""], *merges, cwd=first.root)) for _ in range(16)
+    ]
+    show("podmate check, five worktrees", [run[0] for run in runs[1:]])
+    show("  git merge-tree on the ten pairs, and Python's start", [run[1] for run in runs[1:]])
+
+
+def sidecar(folder, repo):
+    for files in (500, 50_000):
+        (folder / str(files)).mkdir()
+        small = {f"d{n // 1000}/e{n // 20}/m{n}.py": f"value = {n}\n" for n in range(files - 10)}
+        checkout = Origin(folder / str(files)).found(small | {f"m{n}.py": module("f", 30) for n in range(10)}).seed
+        # Git compares the contents of files that are as new as the index.
+        time.sleep(1.1)
+        checkout.git("update-index", "--really-refresh")
+        follower, first, again = Follower(checkout.root, KEYED), [], []
+        follower.read()
+        for save in range(40):
+            mark_line(checkout, f"m{save % 10}.py", 50, save)
+            started = time.perf_counter()
+            follower.saved(f"m{save % 10}.py")
+            follower.read()
+            (first if save < 10 else again).append(time.perf_counter() - started)
+        show(f"First save of a file, among {files:,}", first)
+        show(f"Later saves of it, among {files:,}", again)
+    server = Server(folder)
+    team = Team(server.start(), folder)
+    try:
+        process = psutil.Process(team.join("idle", checkout).watch().process.pid)
+        time.sleep(10)
+        before = sum(process.cpu_times()[:4])
+        time.sleep(IDLE_SECONDS)
+        share = (sum(process.cpu_times()[:4]) - before) / IDLE_SECONDS
+        print(
+            f"Idle sidecar and its gits, {IDLE_SECONDS} s: {share:.2%} of a core, {process.memory_info().rss >> 20} MB"
+        )
+    finally:
+        team.close()
+        server.stop()

@@ -1,0 +1,83 @@
+"""Recognises work that reached the main branch under other commit ids: squashed, rebased or cherry-picked.
+
+A version of a file has landed if, at some commit since the base, the main branch held all of its edits. It stays
+finished whatever the main branch did next, and only what was changed after it is still work.
+"""
+
+from collections.abc import Iterable
+
+from connectors.git import entries, scratch
+from connectors.git.command import pathspec
+from connectors.git.contents import Contents
+from connectors.git.describe import BATCH_BYTES, MAX_MEASURED_VERSIONS, Job
+from connectors.git.entries import Entry, Version
+from connectors.git.hunks import digests
+from connectors.git.keys import Keyed
+
+MAX_MAIN_VERSIONS = 100
+
+
+class Landed:
+    def __init__(self, contents: Contents, keyed: Keyed, base: str, tip: str) -> None:
+        self.contents, self.keyed, self.base, self.tip = contents, keyed, base, tip
+        self._versions: dict[str, list[Version | None]] = {}
+        self._edits: dict[tuple[str, str], frozenset[str] | None] = {}
+
+    def remainder(self, jobs: list[Job]) -> dict[str, Job | None]:
+        """For each file of which a version has landed: the work since then, or None if there is none."""
+        self._look_up({job.entry.path for job in jobs} - self._versions.keys())
+        self._measure(
+            (job.entry.old, version)
+            for job in jobs
+            for version in (*self._mine(job), *self._versions[job.entry.path])
+            if job.entry.old and version
+        )
+        rest: dict[str, Job | None] = {}
+        for job in jobs:
+            for place, version in enumerate(self._mine(job)):
+                if any(self._holds(job.entry.old, theirs, version) for theirs in self._versions[job.entry.path]):
+                    left = Entry(version, job.entry.new)
+                    rest[job.entry.path] = None if left.unchanged else Job(left, job.past[: max(place - 1, 0)])
+                    break
+        return rest
+
+    @staticmethod
+    def _mine(job: Job) -> list[Version | None]:
+        return [job.entry.new, *(past.version for past in job.past[:MAX_MEASURED_VERSIONS])]
+
+    def _holds(self, base: Version | None, theirs: Version | None, mine: Version | None) -> bool:
+        if mine is None or theirs is None:
+            return mine is theirs
+        if mine.path != theirs.path:
+            return False
+        if mine.blob == theirs.blob or base is None:
+            return mine.blob == theirs.blob
+        my_edits, their_edits = self._edits[base.blob, mine.blob], self._edits[base.blob, theirs.blob]
+        if my_edits is None or their_edits is None:
+            return False
+        return my_edits <= their_edits and (bool(my_edits) or mine.path != base.path)
+
+    def _look_up(self, paths: set[str]) -> None:
+        if not paths:
+            return
+        git, limit = self.contents.git, pathspec(paths)
+        self._versions |= {path: [] for path in paths}
+        commits = git.lines("rev-list", "--reverse", "--first-parent", self.tip, "--not", self.base, *limit)
+        for _, entry in entries.commit_entries(git, commits, ["--diff-merges=first-parent", *limit]):
+            if entry.path in paths and len(self._versions[entry.path]) < MAX_MAIN_VERSIONS:
+                self._versions[entry.path].append(entry.new)
+
+    def _measure(self, pairs: Iterable[tuple[Version, Version]]) -> None:
+        new = {(old.blob, new.blob): (old, new) for old, new in pairs if (old.blob, new.blob) not in self._edits}
+        texts, size = {}, 0
+        for left, (key, versions) in enumerate(new.items(), 1 - len(new)):
+            before, after = (self.contents.get(version) for version in versions)
+            self._edits[key] = None
+            if before.data is not None and after.data is not None and not after.binary:
+                texts[key] = before.data, after.data
+                size += len(before.data) + len(after.data)
+            if size > BATCH_BYTES or not left:
+                for measured, edits in zip(texts, scratch.edits([*texts.values()]), strict=True):
+                    found = zip(edits, digests(*texts[measured], edits, self.keyed), strict=True)
+                    self._edits[measured] = frozenset(f"{edit.start}:{digest}" for edit, digest in found)
+                texts, size = {}, 0

@@ -1,0 +1,31 @@
+import os
+
+import pytest
+
+from podmate.settings import cache_folder
+from tests.support.repos import Origin
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_from_the_user(tmp_path_factory):
+    """No test reads this machine's git settings or Podmate folders, apart from the shared download cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PODMATE_CACHE", str(cache_folder()))
+        for name in [name for name in os.environ if name.startswith(("GIT_", "PODMATE_")) and name != "PODMATE_CACHE"]:
+            patch.delenv(name)
+        config = tmp_path_factory.mktemp("git") / "config"
+        config.write_text(
+            "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+            '[protocol "file"]\nallow = always\n[gc]\nauto = 0\n[maintenance]\nauto = false\n'
+        )
+        patch.setenv("GIT_CONFIG_GLOBAL", str(config))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_EDITOR", "true")
+        patch.setenv("PODMATE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("PODMATE_DATA", str(tmp_path_factory.mktemp("no-server")))
+        yield
+
+
+@pytest.fixture
+def origin(tmp_path):
+    return Origin(tmp_path)

@@ -1,0 +1,141 @@
+"""The sidecar on real file-system events."""
+
+import shutil
+from threading import Event, Thread
+
+import pytest
+
+from connectors.git import sidecar as module
+from connectors.git.command import Git
+from connectors.git.sidecar import Sidecar
+from tests.support.commands import wait_for
+from tests.support.repos import KEYED, numbered
+
+
+class Watched:
+    def __init__(self, repo):
+        self.repo, self.states, self.notices, self.stop = repo, [], [], Event()
+        self.sidecar = Sidecar(
+            repo.root / ".git", KEYED, lambda work: self.states.append(dict(work)), self.notices.append
+        )
+        self.thread = Thread(target=self.sidecar.run, args=[self.stop])
+        self.thread.start()
+        wait_for(lambda: self.sidecar.polls)
+
+    def agrees(self, *repos):
+        """Waits until what it has put together from events equals a fresh reading."""
+        expected = {repo.root: repo.work() for repo in repos or [self.repo]}
+        wait_for(lambda: self.states[-1] == expected, seconds=20)
+        return True
+
+
+@pytest.fixture
+def watch():
+    started = []
+    yield lambda repo: started.append(Watched(repo)) or started[-1]
+    for watched in started:
+        watched.stop.set()
+        watched.thread.join()
+
+
+def test_every_kind_of_change_is_followed_by_events_alone(origin, watch, monkeypatch):
+    monkeypatch.setattr(module, "POLL_SECONDS", 300)
+    alice, _ = origin.pair({"app.txt": numbered(), "lib/one.txt": numbered(20, "one"), "lib/two": numbered(9, "two")})
+    watched = watch(alice)
+    steps = [
+        lambda: alice.line(5, "edit"),
+        lambda: alice.line(9, "again"),
+        lambda: alice.write("new/deep/file.txt", "x"),
+        lambda: alice.write("*.txt", "a name, not a pattern"),
+        lambda: alice.move("lib", "src"),
+        lambda: alice.replace("src/one.txt", "one 3", "edit"),
+        lambda: alice.write(".gitignore", "new/\n"),
+        lambda: (alice.root / "app.txt").chmod(0o755),
+        lambda: alice.commit(),
+        lambda: (origin.seed.line(5, "landed"), origin.land(), alice.git("fetch")),
+        lambda: alice.remove("app.txt"),
+        lambda: alice.git("stash"),
+        lambda: alice.git("rebase", "origin/main", check=False),
+        lambda: alice.git("rebase", "--abort"),
+        lambda: alice.write(".podmate.toml", "ignore = ['app.txt']"),
+        lambda: alice.remove(".podmate.toml"),
+        lambda: alice.git("switch", "main"),
+        lambda: alice.line(5, "edit"),
+        lambda: alice.write("app.txt", numbered()),
+    ]
+    for step in steps:
+        step()
+        assert watched.agrees()
+    assert watched.sidecar.polls == 1
+
+
+def test_worktrees_are_followed_as_they_come_and_go(origin, watch):
+    alice, _ = origin.pair()
+    watched = watch(alice)
+    outside, inside = alice.worktree("outside"), alice.worktree("inside", alice.root / "trees" / "inside")
+    assert watched.agrees(alice, outside, inside)
+    assert watched.agrees(alice, outside.line(1, "a"), inside.line(2, "b"))
+    alice.git("worktree", "remove", "--force", inside.root)
+    shutil.rmtree(outside.root)
+    assert watched.agrees(alice)
+
+
+def test_a_broken_worktree_keeps_its_work_and_does_not_stop_the_others(origin, watch):
+    alice, _ = origin.pair()
+    broken = alice.worktree("broken").line(1, "kept")
+    watched = watch(alice)
+    broken.write(".podmate.toml", "oops")
+    wait_for(lambda: watched.states[-1][broken.root].checkout.notes)
+    expected = alice.line(5, "edit").work()
+    wait_for(lambda: watched.states[-1][alice.root] == expected)
+    assert [file.path for file in watched.states[-1][broken.root].changes.files] == ["app.txt"]
+    assert len(watched.notices) == 1
+    assert watched.agrees(alice, broken.remove(".podmate.toml"))
+
+
+def test_a_file_that_is_gone_for_a_moment_is_not_reported_as_deleted(origin):
+    alice, _ = origin.pair()
+    sidecar = Sidecar(alice.root / ".git", KEYED, lambda _: None, print)
+    sidecar.read_once()
+    follower = sidecar.followers[alice.root]
+    for interrupted in (lambda: alice.remove("app.txt"), lambda: alice.write("app.txt", "")):
+        interrupted(), follower.saved("app.txt")
+        assert follower.read() is None
+        alice.write("app.txt", numbered()), follower.saved("app.txt")
+        assert follower.read().changes.files == ()
+
+
+def test_a_lock_left_behind_does_not_stop_it(origin, watch):
+    alice, _ = origin.pair()
+    watched = watch(alice.write(".git/index.lock", ""))
+    assert watched.agrees(alice.line(5, "edit"))
+
+
+def test_the_poll_finds_what_events_cannot(origin, watch, monkeypatch):
+    def no_watches(*_, **__):
+        raise OSError("OS file watch limit reached")
+
+    monkeypatch.setattr(module.watchfiles, "watch", no_watches)
+    alice, _ = origin.pair()
+    watched = watch(alice)
+    wait_for(lambda: watched.notices)
+    assert watched.agrees(alice.line(5, "edit"))
+    assert "found by polling" in watched.notices[0]
+
+
+def test_saving_a_changed_file_again_reads_neither_the_index_nor_other_files(origin, monkeypatch):
+    alice, _ = origin.pair({f"{number}.txt": numbered() for number in range(20)})
+    for number in range(20):
+        alice.line(5, "edit", f"{number}.txt")
+    sidecar = Sidecar(alice.root / ".git", KEYED, lambda _: None, print)
+    sidecar.read_once()
+    ran, run = [], Git.run
+
+    def recorded(git, *arguments, **options):
+        ran.append((arguments[0], len(list(git.folder.glob("new/*")))))
+        return run(git, *arguments, **options)
+
+    monkeypatch.setattr(Git, "run", recorded)
+    alice.line(9, "again", "3.txt"), sidecar.followers[alice.root].saved("3.txt")
+    assert len(sidecar.followers[alice.root].read().changes.files) == 20
+    assert ran == [("diff", 1)]

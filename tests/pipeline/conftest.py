@@ -1,0 +1,37 @@
+from contextlib import nullcontext
+
+import pytest
+
+from tests.support.commands import wait_for
+from tests.support.servers import Server, Team, containers, docker_answers
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with containers() if docker_answers() else nullcontext({}) as env:
+        running = Server(tmp_path_factory.mktemp("server"), env)
+        try:
+            yield running.start()
+        finally:
+            running.stop()
+
+
+@pytest.fixture
+def team(server, tmp_path):
+    made = Team(server, tmp_path)
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def pair(team, origin):
+    return [team.join(name, repo) for name, repo in zip(("alice", "bob"), origin.pair(), strict=True)]
+
+
+@pytest.fixture
+def collided(team, pair):
+    """The intervention for a conflict between alice and bob."""
+    for member in pair:
+        member.repo.line(10, member.name)
+        member.run("watch", "--once")
+    return wait_for(lambda: team.found("interventions"))[0]

@@ -1,0 +1,164 @@
+"""Seeded histories, decided under every kind of interruption."""
+
+import os
+import random
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from projections import fold
+from schemas import signals
+from schemas.codec import decode, encode
+from schemas.events import Record
+from schemas.log import Cursor, advance
+from streams.rules.decide import decide
+from streams.rules.decision import Undecidable
+from streams.rules.ledger import Ledger
+from streams.rules.state import Pod, evolve
+from tests.support.given import edit, report, reported, signal
+
+MEMBERS = ("alice", "bob", "carol")
+SEEDS = range(20)
+
+
+def history(seed, length=70):
+    """Two pods' signals in one partition, with late reports, timers, settings and answers."""
+    chance, ledger, made, seconds, cards = random.Random(seed), Ledger(), [], 0, []
+    for position in range(length):
+        pod, member, roll = chance.choice("pq"), chance.choice(MEMBERS), chance.random()
+        seconds += chance.choice([0, 1, 5, 40])
+        if position < 6:
+            pod, body = "pq"[position % 2], signals.Invited(MEMBERS[position // 2])
+        elif roll < 0.75:
+            paths = chance.sample(["a.py", "b.py", "c.py"], chance.randint(0, 3))
+            files = [edit(chance.randint(1, 6), chance.random(), path, chance.choice([None, "f"])) for path in paths]
+            body = reported(member, report(max(position - chance.choice([0, 0, 0, 20]), 1), *files))
+        elif roll < 0.9 and cards:
+            card = chance.choice(cards)
+            pod, body = card.pod, signals.Answered(member, card.id, chance.choice(["accepted", "dismissed"]))
+        elif roll < 0.93:
+            body = signals.Configured(interrupt_at=chance.choice(["info", "warn", "critical"]))
+        else:
+            body = signals.TimerDue()
+        made.append(signal(body, seconds, pod))
+        if value := propose(ledger, position, made[-1]):
+            ledger.fold(ledger.cursor.offset, value)
+            cards += decode(value, Record).interventions()
+    assert cards
+    return made
+
+
+def propose(ledger, position, one):
+    with suppress(Undecidable):
+        return ledger.propose(position, one)
+
+
+def folded(log, ledger=None):
+    ledger = ledger or Ledger()
+    for offset, value in enumerate(log):
+        ledger.fold(offset, value)
+    return ledger
+
+
+def decided(made, positions, log=()):
+    log = list(log)
+    ledger = folded(log)
+    for position in positions:
+        if value := propose(ledger, position, made[position]):
+            ledger.fold(len(log), value)
+            log.append(value)
+    return log
+
+
+def accepted(log):
+    cursor, kept = Cursor(), []
+    for offset, value in enumerate(log):
+        cursor, record = advance(cursor, offset, value)
+        kept += [value] * bool(record)
+    return kept
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_redelivery_from_any_point_changes_nothing(seed):
+    made, chance = history(seed), random.Random(seed)
+    positions = []
+    for position in range(len(made)):
+        positions += range(chance.randint(0, position), position + 1)
+    assert decided(made, positions) == decided(made, range(len(made)))
+
+
+@pytest.mark.parametrize("seed", SEEDS[:5])
+def test_a_restart_at_every_point_gives_the_same_events(seed):
+    made = history(seed)
+    expected = decided(made, range(len(made)))
+    for written in range(len(expected) + 1):
+        assert decided(made, range(len(made)), expected[:written]) == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_snapshot_at_any_point_folds_on_to_the_same_state(seed):
+    log = decided(made := history(seed), range(len(made)))
+    snapshot = encode(folded(log[: random.Random(seed).randrange(len(log))]))
+    assert encode(folded(log, decode(snapshot, Ledger))) == encode(folded(log))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_rival_workers_and_lost_sends_leave_the_log_as_one_worker_would(seed):
+    made, chance, log = history(seed), random.Random(seed), []
+    workers = [[Ledger(), 0] for _ in range(3)]
+    while max(position for _, position in workers) < len(made) or accepted(log) != decided(made, range(len(made))):
+        worker = chance.choice(workers)
+        # Each runs ahead on its own belief, as if all its sends had counted, and reads the log only now and then.
+        for _ in range(chance.randint(1, 8)):
+            ledger, position = worker
+            if position < len(made):
+                worker[1] += 1
+                if value := propose(ledger, position, made[position]):
+                    ledger.fold(ledger.cursor.offset, value)
+                    log += [value] * (chance.random() > 0.1)
+        assert accepted(log) == decided(made, range(folded(log).position + 1))
+        if chance.random() < 0.5:
+            worker[:] = folded(log), folded(log).position + 1
+    assert len(log) > len(accepted(log))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_deciding_leaves_the_state_as_it_was(seed):
+    made = history(seed)
+    ledger = folded(decided(made, range(40)))
+    before = encode(ledger)
+    for position in range(40, len(made)):
+        with suppress(Undecidable):
+            decide(ledger.pods[made[position].pod], made[position], position)
+    assert encode(ledger) == before
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_episode_yields_one_intervention_for_each_severity(seed):
+    log = decided(made := history(seed), range(len(made)))
+    cards = [card for value in log for card in decode(value, Record).interventions()]
+    assert len({(card.episode, card.severity) for card in cards}) == len({card.id for card in cards}) == len(cards)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_order_of_events_can_stop_a_reader(seed):
+    made = history(seed)
+    records = [decode(value, Record) for value in decided(made, range(len(made)))]
+    random.Random(seed).shuffle(records)
+    pod, documents = Pod(), {}
+    for offset, record in enumerate(records):
+        fold.apply(documents, offset, record)
+        for event in record.events:
+            evolve(pod, event, record.at)
+    assert set(pod.members) == set(documents["pods", "p"]["members"]) | set(documents["pods", "q"]["members"])
+
+
+def test_hash_order_plays_no_part():
+    program = f"from {__name__} import *; print([decided(history(seed), range(70)) for seed in range(3)])"
+    logs = {
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "123"
+    }
+    assert len(logs) == 1

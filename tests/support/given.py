@@ -1,0 +1,65 @@
+"""Signals and reports as data, for the tests of the pure rules."""
+
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+
+from schemas import events, signals
+from schemas.codec import decode, encode
+from schemas.signals import Signal
+from schemas.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Work
+from streams.rules.ledger import Ledger
+
+START = datetime(2026, 1, 5, 9, tzinfo=UTC)
+
+
+def hashed(text):
+    return sha256(str(text).encode()).hexdigest()[:16]
+
+
+def edit(line, text, path="app.py", symbol=None, **fields):
+    hunk = Hunk(line, line + 1, line, line + 1, hashed(text), symbols=(symbol,) if symbol else ())
+    return FileChange(path, "modified", hashed((line, text)), hashed(path), hunks=(hunk,), **fields)
+
+
+def report(seq, *files, workspace="laptop", repo="shop", main=()):
+    checkout = Checkout(workspace, Repo(repo, (hashed(repo),)), "topic", base="aa", target="origin/main")
+    return Report(hashed(workspace), seq, Work(checkout, Changes(files), Changes(main)))
+
+
+def reported(member, body):
+    return signals.Reported(member, hashed(member), body)
+
+
+def signal(body, seconds=0, pod="pod"):
+    return Signal(pod=pod, at=START + timedelta(seconds=seconds), body=body)
+
+
+class Given:
+    """A pod with a clock. Each signal goes through its codec and the ledger, and gives back its events."""
+
+    def __init__(self, *members):
+        self.ledger, self.seconds, self.position, self.log, self.cards = Ledger(), 0, 0, [], []
+        for member in members:
+            self.when(signals.Invited(member))
+
+    @property
+    def state(self):
+        return self.ledger.pods["pod"]
+
+    def when(self, body):
+        self.position += 1
+        value = self.ledger.propose(self.position, decode(encode(signal(body, self.seconds)), Signal))
+        if value is None:
+            return []
+        self.ledger.fold(len(self.log), value)
+        self.log.append(value)
+        record = decode(value, events.Record)
+        self.cards += record.interventions()
+        return [event.__struct_config__.tag for event in record.events]
+
+    def reports(self, member, *files, seq=None, **options):
+        return self.when(reported(member, report(seq or self.position, *files, **options)))
+
+    def later(self, seconds):
+        self.seconds += seconds
+        return self.when(signals.TimerDue())
