@@ -9,6 +9,7 @@ setup: .venv/.installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Podmate needs Python 3.11 or newer: run make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[server,dev]'
+	@$(BIN)/python -m compileall -q schemas connectors streams projections podmate
 	@touch $@
 
 demo: setup

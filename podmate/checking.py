@@ -65,6 +65,8 @@ def check(paths: Sequence[Path]) -> Checked:
     with ThreadPoolExecutor() as pool:
         readers = [reader for reader in pool.map(outlined, roots) if reader]
         reaches = {reader: _reach(reader) for reader in readers}
+        for reader in readers:
+            reader.describer.anchors = any(other.base != reader.base or other.upstream.entries for other in readers)
         workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
     collisions = [collision for pair in combinations(workspaces, 2) for collision in between(*pair)]
     collisions += [collision for workspace in workspaces for collision in with_main(workspace)]

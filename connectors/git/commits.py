@@ -31,6 +31,8 @@ def read_pair(
     for (paired, moves), other in zip(sides, reversed(sides), strict=True):
         reach = Reach(*other)
         jobs = [Job(entry) for entry in paired if reach.meets(entry, moves)]
-        files = Describer(contents, keyed, config, symbols=False).describe(jobs)
+        describer = Describer(contents, keyed, config)
+        describer.symbols, describer.anchors = False, left[0] != right[0]
+        files = describer.describe(jobs)
         changes.append(Changes(tuple(files), tuple((as_text(old), as_text(new)) for old, new in moves)))
     return changes, touched

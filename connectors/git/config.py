@@ -5,28 +5,30 @@ import tomllib
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, NamedTuple
 
 from schemas.errors import PodmateError
 from schemas.text import decode_text
 
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
 FILE_NAME = ".podmate.toml"
 
-# Conflicts here are routine and mechanical to resolve. The same patterns as .gitignore.
-_QUIET = (
-    *("*.lock", "*.lockb", "*.lockfile", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml"),
-    *("go.sum", "go.work.sum", "packages.lock.json", "package.resolved", "pylock.toml", ".terraform.lock.hcl"),
-    *("*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.pyc", "*.snap", "*.generated.*", "*_generated.*"),
-    *("*_pb2.py", "*_pb2.pyi", "*_pb2_grpc.py", "*.pb.go", "*.pb.cc", "*.pb.h", "*.g.dart", "__generated__/"),
-    *("node_modules/", ".mailmap"),
-)
-# Changelogs and author lists, but not `history.py` or a folder called `news`.
-_LIST = re.compile(
+# Conflicts in these are routine, and mechanical to resolve. Each is matched against the end of a path.
+_QUIET_NAMES = (
+    # Lock files
+    r"[^/]*\.(lock|lockb|lockfile)|[^/]*[-.]lock\.(json|yaml|hcl)|npm-shrinkwrap\.json|go(\.work)?\.sum",
+    r"package\.resolved|pylock\.toml",
+    # Generated files
+    r"[^/]*\.(min\.(js|css)|(js|css)\.map|pyc|snap|pb\.(go|cc|h)|g\.dart)",
+    r"[^/]*[._]generated\.[^/]*|[^/]*_pb2(_grpc)?\.pyi?",
+    r"(__generated__|node_modules)/(?s:.*)",
+    # Changelogs and author lists, but not `history.py` or a folder called `news`
     r"(change[-_]?log|changes|history|news|release[-_]?notes|authors|contributors|thanks|credits)"
-    r"(\.(md|markdown|rst|txt|adoc|rdoc))?"
+    r"(\.(md|markdown|rst|txt|adoc|rdoc))?|\.mailmap",
 )
+_QUIET = re.compile(f"(?:^|/)(?:{'|'.join(_QUIET_NAMES)})$", re.IGNORECASE)
 
 
 class RepoConfig(NamedTuple):
@@ -39,11 +41,8 @@ class RepoConfig(NamedTuple):
 
     def is_quiet(self, path: str, generated: bool) -> bool:
         """The repository's own patterns come first, so `!CHANGELOG.md` undoes a default."""
-        chosen = _spec(self.quiet).check_file(path).include
-        if chosen is not None:
-            return chosen
-        path = path.lower()
-        return generated or bool(_LIST.fullmatch(path.rpartition("/")[2])) or _spec(_QUIET).match_file(path)
+        chosen = _spec(self.quiet).check_file(path).include if self.quiet else None
+        return (generated or bool(_QUIET.search(path))) if chosen is None else chosen
 
 
 def read_config(root: Path) -> RepoConfig:
@@ -77,5 +76,7 @@ def _patterns(path: Path, key: str, value: object) -> tuple[str, ...]:
 
 
 @cache
-def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
     return GitIgnoreSpec.from_lines(patterns)

@@ -52,8 +52,10 @@ class _Loaded(NamedTuple):
 class Describer:
     """Remembers its last answers, so that a save costs only the work for that file."""
 
-    def __init__(self, contents: Contents, keyed: Keyed, config: RepoConfig, symbols: bool = True) -> None:
-        self.contents, self.keyed, self.config, self.symbols = contents, keyed, config, symbols
+    def __init__(self, contents: Contents, keyed: Keyed, config: RepoConfig) -> None:
+        self.contents, self.keyed, self.config = contents, keyed, config
+        # Callers that have no use for these turn them off.
+        self.symbols = self.anchors = True
         self.too_large: set[str] = set()
         self._known: dict[Job, FileChange] = {}
 
@@ -106,7 +108,8 @@ class Describer:
                 hunks.append(None)
             else:
                 parsed = path if self.symbols and pair[0] else None
-                hunks.append(make_hunks(parsed, *pair, found, self.keyed, anchored=place == 0 and old is not None))
+                anchored = self.anchors and place == 0 and old is not None
+                hunks.append(make_hunks(parsed, *pair, found, self.keyed, anchored))
         if edits[0] and hunks[0] is None:
             form = "unknown"
             self.too_large.add(path)

@@ -3,7 +3,7 @@
 from connectors.git.anchors import name_gaps
 from connectors.git.keys import Keyed
 from connectors.git.scratch import Edit, split_lines
-from connectors.git.symbols import Definition, definitions
+from connectors.git.symbols import Definition, definitions, edited_definitions
 from schemas.fields import MAX_SYMBOLS
 from schemas.work import ANCHOR_WIDTH, Hunk
 
@@ -25,7 +25,7 @@ def make_hunks(
     """With no `path`, nothing is parsed and the hunks name no symbols."""
     gaps = _gaps(edits) if anchored else [[] for _ in edits]
     names = name_gaps(split_lines(old), (gap for some in gaps for gap in some), keyed) if anchored and edits else {}
-    before, after = (definitions(path, old), definitions(path, new)) if path and edits else ([], [])
+    before, after = (definitions(path, old), edited_definitions(path, old, new, edits)) if path and edits else ([], [])
     existing = {definition[:2] for definition in before}
     functions = [definition for definition in before if definition.is_function]
     kept = [definition for definition in after if definition.is_function and definition[:2] in existing]

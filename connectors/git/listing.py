@@ -119,7 +119,7 @@ class Listing:
 
     def _store(self, found: dict[str, Entry]) -> None:
         found = {path: entry for path, entry in found.items() if not self.ignores(path)}
-        self.contents.attributes(path for path, (_, new) in found.items() if new and not new.blob)
+        self.contents.attributes(found)
         for path, (old, new) in found.items():
             if new and not new.blob:
                 new = (

@@ -7,6 +7,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,8 +28,7 @@ class Edit(NamedTuple):
 
 def split_lines(data: bytes) -> list[bytes]:
     """Lines as git sees them: ended by LF alone, which they keep."""
-    lines = data.split(b"\n")
-    return [line + b"\n" for line in lines[:-1]] + lines[-1:] * bool(lines[-1])
+    return BytesIO(data).readlines()
 
 
 def edits(pairs: Sequence[tuple[bytes, bytes]]) -> list[list[Edit]]:

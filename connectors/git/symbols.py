@@ -3,14 +3,20 @@
 import re
 from functools import cache, lru_cache
 from importlib import import_module
+from itertools import accumulate
+from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 from connectors.git.grammars import BY_EXTENSION, Grammar
+from connectors.git.scratch import Edit, split_lines
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Query
+    from tree_sitter import Node, Parser, Query, Tree
 
-MAX_PARSED_BYTES = 2**20
+MAX_PARSED_BYTES = 2**19
+
+# Worktrees are read side by side, and mostly start from the same text.
+_PARSING = Lock()
 
 # Only what looks like a name leaves the machine: a parser can find stranger things in a file that is being typed.
 _NAME = re.compile(r"[\w$#.:~]+[?!=]?|[\w:]*operator[^\w\"']{1,3}")
@@ -39,19 +45,47 @@ class Definition(NamedTuple):
 
 def definitions(path: str, source: bytes) -> list[Definition]:
     """In the order they start. Functions inside functions count as part of the outer one."""
-    grammar = BY_EXTENSION.get(path.rpartition(".")[2].lower())
-    return _parse(grammar, source) if grammar and len(source) <= MAX_PARSED_BYTES else []
+    grammar = _grammar(path, source)
+    with _PARSING:
+        return _parsed(grammar, source)[1] if grammar else []
 
 
-@lru_cache(maxsize=16)
-def _parse(grammar: Grammar, source: bytes) -> list[Definition]:
-    from tree_sitter import Parser, QueryCursor
+def edited_definitions(path: str, old: bytes, new: bytes, edits: list[Edit]) -> list[Definition]:
+    """Those of the new text's definitions that are at an edit. Only what the edits touch is parsed again."""
+    grammar = _grammar(path, max(old, new, key=len))
+    if grammar is None:
+        return []
+    before, after = ([0, *accumulate(map(len, split_lines(text)))] for text in (old, new))
+    with _PARSING:
+        tree = _parsed(grammar, old)[0].copy()
+        for start, end, new_start, new_end in reversed(edits):
+            at, row, length = before[start - 1], start - 1, after[new_end - 1] - after[new_start - 1]
+            tree.edit(at, before[end - 1], at + length, (row, 0), (end - 1, 0), (row + new_end - new_start, 0))
+        ranges = [(max(after[edit.new_start - 1] - 1, 0), after[edit.new_end - 1] + 1) for edit in edits]
+        return _find(grammar, _load(grammar)[0].parse(new, tree), ranges if len(ranges) < 20 else [(0, len(new))])
 
-    language, query = _load(grammar)
-    matches = []
-    for _, captures in QueryCursor(query).matches(Parser(language).parse(source).root_node):
-        kind = next(kind for kind in ("function", "type", "scope") if kind in captures)
-        matches.append((captures[kind][0], kind, captures))
+
+def _grammar(path: str, source: bytes) -> Grammar | None:
+    return BY_EXTENSION.get(path.rpartition(".")[2].lower()) if 0 < len(source) <= MAX_PARSED_BYTES else None
+
+
+@lru_cache(maxsize=8)
+def _parsed(grammar: Grammar, source: bytes) -> "tuple[Tree, list[Definition]]":
+    tree = _load(grammar)[0].parse(source)
+    return tree, _find(grammar, tree, [(0, len(source))])
+
+
+def _find(grammar: Grammar, tree: "Tree", ranges: list[tuple[int, int]]) -> list[Definition]:
+    from tree_sitter import QueryCursor
+
+    unique = {}
+    for start, end in ranges:
+        cursor = QueryCursor(_load(grammar)[1])
+        cursor.set_byte_range(start, end)
+        for _, captures in cursor.matches(tree.root_node):
+            kind = next(kind for kind in ("function", "type", "scope") if kind in captures)
+            unique[captures[kind][0].id] = captures[kind][0], kind, captures
+    matches = unique.values()
     found: list[Definition] = []
     around: list[tuple[Node, Definition]] = []
     for node, kind, captures in sorted(matches, key=lambda match: (match[0].start_byte, -match[0].end_byte)):
@@ -112,8 +146,8 @@ def _is_wrapper(node: "Node") -> bool:
 
 
 @cache
-def _load(grammar: Grammar) -> "tuple[Language, Query]":
-    from tree_sitter import Language, Query
+def _load(grammar: Grammar) -> "tuple[Parser, Query]":
+    from tree_sitter import Language, Parser, Query
 
     language = Language(getattr(import_module(f"tree_sitter_{grammar.module}"), grammar.entry)())
-    return language, Query(language, grammar.query)
+    return Parser(language), Query(language, grammar.query)

@@ -1,7 +1,5 @@
 """What the main branch, as last fetched, has done since a workspace's base to the files that the workspace changes."""
 
-from msgspec.structs import replace
-
 from connectors.git import entries
 from connectors.git.config import RepoConfig
 from connectors.git.contents import Contents
@@ -22,7 +20,9 @@ class Upstream:
         self.entries = {path: entry for path, entry in listed.items() if not config.ignores(path)}
         self._landed = Landed(contents, keyed, base, tip)
         self._renames = Renames(contents)
-        self._describer = Describer(contents, keyed, config, symbols=False)
+        self._describer = Describer(contents, keyed, config)
+        # Only conflicts with the main branch are told, and from a shared base line numbers are enough.
+        self._describer.symbols = self._describer.anchors = False
         self._bases: dict[str, Entry] = {}
         self._met: tuple[object, list[Entry], list[tuple[str, str]]] = None, [], []
 
@@ -41,8 +41,6 @@ class Upstream:
             self._met = shape, *self._meeting(Reach(mine, my_moves))
         _, met, moved = self._met
         files = self._describer.describe([Job(entry) for entry in met[:MAX_FILES]])
-        # The two share a base, so line numbers are enough.
-        files = [replace(file, hunks=tuple(replace(hunk, anchors="") for hunk in file.hunks)) for file in files]
         return Changes(tuple(files), tuple((as_text(old), as_text(new)) for old, new in moved[:MAX_FILES]))
 
     def _meeting(self, reach: Reach) -> tuple[list[Entry], list[tuple[str, str]]]:

@@ -60,9 +60,8 @@ def test_a_shallow_clone_with_no_base_says_unknown_and_never_guesses(origin):
 def everything_in(folder, touched_objects=False):
     """With `touched_objects`, git may renew the time of an object that it finds is there already."""
     if touched_objects:
-        return {
-            path: (path.is_file() and "objects" in path.parts) or seen for path, seen in everything_in(folder).items()
-        }
+        found = everything_in(folder).items()
+        return {path: seen[1] if path.is_file() and "objects" in path.parts else seen for path, seen in found}
     return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in [folder, *folder.rglob("*")]}
 
 
@@ -196,7 +195,8 @@ def test_a_users_diff_settings_change_nothing(origin, tmp_path, monkeypatch):
 
 def test_reading_takes_no_lock_writes_nothing_and_starts_no_filter(origin, tmp_path):
     def pointer(data):
-        return f"version https://git-lfs.github.com/spec/v1\noid sha256:{hashlib.sha256(data).hexdigest()}\nsize {len(data)}\n"
+        oid = hashlib.sha256(data).hexdigest()
+        return f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(data)}\n"
 
     files = {"app.txt": numbered(), "same.bin": pointer(b"same"), "edited.bin": pointer(b"old")}
     alice, _ = origin.pair(files | {".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"})

@@ -1,6 +1,10 @@
+import random
+from pathlib import Path
+
 import pytest
 
-from connectors.git.symbols import definitions
+from connectors.git import scratch, symbols
+from connectors.git.symbols import definitions, edited_definitions
 from tests.support.repos import collisions, merged_by_git
 
 # Each has two functions. The first holds ONE and TWO, the second THREE; START and END mark room for a new definition.
@@ -122,3 +126,16 @@ def test_a_new_function_beside_a_changed_one_is_not_the_same_function(origin):
 )
 def test_only_names_count_as_definitions(path, source, names):
     assert [definition.name for definition in definitions(path, source.encode())] == names
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_parsing_only_the_edits_finds_what_a_whole_parse_does(seed):
+    chance, old = random.Random(seed), Path(symbols.__file__).with_name("contents.py").read_bytes()
+    lines = old.split(b"\n")
+    for at in sorted(chance.sample([n for n, line in enumerate(lines) if line.startswith(b"    def ")], 3))[::-1]:
+        lines[at:at] = chance.choice([[b"    def added_%d(self):" % at, b"        pass", b""], [b"        pass"]])
+    new = b"\n".join(lines)
+    (edits,) = scratch.edits([(old, new)])
+    whole, partial = definitions("a.py", new), edited_definitions("a.py", old, new, edits)
+    at_edits = [one for one in whole if any(one.first < e.new_end and e.new_start <= one.last for e in edits)]
+    assert set() < set(at_edits) <= set(partial) <= set(whole)

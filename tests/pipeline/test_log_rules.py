@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import signal as os_signal
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 
 import pytest
@@ -24,7 +25,7 @@ from streams.rules import ledger
 from streams.snapshots import Snapshots
 from streams.stage import Stage
 from tests.support.commands import wait_for
-from tests.support.given import Given, edit, report, reported, signal
+from tests.support.given import Given, edit, report, reported
 
 STORY = [
     signals.Invited("alice"),
@@ -32,6 +33,10 @@ STORY = [
     reported("alice", report(1, edit(10, "hers"))),
     reported("bob", report(1, edit(10, "his"))),
 ]
+
+
+def signal(body, pod="pod"):
+    return signals.Signal(pod=pod, at=datetime.now(UTC), body=body)
 
 
 class Crash(Exception):

@@ -66,7 +66,7 @@ def test_it_stays_on_loopback_stops_cleanly_and_keeps_its_data(own, origin):
 def test_it_restarts_dead_servers_and_acknowledges_nothing_without_kafka(own, origin):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    team = own.start("--host", "0.0.0.0", "--port", str(port), "--public-url", f"http://localhost:{port}/").team
+    team = own.start("--host", "localhost", "--port", str(port), "--public-url", f"http://localhost:{port}/").team
     assert team.invite("carol").startswith(f"http://localhost:{port}/join#")
     alice, bob = (team.join(name, repo) for name, repo in zip(("alice", "bob"), origin.pair(), strict=True))
     api, hers = team.api("carol"), alice.watch()
