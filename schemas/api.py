@@ -4,19 +4,32 @@ from typing import Literal
 
 from msgspec import Struct
 
-from schemas.collisions import Answer, Cause, Intervention, Kind, Severity
-from schemas.fields import Label, Moment
+from schemas.collisions import Action, Answer, Cause, Intervention, Kind, Severity
+from schemas.fields import Label, MemberId, Moment
+from schemas.graph import PodGraph
+from schemas.lessons import Lesson
 from schemas.settings import PodSettings
 from schemas.work import Span, Status
 
 
 class JoinRequest(Struct, frozen=True):
+    """An invite serves one device's checkouts, and one browser."""
+
     invite: Label
     device_name: Label
+    client: Literal["checkout", "browser"] = "checkout"
+
+
+class InviteRequest(Struct, frozen=True):
+    member: MemberId
+
+
+class Invite(Struct, frozen=True):
+    url: str
 
 
 class Membership(Struct, frozen=True):
-    """`token` stands for one member on one device. `key` keys the hashes in the pod's reports."""
+    """`token` stands for one member on one device. `key` keys the hashes in the pod's reports; a browser gets none."""
 
     pod: str
     member: str
@@ -27,6 +40,9 @@ class Membership(Struct, frozen=True):
 
 class OutcomeRequest(Struct, frozen=True):
     answer: Answer
+    real: bool | None = None
+    owner: MemberId | None = None
+    action: Action | None = None
 
 
 class FileStatus(Struct, frozen=True):
@@ -44,6 +60,7 @@ class WorkspaceStatus(Struct, frozen=True):
     operation: str | None
     notes: tuple[str, ...]
     reported_at: Moment
+    file_count: int
     files: tuple[FileStatus, ...]
 
 
@@ -68,3 +85,26 @@ class PodStatus(Struct, frozen=True):
     workspaces: tuple[WorkspaceStatus, ...]
     collisions: tuple[CollisionStatus, ...]
     interventions: tuple[Intervention, ...]
+
+
+class Given(Struct, frozen=True):
+    member: str
+    answer: Answer
+
+
+class OpenCard(Struct, frozen=True):
+    intervention: Intervention
+    answers: tuple[Given, ...]
+
+
+class Snapshot(Struct, frozen=True):
+    """All that the page shows, with each list cut to what fits on it."""
+
+    pod: str
+    member: str
+    replay: bool
+    members: tuple[str, ...]
+    workspaces: tuple[WorkspaceStatus, ...]
+    cards: tuple[OpenCard, ...]
+    lessons: tuple[Lesson, ...]
+    graph: PodGraph

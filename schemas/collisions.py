@@ -29,7 +29,13 @@ Cause = Literal[
     "same_file",
     "unknown",
 ]
-Action = Literal["ping_teammate", "rebase_on_main"]
+Action = Literal["ping_teammate", "open_sync_pr", "hand_over", "rebase_on_main"]
+ACTION_WORDS: dict[Action, str] = {
+    "ping_teammate": "talk it through",
+    "open_sync_pr": "open a sync PR",
+    "hand_over": "leave it to the owner",
+    "rebase_on_main": "rebase on main",
+}
 Answer = Literal["accepted", "dismissed"]
 
 
@@ -45,6 +51,13 @@ class Side(Struct, frozen=True):
     lines: tuple[Span, ...] = ()
 
 
+class Precedent(Struct, frozen=True):
+    """What the pod learned from an earlier collision in this file."""
+
+    owner: str
+    action: Action
+
+
 class Collision(Struct, frozen=True):
     """`conflict` says that git will conflict. Whoever was there first is the first side."""
 
@@ -58,6 +71,7 @@ class Collision(Struct, frozen=True):
     sides: Annotated[tuple[Side, ...], Meta(min_length=1)]
     symbols: tuple[str, ...] = ()
     target: str | None = None
+    seen_before: Precedent | None = None
 
     @property
     def engineers(self) -> tuple[str, ...]:
@@ -95,3 +109,9 @@ class Intervention(Struct, frozen=True, kw_only=True):
     sides: tuple[Side, ...]
     episode: str
     replay: bool
+    seen_before: Precedent | None = None
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """Higher ranks are listed first."""
+        return RANK[self.severity], self.seen_before is not None

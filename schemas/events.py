@@ -1,7 +1,7 @@
 """`podmate.events`: the log. One record for each signal that changed something.
 
-Events hold no times, since their record does, and name ids only in fields called `episode` and `intervention`.
-A replay relies on both.
+Events hold no times, since their record does, and name ids only in fields called `episode`, `intervention`
+and `lesson`. A replay relies on both.
 """
 
 from collections.abc import Iterator
@@ -10,9 +10,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from schemas.collisions import Answer, Card, Collision, Intervention, Severity
+from schemas.collisions import Action, Answer, Card, Collision, Intervention, Severity
 from schemas.fields import Digest, MemberId, Moment, PodId, Seq
-from schemas.settings import PodSettings
+from schemas.lessons import LessonKind, Subject
+from schemas.settings import PodSettings, QuietDays
 from schemas.work import Changes, Checkout, FileChange, MovedDirs
 
 ANSWERABLE_FOR = timedelta(days=30)
@@ -99,13 +100,60 @@ class InterventionEnded(_Event, frozen=True, tag="intervention_ended"):
     reason: Literal["resolved", "superseded"]
 
 
+class InterventionQuieted(_Event, frozen=True, tag="intervention_quieted"):
+    """A lesson held back a card. The collision is on record all the same."""
+
+    episode: Digest
+    lesson: Digest
+    collision: Collision
+    dismissed_by: MemberId
+
+
 class OutcomeRecorded(_Event, frozen=True, tag="outcome_recorded"):
+    """`basis` says whose word `real` is. `conflict` is what git's evidence said at the time. `replaces` an answer."""
+
     intervention: Digest
     episode: Digest
     member: MemberId
     answer: Answer
-    path: str
+    subject: Subject
     conflict: bool
+    real: bool
+    basis: Literal["git", "member"]
+    replaces: Answer | None = None
+
+
+class OwnerLearned(_Event, frozen=True, tag="owner_learned"):
+    """The evidence is `member`'s accepting `intervention` as real."""
+
+    lesson: Digest
+    intervention: Digest
+    episode: Digest
+    member: MemberId
+    subject: Subject
+    owner: MemberId
+    action: Action
+
+
+class QuietLearned(_Event, frozen=True, tag="quiet_learned"):
+    """The evidence is `member`'s dismissing `intervention`."""
+
+    lesson: Digest
+    intervention: Digest
+    episode: Digest
+    member: MemberId
+    subject: Subject
+    days: QuietDays
+
+
+class LessonEnded(_Event, frozen=True, tag="lesson_ended"):
+    """`overruled`: a later answer replaced it, or took back its evidence."""
+
+    lesson: Digest
+    kind: LessonKind
+    subject: Subject
+    reason: Literal["forgotten", "expired", "overruled"]
+    member: MemberId | None = None
 
 
 Event = (
@@ -121,7 +169,11 @@ Event = (
     | EpisodeClosed
     | InterventionRaised
     | InterventionEnded
+    | InterventionQuieted
     | OutcomeRecorded
+    | OwnerLearned
+    | QuietLearned
+    | LessonEnded
 )
 
 
@@ -164,4 +216,5 @@ class Record(Struct, frozen=True, kw_only=True):
                     sides=collision.sides,
                     episode=event.episode,
                     replay=self.replay,
+                    seen_before=collision.seen_before,
                 )

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from schemas.collisions import Answer, Severity
+from schemas.collisions import Action, Answer, Severity
 from schemas.events import Event
 from schemas.fields import Digest, MemberId, Moment, PodId
-from schemas.settings import SettleSeconds
+from schemas.settings import QuietDays, SettleSeconds
 from schemas.work import Report
 
 
@@ -22,6 +22,7 @@ class Invited(_Body, frozen=True, tag="invited"):
 class Configured(_Body, frozen=True, tag="configured"):
     interrupt_at: Severity | None = None
     settle_seconds: SettleSeconds | None = None
+    quiet_days: QuietDays | None = None
 
 
 class Reported(_Body, frozen=True, tag="reported"):
@@ -35,9 +36,19 @@ class Revoked(_Body, frozen=True, tag="revoked"):
 
 
 class Answered(_Body, frozen=True, tag="answered"):
+    """What the member leaves unsaid is taken from the collision and its card."""
+
     member: MemberId
     intervention: Digest
     answer: Answer
+    real: bool | None = None
+    owner: MemberId | None = None
+    action: Action | None = None
+
+
+class ForgetAsked(_Body, frozen=True, tag="forget_asked"):
+    member: MemberId
+    lesson: Digest
 
 
 class TimerDue(_Body, frozen=True, tag="timer_due"):
@@ -51,7 +62,7 @@ class Replayed(_Body, frozen=True, tag="replayed"):
     events: tuple[Event, ...]
 
 
-Body = Invited | Configured | Reported | Revoked | Answered | TimerDue | Replayed
+Body = Invited | Configured | Reported | Revoked | Answered | ForgetAsked | TimerDue | Replayed
 
 
 class Signal(Struct, frozen=True, kw_only=True):

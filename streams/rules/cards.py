@@ -1,6 +1,6 @@
 """The words on a card: who, which file and lines, why, and what to do next."""
 
-from schemas.collisions import Card, Cause, Collision, Side
+from schemas.collisions import ACTION_WORDS, Card, Cause, Collision, Side
 from schemas.work import in_words
 
 # For each cause: what the two did, and why that matters.
@@ -47,6 +47,10 @@ def card_for(collision: Collision) -> Card:
         step = f"Rebase onto {target} or merge it now, while the conflict is small."
         return Card(f"{target} moved: it and {names[0]} {did}.{verdict}", why, step, "rebase_on_main")
     first, second = names[0], names[-1]
+    if known := collision.seen_before:
+        message = f"{first} and {second} {did}.{verdict} Seen before: {known.owner} owns this file."
+        step = f"Check with {known.owner}, and do what worked last time: {ACTION_WORDS[known.action]}."
+        return Card(message, why, step, known.action)
     if collision.conflict:
         step = f"Agree on the change before going on. {first} was there first: land that, then {second} rebases."
     else:

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from schemas import events as e
 from schemas import signals as s
 from schemas.settings import PodSettings
-from streams.rules import episodes, replays, workspaces
+from streams.rules import episodes, learning, replays, workspaces
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.state import Pod
 
@@ -27,6 +27,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         # Every signal tells the time, so no result depends on how promptly a timer's own signal arrives.
         workspaces.expire_silent(decision)
         episodes.close_settled(decision)
+        learning.end_expired(decision)
     match body:
         case s.Invited():
             _invite(decision, body.member)
@@ -37,7 +38,9 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         case s.Revoked():
             workspaces.revoke(decision, body.device)
         case s.Answered():
-            _answer(decision, body)
+            learning.take_answer(decision, body)
+        case s.ForgetAsked():
+            learning.forget(decision, body)
         case s.TimerDue():
             pass
         case _:
@@ -46,7 +49,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
 
 
 def timer_is_due(state: Pod, now: datetime) -> bool:
-    return not state.replay and bool(episodes.settled(state, now) or workspaces.silent(state, now))
+    return not state.replay and any(due(state, now) for due in (episodes.settled, workspaces.silent, learning.expired))
 
 
 def _invite(decision: Decision, member: str) -> None:
@@ -61,13 +64,3 @@ def _configure(decision: Decision, body: s.Configured) -> None:
     if settings != decision.pod.settings:
         decision.emit(e.SettingsChanged(settings))
         episodes.fire_untold(decision)
-
-
-def _answer(decision: Decision, body: s.Answered) -> None:
-    raised = decision.pod.interventions.get(body.intervention)
-    if raised is None or body.member not in raised.engineers:
-        raise Undecidable("the answer is to an intervention that this member was not given")
-    if (body.member, body.answer) not in raised.answers:
-        decision.emit(
-            e.OutcomeRecorded(body.intervention, raised.episode, body.member, body.answer, raised.path, raised.conflict)
-        )

@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from schemas.errors import PodmateError
 from schemas.events import Event
-from streams.rules.state import Pod, evolve
+from streams.rules.state import EVERYDAY, Pod, evolve
 
 
 class Undecidable(PodmateError):
@@ -20,13 +20,16 @@ class Decision:
     """Collects events, and shows each rule the state that the earlier rules' events lead to."""
 
     def __init__(self, state: Pod, pod_id: str, at: datetime, position: int) -> None:
-        self.pod = state.fork()
+        self.pod, self._past_is_shared = state.fork(), True
         self.pod_id = pod_id
         self.at = at
         self.position = position
         self.events: list[Event] = []
 
     def emit(self, event: Event) -> None:
+        if self._past_is_shared and not isinstance(event, EVERYDAY):
+            self._past_is_shared = False
+            self.pod.own_past()
         self.events.append(event)
         evolve(self.pod, event, self.at)
 

@@ -7,6 +7,7 @@ rebase does not fire it twice. Only after the settle time does it close, and the
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from schemas.collisions import RANK, Collision
 from streams.rules.cards import card_for
 from streams.rules.collisions import between, with_main
 from streams.rules.decision import Decision
+from streams.rules.learning import informed, quiet_for
 from streams.rules.state import Episode, Pod
 
 Key = tuple[str, str, frozenset[str]]
@@ -29,11 +31,16 @@ def reconcile(decision: Decision, workspace_id: str) -> None:
     }
     for collision in list(_collisions(decision.pod, workspace_id)):
         episode = known.pop(_key(collision), None)
+        collision = informed(decision.pod, _continuing(collision, episode.collision) if episode else collision, episode)
+        if episode and collision.conflict and episode.told == "critical" and not episode.told_conflict:
+            # Memory made a warning critical. That git will now conflict is still news, and so a new episode.
+            _close(decision, episode, "superseded")
+            episode = None
         if episode is None:
             episode_id = decision.next_id()
             decision.emit(e.EpisodeOpened(episode_id, collision))
         else:
-            episode_id, collision = episode.id, _continuing(collision, episode.collision)
+            episode_id = episode.id
             if episode.gone or _gist(collision) != _gist(episode.collision):
                 decision.emit(e.CollisionChanged(episode_id, collision))
         _fire(decision, decision.pod.episodes[episode_id], collision)
@@ -56,14 +63,18 @@ def settled(pod: Pod, now: datetime) -> list[Episode]:
 
 def close_settled(decision: Decision) -> None:
     for episode in settled(decision.pod, decision.at):
-        if episode.intervention:
-            decision.emit(e.InterventionEnded(episode.intervention, "resolved"))
-        decision.emit(e.EpisodeClosed(episode.id))
+        _close(decision, episode, "resolved")
         if not episode.gone:
             # Something milder remains. Getting better is no reason to interrupt, but getting worse again is.
             severity = episode.collision.severity
             interrupts = RANK[severity] >= RANK[decision.pod.settings.interrupt_at]
             decision.emit(e.EpisodeOpened(decision.next_id(), episode.collision, severity if interrupts else None))
+
+
+def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "superseded"]) -> None:
+    if episode.intervention:
+        decision.emit(e.InterventionEnded(episode.intervention, reason))
+    decision.emit(e.EpisodeClosed(episode.id))
 
 
 def _collisions(pod: Pod, workspace_id: str) -> Iterator[Collision]:
@@ -79,7 +90,10 @@ def _fire(decision: Decision, episode: Episode, collision: Collision) -> None:
     if rank >= RANK[decision.pod.settings.interrupt_at] and rank > RANK[episode.told]:
         if episode.intervention:
             decision.emit(e.InterventionEnded(episode.intervention, "superseded"))
-        decision.emit(e.InterventionRaised(decision.next_id(), episode.id, collision, card_for(collision)))
+        if quiet := quiet_for(decision.pod, collision):
+            decision.emit(e.InterventionQuieted(episode.id, quiet.lesson, collision, quiet.member))
+        else:
+            decision.emit(e.InterventionRaised(decision.next_id(), episode.id, collision, card_for(collision)))
 
 
 def _key(collision: Collision) -> Key:
@@ -96,4 +110,4 @@ def _continuing(collision: Collision, earlier: Collision) -> Collision:
 
 def _gist(collision: Collision) -> tuple[object, ...]:
     """Line numbers move with every keystroke, and the log has them in the work itself."""
-    return collision.severity, collision.cause, collision.symbols
+    return collision.severity, collision.cause, collision.symbols, collision.seen_before

@@ -18,5 +18,5 @@ def pass_through(decision: Decision, signal: Replayed) -> None:
             decision.emit(replace(event, replay=signal.replay))
         else:
             # New ids, or subscribers would drop the replay's interventions as repeats.
-            names = [name for name in ("episode", "intervention") if name in event.__struct_fields__]
+            names = [name for name in ("episode", "intervention", "lesson") if name in event.__struct_fields__]
             decision.emit(replace(event, **{name: derived_id(decision.pod_id, getattr(event, name)) for name in names}))

@@ -4,7 +4,7 @@ Values are immutable and only the top-level dicts change, so `fork` is cheap. `e
 something unknown, as an edited recording may hold, changes nothing.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import assert_never
 
@@ -12,10 +12,14 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.collisions import RANK, Answer, Collision, Severity
+from schemas.collisions import RANK, Action, Cause, Collision, Severity
+from schemas.lessons import Subject
 from schemas.settings import PodSettings
 from schemas.work import Changes, Work
 from streams.rules.collisions import Workspace
+
+EVERYDAY = (e.WorkChanged, e.EpisodeOpened, e.CollisionChanged, e.CollisionCleared, e.EpisodeClosed)
+"""These events change only the present, so deciding them costs the same however long the past is."""
 
 
 class Lease(Struct, frozen=True):
@@ -34,6 +38,7 @@ class Episode(Struct, frozen=True):
     collision: Collision
     gone: bool = False
     told: Severity | None = None
+    told_conflict: bool = False
     intervention: str | None = None
     eased_at: datetime | None = None
 
@@ -42,13 +47,22 @@ class Raised(Struct, frozen=True):
     """What answering an intervention needs to know."""
 
     episode: str
-    engineers: tuple[str, ...]
-    path: str
+    subject: Subject
+    cause: Cause
     conflict: bool
-    answers: tuple[tuple[str, Answer], ...] = ()
+    first: str
+    action: Action
+    outcomes: tuple[e.OutcomeRecorded, ...] = ()
+
+
+class Quiet(Struct, frozen=True):
+    learned: e.QuietLearned
+    until: datetime
 
 
 class Pod(Struct):
+    """`owners` is by file and `quiets` by signature."""
+
     exists: bool = False
     replay: str | None = None
     settings: PodSettings = PodSettings()
@@ -59,12 +73,19 @@ class Pod(Struct):
     episodes: dict[str, Episode] = field(default_factory=dict)
     interventions: dict[str, Raised] = field(default_factory=dict)
     ended: dict[str, datetime] = field(default_factory=dict)
+    owners: dict[str, e.OwnerLearned] = field(default_factory=dict)
+    quiets: dict[str, Quiet] = field(default_factory=dict)
 
     def fork(self) -> "Pod":
-        dicts = {
-            name: value.copy() for name in self.__struct_fields__ if isinstance(value := getattr(self, name), dict)
-        }
-        return replace(self, **dicts)
+        """A pod that can take `EVERYDAY` events without changing this one."""
+        return replace(
+            self, workspaces=self.workspaces.copy(), leases=self.leases.copy(), episodes=self.episodes.copy()
+        )
+
+    def own_past(self) -> None:
+        """Lets a fork take any event."""
+        self.interventions, self.ended = self.interventions.copy(), self.ended.copy()
+        self.owners, self.quiets = self.owners.copy(), self.quiets.copy()
 
 
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
@@ -92,15 +113,34 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             pod.episodes.pop(event.episode, None)
         case e.InterventionRaised():
             collision = event.collision
-            _update(pod, event.episode, at, told=collision.severity, intervention=event.intervention)
-            raised = Raised(event.episode, collision.engineers, collision.path, collision.conflict)
+            _update(
+                pod,
+                event.episode,
+                at,
+                told=collision.severity,
+                told_conflict=collision.conflict,
+                intervention=event.intervention,
+            )
+            first, subject = collision.sides[0].member, Subject.of(collision)
+            raised = Raised(event.episode, subject, collision.cause, collision.conflict, first, event.card.action)
             pod.interventions[event.intervention] = raised
+        case e.InterventionQuieted():
+            _update(pod, event.episode, at, told=event.collision.severity, intervention=None)
         case e.InterventionEnded():
             _end_intervention(pod, event.intervention, at)
         case e.OutcomeRecorded():
             if answered := pod.interventions.get(event.intervention):
-                answers = dict(answered.answers) | {event.member: event.answer}
-                pod.interventions[event.intervention] = replace(answered, answers=tuple(answers.items()))
+                others = (outcome for outcome in answered.outcomes if outcome.member != event.member)
+                pod.interventions[event.intervention] = replace(answered, outcomes=(*others, event))
+        case e.OwnerLearned():
+            pod.owners[event.subject.file] = event
+        case e.QuietLearned():
+            pod.quiets[event.subject.signature] = Quiet(event, at + timedelta(days=event.days))
+        case e.LessonEnded():
+            if event.kind == "owner":
+                pod.owners.pop(event.subject.file, None)
+            else:
+                pod.quiets.pop(event.subject.signature, None)
         case _:
             assert_never(event)
 

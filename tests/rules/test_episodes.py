@@ -123,11 +123,11 @@ def test_main_moving_is_told_to_its_member_alone_and_once(pod):
 def test_an_answer_is_recorded_once_and_can_be_changed_after_the_collision_is_over(pod):
     pod.reports("bob", edit(10, "his"))
     accept, dismiss = (signals.Answered("bob", pod.cards[0].id, answer) for answer in ("accepted", "dismissed"))
-    assert pod.when(accept) == ["outcome_recorded"]
+    assert pod.when(accept) == ["outcome_recorded", "owner_learned"]
     assert pod.when(accept) == []
     pod.reports("bob")
     pod.later(30)
-    assert pod.when(dismiss) == ["outcome_recorded"]
+    assert pod.when(dismiss) == ["outcome_recorded", "lesson_ended", "quiet_learned"]
 
 
 def test_only_those_named_can_answer(pod):

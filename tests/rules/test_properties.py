@@ -38,7 +38,9 @@ def history(seed, length=70):
         elif roll < 0.9 and cards:
             card = chance.choice(cards)
             pod, body = card.pod, signals.Answered(member, card.id, chance.choice(["accepted", "dismissed"]))
-        elif roll < 0.93:
+        elif roll < 0.91 and (owners := [*ledger.pods[pod].owners.values()]):
+            body = signals.ForgetAsked(member, owners[0].lesson)
+        elif roll < 0.94:
             body = signals.Configured(interrupt_at=chance.choice(["info", "warn", "critical"]))
         else:
             body = signals.TimerDue()

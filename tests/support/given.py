@@ -21,8 +21,8 @@ def edit(line, text, path="app.py", symbol=None, **fields):
     return FileChange(path, "modified", hashed((line, text)), hashed(path), hunks=(hunk,), **fields)
 
 
-def report(seq, *files, workspace="laptop", repo="shop", main=()):
-    checkout = Checkout(workspace, Repo(repo, (hashed(repo),)), "topic", base="aa", target="origin/main")
+def report(seq, *files, workspace="laptop", repo="shop", branch="topic", main=()):
+    checkout = Checkout(workspace, Repo(repo, (hashed(repo),)), branch, base="aa", target="origin/main")
     return Report(hashed(workspace), seq, Work(checkout, Changes(files), Changes(main)))
 
 
