@@ -1,0 +1,42 @@
+import { useState } from "react";
+import { GraphCanvas } from "@/components/graph/GraphCanvas";
+import { Legend } from "@/components/graph/marks";
+import { Card } from "@/components/ui/card";
+import { ToggleGroup } from "@/components/ui/toggle-group";
+import type { Mode, PodGraph } from "@/lib/contract";
+
+const MODES: Record<Mode, string> = { risk: "Risk path", learning: "Learning edges", whole: "Whole graph" };
+const NOTHING: Record<Mode, string> = {
+  risk: "No one has unpushed work, so nothing is at risk.",
+  learning: "No lessons yet. Accept or dismiss a card, and what Podmate learns appears here.",
+  whole: "",
+};
+
+interface Props {
+  graph: PodGraph;
+  selected: string | null;
+  onSelect: (id: string | null) => void;
+  className: string;
+}
+
+export function GraphPanel({ className, ...props }: Props) {
+  const [mode, setMode] = useState<Mode>("risk");
+  const { nodes, edges } = props.graph;
+  const lit = nodes.filter((node) => node.modes.includes(mode)).length;
+  return (
+    <Card aria-label="Graph" className={`flex flex-col gap-2 ${className}`}>
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <ToggleGroup label="Graph mode" options={MODES} value={mode} onChange={setMode} />
+        <span className="text-xs text-muted-foreground">
+          {mode === "whole" ? `${nodes.length} nodes, ${edges.length} edges` : `${lit} of ${nodes.length} nodes`}. Drag
+          or select any.
+        </span>
+      </div>
+      <div className="relative min-h-90 flex-1">
+        <GraphCanvas mode={mode} {...props} />
+        {lit === 0 && <p className="absolute inset-x-0 top-1/3 text-center text-muted-foreground">{NOTHING[mode]}</p>}
+      </div>
+      <Legend />
+    </Card>
+  );
+}

@@ -1,0 +1,60 @@
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Command } from "@/components/ui/command";
+import { Dialog } from "@/components/ui/dialog";
+import { Input, Problem } from "@/components/ui/field";
+import { request, type Session } from "@/lib/gateway";
+import { useAction } from "@/lib/useAction";
+
+export function InviteDialog({ session }: { session: Session }) {
+  return (
+    <Dialog
+      trigger={<Button variant="outline">Invite</Button>}
+      title={`Invite to ${session.pod}`}
+      description="Name a new teammate or agent, or yourself for another device."
+    >
+      <InviteForm session={session} />
+    </Dialog>
+  );
+}
+
+export async function makeInvite(session: Session, member: string): Promise<string> {
+  return (await (await request(session, "POST", "invites", { member })).json()).url;
+}
+
+function InviteForm({ session }: { session: Session }) {
+  const { busy, error, run } = useAction();
+  const [name, setName] = useState("");
+  const [made, setMade] = useState<{ member: string; url: string } | null>(null);
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        setMade(null);
+        run(async () => setMade({ member: name.trim(), url: await makeInvite(session, name.trim()) }));
+      }}
+    >
+      <div className="flex gap-2">
+        <Input
+          required
+          aria-label="Name"
+          placeholder="Name"
+          maxLength={64}
+          className="flex-1"
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+        <Button type="submit" aria-disabled={busy}>
+          Make invite
+        </Button>
+      </div>
+      <Problem>{error}</Problem>
+      {made && (
+        <div role="status" className="mt-4">
+          For {made.member} to run in a checkout. The same link signs one browser in, and lasts seven days.
+          <Command>{`podmate join ${made.url}`}</Command>
+        </div>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,19 @@
+import { Card } from "@/components/ui/card";
+import { cn } from "@/lib/cn";
+import type { Figure } from "@/lib/contract";
+
+const ACCENTS: Record<string, string> = { learned_owners: "text-intervention", open_risk_paths: "text-collision" };
+
+export function MetricsRail({ metrics, className }: { metrics: Figure[]; className?: string }) {
+  return (
+    <Card aria-label="Metrics" className={cn("grid grid-cols-2 gap-x-3 gap-y-3", className)}>
+      {metrics.map(({ id, label, value, detail }) => (
+        <div key={id} data-metric={id}>
+          <p className={cn("text-2xl leading-7 font-semibold tabular-nums", value !== "0" && ACCENTS[id])}>{value}</p>
+          <h2 className="text-[13px] font-medium">{label}</h2>
+          <p className="text-xs text-muted-foreground">{detail}</p>
+        </div>
+      ))}
+    </Card>
+  );
+}

@@ -1,0 +1,156 @@
+import { type KeyboardEvent, type PointerEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { Edge } from "@/components/graph/Edge";
+import { LABEL_FONT, placeLabels } from "@/components/graph/labels";
+import { Shape } from "@/components/graph/marks";
+import { arrange } from "@/components/graph/scene";
+import { type Body, useForces } from "@/components/graph/useForces";
+import type { Mode, PodGraph } from "@/lib/contract";
+
+interface Props {
+  graph: PodGraph;
+  mode: Mode;
+  selected: string | null;
+  onSelect: (id: string | null) => void;
+}
+
+const MAX_LABELS = 45;
+const STEPS: Record<string, number> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+export function GraphCanvas(props: Props) {
+  const frame = useRef<HTMLDivElement>(null);
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => {
+      if (entry) setSize({ width: entry.contentRect.width, height: entry.contentRect.height });
+    });
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <div ref={frame} className="absolute inset-0">
+      {size.width > 0 && <Drawing {...props} {...size} />}
+    </div>
+  );
+}
+
+function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { width: number; height: number }) {
+  const scene = useMemo(() => arrange(graph, mode, selected, width, height), [graph, mode, selected, width, height]);
+  const { bodies, drag, release, settled } = useForces(scene, width, height);
+  const [hovered, setHovered] = useState<string | null>(null);
+  const grabbed = useRef<{ x: number; y: number; moved: boolean } | null>(null);
+
+  const all = [...bodies.values()];
+  const pointed = [hovered, selected].find((id) => id && bodies.has(id));
+  const touching = scene.edges.filter(({ edge }) => edge.source === pointed || edge.target === pointed);
+  const near = new Set([pointed, ...touching.flatMap(({ edge }) => [edge.source, edge.target])]);
+  const importance = ({ node, pull }: Body) =>
+    node.id === pointed ? 0 : pull > 0.5 ? 1 : near.has(node.id) ? 2 : node.kind === "engineer" ? 3 : 4;
+  const labelled = all
+    .filter((body) => near.has(body.node.id) || (body.focus && (importance(body) < 4 || all.length <= MAX_LABELS)))
+    .sort((a, b) => importance(a) - importance(b));
+  const labels = placeLabels(
+    labelled.slice(0, MAX_LABELS),
+    labelled.filter((body) => body.r > 8),
+    width,
+    height,
+  );
+  const tabStop = selected && bodies.has(selected) ? selected : all[0]?.node.id;
+
+  const move = (body: Body, event: PointerEvent<SVGGElement>) => {
+    const start = grabbed.current;
+    const box = event.currentTarget.ownerSVGElement?.getBoundingClientRect();
+    if (!start || !box || (!start.moved && Math.hypot(event.clientX - start.x, event.clientY - start.y) < 4)) return;
+    start.moved = true;
+    drag(body, event.clientX - box.left, event.clientY - box.top);
+  };
+  const press = (body: Body, event: KeyboardEvent<SVGGElement>) => {
+    const step = STEPS[event.key];
+    const siblings = event.currentTarget.parentElement?.children;
+    if (step) (siblings?.[(all.indexOf(body) + step + all.length) % all.length] as SVGGElement | undefined)?.focus();
+    else if (event.key === "Enter" || event.key === " ") onSelect(body.node.id);
+    else if (event.key === "Escape") onSelect(null);
+    else return;
+    event.preventDefault();
+  };
+
+  return (
+    <svg width={width} height={height} data-settled={settled} className="select-none">
+      <title>Team memory graph. Arrow keys move between nodes, and Enter selects one.</title>
+      <marker id="arrow" viewBox="0 0 10 10" refX={7} refY={5} markerWidth={4.5} markerHeight={4.5} orient="auto">
+        <path d="M0 0L10 5L0 10Z" fill="var(--color-intervention)" />
+      </marker>
+      <rect width={width} height={height} fill="transparent" onPointerDown={() => onSelect(null)} />
+      <g pointerEvents="none">
+        {scene.edges.map(({ edge, focus }) => {
+          const [from, to] = [bodies.get(edge.source), bodies.get(edge.target)];
+          const mine = edge.source === pointed || edge.target === pointed;
+          const faded = Boolean(pointed) && !mine;
+          return from && to && <Edge key={edge.id} edge={edge} from={from} to={to} lit={focus || mine} faded={faded} />;
+        })}
+      </g>
+      <g>
+        {all.map((body) => {
+          const { node, r } = body;
+          const calling =
+            node.kind === "collision"
+              ? node.status === "risk"
+              : node.kind === "intervention" && node.status === "active";
+          return (
+            // biome-ignore lint/a11y/useSemanticElements: SVG has no button element
+            <g
+              key={node.id}
+              role="button"
+              aria-label={`${node.kind}: ${node.name}`}
+              aria-pressed={node.id === selected}
+              tabIndex={node.id === tabStop ? 0 : -1}
+              data-node={node.kind}
+              data-focus={body.focus}
+              transform={`translate(${body.x} ${body.y})`}
+              opacity={near.has(node.id) ? 1 : !body.focus ? 0.3 : pointed ? 0.45 : 1}
+              className="cursor-grab touch-none"
+              onPointerDown={(event) => {
+                event.currentTarget.setPointerCapture(event.pointerId);
+                grabbed.current = { x: event.clientX, y: event.clientY, moved: false };
+              }}
+              onPointerMove={(event) => move(body, event)}
+              onPointerUp={() => grabbed.current?.moved || onSelect(node.id)}
+              onLostPointerCapture={() => {
+                grabbed.current = null;
+              }}
+              onDoubleClick={() => release(body)}
+              onPointerEnter={() => setHovered(node.id)}
+              onPointerLeave={() => setHovered(null)}
+              onFocus={() => setHovered(node.id)}
+              onBlur={() => setHovered(null)}
+              onKeyDown={(event) => press(body, event)}
+            >
+              <circle r={r + 5} fill="transparent" stroke={node.id === selected ? "var(--color-foreground)" : "none"} />
+              {calling && body.pull > 0.5 && (
+                <circle
+                  r={r + 9}
+                  fill={`var(--color-${node.kind})`}
+                  opacity={0.12}
+                  className="ripple"
+                  pointerEvents="none"
+                />
+              )}
+              <g className="appear">
+                <Shape kind={node.kind} r={r} hollow={node.kind === "collision" && node.status !== "risk"} />
+              </g>
+            </g>
+          );
+        })}
+      </g>
+      <g pointerEvents="none" style={{ font: LABEL_FONT }}>
+        {labels.map((label) => (
+          <g key={label.id} data-label={label.id} transform={`translate(${label.x} ${label.y})`}>
+            <rect width={label.width} height={label.height} rx={4} fill="white" opacity={0.85} />
+            <text x={5} y={14.5} fill="var(--color-foreground)">
+              {label.text}
+            </text>
+          </g>
+        ))}
+      </g>
+    </svg>
+  );
+}

@@ -1,0 +1,112 @@
+/** What the gateway sends: `schemas/graph.py` and `schemas/api.py`. */
+
+export type NodeKind = "engineer" | "feature" | "file" | "collision" | "intervention";
+export type EdgeKind = "owns" | "editing" | "touches" | "collides" | "warns" | "learned_from";
+export type Mode = "risk" | "learning" | "whole";
+export type Severity = "info" | "warn" | "critical";
+export type Answer = "accepted" | "dismissed";
+export type Action = "ping_teammate" | "open_sync_pr" | "hand_over" | "rebase_on_main";
+
+export interface GraphNode {
+  id: string;
+  kind: NodeKind;
+  label: string;
+  name: string;
+  status: "stable" | "active" | "risk" | "learned";
+  summary: string;
+  modes: Mode[];
+  rank?: number;
+  severity?: Severity;
+}
+
+export interface GraphEdge {
+  id: string;
+  kind: EdgeKind;
+  source: string;
+  target: string;
+  strength: number;
+  modes: Mode[];
+  evidence?: { lesson: string; intervention: string; member: string };
+}
+
+export interface Figure {
+  id: string;
+  label: string;
+  value: string;
+  detail: string;
+}
+
+export interface LoopStep extends Figure {
+  status: "idle" | "active" | "complete";
+}
+
+export interface Activity {
+  id: string;
+  at: string;
+  badge: string;
+  kind: "editing" | "collision" | "warns" | "outcome" | "learned_from";
+  label: string;
+  detail: string;
+  nodeId?: string;
+}
+
+export interface PodGraph {
+  podId: string;
+  generatedAt: string;
+  nodes: GraphNode[];
+  edges: GraphEdge[];
+  metrics: Figure[];
+  loop: LoopStep[];
+  activity: Activity[];
+  story?: { happened: string; did: string; learned: string; nodeId: string };
+}
+
+export interface Workspace {
+  member: string;
+  workspace: string;
+  repo: string;
+  branch: string | null;
+  notes: string[];
+  reported_at: string;
+  file_count: number;
+  files: { path: string }[];
+}
+
+export interface OpenCard {
+  intervention: {
+    id: string;
+    at: string;
+    kind: "file" | "main";
+    severity: Severity;
+    path: string;
+    engineers: string[];
+    message: string;
+    why: string;
+    next_step: string;
+    action: Action;
+    seen_before: { owner: string } | null;
+  };
+  answers: { member: string; answer: Answer }[];
+}
+
+export interface Lesson {
+  id: string;
+  kind: "owner" | "quiet";
+  intervention: string;
+  summary: string;
+  member: string;
+  learned_at: string;
+  owner: string | null;
+  action: Action | null;
+}
+
+export interface Snapshot {
+  pod: string;
+  member: string;
+  replay: boolean;
+  members: string[];
+  workspaces: Workspace[];
+  cards: OpenCard[];
+  lessons: Lesson[];
+  graph: PodGraph;
+}

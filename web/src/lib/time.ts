@@ -1,0 +1,19 @@
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3_600],
+  ["minute", 60],
+] as const;
+
+export function ago(moment: string): string {
+  const seconds = (Date.now() - Date.parse(moment)) / 1000;
+  const [unit, length] = UNITS.find(([, length]) => seconds >= length) ?? [];
+  return unit && length ? new Intl.RelativeTimeFormat("en").format(-Math.floor(seconds / length), unit) : "just now";
+}
+
+/** The time of day, or the date once that would mislead. */
+export function clock(moment: string): string {
+  const date = new Date(moment);
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString("en-GB")
+    : date.toLocaleDateString("en-GB", { day: "numeric", month: "short" });
+}
