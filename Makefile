@@ -3,7 +3,10 @@ BIN := .venv/bin
 
 .PHONY: setup demo test lint bench constraints
 
-setup: .venv/.installed
+setup: .venv/.installed podmate/page/index.html
+
+podmate/page/index.html: $(shell find web -name node_modules -prune -o -type f -print) | .venv/.installed
+	@test -f $@ -a -z "$$(find $^ -newer $@ 2>/dev/null)" || $(BIN)/python -m podmate.local.web build
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Podmate needs Python 3.11 or newer: run make PYTHON=python3.11")'
@@ -23,6 +26,7 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m podmate.local.web lint
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)

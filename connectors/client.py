@@ -9,11 +9,12 @@ from urllib.parse import quote, urlsplit
 import httpx
 from httpx_sse import EventSource
 
-from schemas.api import JoinRequest, Membership, OutcomeRequest, PodStatus
+from schemas.api import Invite, InviteRequest, JoinRequest, Membership, OutcomeRequest, PodStatus
 from schemas.codec import decode, encode
-from schemas.collisions import Answer, Intervention
+from schemas.collisions import Intervention
 from schemas.errors import PodmateError, Undecodable
-from schemas.graph import PodGraph
+from schemas.graph import Mode, Node, PodGraph, Question
+from schemas.lessons import Lesson
 from schemas.work import Report
 
 T = TypeVar("T")
@@ -63,14 +64,26 @@ class Client:
     def report(self, report: Report) -> None:
         self._call("POST", "/v1/reports", report)
 
-    def answer(self, intervention: str, answer: Answer) -> None:
-        self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/outcome", OutcomeRequest(answer))
+    def invite(self, member: str) -> str:
+        return self._parsed(self._call("POST", "/v1/invites", InviteRequest(member)), Invite).url
+
+    def answer(self, intervention: str, outcome: OutcomeRequest) -> None:
+        self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/outcome", outcome)
+
+    def lessons(self) -> list[Lesson]:
+        return self._parsed(self._call("GET", "/v1/lessons"), list[Lesson])
+
+    def forget(self, lesson: str) -> None:
+        self._call("DELETE", f"/v1/lessons/{quote(lesson, safe='')}")
+
+    def ask(self, question: Question, about: str) -> list[Node]:
+        return self._parsed(self._call("GET", f"/v1/graph/{question}?about={quote(about, safe='')}"), list[Node])
 
     def status(self) -> PodStatus:
         return self._parsed(self._call("GET", "/v1/status"), PodStatus)
 
-    def graph(self) -> PodGraph:
-        return self._parsed(self._call("GET", "/v1/graph"), PodGraph)
+    def graph(self, mode: Mode = "whole") -> PodGraph:
+        return self._parsed(self._call("GET", f"/v1/graph?mode={mode}"), PodGraph)
 
     def interventions(self, stop: Event, on_offline: Callable[[Unreachable, bool], None]) -> Iterator[Intervention]:
         """The open ones, then live, each id once. `on_offline` hears of each break, and whether it ever connected."""

@@ -1,9 +1,10 @@
-"""Desktop notifications, through the program that each system ships. The text is only ever passed as data."""
+"""The desktop: notifications through the program that each system ships, and the browser. Text stays data."""
 
 import html
 import os
 import subprocess
 import sys
+import webbrowser
 from contextlib import suppress
 
 from schemas.text import printable
@@ -30,3 +31,9 @@ def notify(title: str, body: str) -> None:
     env = os.environ | {"PODMATE_TITLE": title, "PODMATE_BODY": body}
     with suppress(OSError, subprocess.TimeoutExpired):
         subprocess.run(command, env=env, capture_output=True, timeout=10)
+
+
+def open_page(url: str) -> bool:
+    """False where there is no desktop. Python would start a text browser there, in the middle of our output."""
+    headless = sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    return not headless and webbrowser.open(url)

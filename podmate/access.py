@@ -12,7 +12,8 @@ from pymongo import ReturnDocument
 
 from projections.records import Document
 from projections.store import Database
-from schemas.api import Membership
+from schemas.api import JoinRequest, Membership
+from schemas.errors import PodmateError
 
 INVITE_LASTS = timedelta(days=7)
 
@@ -40,15 +41,32 @@ class Access:
     async def gateway_url(self) -> str | None:
         return (await self.db.gateway.find_one() or {}).get("url")
 
-    async def invite(self, pod: str, member: str) -> str:
+    async def invite(self, pod: str, member: str, by: str | None = None) -> str:
+        """The URL. Its code is the fragment, which browsers and proxies never log."""
+        url = await self.gateway_url()
+        if url is None:
+            raise PodmateError("No gateway has run on this MongoDB yet: start `podmate up` or `podmate serve` first.")
         code, expires_at = secrets.token_urlsafe(32), datetime.now(UTC) + INVITE_LASTS
-        await self.db.invites.insert_one({"_id": _hashed(code), "pod": pod, "member": member, "expires_at": expires_at})
-        return code
+        invite = {"pod": pod, "member": member, "by": by, "expires_at": expires_at, "unused": ["checkout", "browser"]}
+        await self.db.invites.insert_one({"_id": _hashed(code)} | invite)
+        return f"{url}/join#{code}"
 
-    async def redeem(self, code: str, device_name: str) -> Membership | None:
-        """An invite gives one device its token, once."""
+    async def reserve_name(self, pod: str, member: str) -> None:
+        """The operator has invited this member, so no one else may."""
+        await self.db.names.update_one({"_id": f"{pod}/{member}"}, {"$set": {"by": None}}, upsert=True)
+
+    async def claim_name(self, pod: str, member: str, by: str) -> bool:
+        """Whether `by` may hand out a name: only the member who first asked for it, and only until it is in use."""
+        claim = await self.db.names.find_one_and_update(
+            {"_id": f"{pod}/{member}"}, {"$setOnInsert": {"by": by}}, upsert=True, return_document=ReturnDocument.AFTER
+        )
+        return bool(claim and claim["by"] == by) and not await self.db.devices.find_one({"pod": pod, "member": member})
+
+    async def redeem(self, request: JoinRequest) -> Membership | None:
+        """An invite gives one token for a device's checkouts, and one for a browser."""
         now = datetime.now(UTC)
-        invite = await self.db.invites.find_one_and_delete({"_id": _hashed(code), "expires_at": {"$gt": now}})
+        usable = {"_id": _hashed(request.invite), "expires_at": {"$gt": now}, "unused": request.client}
+        invite = await self.db.invites.find_one_and_update(usable, {"$pull": {"unused": request.client}})
         if invite is None:
             return None
         pod, member = invite["pod"], invite["member"]
@@ -60,10 +78,9 @@ class Access:
         )
         assert key
         device, token = secrets.token_hex(6), "pm_" + secrets.token_urlsafe(32)
-        await self.db.devices.insert_one(
-            {"_id": _hashed(token), "id": device, "pod": pod, "member": member, "name": device_name, "joined_at": now}
-        )
-        return Membership(pod, member, device, token, key["key"])
+        joined = {"id": device, "pod": pod, "member": member, "name": request.device_name, "joined_at": now}
+        await self.db.devices.insert_one({"_id": _hashed(token)} | joined)
+        return Membership(pod, member, device, token, key["key"] if request.client == "checkout" else "")
 
     async def authenticate(self, token: str) -> Device | None:
         found = await self.db.devices.find_one({"_id": _hashed(token), "revoked_at": None})
@@ -77,7 +94,11 @@ class Access:
         await self.db.devices.update_one(live, {"$set": {"revoked_at": datetime.now(UTC)}})
 
     async def cancel_invites(self, pod: str, member: str) -> int:
-        return (await self.db.invites.delete_many({"pod": pod, "member": member})).deleted_count
+        """Those for the member, and those that the member made for others."""
+        theirs = {"pod": pod, "$or": [{"member": member}, {"by": member}]}
+        unused = await self.db.invites.count_documents(theirs | {"unused": "checkout"})
+        await self.db.invites.delete_many(theirs)
+        return unused
 
     async def heard_from(self, pod: str, workspace: str) -> None:
         beat = {"pod": pod, "workspace": workspace, "at": datetime.now(UTC)}

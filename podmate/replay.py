@@ -3,8 +3,9 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from aiokafka import TopicPartition
 
@@ -22,12 +23,24 @@ PATIENCE_SECONDS = 30
 STALLED = "The replay is in Kafka but has not come out: check that the workers are running, and `podmate.rejected`."
 
 
+class Pace(NamedTuple):
+    """A speed of 0 does not wait at all. `max_gap` is the longest wait, in seconds."""
+
+    speed: float
+    max_gap: float
+
+
 def taken(pod: str) -> PodmateError:
     return PodmateError(f"The pod {pod} exists, and a replay needs a new one: choose another name with --pod.")
 
 
 async def replay(
-    backend: Backend, recording: Recording, pod: str, speed: float, max_gap: float, show: Callable[[Intervention], None]
+    backend: Backend,
+    recording: Recording,
+    pod: str,
+    pace: Pace,
+    on_created: Callable[[], Awaitable[None]],
+    show: Callable[[Intervention], None],
 ) -> int:
     """Returns the number of interventions, once all have come out of their topic and Mongo has the whole pod."""
     run, expected, seen = secrets.token_hex(8), set[str](), set[str]()
@@ -37,8 +50,8 @@ async def replay(
     try:
         previous, due = None, time.monotonic()
         for entry in recording.entries():
-            if previous and speed:
-                due += min(max((entry.at - previous).total_seconds(), 0) / speed, max_gap)
+            if previous and pace.speed:
+                due += min(max((entry.at - previous).total_seconds(), 0) / pace.speed, pace.max_gap)
                 await asyncio.sleep(due - time.monotonic())
             position = await kafka.signal(pod, Replayed(run, entry.events))
             expected.update(event.intervention for event in entry.events if isinstance(event, InterventionRaised))
@@ -48,6 +61,8 @@ async def replay(
                 created = await eventually(lambda: queries.pod(backend.db, pod), PATIENCE_SECONDS)
                 if not created or created["replay"] != run:
                     raise taken(pod) if created else PodmateError(STALLED)
+                await on_created()
+                due = time.monotonic()
             previous = entry.at
         await _drained(backend, pod, last, lambda: len(seen), len(expected))
     finally:

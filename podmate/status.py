@@ -1,7 +1,8 @@
 """How `podmate status` reads."""
 
-from podmate.terminal import ago, counted, print_card, print_table, say
+from podmate.terminal import ago, print_card, print_table, say
 from schemas.api import PodStatus, WorkspaceStatus
+from schemas.text import counted
 from schemas.work import in_words
 
 FILES_SHOWN = 8

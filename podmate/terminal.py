@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from schemas.codec import encode
-from schemas.text import printable
+from schemas.text import counted, printable
 
 if TYPE_CHECKING:
     from schemas.collisions import Intervention
@@ -43,6 +43,7 @@ def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
 
 def print_card(card: "Intervention", answerable: bool) -> None:
     when = card.at.astimezone().strftime("%H:%M:%S")
+    when += "  (seen before)" if card.seen_before else ""
     title = f"{card.severity.upper()}  {card.repo}: {card.path}  {when}{'  (replay)' if card.replay else ''}"
     say(title, bold=True, colour=COLOURS[card.severity])
     say(f"  {card.message}")
@@ -59,7 +60,3 @@ def ago(moment: datetime) -> str:
         if seconds >= length:
             return f"{counted(int(seconds // length), unit)} ago"
     return "just now"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -15,8 +15,9 @@ from connectors.git.sidecar import Sidecar
 from connectors.links import write_private
 from connectors.outbox import Outbox
 from podmate.joined import Joined
-from podmate.terminal import counted, print_card, print_json, warn
+from podmate.terminal import print_card, print_json, warn
 from schemas.errors import PodmateError
+from schemas.text import counted
 
 REMEMBERED_NUDGES = 5_000
 

@@ -1,52 +1,92 @@
 """The activity stream: each pod's latest happenings, newest first, in one bounded document. Pure."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from projections.memory import lesson_in_words
 from projections.records import Change, Document, without_undone
+from projections.wording import CAUSES
 from schemas import events as e
 from schemas.graph import ActivityKind
+from schemas.lessons import Subject
+from schemas.text import listed
 
 KEPT = 50
+EDITS_KEPT = 10
+SHOWN = 10
+EDITS_SHOWN = 3
 
-Entry = tuple[ActivityKind, str, str, str]
-"""Kind, label, detail and the id of the node that it is about."""
+
+class _Row(NamedTuple):
+    kind: ActivityKind
+    badge: str
+    label: str
+    detail: str
+    nodeId: str
 
 
 def changes(record: e.Record) -> Iterator[Change]:
-    at = record.time
-    entries = [
-        {"at": at, "kind": kind, "label": label, "detail": detail, "nodeId": node}
-        for event in record.events
-        for kind, label, detail, node in _entries(event)
-    ]
-    if entries:
-        yield Change("activity", "", lambda stream: _prepended(stream, entries))
+    # What remains of a settled episode opens a new one, but is no news.
+    settling = any(isinstance(event, e.EpisodeClosed) for event in record.events)
+    news = [event for event in record.events if not (settling and isinstance(event, e.EpisodeOpened))]
+    if rows := [row._asdict() | {"at": record.time} for row in map(_row, news) if row]:
+        yield Change("activity", "", lambda stream: _prepended(stream, rows))
 
 
-def _prepended(stream: Document, entries: list[Document]) -> Document:
+def shown(entries: list[Document]) -> list[Document]:
+    """The rows for a page. Edits get what room the rest leaves, and always a little."""
+    others = sum(entry["kind"] != "editing" for entry in entries)
+    return _with_edits(entries, max(EDITS_SHOWN, SHOWN - others))[:SHOWN]
+
+
+def _with_edits(entries: list[Document], most: int) -> list[Document]:
+    surplus = {entry["id"] for entry in [entry for entry in entries if entry["kind"] == "editing"][most:]}
+    return [entry for entry in entries if entry["id"] not in surplus]
+
+
+def _prepended(stream: Document, rows: list[Document]) -> Document:
     kept, count = stream.get("entries", []), stream.get("count", 0)
-    for entry in entries:
+    for row in rows:
         count += 1
-        if entry["kind"] == "editing":
-            # Every save is an event. One row for each person and file keeps them from drowning the rest.
-            kept = [old for old in kept if old["label"] != entry["label"]]
-        kept = [entry | {"id": str(count)}, *kept[: KEPT - 1]]
+        if row["kind"] == "editing":
+            # Every save is an event. One row for each person keeps them from drowning the rest.
+            kept = _with_edits([old for old in kept if old["nodeId"] != row["nodeId"]], EDITS_KEPT - 1)
+        kept = [row | {"id": str(count)}, *kept[: KEPT - 1]]
     return {"entries": kept, "count": count}
 
 
-def _entries(event: e.Event) -> Iterator[Entry]:
+def _row(event: e.Event) -> _Row | None:
+    if isinstance(event, e.WorkChanged) and (files := without_undone(event).changed):
+        detail = f"and {len(files) - 1} more" if len(files) > 1 else files[0].status
+        return _Row(
+            "editing", "editing", f"{event.member} is editing {files[0].path}", detail, f"engineer:{event.member}"
+        )
+    subject = Subject.of(event.collision) if hasattr(event, "collision") else getattr(event, "subject", None)
+    # That the main branch moved under someone is told to them alone.
+    if subject is None or subject.kind == "main":
+        return None
+    who, path = listed(subject.engineers), subject.path
+    collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
     match event:
-        case e.WorkChanged() if files := without_undone(event).changed:
-            detail = f"and {len(files) - 1} more" if len(files) > 1 else files[0].status
-            yield "editing", f"{event.member} is editing {files[0].path}", detail, f"engineer:{event.member}"
         case e.EpisodeOpened() | e.CollisionChanged():
-            collision = event.collision
-            who = " and ".join(collision.engineers) + (" and main" if collision.kind == "main" else "")
-            detail = f"{collision.severity}: {collision.cause.replace('_', ' ')}"
-            yield "collision", f"{who} overlap in {collision.path}", detail, f"collision:{event.episode}"
+            badge = "overlap" if event.collision.severity == "info" else "collision"
+            return _Row("collision", badge, f"{who} met in {path}", CAUSES[event.collision.cause], collision)
         case e.InterventionRaised():
-            label = f"Told {' and '.join(event.collision.engineers)}"
-            yield "warns", label, event.card.message, f"intervention:{event.intervention}"
+            return _Row("warns", "warned", f"Podmate told {who}", event.card.message, card)
+        case e.InterventionQuieted():
+            detail = f"{event.dismissed_by} dismissed this warning before, and git will not conflict."
+            return _Row("outcome", "quiet", f"Podmate stayed quiet about {path}", detail, collision)
         case e.OutcomeRecorded():
-            label = f"{event.member} {event.answer} the warning"
-            yield "outcome", label, event.path, f"intervention:{event.intervention}"
+            witness = "git" if event.basis == "git" else event.member
+            detail = f"The collision was {'real' if event.real else 'not real'}, says {witness}."
+            return _Row("outcome", event.answer, f"{event.member} {event.answer} the card for {path}", detail, card)
+        case e.OwnerLearned():
+            return _Row(
+                "learned_from", "learned", f"Learned that {event.owner} owns {path}", lesson_in_words(event), card
+            )
+        case e.QuietLearned():
+            return _Row("outcome", "learned", f"Learned to stay quiet about {path}", lesson_in_words(event), card)
+        case e.LessonEnded() if event.reason != "overruled":
+            detail = f"{event.member} asked for that." if event.member else "Its time was up."
+            return _Row("outcome", "forgot", f"Forgot a lesson about {path}", detail, collision)
+    return None

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from projections import activity, records
+from projections import activity, memory, records
 from projections.records import Change, Document
 from schemas.events import Record
 
-FOLDED = (*records.RECORDS, "activity")
+FOLDED = (*records.RECORDS, "lessons", "team_model", "activity")
 POSITION = "log_offset"
 
 Key = tuple[str, str]
@@ -19,7 +19,7 @@ def document_id(pod: str, key: str = "") -> str:
 
 
 def keyed_changes(record: Record) -> Iterator[tuple[Key, Change]]:
-    for change in chain(records.changes(record), activity.changes(record)):
+    for change in chain(records.changes(record), memory.changes(record), activity.changes(record)):
         yield (change.collection, document_id(record.pod, change.key)), change
 
 

@@ -1,105 +1,187 @@
-"""A pod's graph, metrics and learning loop, as a pure function of its record documents."""
+"""A pod's nodes and edges, as a pure function of its record documents.
 
-from typing import NamedTuple
+Edges follow the story: engineer, file, collision, intervention, learned owner. Everything is in `whole` mode, the
+clearest few risk paths are in `risk` mode, and whatever led to a lesson is in `learning` mode.
+"""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from projections.noise import is_real_file
+from projections.paths import Records, RiskPath, by_member
 from projections.records import Document
-from schemas.graph import Edge, EdgeKind, LoopStep, Metric, Node, NodeStatus, Stage
+from schemas.collisions import ACTION_WORDS, Severity
+from schemas.graph import Edge, EdgeKind, Evidence, Mode, Node, NodeKind, NodeStatus
+from schemas.text import counted, listed
 
+RISK_PATHS = 4
 
-class Records(NamedTuple):
-    """The documents in view, and counts over all of them."""
-
-    pod: Document
-    workspaces: list[Document]
-    observations: list[Document]
-    collisions: list[Document]
-    interventions: list[Document]
-    counts: dict[str, int]
+_STRENGTHS: dict[EdgeKind, float] = {
+    "collides": 0.9,
+    "warns": 1.0,
+    "learned_from": 0.8,
+    "owns": 0.7,
+    "touches": 0.5,
+    "editing": 0.4,
+}
 
 
 class Graph:
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, paths: list[RiskPath]) -> None:
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
-        for member in records.pod.get("members", ()):
-            self._engineer(member, "stable", f"{member} has no unpushed work.")
-        workspaces = {workspace["workspace"]: workspace for workspace in records.workspaces}
-        for seen in records.observations:
-            if workspace := workspaces.get(seen["workspace"]):
-                engineer = self._engineer(seen["member"], "active", f"{seen['member']} has unpushed work.")
-                self._link("editing", engineer, self._file(workspace, seen["path"], "active"))
-        for collision in sorted(records.collisions, key=_at_risk):
-            self._collision(collision)
-        # Oldest first, so that each collision is left with its latest.
-        for intervention in {raised["episode"]: raised for raised in records.interventions}.values():
-            self._intervention(intervention)
+        self._records, self._paths = records, paths
+        self._owned = [lesson for path in paths for lesson in path.lessons if lesson["kind"] == "owner"]
+        self._editors: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._files: dict[str, tuple[str, str]] = {}
+        self._work()
+        shown = [path for path in paths if path.at_risk or path.cards][:RISK_PATHS] or paths[:RISK_PATHS]
+        drawn = [(path, self._path(path)) for path in paths]
+        self._add_files()
+        self._add_engineers()
+        for rank, (path, edges) in enumerate(drawn, 1):
+            if path in shown:
+                self._highlight("risk", edges + self._ownership(path), rank)
+            if path.lessons:
+                self._highlight("learning", edges)
+        if not shown:
+            # With nothing at risk, the default view is who is working on what.
+            self._highlight("risk", self._latest_edits())
 
-    def _add(self, node: Node) -> str:
-        self.nodes[node.id] = node
-        return node.id
+    def _work(self) -> None:
+        workspaces = {workspace["workspace"]: workspace for workspace in self._records.workspaces}
+        features: defaultdict[str, list[Document]] = defaultdict(list)
+        for seen in self._records.observations:
+            workspace = workspaces.get(seen["workspace"])
+            if workspace and (file := self._file(workspace["repo"], workspace["repo_id"], seen["path"])):
+                self._editors[file][seen["member"]] = None
+                self._link("editing", f"engineer:{seen['member']}", file)
+                branch, target = workspace["branch"], workspace["target"] or ""
+                if branch and branch not in (target, target.partition("/")[2]):
+                    feature = f"feature:{workspace['repo_id']}:{branch}"
+                    features[feature].append(workspace)
+                    self._link("editing", f"engineer:{seen['member']}", feature)
+                    self._link("touches", feature, file)
+        for feature, uses in features.items():
+            branch, who = uses[0]["branch"], listed(sorted({workspace["member"] for workspace in uses}))
+            summary = f"A branch of {uses[0]['repo']} on which {who} changed {counted(len(uses), 'file')}."
+            self._add(feature, "feature", branch.rpartition("/")[2], branch, "active", summary)
 
-    def _link(self, kind: EdgeKind, source: str, target: str) -> None:
-        edge = Edge(f"{kind}:{source}>{target}", kind, source, target)
+    def _path(self, path: RiskPath) -> list[str]:
+        subject, latest = path.subject, path.latest
+        collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
+        told = latest if path.at_risk or not path.cards else path.cards[-1]
+        label = "will conflict" if path.is_open and latest["conflict"] else told["cause"].replace("_", " ")
+        repeats = len({card["episode"] for card in path.cards})
+        status: NodeStatus = "risk" if path.at_risk else "active" if path.is_open and told is latest else "stable"
+        label = ("resolved" if status == "stable" else label) + (f" ({repeats} times)" if repeats > 1 else "")
+        name = f"{listed(subject.engineers)} in {subject.path}"
+        self._add(collision, "collision", label, name, status, path.happened(), path.episodes, told["severity"])
+        edges = [self._link("collides", f"engineer:{member}", collision) for member in subject.engineers]
+        if file := self._file(subject.repo, subject.repo_id, subject.path):
+            edges.append(self._link("touches", file, collision))
+            edits = (f"editing:engineer:{member}>{file}" for member in subject.engineers)
+            edges += [edge for edge in edits if edge in self.edges]
+        if path.cards:
+            last = path.cards[-1]
+            status = "active" if path.waiting else "learned" if path.lessons else "stable"
+            summary = path.did() + (f" The lesson: {path.learned()}" if path.lessons else "")
+            words = ACTION_WORDS[last["action"]]
+            self._add(card, "intervention", words, last["message"], status, summary, path.cards, last["severity"])
+            edges.append(self._link("warns", collision, card))
+        for lesson in path.lessons:
+            if lesson["kind"] == "owner" and path.cards:
+                owner, evidence = (
+                    f"engineer:{lesson['owner']}",
+                    Evidence(*map(lesson.__getitem__, ("id", "intervention", "member"))),
+                )
+                edges.append(self._link("learned_from", card, owner, evidence))
+                edges += [self._link("owns", owner, file, evidence)] if file else []
+        return edges
+
+    def _ownership(self, path: RiskPath) -> list[str]:
+        """The file's owner belongs on a risk path even if another collision taught it."""
+        return [
+            edge.id
+            for edge in self.edges.values()
+            if edge.kind == "owns" and edge.target == f"file:{path.subject.file}"
+        ]
+
+    def _latest_edits(self) -> list[str]:
+        latest: dict[str, str] = {}
+        for edge in self.edges.values():
+            if edge.kind == "editing" and edge.target in self._files:
+                latest.setdefault(edge.source, edge.id)
+        return [*latest.values()][: 2 * RISK_PATHS]
+
+    def _add_files(self) -> None:
+        owners = {f"file:{one['subject']['repo_id']}:{one['subject']['path']}": one["owner"] for one in self._owned}
+        risky = {f"file:{path.subject.file}" for path in self._paths if path.at_risk}
+        for file, (repo, path) in self._files.items():
+            editors = list(self._editors.get(file, ()))
+            summary = f"In {repo}. " + (
+                f"Has unpushed work by {listed(editors)}." if editors else "It was in a collision."
+            )
+            summary += f" The pod learned that {owners[file]} owns it." if file in owners else ""
+            self._add(
+                file,
+                "file",
+                path.rpartition("/")[2],
+                path,
+                _status(file in risky, file in owners, bool(editors)),
+                summary,
+            )
+
+    def _add_engineers(self) -> None:
+        involved, owners = by_member(self._paths), [lesson["owner"] for lesson in self._owned]
+        busy = [workspace for workspace in self._records.workspaces if workspace["file_count"]]
+        for member in dict.fromkeys(
+            [*self._records.pod.get("members", ()), *involved, *owners, *(one["member"] for one in busy)]
+        ):
+            files = sum(workspace["file_count"] for workspace in busy if workspace["member"] == member)
+            risks = [path.subject.path for path in involved.get(member, ()) if path.at_risk]
+            owns = [lesson["subject"]["path"] for lesson in self._owned if lesson["owner"] == member]
+            summary = f"Has unpushed work in {counted(files, 'file')}." if files else "Has no unpushed work on record."
+            summary += f" Is colliding in {listed(list(dict.fromkeys(risks)))}." if risks else ""
+            summary += f" Owns {listed(owns)}." if owns else ""
+            self._add(
+                f"engineer:{member}", "engineer", member, member, _status(bool(risks), bool(owns), files > 0), summary
+            )
+
+    def _file(self, repo: str, repo_id: str, path: str) -> str | None:
+        if not is_real_file(path):
+            return None
+        self._files[f"file:{repo_id}:{path}"] = repo, path
+        return f"file:{repo_id}:{path}"
+
+    def _add(
+        self,
+        node_id: str,
+        kind: NodeKind,
+        label: str,
+        name: str,
+        status: NodeStatus,
+        summary: str,
+        refs: Iterable[Document] = (),
+        severity: Severity | None = None,
+    ) -> None:
+        ids = tuple(document["id"] for document in refs)
+        self.nodes[node_id] = Node(node_id, kind, label, name, status, summary, ("whole",), None, severity, ids)
+
+    def _link(self, kind: EdgeKind, source: str, target: str, evidence: Evidence | None = None) -> str:
+        edge = Edge(f"{kind}:{source}>{target}", kind, source, target, _STRENGTHS[kind], ("whole",), evidence)
         self.edges[edge.id] = edge
+        return edge.id
 
-    def _engineer(self, member: str, status: NodeStatus, summary: str) -> str:
-        return self._add(Node(f"engineer:{member}", "engineer", member, status, summary))
-
-    def _file(self, where: Document, path: str, status: NodeStatus) -> str:
-        node_id = f"file:{where['repo_id']}:{path}"
-        if status == "stable" and node_id in self.nodes:
-            return node_id
-        return self._add(Node(node_id, "file", path.rpartition("/")[2], status, f"{path} in {where['repo']}."))
-
-    def _collision(self, collision: Document) -> None:
-        path, risk = collision["path"], _at_risk(collision)
-        who = " and ".join(collision["engineers"] + ["the main branch"] * (collision["kind"] == "main"))
-        summary = (
-            f"{who} in {path}: {collision['cause'].replace('_', ' ')} ({collision['severity']}, {collision['status']})."
-        )
-        status: NodeStatus = "risk" if risk else "active" if collision["status"] == "open" else "stable"
-        node = self._add(Node(f"collision:{collision['id']}", "collision", path.rpartition("/")[2], status, summary))
-        self._link("touches", self._file(collision, path, "risk" if risk else "stable"), node)
-        for member in collision["engineers"]:
-            if risk or f"engineer:{member}" not in self.nodes:
-                self._engineer(member, status, f"{member} is in a collision over {path}.")
-            self._link("collides", f"engineer:{member}", node)
-
-    def _intervention(self, raised: Document) -> None:
-        answers = "".join(f" {answer['member']} {answer['answer']} it." for answer in raised["answers"])
-        status: NodeStatus = "active" if raised["status"] == "open" and not answers else "stable"
-        label = raised["action"].replace("_", " ")
-        node = Node(f"intervention:{raised['id']}", "intervention", label, status, raised["message"] + answers)
-        self._link("warns", f"collision:{raised['episode']}", self._add(node))
+    def _highlight(self, mode: Mode, edges: list[str], rank: int | None = None) -> None:
+        for edge in map(self.edges.__getitem__, edges):
+            self.edges[edge.id] = replace(edge, modes=tuple(dict.fromkeys((*edge.modes, mode))))
+            for node in (self.nodes[edge.source], self.nodes[edge.target]):
+                modes = tuple(dict.fromkeys((*node.modes, mode)))
+                self.nodes[node.id] = replace(node, modes=modes, rank=node.rank or rank)
 
 
-def _at_risk(collision: Document) -> bool:
-    return bool(collision["status"] == "open" and collision["severity"] != "info")
-
-
-def metrics(counts: dict[str, int]) -> list[Metric]:
-    answers = counts["accepted"] + counts["dismissed"]
-    rate = f"{counts['accepted'] / answers:.0%}" if answers else "n/a"
-    return [
-        Metric("open_risk_paths", "Open risk paths", str(counts["risks"]), "Open collisions worse than a shared file"),
-        Metric("accept_rate", "Accept rate", rate, f"{counts['accepted']} of {answers} answers"),
-        Metric("observations", "Observations", str(counts["observations"]), "Files with unpushed work"),
-    ]
-
-
-def loop(counts: dict[str, int]) -> list[LoopStep]:
-    """The furthest step that has anything to show is the active one."""
-    answers = f"{counts['accepted']} accepted, {counts['dismissed']} dismissed"
-    steps: list[tuple[Stage, int, str]] = [
-        ("observe", counts["workspaces"], "Workspaces reporting"),
-        ("store", counts["observations"], "Files with unpushed work"),
-        ("predict", counts["collisions"], "Open collisions"),
-        ("outcome", counts["accepted"] + counts["dismissed"], answers),
-    ]
-    reached = max((index for index, (_, value, _) in enumerate(steps) if value), default=-1)
-    return [
-        LoopStep(
-            stage, stage.title(), str(value), detail, "complete" if n < reached else "idle" if n > reached else "active"
-        )
-        for n, (stage, value, detail) in enumerate(steps)
-    ] + [LoopStep("adapt", "Adapt", "0", "Outcomes are recorded, but change no rule yet", "idle")]
+def _status(at_risk: bool, learned: bool, active: bool) -> NodeStatus:
+    return "risk" if at_risk else "learned" if learned else "active" if active else "stable"

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from datetime import datetime
 
-from projections.fold import document_id
+from projections.activity import shown
+from projections.fold import POSITION, document_id
 from projections.records import Document
 from projections.store import Database
-from schemas.api import PodStatus
+from schemas.api import OpenCard, PodStatus, Snapshot
 from schemas.codec import convert
 from schemas.collisions import RANK, Intervention
 from schemas.graph import PodGraph
+from schemas.lessons import Lesson
 
-ACTIVITY_ROWS = 10
+PAGE_ROWS = 50
 
 
 def is_for(intervention: Intervention, member: str) -> bool:
@@ -27,42 +29,90 @@ async def intervention(db: Database, pod_id: str, intervention_id: str) -> Docum
     return await db.interventions.find_one({"_id": document_id(pod_id, intervention_id)})
 
 
+async def open_cards(db: Database, pod_id: str, member: str) -> list[OpenCard]:
+    """The highest rank first, and then the oldest."""
+    found = db.interventions.find({"pod": pod_id, "status": "open"})
+    cards = [convert({"intervention": raised, "answers": raised["answers"]}, OpenCard) async for raised in found]
+    cards.sort(key=lambda card: card.intervention.at)
+    cards.sort(key=lambda card: card.intervention.rank, reverse=True)
+    return [card for card in cards if is_for(card.intervention, member)]
+
+
 async def open_interventions(db: Database, pod_id: str, member: str) -> list[Intervention]:
-    """Those still open that this member has not answered, oldest first."""
-    unanswered = {"pod": pod_id, "status": "open", "answers.member": {"$ne": member}}
-    found = [convert(raised, Intervention) async for raised in db.interventions.find(unanswered, sort=[("at", 1)])]
-    return [raised for raised in found if is_for(raised, member)]
+    """Those still open that this member has not answered."""
+    cards = await open_cards(db, pod_id, member)
+    return [card.intervention for card in cards if all(given.member != member for given in card.answers)]
+
+
+async def lessons(db: Database, pod_id: str, limit: int = 0) -> list[Lesson]:
+    """Those in force, newest first."""
+    found = db.lessons.find({"pod": pod_id, "status": "active"}, sort=[(POSITION, -1), ("_id", 1)], limit=limit)
+    return [convert(lesson, Lesson) async for lesson in found]
+
+
+async def is_in_force(db: Database, pod_id: str, lesson_id: str) -> bool:
+    return bool(await db.lessons.find_one({"_id": document_id(pod_id, lesson_id), "status": "active"}))
+
+
+async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], most_files: int = 0) -> list[Document]:
+    """`heard_at` has each workspace's last heartbeat, which the log does not. Files come newest first."""
+    files = defaultdict(list)
+    newest = [(POSITION, -1), ("_id", 1)]
+    async for seen in db.observations.find({"pod": pod_id, "current": True}, sort=newest, limit=most_files):
+        files[seen["workspace"]].append(seen)
+    active = db.engineer_states.find({"pod": pod_id, "status": "active"}, {"changed_files": 0})
+    return [
+        state
+        | {
+            "files": files[state["workspace"]],
+            "reported_at": max(state["updated_at"], heard_at.get(state["workspace"]) or state["updated_at"]),
+        }
+        for state in sorted(await active.to_list(), key=lambda state: state["_id"])
+    ]
 
 
 async def status(db: Database, of: Document, member: str, heard_at: dict[str, datetime]) -> PodStatus:
-    """`heard_at` has each workspace's last heartbeat, which the log does not."""
-    pod_id, files = of["pod"], defaultdict(list)
-    async for seen in db.observations.find({"pod": pod_id, "current": True}):
-        files[seen["workspace"]].append(seen)
-    workspaces = [
-        state
-        | {
-            "files": sorted(files[state["workspace"]], key=lambda seen: seen["path"]),
-            "reported_at": max(state["updated_at"], heard_at.get(state["workspace"]) or state["updated_at"]),
-        }
-        async for state in db.engineer_states.find({"pod": pod_id, "status": "active"}, sort=[("_id", 1)])
-    ]
-    visible = {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
+    pod_id, visible = of["pod"], {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
+    collisions.sort(key=lambda one: (-RANK[one["severity"]], not one["seen_before"], one["path"]))
     fields = {
         "member": member,
         "replay": bool(of["replay"]),
-        "workspaces": workspaces,
-        "collisions": sorted(collisions, key=lambda collision: (-RANK[collision["severity"]], collision["path"])),
+        "workspaces": await workspaces(db, pod_id, heard_at),
+        "collisions": collisions,
         "interventions": await open_interventions(db, pod_id, member),
     }
     return convert(of | fields, PodStatus)
+
+
+async def version(db: Database, pod_id: str) -> int | None:
+    """Changes whenever the pod's documents have."""
+    return (await db.loops.find_one({"_id": pod_id}, {POSITION: 1}) or {}).get(POSITION)
 
 
 async def graph(db: Database, pod_id: str) -> PodGraph | None:
     drawn, loop = await db.graphs.find_one({"_id": pod_id}), await db.loops.find_one({"_id": pod_id})
     if drawn is None or loop is None:
         return None
-    activity = (await db.activity.find_one({"_id": pod_id}) or {}).get("entries", [])[:ACTIVITY_ROWS]
-    fields = {"podId": pod_id, "generatedAt": drawn["generated_at"], "loop": loop["steps"], "activity": activity}
+    nodes, stream = {node["id"] for node in drawn["nodes"]}, await db.activity.find_one({"_id": pod_id}) or {}
+    rows = [row if row["nodeId"] in nodes else row | {"nodeId": None} for row in shown(stream.get("entries", []))]
+    fields = {"podId": pod_id, "generatedAt": drawn["generated_at"], "loop": loop["steps"], "activity": rows}
     return convert(drawn | fields, PodGraph)
+
+
+async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, datetime]) -> Snapshot | None:
+    of, drawn = await pod(db, pod_id), await graph(db, pod_id)
+    if of is None or drawn is None:
+        return None
+    cards = await open_cards(db, pod_id, member)
+    cards.sort(key=lambda card: member not in card.intervention.engineers)
+    working = await workspaces(db, pod_id, heard_at, most_files=400)
+    fields = {
+        "member": member,
+        "replay": bool(of["replay"]),
+        "workspaces": [workspace | {"files": workspace["files"][:3]} for workspace in working],
+        "cards": cards[:PAGE_ROWS],
+        "lessons": await lessons(db, pod_id, PAGE_ROWS),
+        "graph": drawn,
+    }
+    return convert(of | fields, Snapshot)

@@ -66,6 +66,9 @@ async def rebuild(db: Database, topics: Topics) -> Rebuilt:
         pods = {pod: document[POSITION] for (_, pod), document in newer.items()}
     leftovers = dict.fromkeys(key for key in derived if key[0] == "cursors" or ("pods", key[1]) not in fresh.documents)
     await _replace(db, derived, leftovers | {("cursors", id_): cursor for id_, cursor in cursors.items()})
+    mirrored = [pod for name in ("graphs", *views.MIRRORS) for pod in await db[name].distinct("pod")]
+    for pod in dict.fromkeys(mirrored):
+        await views.mirror(db, pod)
     return Rebuilt(fresh.records, len(fresh.documents), repaired)
 
 

@@ -43,58 +43,63 @@ def without_undone(event: e.WorkChanged) -> e.WorkChanged:
 
 def changes(record: e.Record) -> Iterator[Change]:
     at = record.time
-    yield _put("pods", "", updated_at=at, position=record.position)
+    yield put("pods", "", updated_at=at, position=record.position)
     for event in record.events:
         yield from _changes(event, at)
     for raised in record.interventions():
         fields = as_document(raised) | {"at": at, "status": "open", "ended_at": None, "answers": []}
-        yield _put("interventions", raised.id, **fields)
+        yield put("interventions", raised.id, **fields)
 
 
 def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
     match event:
         case e.PodCreated():
             settings = as_document(event.settings)
-            yield _put("pods", "", created_at=at, replay=event.replay, settings=settings)
+            yield put("pods", "", created_at=at, replay=event.replay, settings=settings)
             yield Change("pods", "", lambda pod: {"members": pod.get("members", [])})
         case e.MemberAdded():
             yield Change("pods", "", lambda pod: {"members": sorted({*pod.get("members", ()), event.member})})
         case e.SettingsChanged():
-            yield _put("pods", "", settings=as_document(event.settings))
+            yield put("pods", "", settings=as_document(event.settings))
         case e.WorkChanged():
             work = without_undone(event)
             yield Change("engineer_states", work.workspace, lambda state: _reported(state, work, at))
             yield from (_observed(work, file, at) for file in work.changed)
             yield from _cleared(work, at)
         case e.WorkWithdrawn():
-            yield _amend("engineer_states", event.workspace, status=event.reason, changed_files=[], updated_at=at)
+            yield amend(
+                "engineer_states", event.workspace, status=event.reason, changed_files=[], file_count=0, updated_at=at
+            )
             yield from _cleared(event, at)
         case e.EpisodeOpened():
-            fields = _collision(event.collision) | {"detected_at": at, "updated_at": at}
-            yield _put("collisions", event.episode, id=event.episode, **fields)
+            fields = _collision(event.collision) | {"detected_at": at, "updated_at": at, "serious": False}
+            yield put("collisions", event.episode, id=event.episode, **fields)
         case e.CollisionChanged():
-            yield _amend("collisions", event.episode, updated_at=at, **_collision(event.collision))
+            yield amend("collisions", event.episode, updated_at=at, **_collision(event.collision))
         case e.CollisionCleared():
-            yield _amend("collisions", event.episode, status="settling", updated_at=at)
+            yield amend("collisions", event.episode, status="settling", updated_at=at)
         case e.EpisodeClosed():
-            yield _amend("collisions", event.episode, status="resolved", updated_at=at)
+            yield amend("collisions", event.episode, status="resolved", updated_at=at)
         case e.InterventionEnded():
-            yield _amend("interventions", event.intervention, status=event.reason, ended_at=at)
+            yield amend("interventions", event.intervention, status=event.reason, ended_at=at)
         case e.OutcomeRecorded():
-            fields = {name: getattr(event, name) for name in event.__struct_fields__}
-            yield _put("outcomes", f"{event.intervention}/{event.member}", recorded_at=at, **fields)
+            names = ("intervention", "episode", "member", "answer", "conflict", "real", "basis")
+            fields = {name: getattr(event, name) for name in names} | {"path": event.subject.path}
+            yield put("outcomes", f"{event.intervention}/{event.member}", recorded_at=at, **fields)
             yield Change("interventions", event.intervention, lambda raised: _answered(raised, event))
-        case e.InterventionRaised() | e.DeviceRevoked():
+        case e.InterventionRaised() | e.InterventionQuieted():
+            yield amend("collisions", event.episode, serious=True)
+        case e.DeviceRevoked() | e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
             pass
         case _:
             assert_never(event)
 
 
-def _put(collection: str, key: str, /, **fields: object) -> Change:
+def put(collection: str, key: str, /, **fields: object) -> Change:
     return Change(collection, key, lambda _: fields)
 
 
-def _amend(collection: str, key: str, /, **fields: object) -> Change:
+def amend(collection: str, key: str, /, **fields: object) -> Change:
     return Change(collection, key, lambda document: fields if document else None)
 
 
@@ -118,7 +123,7 @@ def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document |
         fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0]}
     elif not state:
         return None
-    return fields | {"changed_files": sorted(paths)}
+    return fields | {"changed_files": sorted(paths), "file_count": len(paths)}
 
 
 def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
@@ -140,4 +145,4 @@ def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
 
 def _cleared(event: e.WorkChanged | e.WorkWithdrawn, at: datetime) -> Iterator[Change]:
     for path in event.cleared:
-        yield _amend("observations", f"{event.workspace}/{path}", current=False, updated_at=at)
+        yield amend("observations", f"{event.workspace}/{path}", current=False, updated_at=at)

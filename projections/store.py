@@ -21,19 +21,25 @@ Database = AsyncDatabase[Document]
 DUPLICATE_KEY = 11000
 IDS_PER_QUERY = 2_000
 
-_INDEXES = {
-    "engineer_states": [("status", ASCENDING)],
-    "observations": [("current", ASCENDING), ("updated_at", DESCENDING)],
-    "collisions": [("status", ASCENDING), ("updated_at", DESCENDING)],
-    "interventions": [("status", ASCENDING), ("at", ASCENDING)],
-    "outcomes": [("answer", ASCENDING)],
-}
+_NEWEST = [(POSITION, DESCENDING), ("_id", ASCENDING)]
+# Every query that a view or a request makes reads only the documents that it returns, or only live ones.
+_INDEXES: list[tuple[str, list[str | tuple[str, int]]]] = [
+    ("engineer_states", ["status"]),
+    ("observations", ["current", *_NEWEST]),
+    ("collisions", ["status", "kind", "serious", *_NEWEST]),
+    ("interventions", ["status"]),
+    ("interventions", ["episode"]),
+    ("lessons", ["status", *_NEWEST]),
+    ("outcomes", []),
+    ("graph_nodes", ["id"]),
+    ("graph_edges", ["source"]),
+    ("graph_edges", ["target"]),
+]
 
 
 async def ensure_indexes(db: Database) -> None:
-    for collection, fields in _INDEXES.items():
-        await db[collection].create_index([("pod", ASCENDING), *fields])
-    await db.interventions.create_index([("pod", ASCENDING), ("episode", ASCENDING)])
+    for collection, fields in _INDEXES:
+        await db[collection].create_index(["pod", *fields])
 
 
 async def load(db: Database, keys: Iterable[Key]) -> dict[Key, Document]:

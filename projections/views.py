@@ -1,16 +1,28 @@
-"""Reads a pod's record documents and derives its `graphs` and `loops` documents, which stay bounded."""
+"""Derives a pod's graph and loop from a bounded window of its records, so the cost does not grow with its history.
+
+`graphs` holds the whole drawing in one guarded document. `graph_nodes` and `graph_edges` mirror it, for traversal.
+"""
 
 from typing import Any
 
-from projections import graph
-from projections.fold import POSITION
+from pymongo import DeleteOne, ReplaceOne
+
+from projections import loop
+from projections.fold import POSITION, document_id
+from projections.graph import Graph
+from projections.paths import Records, risk_paths
 from projections.records import Document, as_document
 from projections.store import Database
+from schemas.codec import encode
 
 VIEWS = ("graphs", "loops")
-MAX_FILES = 300
+MIRRORS = {"graph_nodes": "nodes", "graph_edges": "edges"}
+
+MAX_FILES = 400
 MAX_COLLISIONS = 100
-MAX_RESOLVED = 10
+MAX_RESOLVED = 30
+MAX_LESSONS = 50
+MAX_GRAPH_BYTES = 12 * 2**20
 
 
 async def derive(db: Database, pod_id: str, offset: int) -> dict[str, Document]:
@@ -18,43 +30,68 @@ async def derive(db: Database, pod_id: str, offset: int) -> dict[str, Document]:
     records = await _records(db, pod_id)
     if records is None:
         return {}
-    drawn = graph.Graph(records)
+    paths = risk_paths(records)
     stamp = {"_id": pod_id, "pod": pod_id, POSITION: offset, "generated_at": records.pod["updated_at"]}
-    parts = {
-        "nodes": [*drawn.nodes.values()],
-        "edges": [*drawn.edges.values()],
-        "metrics": graph.metrics(records.counts),
-    }
-    return {"graphs": stamp | as_document(parts), "loops": stamp | {"steps": as_document(graph.loop(records.counts))}}
+    story, metrics = paths[0].story() if paths else None, loop.metrics(records)
+    steps = as_document(loop.steps(records, paths))
+    while True:
+        graph = Graph(records, paths)
+        parts = {"nodes": [*graph.nodes.values()], "edges": [*graph.edges.values()], "metrics": metrics, "story": story}
+        # Only paths thousands of characters long get here, but a document that Mongo refuses would stop the worker.
+        if len(encode(parts)) <= MAX_GRAPH_BYTES or not (paths or records.observations):
+            return {"graphs": stamp | as_document(parts), "loops": stamp | {"steps": steps}}
+        records = records._replace(observations=records.observations[: len(records.observations) // 2])
+        paths = paths[: len(paths) // 2]
 
 
-async def _records(db: Database, pod_id: str) -> graph.Records | None:
+async def mirror(db: Database, pod_id: str) -> None:
+    """A paused worker may wake and mirror an old drawing, so every writer ends by checking that its own is current."""
+    mirrored: Document | None = {}
+    while (drawn := await db.graphs.find_one({"_id": pod_id})) != mirrored:
+        for collection, part in MIRRORS.items():
+            wanted = {
+                (id_ := document_id(pod_id, item["id"])): {"_id": id_, "pod": pod_id} | item
+                for item in (drawn[part] if drawn else ())
+            }
+            stored = {document["_id"]: document async for document in db[collection].find({"pod": pod_id})}
+            writes: list[Any] = [DeleteOne({"_id": id_}) for id_ in stored if id_ not in wanted]
+            writes += [ReplaceOne({"_id": id_}, new, True) for id_, new in wanted.items() if stored.get(id_) != new]
+            if writes:
+                await db[collection].bulk_write(writes, ordered=False)
+        mirrored = drawn
+
+
+async def _records(db: Database, pod_id: str) -> Records | None:
     async def latest(collection: str, limit: int, **where: Any) -> list[Document]:
-        order = [("updated_at", -1), ("_id", 1)]
+        order = [(POSITION, -1), ("_id", 1)]
         return await db[collection].find({"pod": pod_id, **where}, sort=order, limit=limit).to_list()
 
-    async def count(collection: str, **where: Any) -> int:
-        return await db[collection].count_documents({"pod": pod_id, **where})
-
-    pod = await db.pods.find_one({"_id": pod_id})
-    if pod is None:
+    pod, model = await db.pods.find_one({"_id": pod_id}), await db.team_model.find_one({"_id": pod_id})
+    if pod is None or model is None:
         return None
-    live, serious = {"$in": ["open", "settling"]}, {"$ne": "info"}
-    workspaces = await db.engineer_states.find({"pod": pod_id, "status": "active"}, {"changed_files": 0}).to_list()
+    # That the main branch moved under someone is told to them alone.
+    live = {"kind": "file", "status": {"$in": ["open", "settling"]}}
+    is_open, above_info = {"pod": pod_id, "kind": "file", "status": "open"}, {"$ne": "info"}
+    lessons = await latest("lessons", MAX_LESSONS, status="active")
+    taught = [document_id(pod_id, lesson["episode"]) for lesson in lessons]
     collisions = [
-        *await latest("collisions", MAX_COLLISIONS, status=live, severity=serious),
-        *await latest("collisions", MAX_COLLISIONS, status=live, severity="info"),
-        *await latest("collisions", MAX_RESOLVED, status="resolved"),
+        *await latest("collisions", MAX_COLLISIONS, **live, severity=above_info),
+        *await latest("collisions", MAX_COLLISIONS, **live, severity="info"),
+        *await latest("collisions", MAX_RESOLVED, kind="file", status="resolved", serious=True),
+        *await db.collisions.find({"_id": {"$in": taught}, "kind": "file"}).to_list(),
     ]
     episodes = {"pod": pod_id, "episode": {"$in": [collision["id"] for collision in collisions]}}
-    interventions = await db.interventions.find(episodes, sort=[("at", 1), ("_id", 1)]).to_list()
-    counts = {
-        "workspaces": len(workspaces),
-        "observations": await count("observations", current=True),
-        "collisions": await count("collisions", status="open"),
-        "risks": await count("collisions", status="open", severity=serious),
-        "accepted": await count("outcomes", answer="accepted"),
-        "dismissed": await count("outcomes", answer="dismissed"),
-    }
-    observations = await latest("observations", MAX_FILES, current=True)
-    return graph.Records(pod, workspaces, observations, collisions, interventions, counts)
+    active = {"pod": pod_id, "status": "active"}
+    return Records(
+        pod,
+        model,
+        await db.engineer_states.find(active, {"changed_files": 0}, sort=[("_id", 1)]).to_list(),
+        await latest("observations", MAX_FILES, current=True),
+        collisions,
+        sorted(await db.interventions.find(episodes).to_list(), key=lambda card: (card["at"], card["_id"])),
+        lessons,
+        {
+            "collisions": await db.collisions.count_documents(is_open),
+            "risks": await db.collisions.count_documents(is_open | {"severity": above_info}),
+        },
+    )

@@ -27,8 +27,11 @@ async def project(db: Database, partition: int, cursor: Cursor, messages: Iterab
             fold.apply(after, offset, record)
         keys = await store.save(db, before, {key: after[key] for key in keys & after.keys()})
     for pod, offset in {record.pod: offset for offset, record in records}.items():
-        for collection, document in (await views.derive(db, pod, offset)).items():
-            await store.save_unless_newer(db, collection, document)
+        if derived := await views.derive(db, pod, offset):
+            await store.save_unless_newer(db, "graphs", derived["graphs"])
+            await views.mirror(db, pod)
+            # Last, since the page takes a new loop to mean that the rest is in place.
+            await store.save_unless_newer(db, "loops", derived["loops"])
     await store.save_unless_newer(db, "cursors", store.cursor_document(partition, cursor))
 
 

@@ -6,10 +6,11 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from podmate.terminal import counted, json_option, print_json, print_table, say, warn
+from podmate.terminal import json_option, print_json, print_table, say, warn
 from schemas.codec import plain
 from schemas.collisions import Collision, Side
 from schemas.errors import PodmateError
+from schemas.text import counted
 from schemas.work import in_words
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """Commands that a member runs inside a checkout. They talk only to the gateway."""
 
 import socket
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
@@ -14,8 +13,7 @@ from connectors.links import Link, Links, fingerprint
 from podmate.joined import Joined, find_joined, joined
 from podmate.settings import home_folder
 from podmate.status import print_status
-from podmate.terminal import counted, json_option, print_card, print_json, print_table, say, warn
-from schemas.collisions import Answer
+from podmate.terminal import json_option, print_card, print_json, say, warn
 from schemas.errors import PodmateError
 
 
@@ -102,42 +100,3 @@ def tail(as_json: bool) -> None:
                 print_json(intervention)
             else:
                 print_card(intervention, answerable=here.link.membership.member in intervention.engineers)
-
-
-def _answer(intervention: str, answer: Answer) -> None:
-    if not (intervention.isascii() and intervention.isalnum() and len(intervention) <= 64):
-        raise PodmateError("That is not an intervention's id: `podmate status` lists the open ones.")
-    joined().client().answer(intervention, answer)
-    say(f"{answer.title()} {intervention}.")
-
-
-@click.command()
-@click.argument("intervention", metavar="ID")
-def accept(intervention: str) -> None:
-    """Record that an intervention was useful. A later answer replaces this one."""
-    _answer(intervention, "accepted")
-
-
-@click.command()
-@click.argument("intervention", metavar="ID")
-def dismiss(intervention: str) -> None:
-    """Record that an intervention was not useful. A later answer replaces this one."""
-    _answer(intervention, "dismissed")
-
-
-@click.command()
-@json_option
-def graph(as_json: bool) -> None:
-    """Show this pod's graph: its metrics, risks and latest activity, or with --json the whole PodGraph."""
-    drawn = joined().client().graph()
-    if as_json:
-        print_json(drawn)
-        return
-    kinds = Counter(node.kind for node in drawn.nodes)
-    say(f"{drawn.pod_id}: " + ", ".join(counted(count, kind) for kind, count in kinds.items()), bold=True)
-    print_table([(metric.label, metric.value, metric.detail) for metric in drawn.metrics], "  ")
-    for node in drawn.nodes:
-        if node.kind == "collision" and node.status == "risk":
-            say(f"  {node.summary}", colour="red")
-    say("Activity", bold=True)
-    print_table([(f"{row.at.astimezone():%H:%M:%S}", row.kind, row.label) for row in drawn.activity], "  ")

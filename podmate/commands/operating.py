@@ -1,5 +1,6 @@
 """Commands for whoever runs the server. They talk to Kafka and Mongo directly."""
 
+import asyncio
 import math
 import secrets
 import shutil
@@ -8,12 +9,14 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 import click
+from msgspec.structs import asdict
 
+from connectors.desktop import open_page
 from podmate import recording
 from podmate import replay as replaying
 from podmate.access import INVITE_LASTS
 from podmate.backend import Backend, eventually, run
-from podmate.terminal import ago, counted, json_option, print_card, print_json, print_table, say, warn
+from podmate.terminal import ago, json_option, print_card, print_json, print_table, say, warn
 from projections import queries
 from projections import rebuild as rebuilding
 from projections.records import Document
@@ -22,8 +25,11 @@ from schemas.codec import convert
 from schemas.collisions import Intervention, Severity
 from schemas.errors import PodmateError, Undecodable
 from schemas.fields import MemberId, PodId
+from schemas.text import counted
 
 PROJECTION_SECONDS = 15
+BROWSER_SECONDS = 3
+VIEWER = "viewer"
 _LATE = "Kafka has the change, but the workers have not applied it yet: check that they are running."
 
 
@@ -63,16 +69,17 @@ def invite(pod: str, member: str) -> None:
     """Invite MEMBER to POD, creating both if they are new. Prints the URL to give to `podmate join`."""
 
     async def job(backend: Backend) -> str:
-        url = await backend.access.gateway_url()
-        if url is None:
-            raise PodmateError("No gateway has run on this MongoDB yet: start `podmate up` or `podmate serve` first.")
+        url = await backend.access.invite(pod, member)
+        await backend.access.reserve_name(pod, member)
         await backend.kafka.signal(pod, signals.Invited(member))
         if not await eventually(lambda: backend.db.pods.find_one({"_id": pod, "members": member}), PROJECTION_SECONDS):
             warn(_LATE)
-        return f"{url}/join#{await backend.access.invite(pod, member)}"
+        return url
 
     url = run(job)
-    warn(f"For {member} to run in a checkout, on one device, within {INVITE_LASTS.days} days: podmate join URL")
+    warn(
+        f"For {member}, within {INVITE_LASTS.days} days: run `podmate join URL` in a checkout, and open it to sign in."
+    )
     say(url)
 
 
@@ -129,20 +136,23 @@ def revoke(pod: str, member: str, device: str | None) -> None:
 @click.option(
     "--settle", type=click.FloatRange(0, 86_400), callback=_number, help="Seconds clear before a collision re-arms."
 )
+@click.option("--quiet-days", type=click.FloatRange(0, 365), callback=_number, help="How long a dismissal lasts.")
 @json_option
-def settings(pod: str, interrupt_at: Severity | None, settle: float | None, as_json: bool) -> None:
+def settings(
+    pod: str, interrupt_at: Severity | None, settle: float | None, quiet_days: float | None, as_json: bool
+) -> None:
     """Show POD's settings, after changing those that are given."""
 
     async def job(backend: Backend) -> Document:
         found = await _existing(backend, pod)
-        if interrupt_at is None and settle is None:
+        change = signals.Configured(interrupt_at, settle, quiet_days)
+        applied = {f"settings.{name}": value for name, value in asdict(change).items() if value is not None}
+        if not applied:
             return found
         if found["replay"]:
             raise PodmateError(f"{pod} is a replay, and its settings are those of the recording.")
-        await backend.kafka.signal(pod, signals.Configured(interrupt_at, settle))
-        given = {"settings.interrupt_at": interrupt_at, "settings.settle_seconds": settle}
-        applied = {"_id": pod} | {name: value for name, value in given.items() if value is not None}
-        if changed := await eventually(lambda: backend.db.pods.find_one(applied), PROJECTION_SECONDS):
+        await backend.kafka.signal(pod, change)
+        if changed := await eventually(lambda: backend.db.pods.find_one({"_id": pod} | applied), PROJECTION_SECONDS):
             return changed
         raise PodmateError(_LATE)
 
@@ -150,7 +160,8 @@ def settings(pod: str, interrupt_at: Severity | None, settle: float | None, as_j
     if as_json:
         print_json(current)
     else:
-        print_table([("interrupt-at", current["interrupt_at"]), ("settle", f"{current['settle_seconds']:g} s")])
+        settle_time, quiet = f"{current['settle_seconds']:g} s", f"{current['quiet_days']:g}"
+        print_table([("interrupt-at", current["interrupt_at"]), ("settle", settle_time), ("quiet-days", quiet)])
 
 
 @click.command()
@@ -172,8 +183,9 @@ def export(pod: str) -> None:
 @click.option(
     "--max-gap", default=10.0, type=click.FloatRange(0), callback=_number, help="The longest wait, in seconds."
 )
+@click.option("--open", "in_browser", is_flag=True, help="Open the pod's page first, to watch it play.")
 @json_option
-def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, as_json: bool) -> None:
+def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, in_browser: bool, as_json: bool) -> None:
     """Play a recording into a new pod, and print its interventions as they come out of Kafka. FILE may be -."""
 
     def show(intervention: Intervention) -> None:
@@ -192,8 +204,15 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, as_js
         async def job(backend: Backend) -> int:
             if await queries.pod(backend.db, name):
                 raise replaying.taken(name)
-            warn(f"Playing {counted(recorded.records, 'record')} into the pod {name}")
-            return await replaying.replay(backend, recorded, name, speed, max_gap, show)
+
+            async def created() -> None:
+                warn(f"Playing {counted(recorded.records, 'record')} into the pod {name}")
+                if await backend.access.gateway_url():
+                    warn(f"Watch it at {(url := await backend.access.invite(name, VIEWER))}")
+                    if in_browser and open_page(url):
+                        await asyncio.sleep(BROWSER_SECONDS)
+
+            return await replaying.replay(backend, recorded, name, replaying.Pace(speed, max_gap), created, show)
 
         count = run(job)
     warn(f"Done: {counted(count, 'intervention')} in {name}.")

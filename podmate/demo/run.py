@@ -6,6 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from connectors.desktop import open_page
 from podmate import settings
 from podmate.demo.stage import Stage
 from podmate.demo.story import Story
@@ -13,6 +14,8 @@ from podmate.local import stack
 from podmate.local.servers import LOOPBACK
 from podmate.local.supervisor import is_alive
 from podmate.terminal import say
+
+BEAT_SECONDS = 3
 
 
 def run_demo(then_exit: bool) -> int:
@@ -29,8 +32,10 @@ def run_demo(then_exit: bool) -> int:
         alice = cleanup.enter_context(stage.member("alice", "shipping-rates"))
         bob = cleanup.enter_context(stage.member("bob", "receipts"))
         say(f"Two scripted members of the pod {stage.pod}, each with a real clone and a real `podmate watch`.")
+        page = bob.client.invite("bob")
+        say(f"Watch it on the Team memory page, as bob: {page}")
         say()
-        Story(stage, alice, bob).tell()
+        Story(stage, alice, bob).tell(pause=BEAT_SECONDS if not then_exit and open_page(page) else 0)
         code = 0
         say("Every beat happened.", bold=True)
         if not then_exit:
@@ -41,5 +46,6 @@ def run_demo(then_exit: bool) -> int:
             say(f"  cd {shlex.quote(str(bob.root))} && podmate status")
             say()
             stack.print_addresses(running.servers)
+            say(f"Page     {bob.client.invite('bob')}")
             stack.keep_running(supervisor)
     return code

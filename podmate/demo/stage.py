@@ -44,6 +44,14 @@ def shipping(order):
 def receipt(order):
     return f"Thank you, {order.name}"
 '''
+OTHER_FILE = "emails.py"
+OTHER_SOURCE = """def confirmation(order):
+    subject = "Your order"
+    greeting = f"Dear {order.name}"
+    body = order.summary()
+    closing = "Regards"
+    return subject, greeting, body, closing
+"""
 
 
 class BeatMissed(PodmateError):
@@ -87,6 +95,7 @@ class Stage:
         seed = self.folder / "seed"
         self.git(self.folder, "init", "--initial-branch=main", seed.name)
         (seed / FILE).write_text(SOURCE)
+        (seed / OTHER_FILE).write_text(OTHER_SOURCE)
         self.git(seed, "add", ".")
         self.git(seed, "commit", "-m", "Price an order")
         self.git(self.folder, "clone", "--bare", seed.name, self.origin.name)
@@ -119,8 +128,8 @@ class Member:
         assert link
         self.client = Client(link.server, link.membership.token)
 
-    def edit(self, old: str, new: str) -> None:
-        path = self.root / FILE
+    def edit(self, old: str, new: str, file: str = FILE) -> None:
+        path = self.root / file
         path.write_text(path.read_text().replace(old, new))
 
     def nudges(self) -> list[Intervention]:

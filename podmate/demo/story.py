@@ -2,10 +2,11 @@
 
 import time
 
-from podmate.demo.stage import FILE, BeatMissed, Member, Stage, wait_for
-from podmate.terminal import counted, print_card, say
+from podmate.demo.stage import FILE, OTHER_FILE, BeatMissed, Member, Stage, wait_for
+from podmate.terminal import print_card, say
 from schemas.codec import decode
 from schemas.collisions import Cause, Intervention
+from schemas.text import counted
 
 SETTLE_SECONDS = 2
 QUIET_SECONDS = 1.0
@@ -16,7 +17,8 @@ class Story:
         self.stage, self.alice, self.bob = stage, alice, bob
         self.told: list[Intervention] = []
 
-    def tell(self) -> None:
+    def tell(self, pause: float) -> None:
+        """`pause` is the time for a viewer to look at the page before each beat."""
         self.stage.podmate("settings", self.stage.pod, "--settle", str(SETTLE_SECONDS))
         wait_for("both sidecars to report", lambda: len(self.alice.client.status().workspaces) == 2)
         beats = (
@@ -26,10 +28,13 @@ class Story:
             self.accept,
             self.revert,
             self.same_function,
+            self.dismiss,
+            self.seen_before,
             self.main_moves,
             self.replay,
         )
         for number, beat in enumerate(beats, 1):
+            time.sleep(pause)
             say(f"{number}. {beat.__doc__}", bold=True)
             beat()
 
@@ -55,10 +60,11 @@ class Story:
         self._expect_quiet("Still one nudge: a collision interrupts once.")
 
     def accept(self) -> None:
-        """bob accepts the nudge."""
-        self.stage.podmate("accept", self.told[-1].id, where=self.bob.root)
-        rate = wait_for("the outcome to reach the graph", self._accept_rate)
-        self._expect_quiet(f"The outcome is in the log and in MongoDB. Accept rate: {rate}.")
+        """bob accepts the card: they open a sync PR."""
+        self.stage.podmate("accept", self.told[-1].id, "--action", "open_sync_pr", where=self.bob.root)
+        lesson = wait_for("the pod to learn from that", self.bob.client.lessons)[0]
+        wait_for("the lesson to reach the graph", lambda: self.bob.client.ask("owner", self.told[-1].id))
+        self._expect_quiet(f"Learned: {lesson.summary}")
 
     def revert(self) -> None:
         """bob takes his change to the rate back."""
@@ -67,9 +73,29 @@ class Story:
         self._expect_quiet(f"Resolved after {SETTLE_SECONDS} s clear, and armed again.")
 
     def same_function(self) -> None:
-        """bob changes another line of the function that alice is in. Git would merge that without a word."""
+        """Both change one function of another file, on different lines. Git would merge that without a word."""
+        self.alice.edit("Your order", "Your shop order", OTHER_FILE)
+        wait_for("alice's edit to be reported", lambda: (2, 2) in self._lines_of("alice"))
+        self.bob.edit("Regards", "Best wishes", OTHER_FILE)
+        self._expect_nudge("same_function")
+
+    def dismiss(self) -> None:
+        """alice dismisses that one. bob undoes his edit, and later makes another."""
+        self.stage.podmate("dismiss", self.told[-1].id, where=self.alice.root)
+        self.bob.edit("Best wishes", "Regards", OTHER_FILE)
+        wait_for("the collision to settle", lambda: not self.bob.client.status().interventions)
+        self.bob.edit("Regards", "Yours", OTHER_FILE)
+        rows = wait_for(
+            "a card to be held back", lambda: [r for r in self.bob.client.graph().activity if r.badge == "quiet"]
+        )
+        self._expect_quiet(f"{rows[0].label}: {rows[0].detail}")
+
+    def seen_before(self) -> None:
+        """bob goes back to the function where they first collided. This time the pod remembers."""
         self.bob.edit("return 12", "return 15")
         self._expect_nudge("same_function")
+        if not self.told[-1].seen_before or self.told[-1].severity != "critical":
+            raise BeatMissed("The card did not use what the pod had learned.")
 
     def main_moves(self) -> None:
         """Someone else's change to the receipt lands on main, and bob fetches."""
@@ -79,6 +105,7 @@ class Story:
         self.stage.git(seed, "push", str(self.stage.origin), "main")
         self.stage.git(self.bob.root, "fetch")
         self._expect_nudge("same_lines")
+        self.stage.podmate("accept", self.told[-1].id, where=self.bob.root)
 
     def replay(self) -> None:
         """The pod is exported, and replayed through Kafka into a new one."""
@@ -114,7 +141,3 @@ class Story:
     def _lines_of(self, member: str) -> list[tuple[int, int]]:
         workspaces = [one for one in self.bob.client.status().workspaces if one.member == member]
         return [span for workspace in workspaces for file in workspace.files for span in file.lines]
-
-    def _accept_rate(self) -> str | None:
-        values = [metric.value for metric in self.bob.client.graph().metrics if metric.id == "accept_rate"]
-        return next((value for value in values if value.endswith("%")), None)

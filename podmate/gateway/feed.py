@@ -22,7 +22,7 @@ MAX_BACKLOG = 5_000
 
 class Feed:
     def __init__(self, backend: Backend) -> None:
-        self.backend = backend
+        self.backend, self.closed = backend, False
         self.listeners: defaultdict[str, set[asyncio.Queue[Intervention | None]]] = defaultdict(set)
 
     async def run(self, on_listening: Callable[[], None]) -> None:
@@ -38,6 +38,7 @@ class Feed:
                     self._offer(decode(message.value, Intervention))
 
     def close(self) -> None:
+        self.closed = True
         for queues in self.listeners.values():
             for queue in queues:
                 queue.put_nowait(None)

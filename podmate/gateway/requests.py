@@ -1,19 +1,22 @@
 """What every route needs: who is asking, a validated body, and errors that name their cause."""
 
+from collections.abc import AsyncIterator
 from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 from podmate.access import Device
 from podmate.backend import Backend
+from projections.records import Document
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 
 T = TypeVar("T")
 
 SMALL_BODY_BYTES = 4096
+NOT_PROJECTED = "This pod is not in MongoDB yet: try again shortly, and check that the workers are running."
 
 
 def backend_of(request: Request) -> Backend:
@@ -51,3 +54,12 @@ async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(encode(value), status, {"Cache-Control": "no-store"} | (headers or {}), "application/json")
+
+
+def event_stream(events: AsyncIterator[bytes]) -> Response:
+    return StreamingResponse(events, 200, {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}, "text/event-stream")
+
+
+def refuse_replay(document: Document | None) -> None:
+    if document and document["replay"]:
+        raise HTTPException(409, "This pod is a replay, and can only be watched: use `podmate tail` or `status`.")

@@ -17,6 +17,7 @@ from starlette.responses import Response
 
 from podmate.backend import MONGO_DOWN, Backend
 from podmate.gateway.feed import Feed
+from podmate.gateway.page import PAGE_ROUTES
 from podmate.gateway.requests import json_response
 from podmate.gateway.routes import ROUTES
 from podmate.kafka import KafkaUnavailable
@@ -70,7 +71,7 @@ class _Server(uvicorn.Server):
 async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled, and then lets the requests under way finish."""
     errors = (HTTPException, ClientDisconnect, KafkaUnavailable, PyMongoError)
-    app = Starlette(routes=ROUTES, exception_handlers=dict.fromkeys(errors, _error))
+    app = Starlette(routes=[*ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
     app.state.backend, app.state.feed = backend, (feed := Feed(backend))
     await backend.access.announce(url)
     # No access log: nothing that a client sends, a misplaced token least of all, is written down.

@@ -1,4 +1,4 @@
-"""Finds Java, Maven and mongod on PATH, or installs pinned ones from conda-forge into the user's cache."""
+"""Finds Java, Maven, mongod and Node on PATH, or installs pinned ones from conda-forge into the user's cache."""
 
 import asyncio
 import re
@@ -30,6 +30,7 @@ _JVM = ("openjdk==21.0.9", "maven==3.9.16")
 JAVA = Program("java", "-version", r'version "(\d+)', (17,), _JVM)
 MAVEN = Program("mvn", "--version", r"Apache Maven (\d+)\.(\d+)\.(\d+)", (3, 6, 3), _JVM)
 MONGOD = Program("mongod", "--version", r"db version v(\d+)\.(\d+)", (6, 0), ("mongodb==8.0.23",))
+NODE = Program("node", "--version", r"v(\d+)\.(\d+)", (20, 19), ("nodejs==22.22.3",))
 
 
 def version_of(program: Program, path: Path) -> Version:

@@ -76,7 +76,7 @@ def test_status_graph_and_mongo_show_the_collision_and_its_outcome(team, pair, c
     (outcome,) = team.found("outcomes")
     assert (outcome["member"], outcome["answer"], outcome["conflict"]) == ("bob", "accepted", True)
 
-    wait_for(lambda: team.found("loops", **{"steps.3.status": "active"}))
+    wait_for(lambda: team.found("loops", **{"steps.4.status": "active"}))
     (graph,) = json_lines(bob.run("graph", "--json").stdout)
     jsonschema.validate(graph, json_lines(podmate("schema", "graph").stdout)[0])
     kinds = {node["id"]: node["kind"] for node in graph["nodes"]}
@@ -85,6 +85,9 @@ def test_status_graph_and_mongo_show_the_collision_and_its_outcome(team, pair, c
         ("file", "touches", "collision"),
         ("engineer", "collides", "collision"),
         ("collision", "warns", "intervention"),
+        ("intervention", "learned_from", "engineer"),
+        ("engineer", "owns", "file"),
+        ("feature", "touches", "file"),
     }
     assert {"outcome", "warns", "collision", "editing"} <= {row["kind"] for row in graph["activity"]}
     assert "100%" in bob.run("graph").stdout
@@ -169,4 +172,5 @@ def test_the_subscriber_in_the_docs_prints_the_intervention(server, team, collid
 def test_the_demo_plays_every_beat(server):
     story = server.run("demo", "--exit").stdout
     assert story.count("Git will conflict.") == 2
+    assert "Seen before: alice owns this file." in story
     assert story.endswith("Every beat happened.\n")

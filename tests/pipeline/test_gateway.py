@@ -71,7 +71,7 @@ def test_a_bad_report_gets_a_4xx_that_names_the_field_or_limit(server, team):
 def test_every_members_route_needs_a_token(server, authorization):
     from podmate.gateway.routes import ROUTES
 
-    public = {"/", "/join", "/healthz", "/v1/schemas/{name}", "/v1/join"}
+    public = {"/healthz", "/v1/schemas/{name}", "/v1/join"}
     with httpx.Client(base_url=server.url, headers=authorization, trust_env=False) as api:
         guarded = [(min(route.methods), route.path) for route in ROUTES if route.path not in public]
         assert {api.request(method, path).status_code for method, path in guarded} == {401}

@@ -11,7 +11,20 @@ from schemas.topics import INTERVENTIONS, SIGNALS
 from tests.support.commands import json_lines, refusal, wait_for
 from tests.support.servers import Team
 
-VARYING = {"_id", "id", "pod", "episode", "intervention", "replay", "log_offset", "position", "since", "at", "nodeId"}
+VARYING = {
+    "_id",
+    "id",
+    "pod",
+    "episode",
+    "intervention",
+    "lesson",
+    "replay",
+    "log_offset",
+    "position",
+    "since",
+    "at",
+    "nodeId",
+}
 
 
 def gist(value):
@@ -41,7 +54,17 @@ def test_a_replay_gives_the_same_interventions_and_documents(server, team, origi
         assert [gist(card) for card in printed] == [gist(card) for card in original]
         assert {card["replay"] for card in printed} == {True}
         assert not {card["id"] for card in printed} & {card["id"] for card in original}
-        for name in ("pods", "engineer_states", "observations", "collisions", "interventions", "outcomes", "activity"):
+        for name in (
+            "pods",
+            "engineer_states",
+            "observations",
+            "collisions",
+            "interventions",
+            "outcomes",
+            "activity",
+            "lessons",
+            "team_model",
+        ):
             assert gist(copy.found(name)) == gist(team.found(name))
 
     viewer = copy.join("bob", origin.clone("viewer"))

@@ -4,6 +4,7 @@ import asyncio
 import os
 import secrets
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import httpx
@@ -78,7 +79,9 @@ class Server:
             async with Kafka.connect(self.addresses.kafka, PARTITIONS) as kafka:
                 return await job(kafka)
 
-        return asyncio.run(connected())
+        # In a thread, since Playwright keeps an event loop running in this one.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, connected()).result()
 
     def messages(self, topic, pod):
         """Every message in the pod's partition, whichever pod it is of."""

@@ -1,0 +1,123 @@
+"""Commands for team memory: answering cards, the lessons learned from that, the graph and its page."""
+
+from collections import Counter
+from typing import get_args
+
+import click
+
+from connectors.desktop import open_page
+from podmate.joined import joined
+from podmate.terminal import ago, json_option, print_json, print_table, say, warn
+from schemas.api import OutcomeRequest
+from schemas.collisions import Action
+from schemas.errors import PodmateError
+from schemas.graph import Mode, PodGraph, Question
+from schemas.text import counted
+
+_real = click.option(
+    "--real/--not-real", default=None, help="Whether the collision was real, if you know better than git."
+)
+
+
+def _checked(text: str, refusal: str) -> str:
+    if text.isascii() and text.isalnum() and len(text) <= 64:
+        return text
+    raise PodmateError(refusal)
+
+
+def _answer(intervention: str, outcome: OutcomeRequest) -> None:
+    _checked(intervention, "That is not an intervention's id: `podmate status` lists the open ones.")
+    client = joined().client()
+    client.answer(intervention, outcome)
+    say(f"{outcome.answer.title()} {intervention}.")
+    for lesson in client.lessons():
+        if lesson.intervention == intervention:
+            say(f"Learned: {lesson.summary}")
+
+
+@click.command()
+@click.argument("intervention", metavar="ID")
+@click.option("--owner", help="Whose file it is. By default, its known owner or whoever was there first.")
+@click.option("--action", type=click.Choice(get_args(Action)), help="What worked. By default, what the card suggested.")
+@_real
+def accept(intervention: str, owner: str | None, action: Action | None, real: bool | None) -> None:
+    """Record that an intervention was useful. If it was real, the pod learns the file's owner and what worked."""
+    _answer(intervention, OutcomeRequest("accepted", real, owner, action))
+
+
+@click.command()
+@click.argument("intervention", metavar="ID")
+@_real
+def dismiss(intervention: str, real: bool | None) -> None:
+    """Record that an intervention was not useful. Its like stays quiet for a while, unless git will conflict."""
+    _answer(intervention, OutcomeRequest("dismissed", real))
+
+
+@click.command()
+@json_option
+def lessons(as_json: bool) -> None:
+    """List the lessons in force, newest first."""
+    found = joined().client().lessons()
+    if as_json:
+        for lesson in found:
+            print_json(lesson)
+    elif found:
+        print_table([(one.id, f"from {one.member}, {ago(one.learned_at)}", one.summary) for one in found])
+    else:
+        say("No lessons yet: the pod learns when someone accepts or dismisses a card.")
+
+
+@click.command()
+@click.argument("lesson", metavar="ID")
+def forget(lesson: str) -> None:
+    """Forget a lesson, for the whole pod. The answer that taught it stays on record."""
+    joined().client().forget(_checked(lesson, "That is not a lesson's id: `podmate lessons` lists them."))
+    say(f"Forgot {lesson}.")
+
+
+@click.command()
+def page() -> None:
+    """Open this pod's Team memory page, and print a link that signs one browser in as me."""
+    here = joined()
+    url = here.client().invite(here.link.membership.member)
+    say(url)
+    if not open_page(url):
+        warn("Open that in a browser. It signs in as you, so keep it to yourself.")
+
+
+@click.command()
+@click.argument("question", type=click.Choice(get_args(Question)), required=False)
+@click.argument("about", required=False)
+@click.option("--mode", type=click.Choice(get_args(Mode)), default="whole", help="Only what this mode highlights.")
+@json_option
+def graph(question: Question | None, about: str | None, mode: Mode, as_json: bool) -> None:
+    """Show this pod's graph, with --json as a PodGraph, or ask it a question.
+
+    \b
+    risks MEMBER            What risks does this engineer reach?
+    files COLLISION         Which files feed this collision?
+    intervention COLLISION  Which intervention came from this collision?
+    owner INTERVENTION      Which learned owner came from this intervention?
+    """
+    here = joined()
+    if question is None:
+        drawn = here.client().graph(mode)
+        return print_json(drawn) if as_json else _print_graph(drawn)
+    nodes = here.client().ask(question, about or (here.link.membership.member if question == "risks" else ""))
+    if as_json:
+        for node in nodes:
+            print_json(node)
+    else:
+        print_table([(node.id, node.label, node.summary) for node in nodes] or [("None.",)])
+    return None
+
+
+def _print_graph(drawn: PodGraph) -> None:
+    kinds = Counter(node.kind for node in drawn.nodes)
+    say(f"{drawn.pod_id}: " + ", ".join(counted(count, kind) for kind, count in kinds.items()), bold=True)
+    print_table([(metric.label, metric.value, metric.detail) for metric in drawn.metrics], "  ")
+    for node in drawn.nodes:
+        if node.kind == "collision" and node.status == "risk":
+            say(f"  {node.id}  {node.summary}", colour="red")
+    say("Activity", bold=True)
+    print_table([(f"{row.at.astimezone():%H:%M:%S}", row.badge, row.label) for row in drawn.activity], "  ")

@@ -1,0 +1,35 @@
+"""The page's stream: a whole snapshot whenever the pod changes, so resuming needs nothing but connecting again."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from pymongo.errors import PyMongoError
+
+from podmate.access import Device
+from podmate.backend import Backend
+from podmate.gateway.feed import KEEP_ALIVE_SECONDS, Feed
+from projections import queries
+from schemas.codec import encode
+
+POLL_SECONDS = 0.25
+REFRESH_SECONDS = 60
+"""Heartbeats are not in the log, so the time that each workspace last reported changes with no new version."""
+
+
+async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncIterator[bytes]:
+    """Ends when the token is revoked or Mongo goes away. The page connects again, and is told which."""
+    sent, sent_at, alive_at = None, 0.0, 0.0
+    with suppress(PyMongoError):
+        while not feed.closed and await backend.access.authenticate(token):
+            version, now = await queries.version(backend.db, device.pod), time.monotonic()
+            if version != sent or now - sent_at > REFRESH_SECONDS:
+                heard_at = await backend.access.heard_at(device.pod)
+                if snapshot := await queries.snapshot(backend.db, device.pod, device.member, heard_at):
+                    sent, sent_at, alive_at = version, now, now
+                    yield b"event: snapshot\nid: %d\ndata: %s\n\n" % (version or 0, encode(snapshot))
+            if now - alive_at > KEEP_ALIVE_SECONDS:
+                alive_at = now
+                yield b": keep-alive\n\n"
+            await asyncio.sleep(POLL_SECONDS)

@@ -1,0 +1,94 @@
+"""The routes of team memory: answers, the lessons learned from them, and the graph."""
+
+from datetime import UTC, datetime
+from typing import get_args
+
+from msgspec.structs import replace
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from podmate.backend import eventually
+from podmate.gateway.requests import NOT_PROJECTED, backend_of, body_of, caller, json_response, refuse_replay
+from projections import queries, traversal
+from schemas import signals
+from schemas.api import OutcomeRequest
+from schemas.events import ANSWERABLE_FOR
+from schemas.graph import Mode
+from schemas.text import listed
+
+PROJECTION_SECONDS = 3
+
+
+async def outcome(request: Request) -> Response:
+    backend, device = backend_of(request), await caller(request)
+    body, wanted = await body_of(request, OutcomeRequest), request.path_params["id"]
+    if body.answer == "dismissed" and (body.owner or body.action):
+        raise HTTPException(400, "Bad request: `owner` and `action` go only with accepting.")
+    # A member can hear of an intervention a moment before Mongo does.
+    raised = await eventually(lambda: queries.intervention(backend.db, device.pod, wanted), PROJECTION_SECONDS)
+    if raised is None:
+        raise HTTPException(404, "This pod has no intervention with that id: `podmate status` lists the open ones.")
+    refuse_replay(raised)
+    if device.member not in raised["engineers"]:
+        raise HTTPException(403, "Only the members that an intervention names can answer it.")
+    if raised["ended_at"] and datetime.now(UTC) - raised["ended_at"] >= ANSWERABLE_FOR:
+        raise HTTPException(410, f"That intervention ended over {ANSWERABLE_FOR.days} days ago, too long to answer.")
+    members = (await queries.pod(backend.db, device.pod) or {}).get("members", ())
+    if body.owner and body.owner not in members:
+        raise HTTPException(400, f"Bad request: `owner` must be a member of this pod ({listed(members, 10)}).")
+    answer = signals.Answered(device.member, raised["id"], body.answer, body.real, body.owner, body.action)
+    position = await backend.kafka.signal(device.pod, answer)
+
+    async def shown() -> bool:
+        pod, now = await queries.pod(backend.db, device.pod), await queries.intervention(backend.db, device.pod, wanted)
+        given = {"member": device.member, "answer": body.answer}
+        # The very same answer again changes nothing, so it leaves no record to wait for.
+        repeated = given in raised["answers"] and body == OutcomeRequest(body.answer)
+        return repeated or bool(pod and now and pod["position"] >= position and given in now["answers"])
+
+    return json_response({"position": position}, 200 if await eventually(shown, PROJECTION_SECONDS) else 202)
+
+
+async def lessons(request: Request) -> Response:
+    return json_response(await queries.lessons(backend_of(request).db, (await caller(request)).pod))
+
+
+async def forget(request: Request) -> Response:
+    backend, device, lesson = backend_of(request), await caller(request), request.path_params["id"]
+    refuse_replay(await queries.pod(backend.db, device.pod))
+    if not await queries.is_in_force(backend.db, device.pod, lesson):
+        raise HTTPException(404, "This pod has no lesson in force with that id: `podmate lessons` lists them.")
+    position = await backend.kafka.signal(device.pod, signals.ForgetAsked(device.member, lesson))
+
+    async def gone() -> bool:
+        return not await queries.is_in_force(backend.db, device.pod, lesson)
+
+    return json_response({"position": position}, 200 if await eventually(gone, PROJECTION_SECONDS) else 202)
+
+
+async def graph(request: Request) -> Response:
+    backend, device = backend_of(request), await caller(request)
+    mode = request.query_params.get("mode", "whole")
+    if mode not in get_args(Mode):
+        raise HTTPException(400, f"Bad request: `mode` must be one of {', '.join(get_args(Mode))}.")
+    drawn = await eventually(lambda: queries.graph(backend.db, device.pod), PROJECTION_SECONDS)
+    if drawn is None:
+        raise HTTPException(503, NOT_PROJECTED)
+    nodes, edges = ([part for part in parts if mode in part.modes] for parts in (drawn.nodes, drawn.edges))
+    return json_response(replace(drawn, nodes=nodes, edges=edges))
+
+
+async def ask(request: Request) -> Response:
+    device, question = await caller(request), request.path_params["question"]
+    if question not in traversal.WALKS:
+        raise HTTPException(404, f"The questions are: {', '.join(traversal.WALKS)}.")
+    start, about = traversal.WALKS[question].start, request.query_params.get("about")
+    if not about:
+        raise HTTPException(400, f"Bad request: `about` must name one {start}.")
+    nodes = await traversal.ask(backend_of(request).db, device.pod, question, about)
+    if nodes is None:
+        raise HTTPException(
+            404, f"The graph has no {start} by that name or id: `podmate graph --json` lists its nodes."
+        )
+    return json_response(nodes)

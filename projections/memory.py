@@ -1,0 +1,90 @@
+"""What the pod has learned: a document for each lesson, and `team_model`, its running totals. Pure.
+
+The totals are kept here so that no view ever has to count the pod's history.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from projections.records import Change, Document, amend, as_document, put
+from schemas import events as e
+from schemas.collisions import ACTION_WORDS
+from schemas.graph import Stage
+
+OWNERS_KEPT = 200
+TOTALS = ("saves", "collisions", "interventions", "quieted", "accepted", "dismissed", "owner", "quiet")
+
+_STAGES: dict[type, Stage] = {
+    e.EpisodeOpened: "predict",
+    e.InterventionRaised: "predict",
+    e.OutcomeRecorded: "outcome",
+    e.OwnerLearned: "adapt",
+    e.QuietLearned: "adapt",
+    e.InterventionQuieted: "adapt",
+}
+
+
+def lesson_in_words(event: e.OwnerLearned | e.QuietLearned) -> str:
+    path = event.subject.path
+    if isinstance(event, e.OwnerLearned):
+        return f"{event.owner} owns {path}, and what works there is to {ACTION_WORDS[event.action]}."
+    days = f"{event.days:g} day{'' if event.days == 1 else 's'}"
+    return f"Stay quiet about {path} for {' and '.join(event.subject.engineers)} for {days}, unless git will conflict."
+
+
+def changes(record: e.Record) -> Iterator[Change]:
+    yield Change("team_model", "", lambda model: _model(model, record))
+    for event in record.events:
+        if isinstance(event, e.OwnerLearned | e.QuietLearned):
+            yield put("lessons", event.lesson, **_lesson(event, record.time))
+        elif isinstance(event, e.LessonEnded):
+            yield amend("lessons", event.lesson, status=event.reason, updated_at=record.time)
+        elif isinstance(event, e.InterventionQuieted):
+            yield amend("collisions", event.episode, dismissed_by=event.dismissed_by, updated_at=record.time)
+
+
+def _lesson(event: e.OwnerLearned | e.QuietLearned, at: datetime) -> Document:
+    fields = {name: as_document(getattr(event, name)) for name in ("subject", "intervention", "episode", "member")}
+    fields |= {"id": event.lesson, "summary": lesson_in_words(event), "status": "active"}
+    fields |= {"learned_at": at, "updated_at": at}
+    if isinstance(event, e.OwnerLearned):
+        return fields | {"kind": "owner", "owner": event.owner, "action": event.action}
+    return fields | {"kind": "quiet", "until": at + timedelta(milliseconds=round(event.days * 86_400_000))}
+
+
+def _model(model: Document, record: e.Record) -> Document:
+    totals = Counter[str](model.get("totals", {}))
+    ownership, stage = model.get("ownership", []), model.get("stage")
+    for event in record.events:
+        totals.update(_counted(event))
+        # A milder episode that follows a settled one is no new prediction.
+        if not (isinstance(event, e.EpisodeOpened) and any(isinstance(one, e.EpisodeClosed) for one in record.events)):
+            stage = _STAGES.get(type(event), stage)
+        if isinstance(event, e.OwnerLearned):
+            owned = {"repo": event.subject.repo, "path": event.subject.path, "owner": event.owner}
+            ownership = [owned | {"action": event.action, "lesson": event.lesson}, *ownership[: OWNERS_KEPT - 1]]
+        elif isinstance(event, e.LessonEnded):
+            ownership = [owned for owned in ownership if owned["lesson"] != event.lesson]
+    return {"totals": {name: totals[name] for name in TOTALS}, "ownership": ownership, "stage": stage}
+
+
+def _counted(event: e.Event) -> dict[str, int]:
+    match event:
+        case e.WorkChanged():
+            return {"saves": len(event.changed)}
+        case e.EpisodeOpened():
+            return {"collisions": 1}
+        case e.InterventionRaised():
+            return {"interventions": 1}
+        case e.InterventionQuieted():
+            return {"quieted": 1}
+        case e.OutcomeRecorded() if event.answer != event.replaces:
+            return {event.answer: 1} | ({event.replaces: -1} if event.replaces else {})
+        case e.OwnerLearned():
+            return {"owner": 1}
+        case e.QuietLearned():
+            return {"quiet": 1}
+        case e.LessonEnded():
+            return {event.kind: -1}
+    return {}

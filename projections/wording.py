@@ -1,0 +1,20 @@
+"""How the graph and the activity stream explain a collision."""
+
+from schemas.collisions import Cause
+
+CAUSES: dict[Cause, str] = {
+    "same_lines": "They changed the same lines, so git will conflict.",
+    "both_added": "Both added it, so git will conflict.",
+    "modify_delete": "One deleted what the other changed, so git will conflict.",
+    "rename_delete": "One deleted what the other renamed, so git will conflict.",
+    "rename_rename": "They renamed it differently, so git will conflict.",
+    "directory_rename": "One added it to a directory that the other renamed, so git will conflict.",
+    "file_directory": "It is a file for one and a directory for the other, so git will conflict.",
+    "binary": "Both changed a binary file, so git will conflict.",
+    "submodule": "They moved a submodule to different commits, so git will conflict.",
+    "file_type": "One changed its type, so git will conflict.",
+    "same_function": "They changed the same function, which git will merge without a word.",
+    "same_definition": "Both added the same name, which git will merge without a word.",
+    "same_file": "They changed different parts of it, and git will merge them.",
+    "unknown": "Both changed it, and whether git will conflict is unknown.",
+}

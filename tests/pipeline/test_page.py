@@ -1,0 +1,230 @@
+"""The Team memory page in headless Chromium, against the real stack."""
+
+import re
+import signal
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from podmate.settings import SELF
+from schemas import signals
+from tests.support.browser import DESKTOP, PHONE, launch, overlapping_labels, settled, shoot
+from tests.support.commands import Background, wait_for
+from tests.support.crowd import crowd, send
+from tests.support.given import edit, report, reported
+from tests.support.repos import numbered
+from tests.support.servers import Member, Team
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def visit(browser):
+    contexts, errors = [], []
+
+    def open_page(url, viewport=DESKTOP, **options):
+        contexts.append(browser.new_context(viewport=viewport, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def animations(page):
+    return set(page.evaluate("document.getAnimations().map(animation => animation.animationName)"))
+
+
+def test_the_story_from_two_edits_to_a_lesson(server, team, origin, visit):
+    origin.url = origin.folder / "shop.git"
+    origin.found({"checkout.py": numbered(), "emails.py": numbered(), "tax.py": numbered()})
+    work = {"alice": "shipping-rates", "bob": "receipts", "carol": "vat"}
+    alice, bob, carol = (team.join(name, origin.clone(name).branch(branch)) for name, branch in work.items())
+    page = visit(team.invite("bob"))
+    step, graph = page.locator("[aria-current=step] h3"), region(page, "Graph")
+    expect(region(page, "How to join")).to_contain_text("No one is sharing work yet")
+    assert "#" not in page.url
+    shoot(page, "empty")
+
+    # They work in one repository, and one has unpushed changes.
+    alice.watch(), bob.watch(), carol.watch()
+    expect(step).to_have_text("Observe")
+    alice.repo.line(17, "hers", "checkout.py"), carol.repo.line(3, "vat", "tax.py")
+    expect(region(page, "Working now")).to_contain_text("checkout.py on shipping-rates")
+
+    # Podmate observes the overlap: a collision appears and pulses, and then its intervention.
+    bob.repo.line(17, "his", "checkout.py").line(2, "his", "emails.py")
+    expect(graph.locator("[data-node=collision] .ripple")).to_have_count(1)
+    expect(graph.locator("[data-node=intervention]")).to_have_count(1)
+    expect(page.get_by_role("article")).to_contain_text("alice and bob changed the same lines of checkout.py")
+    expect(step).to_have_text("Predict")
+    expect(graph.locator("[data-edge=learned_from]")).to_have_count(0)
+    assert "ripple" in animations(page)
+    shoot(settled(page), "collision")
+
+    # The team accepts: the outcome is in the stream, the learned edge flows, and the loop reaches Adapt.
+    page.get_by_label("What works").select_option("open_sync_pr")
+    page.get_by_role("button", name="Accept", exact=True).click()
+    expect(page.locator("[data-activity=outcome]")).to_contain_text("bob accepted")
+    expect(graph.locator("[data-edge=learned_from]")).to_have_count(1)
+    expect(step).to_have_text("Adapt")
+    expect(region(page, "Story")).to_contain_text("alice owns checkout.py, and what works there is to open a sync PR")
+    expect(page.get_by_role("article")).to_have_count(0)
+    assert "flow" in animations(page)
+    assert overlapping_labels(settled(page)) == []
+    shoot(page, "learned")
+
+    page.reload()
+    expect(page.locator("[data-metric=learned_owners]")).to_contain_text("1Learned owners")
+    page.get_by_role("button", name="Forget").click()
+    expect(graph.locator("[data-edge=learned_from]")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("engineers", "files"), [(3, 12), (30, 300)])
+def test_no_labels_overlap_in_the_default_view(team, visit, engineers, files):
+    crowd(team, engineers, files)
+    for name, viewport in (("desktop", DESKTOP), ("laptop", {"width": 1100, "height": 700}), ("phone", PHONE)):
+        page = settled(visit(team.invite("engineer-00"), viewport))
+        shoot(page, f"{engineers}-{name}")
+        expect(page.get_by_role("radio", name="Risk path")).to_be_checked()
+        # Hiding labels would be a cheap way to pass.
+        highlighted = page.locator("[data-focus=true]").count()
+        assert page.locator("[data-label]").count() >= highlighted * (0.7 if name == "phone" else 1) >= 3
+        assert overlapping_labels(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
+        assert (region(page, "Activity").bounding_box()["y"] < region(page, "Graph").bounding_box()["y"]) == (
+            name == "phone"
+        )
+        if name == "desktop":
+            for mode in ("Learning edges", "Whole graph"):
+                page.get_by_role("radio", name=mode).click()
+                assert overlapping_labels(settled(page)) == []
+                shoot(page, f"{engineers}-{mode.split()[0].lower()}")
+            assert page.locator("[data-node]").count() == len(team.found("graph_nodes"))
+
+
+def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
+    crowd(team, 2, 4)
+    page = settled(visit(team.invite("engineer-00"), reduced_motion="reduce"))
+    assert animations(page) == set()
+    node = page.locator("[data-node=file][data-focus=true]")
+    before = node.bounding_box()
+    node.hover(), page.mouse.down()
+    page.mouse.move(before["x"] + before["width"] / 2 + 40, before["y"] + before["height"] / 2 + 90, steps=4)
+    page.mouse.up(), page.mouse.move(0, 0)
+    assert round(node.bounding_box()["y"] - before["y"]) == 90
+
+    page.get_by_role("radio", name="Risk path").focus()
+    page.keyboard.press("ArrowRight"), page.keyboard.press("Space")
+    expect(page.get_by_role("radio", name="Learning edges")).to_be_checked()
+    page.keyboard.press("Tab")
+    explained = set()
+    for _ in range(page.locator("[data-node]").count()):
+        page.keyboard.press("Enter")
+        explained.add(region(page, "Selected node").inner_text())
+        page.keyboard.press("ArrowRight")
+    assert len(explained) == len(team.found("graph_nodes"))
+    assert any("since engineer-01 accepted the card" in text for text in explained)
+    shoot(page, "selected")
+    page.keyboard.press("Escape")
+    expect(region(page, "Selected node")).to_contain_text("Select a node")
+    page.get_by_role("button", name="Dismiss", exact=True).focus(), page.keyboard.press("Enter")
+    expect(region(page, "Lessons")).to_contain_text("Stay quiet about")
+
+
+def test_names_and_paths_are_only_ever_text(team, visit):
+    path, branch = "src/\"'&amp;{x}" + "long" * 60 + ".py", '"><img src=x onerror=alert(1)>'
+    edits = [[edit(1, name, path), edit(1, name, "<script>alert(1)</script>")] for name in ("hers", "his")]
+    send(team, [signals.Invited(name) for name in ("o'neil", "bob")])
+    send(
+        team,
+        [
+            reported(name, report(1, *files, branch=branch))
+            for name, files in zip(("o'neil", "bob"), edits, strict=True)
+        ],
+    )
+    page = settled(visit(team.invite("bob"), PHONE))
+    page.get_by_role("button", name="Show 1 more").click()
+    for text in (path, "<script>alert(1)</script>"):
+        expect(region(page, "Interventions")).to_contain_text(text)
+    expect(region(page, "Working now")).to_contain_text(branch)
+    assert page.locator("main img, main script").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_it_resumes_after_a_disconnect_and_signs_out_when_revoked(server, team, visit):
+    crowd(team, 2, 4)
+    page = settled(visit(team.invite("engineer-00")))
+    connection = page.get_by_role("status", name="Connection")
+    expect(connection).to_contain_text("Live")
+    server.signal("gateway", signal.SIGKILL)
+    expect(connection).to_contain_text("Offline")
+    expect(page.locator("[data-node=collision]")).to_have_count(1)
+    shoot(page, "offline")
+    send(team, [reported("engineer-01", report(2, edit(1, "x", "while_away.py")))])
+    expect(region(page, "Activity")).to_contain_text("while_away.py")
+    expect(connection).to_contain_text("Live")
+
+    server.run("revoke", team.pod, "engineer-00")
+    expect(page.get_by_text("was revoked")).to_be_visible()
+    expect(page.locator("[data-node]")).to_have_count(0)
+
+
+def test_signing_in_inviting_and_the_pod_list(server, team, origin, visit, tmp_path):
+    page = visit(server.url)
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    shoot(page, "signed-out")
+    page.goto(f"{server.url}/join#wrong")
+    expect(page.get_by_text("unknown, used or expired")).to_be_visible()
+    page.route("**/v1/live", lambda route: None)
+    page.goto(team.invite("alice"))
+    expect(page.get_by_text("Loading…")).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors"), page.reload()
+
+    page.get_by_role("button", name="Invite").click()
+    page.get_by_label("Name").fill("dana"), page.keyboard.press("Enter")
+    url = page.get_by_role("dialog").locator("pre").inner_text().split()[-1]
+    shoot(page, "invite")
+    # One link serves both her browser and her checkout.
+    expect(region(visit(url), "How to join")).to_be_visible()
+    dana = Member(team, "dana", origin.found().seed)
+    assert "as dana" in dana.run("join", url).stdout
+    expect(region(visit(dana.run("page").stdout.strip()), "How to join")).to_be_visible()
+
+    other = Team(server, tmp_path)
+    page.goto(other.invite("alice"))
+    page.get_by_role("link", name="Pods").click()
+    expect(page.get_by_role("heading", level=2)).to_have_text([team.pod, other.pod])
+    expect(region(page, team.pod)).to_contain_text("Learned owners: 0")
+    shoot(page, "pods")
+    region(page, other.pod).get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", level=2)).to_have_text([team.pod])
+    assert "revoked" in server.run("devices", other.pod).stdout
+
+
+def test_a_replay_plays_on_the_page_and_says_so(server, team, visit, tmp_path):
+    crowd(team, 2, 4)
+    (tmp_path / "recording").write_text(server.run("export", team.pod).stdout)
+    slowly = ("--speed", "0.0001", "--max-gap", "2")
+    team.running.append(Background(tmp_path, *SELF, "replay", str(tmp_path / "recording"), *slowly, env=server.env))
+    page = visit(wait_for(lambda: re.search(r"Watch it at (\S+)\n", team.running[-1].err))[1])
+    expect(page.get_by_text("Replay of a recording")).to_be_visible()
+    expect(page.get_by_role("article")).to_contain_text("Git will conflict")
+    shoot(page, "replay")
+    expect(page.locator("[data-edge=learned_from]")).to_have_count(1)
+    expect(page.get_by_role("button", name=re.compile("^(Accept|Invite|Forget)"))).to_have_count(0)
