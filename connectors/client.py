@@ -1,5 +1,6 @@
 """The gateway's HTTP API, for a member's own machine. Every failure becomes one sentence with its fix."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event
@@ -9,7 +10,7 @@ from urllib.parse import quote, urlsplit
 import httpx
 from httpx_sse import EventSource
 
-from schemas.api import Invite, InviteRequest, JoinRequest, Membership, OutcomeRequest, PodStatus
+from schemas.api import Acknowledged, Invite, InviteRequest, JoinRequest, Membership, OutcomeRequest, PodStatus
 from schemas.codec import decode, encode
 from schemas.collisions import Intervention
 from schemas.errors import PodmateError, Undecodable
@@ -20,6 +21,8 @@ from schemas.work import Report
 T = TypeVar("T")
 
 RETRY_SECONDS = 2
+
+_IS_IT = "check that Podmate is running there, and is not a newer release."
 
 
 class Unreachable(PodmateError):
@@ -39,7 +42,12 @@ def split_invite(url: str) -> tuple[str, str]:
     with suppress(ValueError, httpx.InvalidURL):
         address, _, code = url.strip().strip("<>'\"").partition("/join#")
         parsed = httpx.URL(address)
-        if parsed.scheme in ("http", "https") and parsed.host and code and urlsplit(address).port != 0:
+        if (
+            parsed.scheme in ("http", "https")
+            and parsed.host
+            and re.fullmatch(r"[\w-]+", code, re.ASCII)
+            and urlsplit(address).port != 0
+        ):
             return address, code
     raise PodmateError("That is not an invite: paste the whole URL that `podmate invite` printed, ending in /join#...")
 
@@ -47,7 +55,14 @@ def split_invite(url: str) -> tuple[str, str]:
 class Client:
     def __init__(self, server: str, token: str | None = None) -> None:
         self.server = server
-        self._http = httpx.Client(
+        try:
+            self._http = self._connection(server, token)
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            raise PodmateError(f"Cannot use the proxy that the environment names: {error}") from None
+
+    @staticmethod
+    def _connection(server: str, token: str | None) -> httpx.Client:
+        return httpx.Client(
             base_url=server,
             headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {}),
             # The stream sends a keep-alive every ten seconds, and the gateway waits as long for Kafka.
@@ -62,7 +77,7 @@ class Client:
         self._call("DELETE", "/v1/device")
 
     def report(self, report: Report) -> None:
-        self._call("POST", "/v1/reports", report)
+        self._parsed(self._call("POST", "/v1/reports", report), Acknowledged)
 
     def invite(self, member: str) -> str:
         return self._parsed(self._call("POST", "/v1/invites", InviteRequest(member)), Invite).url
@@ -112,7 +127,7 @@ class Client:
         try:
             return decode(data, kind)
         except Undecodable as error:
-            raise Refused(f"{self.server} gave an answer that this Podmate cannot read ({error}).") from None
+            raise Unreachable(f"Cannot read the answer from {self.server} ({error}): {_IS_IT}") from None
 
     def _check(self, response: httpx.Response) -> None:
         if response.is_success:
@@ -120,7 +135,8 @@ class Client:
         try:
             message = decode(response.read(), dict[str, str])["error"]
         except (Undecodable, KeyError):
-            message = f"{self.server} answered HTTP {response.status_code}: check that it is a Podmate server."
+            # A proxy answers for the server while that restarts, and its word is not final.
+            raise Unreachable(f"{self.server} answered HTTP {response.status_code}: {_IS_IT}") from None
         if response.is_server_error or response.status_code in (408, 429):
             raise Unreachable(message)
         raise (SignedOut if response.status_code == 401 else Refused)(message)

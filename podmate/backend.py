@@ -1,6 +1,7 @@
 """The wiring point: one connection to Kafka and one to Mongo, for any server-side command."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import NamedTuple, TypeVar
@@ -11,6 +12,7 @@ from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailu
 from podmate import settings
 from podmate.access import Access
 from podmate.kafka import Kafka
+from podmate.local.supervisor import is_alive
 from projections.records import Document
 from projections.store import Database
 from schemas.errors import PodmateError
@@ -24,6 +26,16 @@ class Backend(NamedTuple):
     kafka: Kafka
     db: Database
     access: Access
+
+
+def find_servers() -> settings.Servers:
+    kafka, mongo = settings.external()
+    if kafka and mongo:
+        return settings.Servers(kafka, mongo)
+    local = settings.running(settings.data_folder())
+    if local and is_alive(local.processes["up"]):
+        return settings.Servers(kafka or local.servers.kafka, mongo or local.servers.mongo)
+    raise PodmateError(f"No Podmate server is running on {settings.data_folder()}: start one with `podmate up`.")
 
 
 @asynccontextmanager
@@ -43,9 +55,11 @@ async def connect(servers: settings.Servers) -> AsyncIterator[Backend]:
 
 def run(job: Callable[[Backend], Awaitable[T]]) -> T:
     async def connected() -> T:
-        async with connect(settings.servers()) as backend:
+        async with connect(find_servers()) as backend:
             return await job(backend)
 
+    # Its failures reach us as exceptions, and become one sentence.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     return asyncio.run(connected())
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Timer
 
 from podmate import settings
-from podmate.backend import Backend, connect
+from podmate.backend import Backend, connect, find_servers
 from schemas.topics import EVENTS, SIGNALS
 
 STAGES = ("decide", "publish", "project")
@@ -43,7 +43,7 @@ def run_service(job: Job) -> None:
     handler.addFilter(_Sparingly())
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", handlers=[handler])
     log.setLevel(logging.INFO)
-    servers = settings.servers()
+    servers = find_servers()
 
     async def main() -> None:
         task, loop, code = asyncio.current_task(), asyncio.get_running_loop(), 0

@@ -1,6 +1,7 @@
 """Where things are, from the environment."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -62,7 +63,10 @@ def partitions() -> int:
 
 def external() -> tuple[str | None, str | None]:
     """The addresses of a Kafka and a MongoDB that someone else runs."""
-    return os.environ.get("PODMATE_KAFKA") or None, os.environ.get("PODMATE_MONGO") or None
+    kafka = os.environ.get("PODMATE_KAFKA") or None
+    if kafka and not all(re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", one) for one in kafka.split(",")):
+        raise PodmateError("PODMATE_KAFKA is not a Kafka address: write it as host:port, or several with commas.")
+    return kafka, os.environ.get("PODMATE_MONGO") or None
 
 
 def running(data: Path) -> Running | None:
@@ -70,12 +74,3 @@ def running(data: Path) -> Running | None:
         return decode((data / "running.json").read_bytes(), Running)
     except (FileNotFoundError, Undecodable):
         return None
-
-
-def servers() -> Servers:
-    kafka, mongo = external()
-    if kafka and mongo:
-        return Servers(kafka, mongo)
-    if local := running(data_folder()):
-        return Servers(kafka or local.servers.kafka, mongo or local.servers.mongo)
-    raise PodmateError(f"No Podmate server is running on {data_folder()}: start one with `podmate up`.")

@@ -2,12 +2,11 @@
 
 import secrets
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
-
-from filelock import FileLock, Timeout
 
 from connectors import desktop
 from connectors.git.keys import Keyed
@@ -20,11 +19,12 @@ from schemas.errors import PodmateError
 from schemas.text import counted
 
 REMEMBERED_NUDGES = 5_000
+BURST_SECONDS = 1
 
 
 def watch(joined: Joined, once: bool, as_json: bool, notify: bool) -> int:
     membership = joined.link.membership
-    with only_sidecar(joined, "`podmate watch` is already running for this repository, and covers all its worktrees."):
+    with joined.exclusively("`podmate watch` is already running for this repository, and covers all its worktrees."):
         outbox, client = joined.outbox(), joined.client()
         sidecar = Sidecar(joined.common_dir, Keyed(bytes.fromhex(membership.key)), outbox.offer, warn)
         sidecar.read_once()
@@ -76,6 +76,7 @@ def _show_nudges(joined: Joined, stop: Event, as_json: bool, notify: bool) -> No
     """Each of my nudges once, even across restarts: `podmate status` lists those still open."""
     path, member = joined.folder / "shown", joined.link.membership.member
     shown = path.read_text().split() if path.exists() else []
+    calm_at: dict[tuple[str, ...], float] = {}
     # The sender says when the server is away.
     for nudge in joined.client().interventions(stop, on_offline=lambda *_: None):
         if member in nudge.engineers and nudge.id not in shown:
@@ -85,8 +86,10 @@ def _show_nudges(joined: Joined, stop: Event, as_json: bool, notify: bool) -> No
                 print_card(nudge, answerable=True)
             shown = [*shown[-REMEMBERED_NUDGES:], nudge.id]
             write_private(path, "\n".join(shown).encode())
-            if notify:
+            # A formatter run conflicts in many files at once. The terminal has them all.
+            if notify and time.monotonic() >= calm_at.get(nudge.engineers, 0):
                 desktop.notify(f"Podmate: {nudge.path}", f"{nudge.message} {nudge.next_step}")
+            calm_at[nudge.engineers] = time.monotonic() + BURST_SECONDS
 
 
 def _stop_on_signal() -> Event:
@@ -94,13 +97,3 @@ def _stop_on_signal() -> Event:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     return stop
-
-
-@contextmanager
-def only_sidecar(joined: Joined, refusal: str) -> Iterator[None]:
-    try:
-        lock = FileLock(joined.folder / "watch.lock").acquire(blocking=False)
-    except Timeout:
-        raise PodmateError(refusal) from None
-    with lock:
-        yield

@@ -7,6 +7,7 @@ from projections.memory import lesson_in_words
 from projections.records import Change, Document, without_undone
 from projections.wording import CAUSES
 from schemas import events as e
+from schemas.collisions import ACTION_WORDS
 from schemas.graph import ActivityKind
 from schemas.lessons import Subject
 from schemas.text import listed
@@ -57,20 +58,24 @@ def _prepended(stream: Document, rows: list[Document]) -> Document:
 
 def _row(event: e.Event) -> _Row | None:
     if isinstance(event, e.WorkChanged) and (files := without_undone(event).changed):
-        detail = f"and {len(files) - 1} more" if len(files) > 1 else files[0].status
+        detail = f"{files[0].status.title()} {listed([file.path for file in files], 2)}."
         return _Row(
-            "editing", "editing", f"{event.member} is editing {files[0].path}", detail, f"engineer:{event.member}"
+            "editing",
+            "editing",
+            f"{event.member} is editing {_name(files[0].path)}",
+            detail,
+            f"engineer:{event.member}",
         )
     subject = Subject.of(event.collision) if hasattr(event, "collision") else getattr(event, "subject", None)
     # That the main branch moved under someone is told to them alone.
     if subject is None or subject.kind == "main":
         return None
-    who, path = listed(subject.engineers), subject.path
+    who, path = listed(subject.engineers), _name(subject.path)
     collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
     match event:
         case e.EpisodeOpened() | e.CollisionChanged():
             badge = "overlap" if event.collision.severity == "info" else "collision"
-            return _Row("collision", badge, f"{who} met in {path}", CAUSES[event.collision.cause], collision)
+            return _Row("collision", badge, f"{who} overlap in {path}", CAUSES[event.collision.cause], collision)
         case e.InterventionRaised():
             return _Row("warns", "warned", f"Podmate told {who}", event.card.message, card)
         case e.InterventionQuieted():
@@ -82,7 +87,11 @@ def _row(event: e.Event) -> _Row | None:
             return _Row("outcome", event.answer, f"{event.member} {event.answer} the card for {path}", detail, card)
         case e.OwnerLearned():
             return _Row(
-                "learned_from", "learned", f"Learned that {event.owner} owns {path}", lesson_in_words(event), card
+                "learned_from",
+                "learned",
+                f"Learned that {event.owner} owns {path}",
+                f"What works: {ACTION_WORDS[event.action]}.",
+                card,
             )
         case e.QuietLearned():
             return _Row("outcome", "learned", f"Learned to stay quiet about {path}", lesson_in_words(event), card)
@@ -90,3 +99,7 @@ def _row(event: e.Event) -> _Row | None:
             detail = f"{event.member} asked for that." if event.member else "Its time was up."
             return _Row("outcome", "forgot", f"Forgot a lesson about {path}", detail, collision)
     return None
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -16,7 +16,7 @@ from schemas.collisions import ACTION_WORDS, Severity
 from schemas.graph import Edge, EdgeKind, Evidence, Mode, Node, NodeKind, NodeStatus
 from schemas.text import counted, listed
 
-RISK_PATHS = 4
+RISK_PATHS = 3
 
 _STRENGTHS: dict[EdgeKind, float] = {
     "collides": 0.9,

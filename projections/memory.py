@@ -28,7 +28,7 @@ _STAGES: dict[type, Stage] = {
 def lesson_in_words(event: e.OwnerLearned | e.QuietLearned) -> str:
     path = event.subject.path
     if isinstance(event, e.OwnerLearned):
-        return f"{event.owner} owns {path}, and what works there is to {ACTION_WORDS[event.action]}."
+        return f"{event.owner} owns {path}. Next time: {ACTION_WORDS[event.action]}."
     days = f"{event.days:g} day{'' if event.days == 1 else 's'}"
     return f"Stay quiet about {path} for {' and '.join(event.subject.engineers)} for {days}, unless git will conflict."
 

@@ -70,7 +70,7 @@ class RiskPath:
         recalled = f"Remembered that {known['owner']} owns the file, and told" if known else "Told"
         answers = [f"{given['member']} {given['answer']}" for given in card["answers"]]
         answered = listed(answers) if answers else "No answer yet" if card["status"] == "open" else "No one answered"
-        return f"{recalled} them once, suggesting they {ACTION_WORDS[card['action']]}. {answered}."
+        return f"{recalled} them once, before any push, to {ACTION_WORDS[card['action']]}. {answered}."
 
     def learned(self) -> str:
         if self.lessons:

@@ -4,10 +4,12 @@ A worker can be paused and wake after another has taken over. So a write names t
 was computed from, and fails if the stored one has moved: an older state can never replace a newer one.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 
+import bson
 from pymongo import ASCENDING, DESCENDING, ReplaceOne
 from pymongo.asynchronous.database import AsyncDatabase
 from pymongo.errors import BulkWriteError, DuplicateKeyError
@@ -19,7 +21,10 @@ from schemas.log import Cursor
 Database = AsyncDatabase[Document]
 
 DUPLICATE_KEY = 11000
-IDS_PER_QUERY = 2_000
+IDS_PER_QUERY = 500
+MAX_DOCUMENT_BYTES = 15 * 2**20
+
+log = logging.getLogger(__name__)
 
 _NEWEST = [(POSITION, DESCENDING), ("_id", ASCENDING)]
 # Every query that a view or a request makes reads only the documents that it returns, or only live ones.
@@ -54,7 +59,9 @@ async def load(db: Database, keys: Iterable[Key]) -> dict[Key, Document]:
 async def save(db: Database, before: dict[Key, Document], after: dict[Key, Document]) -> set[Key]:
     """Write the documents that differ. Returns those that someone else has changed since `before` was read."""
     refused: set[Key] = set()
-    for collection, ids in _by_collection(key for key in after if after[key] != before.get(key)).items():
+    for collection, ids in _by_collection(
+        key for key in after if after[key] != before.get(key) and _fits(after[key])
+    ).items():
         # When the guard does not match, the upsert collides with the stored `_id`.
         writes = [
             ReplaceOne(
@@ -85,6 +92,14 @@ def cursor_document(partition: int, cursor: Cursor) -> Document:
 async def load_cursors(db: Database) -> defaultdict[int, Cursor]:
     stored = {int(cursor["_id"]): Cursor(cursor[POSITION], cursor["head"]) async for cursor in db.cursors.find()}
     return defaultdict(Cursor, stored)
+
+
+def _fits(document: Document) -> bool:
+    """Mongo would refuse it at every restart, and so hold up every pod."""
+    fits = len(bson.encode(document)) <= MAX_DOCUMENT_BYTES
+    if not fits:
+        log.warning("A document of the pod %s is too large for Mongo, and is left as it was", document.get("pod"))
+    return fits
 
 
 def _by_collection(keys: Iterable[Key]) -> dict[str, list[str]]:

@@ -108,3 +108,9 @@ class Snapshot(Struct, frozen=True):
     cards: tuple[OpenCard, ...]
     lessons: tuple[Lesson, ...]
     graph: PodGraph
+
+
+class Acknowledged(Struct, frozen=True):
+    """Kafka has the signal, at this offset of the pod's partition."""
+
+    position: int

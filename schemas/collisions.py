@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from schemas.fields import Moment
-from schemas.work import Span, Status
+from schemas.fields import MAX_HUNKS, Label, Moment, Text
+from schemas.work import Span, Status, Symbols
 
 Severity = Literal["info", "warn", "critical"]
 RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
@@ -42,19 +42,19 @@ Answer = Literal["accepted", "dismissed"]
 class Side(Struct, frozen=True):
     """One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file."""
 
-    member: str
-    workspace: str
-    checkout: str
-    branch: str | None
-    path: str
+    member: Label
+    workspace: Label
+    checkout: Label
+    branch: Label | None
+    path: Text
     status: Status
-    lines: tuple[Span, ...] = ()
+    lines: Annotated[tuple[Span, ...], Meta(max_length=MAX_HUNKS)] = ()
 
 
 class Precedent(Struct, frozen=True):
     """What the pod learned from an earlier collision in this file."""
 
-    owner: str
+    owner: Label
     action: Action
 
 
@@ -62,15 +62,15 @@ class Collision(Struct, frozen=True):
     """`conflict` says that git will conflict. Whoever was there first is the first side."""
 
     kind: Kind
-    repo: str
-    repo_id: str
-    path: str
+    repo: Label
+    repo_id: Label
+    path: Text
     severity: Severity
     cause: Cause
     conflict: bool
-    sides: Annotated[tuple[Side, ...], Meta(min_length=1)]
-    symbols: tuple[str, ...] = ()
-    target: str | None = None
+    sides: Annotated[tuple[Side, ...], Meta(min_length=1, max_length=2)]
+    symbols: Symbols = ()
+    target: Label | None = None
     seen_before: Precedent | None = None
 
     @property
@@ -81,9 +81,9 @@ class Collision(Struct, frozen=True):
 class Card(Struct, frozen=True):
     """The words of an intervention. They are stored in the log, so that history reads the same in every release."""
 
-    message: str
-    why: str
-    next_step: str
+    message: Text
+    why: Text
+    next_step: Text
     action: Action
 
 

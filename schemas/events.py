@@ -11,10 +11,10 @@ from typing import Literal
 from msgspec import Struct
 
 from schemas.collisions import Action, Answer, Card, Collision, Intervention, Severity
-from schemas.fields import Digest, MemberId, Moment, PodId, Seq
+from schemas.fields import Digest, FilePath, Label, MemberId, Moment, PodId, Seq
 from schemas.lessons import LessonKind, Subject
 from schemas.settings import PodSettings, QuietDays
-from schemas.work import Changes, Checkout, FileChange, MovedDirs
+from schemas.work import Changes, Checkout, Files, MovedDirs
 
 ANSWERABLE_FOR = timedelta(days=30)
 """How long after it ended an intervention can still be accepted or dismissed."""
@@ -28,7 +28,7 @@ class PodCreated(_Event, frozen=True, tag="pod_created"):
     """`replay` is the id of the replay that fills this pod, if one does."""
 
     settings: PodSettings
-    replay: str | None = None
+    replay: Digest | None = None
 
 
 class MemberAdded(_Event, frozen=True, tag="member_added"):
@@ -42,23 +42,23 @@ class SettingsChanged(_Event, frozen=True, tag="settings_changed"):
 class WorkChanged(_Event, frozen=True, tag="work_changed"):
     """A workspace's difference from its last report. Fields that are absent did not change."""
 
-    workspace: str
+    workspace: Label
     member: MemberId
     seq: Seq
     device: str | None = None
     checkout: Checkout | None = None
-    changed: tuple[FileChange, ...] = ()
-    cleared: tuple[str, ...] = ()
+    changed: Files = ()
+    cleared: tuple[FilePath, ...] = ()
     moved_dirs: MovedDirs | None = None
     main: Changes | None = None
 
 
 class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):
-    workspace: str
+    workspace: Label
     member: MemberId
     seq: Seq
     reason: Literal["removed", "revoked", "expired"]
-    cleared: tuple[str, ...] = ()
+    cleared: tuple[FilePath, ...] = ()
 
 
 class DeviceRevoked(_Event, frozen=True, tag="device_revoked"):

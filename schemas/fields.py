@@ -22,6 +22,7 @@ MemberId = Annotated[str, Meta(pattern=r"^\w([\w.@+' -]*[\w.])?" + _END, max_len
 Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]*" + _END, max_length=64)]
 Label = Annotated[str, Meta(max_length=255)]
 Note = Annotated[str, Meta(max_length=500)]
+Text = Annotated[str, Meta(max_length=20_000)]
 FilePath = Annotated[str, Meta(pattern=r"^[^/\x00][^\x00]*$", max_length=4096)]
 Line = Annotated[int, Meta(ge=1, le=2**31)]
 Seq = Annotated[int, Meta(ge=1, le=2**53)]

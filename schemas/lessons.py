@@ -1,12 +1,12 @@
 """What a pod learns from its members' answers."""
 
 from hashlib import blake2b
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from schemas.collisions import Action, Collision, Kind
-from schemas.fields import Moment
+from schemas.fields import Label, Moment, Text
 
 LessonKind = Literal["owner", "quiet"]
 """`owner`: whose file it is, and what worked there. `quiet`: these people do not want this warning for a while."""
@@ -16,10 +16,10 @@ class Subject(Struct, frozen=True):
     """What repeats of one collision have in common. `engineers` are sorted."""
 
     kind: Kind
-    repo: str
-    repo_id: str
-    path: str
-    engineers: tuple[str, ...]
+    repo: Label
+    repo_id: Label
+    path: Text
+    engineers: Annotated[tuple[Label, ...], Meta(min_length=1, max_length=2)]
 
     @classmethod
     def of(cls, collision: Collision) -> "Subject":

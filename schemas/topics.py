@@ -21,7 +21,7 @@ _LARGE = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
 CONFIGS: dict[str, dict[str, str]] = {
     SIGNALS: _FOUR_WEEKS | _LARGE,
     EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"} | _LARGE,
-    INTERVENTIONS: _FOUR_WEEKS,
+    INTERVENTIONS: _FOUR_WEEKS | _LARGE,
     REJECTED: _FOUR_WEEKS,
     CURSORS: {"cleanup.policy": "compact", "segment.bytes": str(2**20)},
 }

@@ -149,7 +149,7 @@ class Report(Struct, frozen=True):
     v: int = 1
 
 
-Span = tuple[int, int]
+Span = tuple[Line, Line]
 
 
 def spans(hunks: Iterable[Hunk]) -> tuple[Span, ...]:

@@ -1,17 +1,14 @@
 """Commands that a member runs inside a checkout. They talk only to the gateway."""
 
-import socket
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
 import click
 
-from connectors.client import Client, SignedOut, Unreachable, split_invite
+from connectors.client import SignedOut, Unreachable, split_invite
 from connectors.git.repository import locate
-from connectors.links import Link, Links, fingerprint
-from podmate.joined import Joined, find_joined, joined
-from podmate.settings import home_folder
+from podmate.joined import STOP_WATCHING, find_joined, join_repository, joined
 from podmate.status import print_status
 from podmate.terminal import json_option, print_card, print_json, say, warn
 from schemas.errors import PodmateError
@@ -22,34 +19,25 @@ from schemas.errors import PodmateError
 def join(url: str) -> None:
     """Link this repository and its worktrees to a pod. One invite serves all the repositories of one device."""
     common_dir, (server, code) = locate(Path.cwd()).common_dir, split_invite(url)
-    links, invite = Links(home_folder()), fingerprint(code)
-    earlier = links.find(common_dir)
-    # Fail on an unwritable folder before the invite is spent.
-    links.machine()
-    membership = next((link.membership for link in links.all() if link.invite == invite), None)
-    if membership:
-        Client(server, membership.token).status()
-    else:
-        membership = Client(server).join(code, socket.gethostname())
-    link = Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership)
-    if earlier and earlier.membership != membership:
-        # Or this checkout would collide with its own earlier work.
-        with suppress(PodmateError):
-            Joined(earlier, links).leave()
-    links.save(link)
+    membership = join_repository(common_dir, server, code)
     say(f"Joined {membership.pod} as {membership.member}. Start sharing with: podmate watch")
     say("The pod will see your changed paths, branches, line ranges and function names, and never your source.")
     say("They stay in the server's log. `podmate watch --dry-run` shows exactly what is sent.")
 
 
 @click.command()
-def leave() -> None:
+@click.option("--force", is_flag=True, help="Forget the link even if the server is gone. The work expires there.")
+def leave(force: bool) -> None:
     """Withdraw this repository's work from the pod, and forget its link."""
-    from podmate.watching import only_sidecar
-
     here = joined()
-    with only_sidecar(here, "Stop `podmate watch` for this repository first."), suppress(SignedOut):
-        here.leave()
+    with here.exclusively(STOP_WATCHING), suppress(SignedOut):
+        try:
+            here.leave()
+        except Unreachable as error:
+            if not force:
+                raise PodmateError(
+                    f"{str(error)[:-1]}, or forget the link here with `podmate leave --force`."
+                ) from None
     here.links.remove(here.link)
     say(f"Left {here.link.membership.pod}.")
 

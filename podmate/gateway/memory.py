@@ -12,7 +12,7 @@ from podmate.backend import eventually
 from podmate.gateway.requests import NOT_PROJECTED, backend_of, body_of, caller, json_response, refuse_replay
 from projections import queries, traversal
 from schemas import signals
-from schemas.api import OutcomeRequest
+from schemas.api import Acknowledged, OutcomeRequest
 from schemas.events import ANSWERABLE_FOR
 from schemas.graph import Mode
 from schemas.text import listed
@@ -47,7 +47,7 @@ async def outcome(request: Request) -> Response:
         repeated = given in raised["answers"] and body == OutcomeRequest(body.answer)
         return repeated or bool(pod and now and pod["position"] >= position and given in now["answers"])
 
-    return json_response({"position": position}, 200 if await eventually(shown, PROJECTION_SECONDS) else 202)
+    return json_response(Acknowledged(position), 200 if await eventually(shown, PROJECTION_SECONDS) else 202)
 
 
 async def lessons(request: Request) -> Response:
@@ -64,7 +64,7 @@ async def forget(request: Request) -> Response:
     async def gone() -> bool:
         return not await queries.is_in_force(backend.db, device.pod, lesson)
 
-    return json_response({"position": position}, 200 if await eventually(gone, PROJECTION_SECONDS) else 202)
+    return json_response(Acknowledged(position), 200 if await eventually(gone, PROJECTION_SECONDS) else 202)
 
 
 async def graph(request: Request) -> Response:

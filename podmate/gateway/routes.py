@@ -19,7 +19,7 @@ from podmate.gateway.requests import (
 )
 from projections import queries
 from schemas import signals
-from schemas.api import Invite, InviteRequest, JoinRequest
+from schemas.api import Acknowledged, Invite, InviteRequest, JoinRequest
 from schemas.catalog import CATALOG, json_schema
 from schemas.fields import MAX_BODY_BYTES
 from schemas.topics import SIGNALS
@@ -60,7 +60,7 @@ async def report(request: Request) -> Response:
     refuse_replay(await queries.pod(backend.db, device.pod))
     position = await backend.kafka.signal(device.pod, signals.Reported(device.member, device.id, body))
     await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
-    return json_response({"position": position}, 202)
+    return json_response(Acknowledged(position), 202)
 
 
 async def invite(request: Request) -> Response:

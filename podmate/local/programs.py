@@ -1,6 +1,5 @@
 """Finds Java, Maven, mongod and Node on PATH, or installs pinned ones from conda-forge into the user's cache."""
 
-import asyncio
 import re
 import shutil
 import subprocess
@@ -79,23 +78,14 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def _install(program: Program, prefix: Path) -> None:
-    import rattler
-
     downloads, what = prefix.with_name(prefix.name + ".downloads"), " and ".join(program.packages).replace("==", " ")
-
-    async def install() -> None:
-        gateway = rattler.Gateway(cache_dir=downloads / "index")
-        machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], program.packages, gateway=gateway, virtual_packages=machine)
-        warn(f"  downloading {len(records)} packages, {sum(record.size or 0 for record in records) >> 20} MB")
-        await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
-
     warn(f"Installing {what} from conda-forge into {prefix.parent} (first run only)")
-    try:
-        asyncio.run(install())
-    except Exception as error:  # rattler's errors share no base class
-        cause, oldest = str(error).partition("\n")[0], ".".join(map(str, program.oldest))
+    command = [sys.executable, "-P", str(Path(__file__).with_name("conda.py")), str(prefix), str(downloads)]
+    # Out of Ctrl-C's reach: when that interrupts us, `run` kills it.
+    done = subprocess.run([*command, *program.packages], stdout=subprocess.PIPE, text=True, start_new_session=True)
+    if done.returncode:
+        cause, oldest = done.stdout.partition("\n")[0], ".".join(map(str, program.oldest))
         raise PodmateError(
             f"Could not install {what} ({cause}): check the network, or put {program.name} {oldest} or newer on PATH."
-        ) from None
+        )
     shutil.rmtree(downloads, ignore_errors=True)

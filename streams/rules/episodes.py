@@ -102,9 +102,10 @@ def _key(collision: Collision) -> Key:
 
 
 def _continuing(collision: Collision, earlier: Collision) -> Collision:
-    """Keep what would otherwise depend on who reported last."""
+    """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
+    worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
     in_order = collision.sides[0].workspace == earlier.sides[0].workspace
-    sides = collision.sides if in_order else collision.sides[::-1]
+    sides = collision.sides if worse or in_order else collision.sides[::-1]
     return replace(collision, sides=sides, repo=earlier.repo, repo_id=earlier.repo_id)
 
 

@@ -156,3 +156,22 @@ def test_mistakes_get_one_sentence(server, team, pair, tmp_path):
         assert "no pod called" in refusal(command, "never-made", env=server.env)
     assert "no member called" in refusal("revoke", team.pod, "nobody", env=server.env)
     assert "podmate up" in refusal("invite", "pod", "alice")
+    assert "host:port" in refusal("rebuild", env=server.env | {"PODMATE_KAFKA": "127.0.0.1:abc"})
+
+
+def test_the_longest_paths_hold_up_no_one(server, team):
+    paths = [f"{number}" + "語" * 4_090 for number in range(200)]
+    for name in ("alice", "bob"):
+        body = valid(**plain(report(1, *(edit(1, name, path) for path in paths))))
+        position = team.api(name).post("/v1/reports", json=body).raise_for_status().json()["position"]
+    (pod,) = wait_for(lambda: team.found("pods", position=position))
+    wait_for(lambda: team.found("loops", log_offset=pod["log_offset"]))
+    assert server.db.interventions.count_documents({"pod": team.pod}) == 200
+
+
+def test_joining_anew_waits_for_the_sidecar_to_be_stopped(team, pair):
+    alice, _ = pair
+    sidecar, url = alice.watch(), team.invite("alice")
+    assert "Stop `podmate watch`" in refusal("join", url, **alice.options)
+    sidecar.stop()
+    assert "Joined" in alice.run("join", url).stdout

@@ -11,6 +11,7 @@ import pytest
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from pymongo import AsyncMongoClient
 
+from connectors.outbox import Outbox
 from podmate import recording
 from projections import fold, store
 from projections.rebuild import rebuild
@@ -158,6 +159,37 @@ def test_the_decide_worker_refolds_when_a_record_lands_that_it_did_not_expect(on
         assert "alice: line 11" in card["message"]
 
     on_bench(test)
+
+
+def test_an_idle_decide_worker_follows_its_log_too(on_bench):
+    async def test(bench):
+        await bench.signal(*STORY[:2])
+        worker = bench.decider()
+        await bench.drain(worker)
+        # An older release takes a repeated invite for news. Only then is carol's report one of a member.
+        await bench.signal(STORY[1], reported("carol", report(1, edit(1, "x"))))
+        await bench.drain(worker)
+        older = await Decider.resume(Snapshots(bench.folder), bench, 0)
+        await older.handle(2, encode(signal(signals.Invited("carol"))))
+        await bench.drain(worker)
+        assert [record["position"] for record in await bench.parsed(EVENTS)] == [0, 1, 2, 3]
+
+    on_bench(test)
+
+
+@pytest.mark.parametrize("lost", [False, True], ids=["clock set back", "saved numbers lost"])
+def test_a_workspaces_numbers_keep_rising_across_restarts(tmp_path, monkeypatch, lost):
+    def number(line):
+        outbox = Outbox(tmp_path, "machine")
+        outbox.offer({tmp_path: report(1, edit(line, "x")).work})
+        return outbox.waiting()[0].seq
+
+    first, second = number(1), number(2)
+    if lost:
+        (tmp_path / "reports.json").unlink()
+    else:
+        monkeypatch.setattr("time.time_ns", lambda: 0)
+    assert first < second < number(3) == number(3)
 
 
 @pytest.mark.parametrize(("topic", "copies"), [(EVENTS, 1), (INTERVENTIONS, 1), (CURSORS, 2)])

@@ -83,7 +83,7 @@ def test_the_story_from_two_edits_to_a_lesson(server, team, origin, visit):
     expect(page.locator("[data-activity=outcome]")).to_contain_text("bob accepted")
     expect(graph.locator("[data-edge=learned_from]")).to_have_count(1)
     expect(step).to_have_text("Adapt")
-    expect(region(page, "Story")).to_contain_text("alice owns checkout.py, and what works there is to open a sync PR")
+    expect(region(page, "Story")).to_contain_text("alice owns checkout.py. Next time: open a sync PR")
     expect(page.get_by_role("article")).to_have_count(0)
     assert "flow" in animations(page)
     assert overlapping_labels(settled(page)) == []
@@ -104,7 +104,7 @@ def test_no_labels_overlap_in_the_default_view(team, visit, engineers, files):
         expect(page.get_by_role("radio", name="Risk path")).to_be_checked()
         # Hiding labels would be a cheap way to pass.
         highlighted = page.locator("[data-focus=true]").count()
-        assert page.locator("[data-label]").count() >= highlighted * (0.7 if name == "phone" else 1) >= 3
+        assert page.locator("[data-label]").count() >= highlighted >= 5
         assert overlapping_labels(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
         assert (region(page, "Activity").bounding_box()["y"] < region(page, "Graph").bounding_box()["y"]) == (

@@ -88,6 +88,8 @@ def test_speed_divides_the_recorded_gaps(server, team, tmp_path):
 def test_a_damaged_recording_names_its_line_and_changes_nothing(server, team, collided, tmp_path):
     whole, copy = server.run("export", team.pod).stdout, Team(server, tmp_path)
     assert "at line 5" in refusal("replay", "-", "--pod", copy.pod, stdin=whole[:-60], env=server.env)
+    for edited in (whole.replace("[[10,10]]", f"[[1,{2**63}]]"), whole.replace("The edits", "x" * 2**20)):
+        assert "at line 5" in refusal("replay", "-", "--pod", copy.pod, stdin=edited, env=server.env)
     assert server.records(SIGNALS, copy.pod) == []
 
 

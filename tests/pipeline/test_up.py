@@ -85,6 +85,7 @@ def test_it_restarts_dead_servers_and_acknowledges_nothing_without_kafka(own, or
     # Even after a kill -9, the next start clears away whatever was left.
     processes = own.processes()
     own.stop(signal.SIGKILL)
+    assert "podmate up" in refusal("invite", team.pod, "dana", env=own.env)
     own.start()
     assert gone(processes)
     assert len(team.found("interventions")) == 1

@@ -37,6 +37,12 @@ def test_a_card_says_who_where_why_and_what_next(pod):
     assert "alice was there first" in card.next_step
 
 
+def test_first_means_first_on_those_lines_and_not_in_the_file(pod):
+    pod.reports("bob", edit(30, "his"))
+    pod.reports("alice", edit(30, "hers"))
+    assert "bob was there first" in pod.cards[0].next_step
+
+
 def test_more_typing_on_either_side_fires_nothing(pod):
     pod.reports("bob", edit(10, "his"))
     assert pod.reports("bob", edit(11, "more")) == ["work_changed"]

@@ -39,7 +39,7 @@ export function Cards({ snapshot, session, className }: Props & { className: str
           aria-expanded={expanded}
           onClick={() => setExpanded(!expanded)}
         >
-          {expanded ? "Show only the first card" : `Show ${waiting.length - 1} more`}
+          {expanded ? "Show only the first card" : `Show ${waiting.length - 1} more waiting`}
         </Button>
       )}
     </section>

@@ -3,6 +3,7 @@ import { GraphCanvas } from "@/components/graph/GraphCanvas";
 import { Legend } from "@/components/graph/marks";
 import { Card } from "@/components/ui/card";
 import { ToggleGroup } from "@/components/ui/toggle-group";
+import { cn } from "@/lib/cn";
 import type { Mode, PodGraph } from "@/lib/contract";
 
 const MODES: Record<Mode, string> = { risk: "Risk path", learning: "Learning edges", whole: "Whole graph" };
@@ -28,11 +29,13 @@ export function GraphPanel({ className, ...props }: Props) {
       <div className="flex flex-wrap items-center justify-between gap-2">
         <ToggleGroup label="Graph mode" options={MODES} value={mode} onChange={setMode} />
         <span className="text-xs text-muted-foreground">
-          {mode === "whole" ? `${nodes.length} nodes, ${edges.length} edges` : `${lit} of ${nodes.length} nodes`}. Drag
-          or select any.
+          {mode === "whole"
+            ? `${nodes.length} nodes, ${edges.length} edges`
+            : `The clearest part of ${nodes.length} nodes`}
+          . Drag or select any.
         </span>
       </div>
-      <div className="relative min-h-90 flex-1">
+      <div className={cn("relative flex-1", mode === "whole" && nodes.length > 30 ? "min-h-160" : "min-h-90")}>
         <GraphCanvas mode={mode} {...props} />
         {lit === 0 && <p className="absolute inset-x-0 top-1/3 text-center text-muted-foreground">{NOTHING[mode]}</p>}
       </div>

@@ -72,7 +72,7 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
       <div className="grid grid-cols-1 gap-3 lg:grid-cols-[17rem_minmax(0,1fr)_16.5rem]">
         <Cards snapshot={snapshot} session={session} className="lg:order-2 lg:col-span-3" />
         <StoryStrip story={graph.story} className="lg:order-1 lg:col-span-3" />
-        <div className="grid min-w-0 grid-cols-1 gap-3 max-lg:contents lg:order-6 lg:col-span-3 lg:grid-cols-[minmax(0,1fr)_minmax(0,0.55fr)_16.5rem]">
+        <div className="grid min-w-0 grid-cols-1 gap-3 max-lg:contents lg:order-6 lg:col-span-3 lg:grid-cols-[minmax(0,1fr)_minmax(0,0.55fr)_minmax(0,0.5fr)]">
           <ActivityStream rows={graph.activity} onSelect={setSelected} />
           <SelectedNode graph={graph} selected={selected} onSelect={setSelected} className="max-lg:order-3" />
           <Lessons snapshot={snapshot} session={session} />

@@ -6,20 +6,32 @@ interface Props {
   edge: GraphEdge;
   from: Body;
   to: Body;
-  lit: boolean;
+  weight: number;
   faded: boolean;
 }
 
-export function Edge({ edge, from, to, lit, faded }: Props) {
+const OPACITIES = [0.22, 0.45, 1];
+
+/** The height that a lesson's arc is pulled up to. */
+const arcTop = (from: Body, to: Body) => Math.max(0, Math.min(from.y, to.y) - 85);
+
+/** The middle of a lesson's arc, where its caption goes. */
+export function arcMiddle(from: Body, to: Body): { x: number; y: number } {
+  return { x: 0.575 * from.x + 0.425 * to.x, y: 0.75 * arcTop(from, to) + 0.125 * (from.y + to.y - to.r) };
+}
+
+export function Edge({ edge, from, to, weight, faded }: Props) {
+  const lit = weight > 0;
+  const strong = edge.kind === "learned_from" || edge.kind === "warns" || edge.kind === "owns";
   const learned = edge.kind === "learned_from";
   return (
-    <g className="fade" opacity={faded ? 0.1 : lit ? (edge.kind === "collides" ? 0.6 : 1) : 0.22}>
+    <g className="fade" opacity={faded ? 0.1 : (OPACITIES[weight] ?? 1) * (edge.kind === "collides" ? 0.65 : 1)}>
       <path
         data-edge={edge.kind}
         d={curve(edge, from, to)}
         fill="none"
         stroke={EDGE_COLOURS[edge.kind]}
-        strokeWidth={!lit ? 1 : learned || edge.kind === "warns" || edge.kind === "owns" ? 2.5 : 1.6}
+        strokeWidth={1 + weight * (strong ? 0.8 : 0.3)}
         strokeDasharray={learned ? DASH : undefined}
         markerEnd={learned && lit ? "url(#arrow)" : undefined}
         className={learned && lit ? "flow" : undefined}
@@ -32,7 +44,7 @@ export function Edge({ edge, from, to, lit, faded }: Props) {
 function curve(edge: GraphEdge, from: Body, to: Body): string {
   const span = to.x - from.x;
   if (edge.kind === "learned_from") {
-    const top = Math.max(4, Math.min(from.y, to.y) - 95);
+    const top = arcTop(from, to);
     const tip = `${to.x + to.r * 0.9} ${to.y - to.r - 3}`;
     return `M${from.x} ${from.y}C${from.x} ${top} ${to.x - span * 0.2} ${top} ${tip}`;
   }

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { Edge } from "@/components/graph/Edge";
-import { LABEL_FONT, placeLabels } from "@/components/graph/labels";
+import { arcMiddle, Edge } from "@/components/graph/Edge";
+import { labelFont, placeLabels, type Wanted } from "@/components/graph/labels";
 import { Shape } from "@/components/graph/marks";
 import { arrange } from "@/components/graph/scene";
 import { type Body, useForces } from "@/components/graph/useForces";
@@ -21,7 +21,7 @@ export function GraphCanvas(props: Props) {
   const [size, setSize] = useState({ width: 0, height: 0 });
   useLayoutEffect(() => {
     const observer = new ResizeObserver(([entry]) => {
-      if (entry) setSize({ width: entry.contentRect.width, height: entry.contentRect.height });
+      if (entry?.contentRect.width) setSize({ width: entry.contentRect.width, height: entry.contentRect.height });
     });
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
@@ -48,9 +48,18 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
   const labelled = all
     .filter((body) => near.has(body.node.id) || (body.focus && (importance(body) < 4 || all.length <= MAX_LABELS)))
     .sort((a, b) => importance(a) - importance(b));
+  const wanted = labelled.slice(0, MAX_LABELS).map(({ node, x, y, r }): Wanted => {
+    return { id: node.id, text: node.label, x, y, r, leftmost: node.kind === "engineer" };
+  });
+  for (const { edge, weight } of scene.edges) {
+    const [from, to] = [bodies.get(edge.source), bodies.get(edge.target)];
+    if (edge.kind === "learned_from" && weight === 2 && from && to) {
+      wanted.push({ id: edge.id, text: `learned: ${to.node.label} owns it`, ...arcMiddle(from, to), r: 0 });
+    }
+  }
   const labels = placeLabels(
-    labelled.slice(0, MAX_LABELS),
-    labelled.filter((body) => body.r > 8),
+    wanted,
+    labelled.filter((body) => body.pull > 0.5 || body.r > 8),
     width,
     height,
   );
@@ -81,11 +90,14 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
       </marker>
       <rect width={width} height={height} fill="transparent" onPointerDown={() => onSelect(null)} />
       <g pointerEvents="none">
-        {scene.edges.map(({ edge, focus }) => {
+        {scene.edges.map(({ edge, weight }) => {
           const [from, to] = [bodies.get(edge.source), bodies.get(edge.target)];
           const mine = edge.source === pointed || edge.target === pointed;
           const faded = Boolean(pointed) && !mine;
-          return from && to && <Edge key={edge.id} edge={edge} from={from} to={to} lit={focus || mine} faded={faded} />;
+          return (
+            from &&
+            to && <Edge key={edge.id} edge={edge} from={from} to={to} weight={mine ? 2 : weight} faded={faded} />
+          );
         })}
       </g>
       <g>
@@ -141,11 +153,17 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
           );
         })}
       </g>
-      <g pointerEvents="none" style={{ font: LABEL_FONT }}>
+      <g pointerEvents="none" style={{ font: labelFont(width) }}>
         {labels.map((label) => (
           <g key={label.id} data-label={label.id} transform={`translate(${label.x} ${label.y})`}>
-            <rect width={label.width} height={label.height} rx={4} fill="white" opacity={0.85} />
-            <text x={5} y={14.5} fill="var(--color-foreground)">
+            <rect
+              width={label.width}
+              height={label.height}
+              rx={4}
+              fill="white"
+              opacity={bodies.has(label.id) ? 0.85 : 1}
+            />
+            <text x={5} y={14.5} fill={`var(--color-${bodies.has(label.id) ? "foreground" : "intervention"})`}>
               {label.text}
             </text>
           </g>

@@ -11,7 +11,8 @@ export interface Label {
   height: number;
 }
 
-export const LABEL_FONT = "600 13px ui-sans-serif, system-ui, sans-serif";
+export const labelFont = (width: number) =>
+  `600 ${width < 600 ? 11 : 13}px ${getComputedStyle(document.body).fontFamily}`;
 
 const HEIGHT = 20;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -21,27 +22,40 @@ type Box = Pick<Label, "x" | "y" | "width" | "height">;
 const overlap = (a: Box, b: Box) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
+/** Something to label. With no radius, the label sits on the point itself. */
+export interface Wanted {
+  id: string;
+  text: string;
+  x: number;
+  y: number;
+  r: number;
+  leftmost?: boolean;
+}
+
 /** `wanted` is in order of importance. */
-export function placeLabels(wanted: Body[], obstacles: Body[], width: number, height: number): Label[] {
+export function placeLabels(wanted: Wanted[], obstacles: Body[], width: number, height: number): Label[] {
   if (!ruler) return [];
-  ruler.font = LABEL_FONT;
+  ruler.font = labelFont(width);
   const taken: Box[] = obstacles.map(({ x, y, r }) => ({ x: x - r, y: y - r, width: 2 * r, height: 2 * r }));
   const labels: Label[] = [];
-  for (const { node, x, y, r } of wanted) {
-    const text = shortened(node.label, width < 500 ? 14 : 24);
+  for (const { id, x, y, r, leftmost, ...about } of wanted) {
+    const text = shortened(about.text, !r ? 36 : width < 600 ? 16 : 24);
     const wide = Math.ceil(ruler.measureText(text).width) + 10;
     const centred = Math.max(0, Math.min(width - wide, x - wide / 2));
-    const spots = [
-      { x: centred, y: y + r + 3 },
-      { x: x - r - wide - 3, y: y - HEIGHT / 2 },
+    const below = { x: centred, y: r ? y + r + 3 : y - HEIGHT / 2 };
+    const left = { x: x - r - wide - 3, y: y - HEIGHT / 2 };
+    const others = [
       { x: centred, y: y - r - HEIGHT - 3 },
       { x: x + r + 3, y: y - HEIGHT / 2 },
-    ].map((spot) => ({ ...spot, width: wide, height: HEIGHT }));
+    ];
+    const spots = r ? [...(leftmost ? [left, below] : [below, left]), ...others] : [below];
     const inside = (box: Box) => box.x >= 0 && box.y >= 0 && box.x + wide <= width && box.y + HEIGHT <= height;
-    const free = spots.find((box) => inside(box) && !taken.some((other) => overlap(box, other)));
+    const free = spots
+      .map((spot) => ({ ...spot, width: wide, height: HEIGHT }))
+      .find((box) => inside(box) && !taken.some((other) => overlap(box, other)));
     if (free) {
       taken.push(free);
-      labels.push({ id: node.id, text, ...free });
+      labels.push({ id, text, ...free });
     }
   }
   return labels;

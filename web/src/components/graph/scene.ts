@@ -15,66 +15,72 @@ export interface Placed {
 
 export interface Scene {
   nodes: Placed[];
-  edges: { edge: GraphEdge; focus: boolean }[];
+  /** `weight` is 2 on the first risk path, 1 on the others, and 0 for context. */
+  edges: { edge: GraphEdge; weight: number }[];
 }
 
-/** Beyond this, context is a hairball, and only the whole graph shows it. */
-const MAX_CONTEXT = 14;
-const MAX_LESSON_PATHS = 5;
 const ROW_HEIGHT = 130;
 const COLUMNS: Record<NodeKind, number> = {
-  engineer: 0.11,
-  feature: 0.24,
-  file: 0.38,
-  collision: 0.63,
-  intervention: 0.87,
+  engineer: 0.15,
+  feature: 0.26,
+  file: 0.42,
+  collision: 0.66,
+  intervention: 0.88,
 };
 
 export function arrange(graph: PodGraph, mode: Mode, selected: string | null, width: number, height: number): Scene {
-  const edgesInFocus = new Set(highlighted(graph, mode));
+  const narrow = width < 600;
+  const paths = pathsOf(graph, mode === "learning" ? "learning" : "risk").slice(
+    0,
+    mode === "learning" ? 4 : narrow ? 2 : 3,
+  );
+  const [first, lit] = [new Set(paths[0]), new Set(paths.flat())];
+  const [primary, focus] = [ends(first), ends(lit)];
   const crowded = mode === "whole" && graph.nodes.length > 30;
-  const focus = new Set([...edgesInFocus].flatMap((edge) => [edge.source, edge.target]));
   const rest = graph.nodes.filter((node) => !focus.has(node.id));
-  const context = mode === "whole" || rest.length <= MAX_CONTEXT ? rest : rest.filter((node) => node.id === selected);
-  const lit = graph.nodes.filter((node) => focus.has(node.id));
-  const rows = rowsOf(lit, [...edgesInFocus]);
+  // Any more context than this is a hairball, and is left to the whole graph.
+  const room = mode === "whole" ? rest.length : paths.length > 1 ? 0 : width / 60;
+  const context = rest.length <= room ? rest : rest.filter((node) => node.id === selected);
+  const inFocus = graph.nodes.filter((node) => focus.has(node.id));
+  const rows = rowsOf(inFocus, [...lit]);
+  const full = crowded ? 10 : narrow ? 13 : 18;
+  // The first path's lesson arcs over the top, and dim context lies along the bottom.
+  const [top, bottom] = [45, context.length && mode !== "whole" ? 55 : 5];
 
-  const nodes = [...lit, ...context].map((node): Placed => {
-    const row = rows.get(node.id);
-    const homeX = COLUMNS[node.kind] * width;
-    const r = crowded
-      ? row
-        ? 9
-        : node.kind === "file"
-          ? 4.5
-          : 7
-      : row
-        ? width < 500
-          ? 14
-          : 18
-        : mode === "whole"
-          ? 11
-          : 7;
-    if (!row) return { node, focus: mode === "whole", r, homeX, homeY: height * (crowded ? 0.5 : 0.8), pull: 0.06 };
-    const step = Math.min(ROW_HEIGHT, (height - 50) / row.of);
-    return { node, focus: true, r, homeX, homeY: height / 2 + (row.index - (row.of - 1) / 2) * step, pull: 0.9 };
+  const highlighted = inFocus.map((node): Placed => {
+    const { index, of } = rows.get(node.id) ?? { index: 0, of: 1 };
+    const step = Math.min(ROW_HEIGHT, (height - top - bottom) / of);
+    const homeY = (top + height - bottom) / 2 + (index - (of - 1) / 2) * step;
+    const r = primary.has(node.id) ? full : 0.7 * full;
+    return { node, focus: true, r, homeX: COLUMNS[node.kind] * width, homeY, pull: 0.9 };
   });
-  const shown = new Set(nodes.map(({ node }) => node.id));
+  const dim = context.map((node): Placed => {
+    const column = context.filter((other) => other.kind === node.kind);
+    const place = (column.indexOf(node) + 0.5) / column.length;
+    const homeX = COLUMNS[node.kind] * width;
+    if (mode !== "whole") return { node, focus: false, r: 7, homeX, homeY: height - 22, pull: 0.25 };
+    const r = !crowded ? 11 : node.kind === "file" ? 4 : 6;
+    return { node, focus: true, r, homeX, homeY: place * height, pull: 0.12 };
+  });
+  const shown = new Set([...focus, ...context.map((node) => node.id)]);
   const edges = graph.edges
     .filter((edge) => shown.has(edge.source) && shown.has(edge.target))
-    .map((edge) => ({ edge, focus: edgesInFocus.has(edge) }));
-  return { nodes, edges: edges.sort((a, b) => Number(a.focus) - Number(b.focus)) };
+    .map((edge) => ({ edge, weight: Number(first.has(edge)) + Number(lit.has(edge)) }));
+  return { nodes: [...highlighted, ...dim], edges: edges.sort((a, b) => a.weight - b.weight) };
 }
 
-/** In the whole graph too, the risk paths stand out. */
-function highlighted(graph: PodGraph, mode: Mode): GraphEdge[] {
-  if (mode !== "learning") return graph.edges.filter((edge) => edge.modes.includes("risk"));
-  const edges = graph.edges.filter((edge) => edge.modes.includes("learning"));
-  const warnings = edges.filter((edge) => edge.kind === "warns").slice(0, MAX_LESSON_PATHS);
-  const spine = new Set(warnings.flatMap((edge) => [edge.source, edge.target]));
-  const paths = edges.filter((edge) => spine.has(edge.source) || spine.has(edge.target));
-  const ends = new Set(paths.flatMap((edge) => [edge.source, edge.target]));
-  return edges.filter((edge) => ends.has(edge.source) && ends.has(edge.target));
+const ends = (edges: Set<GraphEdge>) => new Set([...edges].flatMap((edge) => [edge.source, edge.target]));
+
+/** The mode's edges for each collision, the clearest first. With no collision, they are all one path. */
+function pathsOf(graph: PodGraph, mode: Mode): GraphEdge[][] {
+  const edges = graph.edges.filter((edge) => edge.modes.includes(mode));
+  const collisions = graph.nodes.filter((node) => node.kind === "collision" && node.modes.includes(mode));
+  const paths = collisions.map(({ id }) => {
+    const spine = new Set([id, ...edges.filter((edge) => edge.source === id).map((edge) => edge.target)]);
+    const around = ends(new Set(edges.filter((edge) => spine.has(edge.source) || spine.has(edge.target))));
+    return edges.filter((edge) => around.has(edge.target) && (around.has(edge.source) || edge.kind === "owns"));
+  });
+  return paths.length ? paths : [edges];
 }
 
 /** Each node's place in its column: collisions by rank, and the others level with the collisions they belong to. */

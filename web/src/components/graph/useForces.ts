@@ -31,7 +31,7 @@ export function useForces(scene: Scene, width: number, height: number) {
       return Object.assign(bodies.current.get(placed.node.id) ?? fresh, placed);
     });
     bodies.current = new Map(next.map((body) => [body.node.id, body]));
-    const links = scene.edges.map(({ edge, focus }) => ({ ...edge, focus }));
+    const links = scene.edges.map(({ edge }) => ({ ...edge }));
     const crowd = Math.min(1, 40 / next.length);
     simulation
       .nodes(next)
@@ -40,16 +40,16 @@ export function useForces(scene: Scene, width: number, height: number) {
         forceLink<Body, (typeof links)[number]>(links)
           .id((body) => body.node.id)
           .distance(width * 0.1)
-          .strength((link) => link.strength * (link.focus ? 0.01 : 0.06)),
+          .strength((link) => link.strength * 0.01),
       )
       .force("charge", forceManyBody<Body>().strength(-130 * crowd))
       .force(
         "x",
-        forceX<Body>((body) => body.homeX).strength((body) => body.pull),
+        forceX<Body>((body) => body.homeX).strength((body) => (body.pull < 0.5 ? 0.04 : body.pull)),
       )
       .force(
         "y",
-        forceY<Body>((body) => body.homeY).strength((body) => (body.pull < 0.5 ? body.pull * 0.6 : body.pull)),
+        forceY<Body>((body) => body.homeY).strength((body) => body.pull),
       )
       .force(
         "collide",
