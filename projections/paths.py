@@ -57,7 +57,7 @@ class RiskPath:
         if self.is_open and worst is self.latest:
             are = "are both working" if len(self.subject.engineers) > 1 else "has two checkouts working"
             return f"{who} {are} in {self.subject.path}. {cause}"
-        return f"{who} collided in {self.subject.path} before pushing. That is over now."
+        return f"{who} collided in {self.subject.path}, and that is over now."
 
     def did(self) -> str:
         dismissed_by = self.latest.get("dismissed_by")
@@ -70,7 +70,7 @@ class RiskPath:
         recalled = f"Remembered that {known['owner']} owns the file, and told" if known else "Told"
         answers = [f"{given['member']} {given['answer']}" for given in card["answers"]]
         answered = listed(answers) if answers else "No answer yet" if card["status"] == "open" else "No one answered"
-        return f"{recalled} them once, before any push, to {ACTION_WORDS[card['action']]}. {answered}."
+        return f"{recalled} them once, before the merge, to {ACTION_WORDS[card['action']]}. {answered}."
 
     def learned(self) -> str:
         if self.lessons:

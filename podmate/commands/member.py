@@ -1,5 +1,6 @@
 """Commands that a member runs inside a checkout. They talk only to the gateway."""
 
+import signal
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
@@ -81,6 +82,9 @@ def tail(as_json: bool) -> None:
             told.add(str(error))
             warn(f"{error} Still trying.")
 
+    # A shell starts background jobs with SIGINT ignored, and this one has no other end.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         for intervention in here.client().interventions(Event(), offline):
             told.clear()

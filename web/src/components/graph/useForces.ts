@@ -42,7 +42,12 @@ export function useForces(scene: Scene, width: number, height: number) {
           .distance(width * 0.1)
           .strength((link) => link.strength * 0.01),
       )
-      .force("charge", forceManyBody<Body>().strength(-130 * crowd))
+      .force(
+        "charge",
+        forceManyBody<Body>()
+          .strength(-130 * crowd)
+          .distanceMax(70),
+      )
       .force(
         "x",
         forceX<Body>((body) => body.homeX).strength((body) => (body.pull < 0.5 ? 0.04 : body.pull)),
