@@ -11,7 +11,7 @@ from connectors.git.describe import Job
 from connectors.git.keys import Keyed, as_text
 from connectors.git.overlap import Reach
 from connectors.git.reader import Reader
-from connectors.git.repository import locate, worktrees
+from connectors.git.repository import common_dir_around, locate, worktrees
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
 from schemas.work import Repo
@@ -32,8 +32,7 @@ def check(paths: Sequence[Path]) -> Checked:
     if paths:
         roots, repo = list(dict.fromkeys(locate(path).root for path in paths)), None
     else:
-        here = locate(Path.cwd())
-        roots = list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
+        roots = _worktrees_around(Path.cwd())
         repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
 
     def outlined(root: Path) -> Reader | None:
@@ -72,6 +71,17 @@ def check(paths: Sequence[Path]) -> Checked:
     collisions += [collision for workspace in workspaces for collision in with_main(workspace)]
     collisions.sort(key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
     return Checked(workspaces, collisions, problems)
+
+
+def _worktrees_around(folder: Path) -> list[Path]:
+    try:
+        here = locate(folder)
+    except PodmateError:
+        # A bare repository is no checkout itself, but may have some.
+        if (bare := common_dir_around(folder)) and (roots := worktrees(bare)):
+            return roots
+        raise
+    return list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
 
 
 def _reach(reader: Reader) -> Reach:

@@ -20,19 +20,19 @@ def read_pair(
     git, keyed = contents.git, Keyed(b"history")
     listed = [[*entries.between(git, *side).values()] for side in (left, right)]
     touched = [{as_text(entry.path) for entry in side} for side in listed]
-    sides = []
-    for (base, _), mine, others in zip((left, right), listed, reversed(listed), strict=True):
+    sides, renames = [], (Renames(contents), Renames(contents))
+    for (base, _), mine, others, renamed in zip((left, right), listed, reversed(listed), renames, strict=True):
         reach = Reach(others, [])
         # Looking for renames is the slow part, and they matter only where something was deleted or added in reach.
         matter = any(reach.may_meet(entry) for entry in mine if not (entry.old and entry.new))
-        paired = Renames(contents).pair(mine) if matter or any(not entry.new for entry in others) else mine
+        paired = renamed.pair(mine) if matter or any(not entry.new for entry in others) else mine
         sides.append((paired, moved_directories(git, base, paired)))
     changes = []
-    for (paired, moves), other in zip(sides, reversed(sides), strict=True):
+    for (paired, moves), other, renamed in zip(sides, reversed(sides), renames, strict=True):
         reach = Reach(*other)
         jobs = [Job(entry) for entry in paired if reach.meets(entry, moves)]
         describer = Describer(contents, keyed, config)
         describer.symbols, describer.anchors = False, left[0] != right[0]
-        files = describer.describe(jobs)
+        files = renamed.with_doubts(describer.describe(jobs))
         changes.append(Changes(tuple(files), tuple((as_text(old), as_text(new)) for old, new in moves)))
     return changes, touched

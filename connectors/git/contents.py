@@ -6,8 +6,9 @@ import stat
 import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from connectors.git.command import Git
 from connectors.git.entries import SUBMODULE, SYMLINK, Version
@@ -83,7 +84,7 @@ class Contents:
     def identify(self, path: str, mode: str, base: Version | None) -> Version | None:
         """A worktree file with the blob id that `git add` would give it, found without running any filter."""
         try:
-            readings = self._readings(path, mode)
+            readings = self._readings(path, mode, exact=base is not None)
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None
         except OSError:
@@ -92,12 +93,15 @@ class Contents:
         if len(readings) > 1 and base and self.attributes([path])[path].get("text", "auto") == "auto":
             # Left to choose, git keeps CRLF in a file that was committed with it.
             blob, content = readings[0 if b"\r\n" in (self.get(base).data or b"") else -1]
-        if content.large:
+        if content.large or (content.data or b"").startswith(_LFS):
             self._large[blob] = content
         return Version(path, mode, blob, on_disk=True)
 
-    def _readings(self, path: str, mode: str) -> list[tuple[str, Content]]:
-        """The file as it is, and then with LF line endings if git might convert them."""
+    def _readings(self, path: str, mode: str, exact: bool = False) -> list[tuple[str, Content]]:
+        """The file as it is, and then with LF line endings if git might convert them.
+
+        `exact` hashes a file of any size in full, so that one that was only touched is not taken for changed.
+        """
         full = self.git.folder / path
         if mode == SYMLINK and full.is_symlink():
             return [self._hashed(os.fsencode(os.readlink(full)))]
@@ -105,16 +109,17 @@ class Contents:
         if not stat.S_ISREG(status.st_mode):
             raise FileNotFoundError(path)
         attributes = self.attributes([path])[path]
+        size, whole = status.st_size, exact or status.st_size <= MAX_HASHED_BYTES
         with full.open("rb") as file:
-            if attributes.get("filter") == "lfs" and file.read(len(_LFS)) != _LFS and status.st_size:
-                file.seek(0)
-                if status.st_size <= MAX_HASHED_BYTES:
-                    oid = hashlib.file_digest(file, "sha256").hexdigest()
-                    return [self._hashed(_LFS + f"oid sha256:{oid}\nsize {status.st_size}\n".encode())]
-            file.seek(0)
-            if status.st_size > MAX_TEXT_BYTES:
-                return [self._hashed_large(file, status.st_size)]
-            data = file.read(MAX_TEXT_BYTES)
+            data = file.read(SNIFFED_BYTES if size > MAX_TEXT_BYTES else MAX_TEXT_BYTES)
+        # The cache must not answer for a small file: two saves can fall within one tick of the clock.
+        digest = partial(_digest if size > MAX_TEXT_BYTES else _digest.__wrapped__, full, size, status.st_mtime_ns)
+        if attributes.get("filter") == "lfs" and data and not data.startswith(_LFS) and whole:
+            return [self._hashed(_LFS + f"oid sha256:{digest('sha256', b'', whole)}\nsize {size}\n".encode())]
+        if size > MAX_TEXT_BYTES:
+            return [
+                (digest(self.object_format, b"blob %d\0" % size, whole), Content(None, _content(data).binary, True))
+            ]
         readings = [self._hashed(data)]
         text = attributes.get("text", "auto" if self.autocrlf or "eol" in attributes else "unset")
         if b"\r\n" in data and (text == "set" or (text == "auto" and not readings[0][1].binary)):
@@ -123,16 +128,6 @@ class Contents:
 
     def _hashed(self, data: bytes) -> tuple[str, Content]:
         return hashlib.new(self.object_format, b"blob %d\0%s" % (len(data), data)).hexdigest(), _content(data)
-
-    def _hashed_large(self, file: IO[bytes], size: int) -> tuple[str, Content]:
-        """Past a second limit the id is no longer git's: it covers only the size and both ends."""
-        state = hashlib.new(self.object_format, b"blob %d\0" % size)
-        state.update(start := file.read(2**20))
-        if size > MAX_HASHED_BYTES:
-            file.seek(size - 2**20)
-        while chunk := file.read(2**20):
-            state.update(chunk)
-        return state.hexdigest(), Content(None, _content(start).binary, large=True)
 
     def _stored(self, blob: str) -> Content:
         self._objects = self._objects or self.git.start("cat-file", "--batch")
@@ -151,6 +146,18 @@ class Contents:
             self.__exit__()
             return self._large[blob]
         return _content(answers.read(int(header[2]) + 1)[:-1])
+
+
+@lru_cache(maxsize=256)
+def _digest(path: Path, size: int, _modified: int, algorithm: str, header: bytes, whole: bool) -> str:
+    """Unless `whole`, the id is not git's: it covers only the header and both ends."""
+    with path.open("rb") as file:
+        state = hashlib.new(algorithm, header + file.read(2**20))
+        if not whole:
+            file.seek(size - 2**20)
+        while chunk := file.read(2**20):
+            state.update(chunk)
+    return state.hexdigest()
 
 
 def mode_on_disk(path: Path, executable_counts: bool) -> str | None:

@@ -21,11 +21,15 @@ _EMPTY = Content(b"")
 
 
 class Past(NamedTuple):
-    """A file as one of the branch's own commits left it. No `version`: that commit deleted it."""
+    """A file as one of the branch's own commits left it. No `version`: that commit deleted it.
+
+    `behind`: the branch has since merged in changes that the main branch made to the file.
+    """
 
     commit: str
     path: str
     version: Version | None
+    behind: bool = False
 
 
 class Job(NamedTuple):
@@ -107,6 +111,8 @@ class Describer:
             if pair is None or found is None or len(found) > MAX_HUNKS:
                 hunks.append(None)
             else:
+                if place and loaded.job.past[place - 1].behind:
+                    found = _own(found, edits[0] or [])
                 parsed = path if self.symbols and pair[0] else None
                 anchored = self.anchors and place == 0 and old is not None
                 hunks.append(make_hunks(parsed, *pair, found, self.keyed, anchored))
@@ -141,6 +147,11 @@ class Describer:
             return []
         limit = f"{MAX_TEXT_BYTES // 2**20} MB or {MAX_HUNKS:,} hunks"
         return [f"Cut: {len(self.too_large)} file(s) over {limit} have no lines, such as {min(self.too_large)[-200:]}."]
+
+
+def _own(since: list[scratch.Edit], from_base: list[scratch.Edit]) -> list[scratch.Edit]:
+    """Where a file reads as the base does, an edit since an older commit is the main branch's, and nobody's work."""
+    return [a for a in since if any(a.new_start <= b.new_end and b.new_start <= a.new_end for b in from_base)]
 
 
 def _form(new: Version, before: Content, after: Content, attributes: dict[str, str]) -> Form:

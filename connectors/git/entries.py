@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from connectors.git.command import Git
+from connectors.git.command import Git, pathspec
 
 SUBMODULE = "160000"
 SYMLINK = "120000"
@@ -57,9 +57,19 @@ def parse_entries(fields: list[str]) -> dict[str, Entry]:
 
 
 def between(git: Git, old: str, new: str) -> dict[str, Entry]:
-    return (
-        {} if old == new else parse_entries(git.fields("diff-tree", "-r", *RAW, "--ignore-submodules=none", old, new))
-    )
+    if old == new:
+        return {}
+    return parse_entries(git.fields("diff-tree", "-r", *RAW, "--ignore-submodules=none", old, new, "--"))
+
+
+def in_tree(git: Git, tree: str, paths: set[str]) -> dict[str, Version]:
+    found = {}
+    for line in git.fields("ls-tree", "-r", "-z", tree, *pathspec(paths)):
+        header, _, path = line.partition("\t")
+        if path in paths:
+            mode, _, blob = header.split()
+            found[path] = Version(path, mode, blob)
+    return found
 
 
 def commit_entries(git: Git, commits: list[str], limit: list[str]) -> Iterator[tuple[str, Entry]]:

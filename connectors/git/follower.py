@@ -15,6 +15,7 @@ from schemas.work import Repo, Work
 
 GIT_PAUSE = 0.15
 LOCKED_PAUSE = 1.0
+STALLED_PAUSE = 120.0
 VANISHED_PAUSE = 0.3
 MAX_PATHS = 500
 
@@ -31,6 +32,7 @@ class Follower:
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = 0.0
+        self._seen_unlocked = False
 
     def saved(self, path: str) -> None:
         if path.rpartition("/")[2] in _RULES:
@@ -69,8 +71,7 @@ class Follower:
 
     def _read(self, now: float) -> Work | None:
         location = self._location = self._location or locate(self.root)
-        # A lock that outlasts all activity is an open commit editor or a crash, and no reason to wait.
-        if (location.git_dir / "index.lock").exists() and now - self._stirred_at < LOCKED_PAUSE:
+        if self._git_is_busy(location, now):
             self._wait(GIT_PAUSE)
             return None
         stamp, paths, self._paths = _stamp(location), self._paths, set()
@@ -85,10 +86,23 @@ class Follower:
             self._wait(VANISHED_PAUSE)
             return None
         work = self._reader.work()
-        if _stamp(location) != stamp:
+        if _stamp(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None
         return work
+
+    def _git_is_busy(self, location: Location, now: float) -> bool:
+        """A lock that outlasts all activity is an open commit editor or a crash, and no reason to wait.
+
+        But a checkout leaves the index's lock empty until it ends, and stands still for as long as a download takes.
+        """
+        try:
+            lock = (location.git_dir / "index.lock").stat()
+        except OSError:
+            self._seen_unlocked = True
+            return False
+        stalled = self._seen_unlocked and not lock.st_size and 0 <= time.time() - lock.st_mtime + 1 < STALLED_PAUSE
+        return stalled or now - self._stirred_at < LOCKED_PAUSE
 
     def _new_reader(self, location: Location) -> Reader:
         """Identifying a repository walks its whole history, so that is done again only if the answer could differ."""

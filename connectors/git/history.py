@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from itertools import count
 
 from connectors.git import entries
-from connectors.git.command import pathspec
 from connectors.git.contents import Contents
 from connectors.git.describe import Job, Past
 from connectors.git.entries import Entry, Version
@@ -17,59 +16,80 @@ SHORT = 12
 
 class OwnCommits:
     def __init__(self, contents: Contents, head: str | None, base: str | None, ignores: Callable[[str], bool]) -> None:
-        self.git, self.base, self.ignores = contents.git, base or "", ignores
-        self._renames = Renames(contents)
+        self.git, self.base = contents.git, base or ""
+        self._rounds: defaultdict[int, Renames] = defaultdict(lambda: Renames(contents))
         listed = []
         if head and base and head != base:
             most = f"--max-count={MAX_COMMITS}"
-            listed = self.git.lines("rev-list", "--topo-order", "--parents", most, head, "--not", base)
-        self._commits = [line.split()[0] for line in listed]
-        self._merges = {line[:SHORT] for line in listed if len(line.split()) > 2}
-        self.ids = tuple(commit[:SHORT] for commit in self._commits)
+            listed = self.git.lines("rev-list", "--topo-order", "--parents", most, head, "--not", base, "--")
+        self._parents = {commit: parents for commit, *parents in map(str.split, listed)}
+        self._merges = {commit[:SHORT] for commit, parents in self._parents.items() if len(parents) > 1}
+        self.ids = tuple(commit[:SHORT] for commit in self._parents)
+        self._on_base = {self.base[:SHORT]}
+        for commit, parents in reversed(self._parents.items()):
+            if any(parent[:SHORT] in self._on_base for parent in parents):
+                self._on_base.add(commit[:SHORT])
+        self._by_path: defaultdict[str, dict[str, Past]] = defaultdict(dict)
+        self._came_or_went: set[str] = set()
+        self._started_as: dict[str, str | None] = {}
+        for commit, entry in entries.commit_entries(self.git, [*self._parents], []):
+            self._by_path[entry.path][commit[:SHORT]] = Past(commit[:SHORT], entry.path, entry.new)
+            self._started_as[entry.path] = entry.old and entry.old.blob
+            if entry.changes_place:
+                self._came_or_went.add(entry.path)
+        # What these commits only merged in is not their change.
+        self._own = {path for path, past in self._by_path.items() if past.keys() - self._merges and not ignores(path)}
+        self._in_base: dict[str, Version | None] = {}
 
     def jobs(self, changed: list[Entry]) -> list[Job]:
         """Each entry with the versions that its file went through, and then the files whose changes were undone."""
-        paths = {path for entry in changed for path in entry.paths}
-        undone = {path: base for path, base in self._in_base.items() if path not in paths}
-        # A file that these commits both made and removed may live on under another name.
-        gone = [Entry(last, None) for path, base in undone.items() if not base and (last := self._last(path))]
-        followed = self._renames.pair([*gone, *(entry for entry in changed if not entry.old)]) if gone else []
-        earlier = {new.path: old.path for old, new in followed if old and new}
-        jobs = [
-            Job(entry, self._past(entry.path, entry.old.path if entry.old else earlier.get(entry.path)))
-            for entry in changed
-        ]
+        undone = self._base_versions(self._own - {path for entry in changed for path in entry.paths})
         reverted = [Entry(base, base) for base in undone.values() if base]
-        removed = [entry for entry in followed if not entry.new]
-        return jobs + [Job(entry, self._past(entry.path, None), undone=True) for entry in reverted + removed]
+        gone = {last for path, base in undone.items() if not base and (last := self._last(path))}
+        earlier = self._follow(gone, [*changed, *reverted])
+        removed = [Entry(last, None) for last in sorted(gone.difference(*earlier.values()))]
+        return [
+            Job(entry, self._past(entry, earlier[entry.path]), is_undone)
+            for is_undone, some in ((False, changed), (True, reverted + removed))
+            for entry in some
+        ]
 
-    def _past(self, path: str, earlier: str | None) -> tuple[Past, ...]:
-        """Newest first, under this name and any earlier one."""
-        past = self._by_path.get(path, {})
-        if earlier not in (None, path):
-            both = (*self._by_path.get(earlier or "", {}).values(), *past.values())
-            kept = {one.commit: one for one in both if one.version}
-            past = {commit: kept[commit] for commit in self.ids if commit in kept}
-        return tuple(past.values())
+    def _follow(self, gone: set[Version], present: list[Entry]) -> defaultdict[str, list[Version]]:
+        """A file that these commits both made and removed may live on: each present path's earlier selves."""
+        earlier: defaultdict[str, list[Version]] = defaultdict(list)
+        arrived = [
+            Entry(None, entry.new)
+            for entry in present
+            if entry.new and (entry.changes_place or entry.path in self._came_or_went)
+        ]
+        # Renames are one to one, and a file may have had several names.
+        for renames in map(self._rounds.__getitem__, count()):
+            paired = renames.pair([*(Entry(last, None) for last in gone), *arrived])
+            arrived = [Entry(None, new) for old, new in paired if old and new]
+            gone = {old for old, new in paired if old and not new}
+            for old, new in paired:
+                if old and new:
+                    earlier[new.path].append(old)
+            if not (gone and arrived):
+                break
+        return earlier
+
+    def _past(self, entry: Entry, earlier: list[Version]) -> tuple[Past, ...]:
+        """Newest first, under any of the file's names."""
+        names = sorted(entry.paths | {version.path for version in earlier})
+        found = [past for name in names for past in self._by_path.get(name, {}).values()]
+        if len(names) > 1:
+            kept = {past.commit: past for past in found if past.version}
+            found = [kept[commit] for commit in self.ids if commit in kept]
+        if entry.old and found and self._started_as[found[-1].path] != entry.old.blob:
+            return tuple(past._replace(behind=past.commit not in self._on_base) for past in found)
+        return tuple(found)
 
     def _last(self, path: str) -> Version | None:
         return next((past.version for past in self._by_path[path].values() if past.version), None)
 
-    @cached_property
-    def _by_path(self) -> dict[str, dict[str, Past]]:
-        found: defaultdict[str, dict[str, Past]] = defaultdict(dict)
-        for commit, entry in entries.commit_entries(self.git, self._commits, []):
-            found[entry.path][commit[:SHORT]] = Past(commit[:SHORT], entry.path, entry.new)
-        return dict(found)
-
-    @cached_property
-    def _in_base(self) -> dict[str, Version | None]:
-        """The base's version of each file that these commits changed, apart from what they only merged in."""
-        paths = [path for path, past in self._by_path.items() if past.keys() - self._merges and not self.ignores(path)]
-        versions: dict[str, Version | None] = dict.fromkeys(paths)
-        for line in self.git.fields("ls-tree", "-r", "-z", self.base, *pathspec(paths)) if paths else ():
-            header, _, path = line.partition("\t")
-            if path in versions:
-                mode, _, blob = header.split()
-                versions[path] = Version(path, mode, blob)
-        return versions
+    def _base_versions(self, paths: set[str]) -> dict[str, Version | None]:
+        if new := paths - self._in_base.keys():
+            found = entries.in_tree(self.git, self.base, new)
+            self._in_base |= {path: found.get(path) for path in new}
+        return {path: self._in_base[path] for path in sorted(paths)}

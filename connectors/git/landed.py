@@ -23,23 +23,33 @@ class Landed:
         self._versions: dict[str, list[Version | None]] = {}
         self._edits: dict[tuple[str, str], frozenset[str] | None] = {}
 
-    def remainder(self, jobs: list[Job]) -> dict[str, Job | None]:
-        """For each file of which a version has landed: the work since then, or None if there is none."""
-        self._look_up({job.entry.path for job in jobs} - self._versions.keys())
+    def remainder(self, jobs: list[Job], renamed: dict[str, str]) -> dict[str, Job | None]:
+        """For each file of which a version has landed: the work since then, or None if there is none.
+
+        `renamed` holds the main branch's new names for files.
+        """
+        self._look_up({*(job.entry.path for job in jobs), *renamed.values()} - self._versions.keys())
+        theirs = {job: self._on_main(job.entry.path, renamed.get(job.entry.path)) for job in jobs}
         self._measure(
             (job.entry.old, version)
             for job in jobs
-            for version in (*self._mine(job), *self._versions[job.entry.path])
-            if job.entry.old and version
+            for version in (*self._mine(job), *theirs[job])
+            if job.entry.old and version and theirs[job]
         )
         rest: dict[str, Job | None] = {}
         for job in jobs:
             for place, version in enumerate(self._mine(job)):
-                if any(self._holds(job.entry.old, theirs, version) for theirs in self._versions[job.entry.path]):
+                if any(self._holds(job.entry.old, held, version) for held in theirs[job]):
                     left = Entry(version, job.entry.new)
                     rest[job.entry.path] = None if left.unchanged else Job(left, job.past[: max(place - 1, 0)])
                     break
         return rest
+
+    def _on_main(self, path: str, new_name: str | None) -> list[Version | None]:
+        """A file that was renamed was never deleted, and its later versions count as if it had kept its name."""
+        if new_name is None:
+            return self._versions[path]
+        return [version._replace(path=path) for version in self._versions[path] + self._versions[new_name] if version]
 
     @staticmethod
     def _mine(job: Job) -> list[Version | None]:

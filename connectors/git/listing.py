@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import NamedTuple
 
 from connectors.git import entries
 from connectors.git.command import Git, GitFailed, pathspec
 from connectors.git.contents import Contents, mode_on_disk
 from connectors.git.entries import RAW, SUBMODULE, Entry, Version
+from connectors.git.operations import Operation
 from schemas.work import REGULAR, parents
 
 MAX_UNTRACKED = 1_000
@@ -18,32 +18,6 @@ MAX_UNTRACKED = 1_000
 _SCRATCH = re.compile(
     r"(^|/)(\..*\.sw[a-p]|\.sw[a-p]|.*~|\.#.*|#.*#|4913|\.DS_Store|Thumbs\.db|.*___jb_\w+___|\.~lock\..*#|~\$.*)$"
 )
-_OPERATIONS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
-
-
-class Operation(NamedTuple):
-    """For a rebase: the branch, its commit from before, and the tree that includes any autostashed changes."""
-
-    name: str
-    branch: str | None = None
-    head: str | None = None
-    tree: str | None = None
-
-
-def operation_in(git_dir: Path) -> Operation | None:
-    for folder in (git_dir / "rebase-merge", git_dir / "rebase-apply"):
-        if head := _first_line(folder / "orig-head"):
-            name = _first_line(folder / "head-name") or ""
-            branch = name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
-            return Operation("rebase", branch, head, _first_line(folder / "autostash") or head)
-    return next((Operation(name) for file, name in _OPERATIONS.items() if (git_dir / file).exists()), None)
-
-
-def _first_line(path: Path) -> str | None:
-    try:
-        return path.read_text(errors="replace").strip()
-    except OSError:
-        return None
 
 
 class Listing:
@@ -52,6 +26,7 @@ class Listing:
     def __init__(
         self,
         contents: Contents,
+        index: Path,
         base: str,
         head: str | None,
         operation: Operation | None,
@@ -59,13 +34,18 @@ class Listing:
         executable_counts: bool,
     ) -> None:
         self.git, self.contents, self.base, self.head, self.operation = contents.git, contents, base, head, operation
-        self.ignores, self.executable_counts = ignores, executable_counts
+        self.index, self.ignores, self.executable_counts = index, ignores, executable_counts
         self.entries: dict[str, Entry] = {}
         self.omitted = 0
         self.refresh(None)
 
     def refresh(self, paths: Collection[str] | None) -> None:
         """Look again at these files and folders, or at everything."""
+        if self.head and not self.index.exists():
+            # Nothing is checked out yet, and git would list every file as deleted.
+            self.entries = {}
+            self._store(entries.between(self.git, self.base, self.head))
+            return
         if paths is not None and all(map(self._is_plain_edit, paths)):
             # Saving a file that is known to be changed needs nothing from the index, which may be huge.
             self._store({path: Entry(self.entries[path].old, Version(path, REGULAR, "")) for path in paths})
@@ -92,16 +72,17 @@ class Listing:
         return bool(new and new.mode == REGULAR == mode_on_disk(self.git.folder / path, self.executable_counts))
 
     def _tracked(self, limit: list[str]) -> dict[str, Entry]:
-        if self.operation and self.operation.tree:
-            return entries.between(self.git, self.base, self.operation.tree)
+        if self.operation and self.operation.head:
+            return entries.between(self.git, self.base, self.operation.stash or self.operation.head)
         found = entries.parse_entries(
             self.git.fields("diff-index", *RAW, "--ignore-submodules=dirty", self.base, *limit)
         )
         if self.operation and self.head:
             # Git starts these operations only with a clean index, so whatever is staged or unmerged is their doing.
-            committed = entries.between(self.git, self.base, self.head)
-            for path in self.git.fields("diff-index", "--cached", "--name-only", "-z", "--no-renames", self.head):
-                found[path] = committed.get(path, Entry(None, None))
+            start = self.operation.stash or self.head
+            before = entries.between(self.git, self.base, start)
+            for path in self.git.fields("diff-index", "--cached", "--name-only", "-z", "--no-renames", start, "--"):
+                found[path] = before.get(path, Entry(None, None))
         return found
 
     def _likeliest(self, untracked: list[str], room: int, limit: list[str]) -> list[str]:

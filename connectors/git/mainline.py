@@ -63,7 +63,7 @@ def find_mainline(
     if not chosen:
         return None
     if head and len(chosen) > 1:
-        chosen.sort(key=lambda ref: int(git.lines("rev-list", "--count", head, "--not", refs.tips[ref])[0]))
+        chosen.sort(key=lambda ref: int(git.lines("rev-list", "--count", head, "--not", refs.tips[ref], "--")[0]))
     ref, tip = chosen[0], refs.tips[chosen[0]]
     bases = [] if not head else [head] if head == tip else git.lines("merge-base", tip, head, ok=(0, 1))
     return Mainline(ref.split("/", 2)[2], tip, next(iter(bases), None))

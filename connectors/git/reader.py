@@ -11,10 +11,12 @@ from connectors.git.command import Git
 from connectors.git.config import read_config
 from connectors.git.contents import Contents
 from connectors.git.describe import Describer, Job
+from connectors.git.gaps import usable_history
 from connectors.git.history import SHORT, OwnCommits
 from connectors.git.keys import Keyed, as_text
-from connectors.git.listing import MAX_UNTRACKED, Listing, operation_in
-from connectors.git.mainline import Mainline, find_mainline
+from connectors.git.listing import MAX_UNTRACKED, Listing
+from connectors.git.mainline import find_mainline
+from connectors.git.operations import operation_in
 from connectors.git.overlap import Moves
 from connectors.git.renames import Renames, moved_directories
 from connectors.git.repository import Location
@@ -40,7 +42,7 @@ class Reader:
         operation = operation_in(location.git_dir)
         head, branch = (operation.head, operation.branch) if operation and operation.head else _head(git)
         main = find_mainline(git, location.common_dir, settings, self.config.branches, head)
-        known = main.base if main else None
+        known, tip, gap = usable_history(git, settings, main, head)
         self.base = known or head or hashlib.new(location.object_format, b"tree 0\0").hexdigest()
         if repo is None:
             start = main.tip if main else head
@@ -50,21 +52,21 @@ class Reader:
         self.contents = Contents(git, location.object_format, settings.get("core.autocrlf", "").lower() in _TRUE)
         executable_counts = settings.get("core.filemode", "true").lower() in _TRUE
         with self.contents:
-            self.listing = Listing(self.contents, self.base, head, operation, self.config.ignores, executable_counts)
+            index = location.git_dir / "index"
+            self.listing = Listing(
+                self.contents, index, self.base, head, operation, self.config.ignores, executable_counts
+            )
         self.commits = OwnCommits(self.contents, head, known, self.config.ignores)
-        self.upstream = Upstream(
-            self.contents, keyed, self.config, self.base, main.tip if main and known else self.base
-        )
+        self.upstream = Upstream(self.contents, keyed, self.config, self.base, tip or self.base)
         self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)
         self._moves: tuple[object, Moves] = None, []
-        gap = _gap(main, head)
         self.checkout = Checkout(
             name=as_text(location.root.name)[:255],
             repo=repo,
             branch=branch and as_text(branch)[:255],
             head=(head or "")[:SHORT],
             base=self.base[:SHORT],
-            base_known=not gap,
+            base_known=bool(known) or not gap,
             target=as_text(main.name)[:255] if main else None,
             commits=self.commits.ids,
             operation=cast(Any, operation and operation.name),
@@ -93,7 +95,7 @@ class Reader:
         with self.contents:
             jobs = self.upstream.unlanded(chosen[:MAX_FILES])
             main = self.upstream.changes([job.entry for job in jobs if not job.undone], moves)
-            files = self.describer.describe(jobs)
+            files = self.renames.with_doubts(self.describer.describe(jobs))
         on_main = {file.old_path: file.path for file in main.files if file.old_path}
         files = [replace(file, main_path=on_main[file.origin]) if file.origin in on_main else file for file in files]
         kept, main_kept = _fitting(files, MAX_BODY_BYTES * 5 // 8), _fitting([*main.files], MAX_BODY_BYTES // 8)
@@ -111,18 +113,6 @@ def _head(git: Git) -> tuple[str | None, str | None]:
     found = git.lines("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", ok=(0, 128))
     head, ref = found[:2] if len(found) > 2 else (None, git.lines("symbolic-ref", "HEAD")[0])
     return head, None if ref == "HEAD" else ref.removeprefix("refs/heads/")
-
-
-def _gap(main: Mainline | None, head: str | None) -> tuple[str, ...]:
-    if main and not main.base:
-        cause = (
-            f"no history in common with {main.name[:255]} is here, as in a shallow clone: try `git fetch --unshallow`"
-        )
-    elif head and not main:
-        cause = "no main branch was found: name it under `branches` in .podmate.toml"
-    else:
-        return ()
-    return (f"Committed work is unknown, because {cause}.",)
 
 
 def _fitting(files: list[FileChange], room: int) -> tuple[FileChange, ...]:

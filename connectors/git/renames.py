@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
+from msgspec.structs import replace
+
 from connectors.git import scratch
 from connectors.git.command import Git, pathspec
-from connectors.git.contents import Contents
+from connectors.git.contents import MISSING, Contents
 from connectors.git.entries import Entry, Version
-from schemas.work import parents
+from schemas.work import FileChange, parents
 
 MAX_COMPARED_BYTES = 32 * 2**20
 """On each side. Past it, only identical files are paired."""
@@ -23,6 +25,7 @@ class Renames:
         self._deleted: set[Version] = set()
         self._tried: set[Version] = set()
         self._sources: dict[Version, Version] = {}
+        self._unread: set[Version] = set()
 
     def pair(self, entries: Iterable[Entry]) -> list[Entry]:
         entries = list(entries)
@@ -33,8 +36,13 @@ class Renames:
         self._sources = {new: old for new, old in self._sources.items() if new in added}
         self._sources |= self._match(deleted - set(self._sources.values()), added - self._tried)
         self._tried = added
+        self._unread &= (deleted | added) - {*self._sources, *self._sources.values()}
         taken = set(self._sources.values())
         return [Entry(old or (new and self._sources.get(new)), new) for old, new in entries if new or old not in taken]
+
+    def with_doubts(self, files: list[FileChange]) -> list[FileChange]:
+        """Where contents were missing, as in a partial clone, a file that seems deleted may have been renamed."""
+        return [replace(file, form="unknown") if self._unread and file.status == "deleted" else file for file in files]
 
     def _match(self, deleted: set[Version], added: set[Version]) -> dict[Version, Version]:
         if not deleted or not added:
@@ -48,7 +56,10 @@ class Renames:
         """A blob's id stands in for content that cannot be compared."""
         room = MAX_COMPARED_BYTES
         for name, version in named.items():
-            data = self.contents.get(version).data if room > 0 and version.mode.startswith("100") else None
+            content = MISSING if room <= 0 else self.contents.get(version)
+            if content is MISSING:
+                self._unread.add(version)
+            data = content.data if version.mode.startswith("100") else None
             if data != b"":  # A merge never pairs empty files.
                 room -= len(data or b"")
                 yield name, data or version.blob.encode()

@@ -40,6 +40,12 @@ def locate(folder: Path) -> Location:
     return Location(Path(root).resolve(), Path(git_dir).resolve(), Path(common_dir).resolve(), object_format)
 
 
+def common_dir_around(folder: Path) -> Path | None:
+    """The git folder of the repository at or above this folder, which may be bare."""
+    found = Git(folder).lines("rev-parse", "--path-format=absolute", "--git-common-dir", ok=(0, 128))
+    return Path(found[0]).resolve() if found else None
+
+
 def superproject(location: Location) -> Location | None:
     found = Git(location.root).lines("rev-parse", "--show-superproject-working-tree")
     return locate(Path(found[0])) if found else None
@@ -70,7 +76,7 @@ def filter_drivers(config: dict[str, str]) -> set[str]:
 
 def root_commit(git: Git, location: Location, commit: str) -> str | None:
     """None in a shallow clone, whose oldest commit is not where the repository began."""
-    oldest = git.lines("rev-list", "--max-parents=0", "--first-parent", commit)[0]
+    oldest = git.lines("rev-list", "--max-parents=0", "--first-parent", commit, "--")[0]
     with suppress(FileNotFoundError):
         if oldest in (location.common_dir / "shallow").read_text() and b"\nparent " in _header(git, oldest):
             return None

@@ -87,6 +87,9 @@ def _same_origin(a: FileChange, b: FileChange) -> Clash:
         kept = b if a.status == "deleted" else a
         if kept.status == "deleted":
             return Clash(path, "same_file", a, b)
+        # The deletion may be a rename that could not be followed, or the change only a filter's doing.
+        if "unknown" in (a.form, b.form):
+            return Clash(path, "unknown", a, b)
         return Clash(path, "rename_delete" if kept.status == "renamed" else "modify_delete", a, b, a.hunks, b.hunks)
     if a.status == b.status == "renamed" and a.path != b.path:
         return Clash(a.origin, "rename_rename", a, b)

@@ -139,3 +139,14 @@ def test_saving_a_changed_file_again_reads_neither_the_index_nor_other_files(ori
     alice.line(9, "again", "3.txt"), sidecar.followers[alice.root].saved("3.txt")
     assert len(sidecar.followers[alice.root].read().changes.files) == 20
     assert ran == [("diff", 1)]
+
+
+def test_a_checkout_that_stalls_half_way_is_not_work(origin, watch):
+    alice, _ = origin.pair({"app.txt": numbered(), "slow": "old", ".gitattributes": "slow filter=download"})
+    origin.seed.line(5, "landed").write("slow", "new")
+    origin.land(), alice.git("fetch")
+    alice.git("config", "filter.download.smudge", "sleep 2.5; cat")
+    watched = watch(alice)
+    alice.git("merge", "origin/main")
+    assert watched.agrees()
+    assert not [work for state in watched.states for work in state.values() if work and work.changes.files]

@@ -1,0 +1,95 @@
+"""Histories of several steps: shared commits, merges from main, renames and squashes together."""
+
+import pytest
+
+from tests.support.repos import causes, merged_by_git, numbered
+
+
+@pytest.fixture
+def sharing(origin):
+    """alice and bob both have a commit that changed line 5."""
+    alice = origin.found().clone("alice").branch("topic").line(5, "shared").commit()
+    return alice, alice.worktree("bob")
+
+
+def merge_main(*repos):
+    for repo in repos:
+        repo.git("pull", "--no-rebase", "origin", "main")
+
+
+def squash(origin, repo):
+    origin.seed.git("fetch", repo.root, "HEAD")
+    origin.seed.git("merge", "--squash", "FETCH_HEAD")
+    origin.land()
+
+
+@pytest.mark.parametrize(("line", "conflicts"), [(30, set()), (22, {"app.txt"})])
+def test_what_both_merged_in_from_main_is_nobodys_edit(origin, sharing, line, conflicts):
+    alice, bob = sharing
+    bob.write("his", "x").commit()
+    origin.seed.line(20, "landed")
+    origin.land(), merge_main(alice, bob)
+    alice.line(21, "hers"), bob.line(line, "his")
+    assert causes(alice, bob) == {"app.txt": "same_lines" if conflicts else "same_file"}
+    assert merged_by_git(alice, bob) == conflicts
+
+
+@pytest.mark.parametrize(("line", "conflicts"), [(30, set()), (6, {"moved.txt"})])
+def test_a_shared_file_is_followed_through_a_rename_merged_in_from_main(origin, sharing, line, conflicts):
+    alice, bob = sharing
+    origin.seed.move("app.txt", "moved.txt")
+    origin.land(), merge_main(alice)
+    alice.line(7, "hers", "moved.txt"), bob.line(line, "his")
+    assert causes(alice, bob) == {"moved.txt": "same_lines" if conflicts else "same_file"}
+    assert merged_by_git(alice, bob) == conflicts
+
+
+@pytest.mark.parametrize("names", [["c"], ["c", "d"], ["app.txt"]])
+def test_a_shared_file_is_followed_through_any_number_of_renames(origin, names):
+    alice = origin.found().clone("alice").branch("topic").move("app.txt", "b").commit()
+    bob = alice.worktree("bob").line(30, "his", "b")
+    for old, new in zip(["b", *names], names, strict=False):
+        alice.move(old, new).commit()
+    assert causes(alice, bob) == {names[-1]: "same_file"}
+    assert merged_by_git(alice, bob) == set()
+
+
+def test_a_deletion_has_not_landed_when_main_renamed_the_file(origin):
+    alice, _ = origin.pair()
+    origin.seed.move("app.txt", "moved.txt")
+    origin.land(), alice.remove("app.txt").git("fetch")
+    assert causes(alice, kind="main") == {"moved.txt": "rename_delete"}
+    assert merged_by_git(alice, origin.seed) == {"moved.txt"}
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        lambda main: main.write("app.txt", numbered()).remove("new.txt"),
+        lambda main: main.move("app.txt", "a").move("new.txt", "b"),
+    ],
+    ids=["reverted", "renamed"],
+)
+def test_squashed_work_is_finished_though_main_keeps_no_trace_of_it(origin, later):
+    alice, _ = origin.pair()
+    squash(origin, alice.line(5, "hers").write("new.txt", numbered(9, "new")).commit())
+    later(origin.seed), origin.land(), alice.git("fetch")
+    assert alice.changed() == {}
+
+
+def test_work_squashed_into_a_file_that_main_had_renamed_is_finished(origin):
+    alice, _ = origin.pair()
+    origin.seed.move("app.txt", "moved.txt").commit()
+    squash(origin, alice.line(5, "hers").commit())
+    origin.seed.replace("moved.txt", "hers", "reworded")
+    origin.land(), alice.git("fetch")
+    assert alice.changed() == causes(alice, kind="main") == {}
+
+
+@pytest.mark.parametrize(("line", "expected"), [(30, {}), (20, {"c": "same_lines"})])
+def test_work_after_a_squashed_rename_follows_mains_next_rename(origin, line, expected):
+    alice, _ = origin.pair()
+    squash(origin, alice.line(5, "hers").move("app.txt", "b").commit())
+    origin.seed.line(20, "landed", "b").move("b", "c")
+    origin.land(), alice.git("fetch")
+    assert causes(alice.line(line, "more", "b"), kind="main") == expected
