@@ -6,6 +6,7 @@ The prediction sees only what two sidecars would have sent. Git's merge is run a
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from io import StringIO
 from os import cpu_count
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -23,17 +24,18 @@ from schemas.text import decode_text
 from streams.rules.footprint import Footprint
 from streams.rules.foresight import foresee
 
-CommitId = Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{7,64}$(?!\n)")]
+Revision = Annotated[str, Meta(pattern=r"^[^-^\s\x00][^\s\x00]*$(?!\n)")]
+"""A commit's id or name, and never an option."""
 
 
 class Pair(Struct, frozen=True):
     """Two lines of work. `conflicts`, `left_vs_main` and `undecided` are labels, used for scoring alone."""
 
-    left: CommitId
-    right: CommitId
-    base: CommitId | None = None
-    left_base: CommitId | None = None
-    right_base: CommitId | None = None
+    left: Revision
+    right: Revision
+    base: Revision | None = None
+    left_base: Revision | None = None
+    right_base: Revision | None = None
     conflicts: frozenset[str] | None = None
     left_vs_main: frozenset[str] = frozenset()
     undecided: frozenset[str] = frozenset()
@@ -73,9 +75,13 @@ def open_repository(path: Path) -> Git:
 
 
 def read_pairs(data: bytes, name: str) -> list[Pair]:
+    """JSON Lines, or one JSON array."""
     pairs, number = [], 1
     try:
-        for number, line in enumerate(decode_text(data).splitlines(), 1):  # noqa: B007 (the number is for errors)
+        text = decode_text(data)
+        if text.lstrip().startswith("["):
+            return decode(text, list[Pair])
+        for number, line in enumerate(StringIO(text, newline=None), 1):  # noqa: B007 (the number is for errors)
             if line.strip():
                 pairs.append(decode(line, Pair))
     except (Undecodable, UnicodeError) as error:

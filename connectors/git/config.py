@@ -1,8 +1,6 @@
 """`.podmate.toml`: a repository's long-lived branches, quiet paths and paths that are never reported."""
 
 import re
-import tomllib
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -49,7 +47,10 @@ def read_config(root: Path) -> RepoConfig:
     """Raises rather than guess: a broken `ignore` list must not send the paths that it was meant to keep."""
     path = root / FILE_NAME
     try:
-        table = tomllib.loads(decode_text(path.read_bytes()))
+        text = re.sub("\r\n?", "\n", decode_text(path.read_bytes()))
+        import tomllib
+
+        table = tomllib.loads(text)
     except FileNotFoundError:
         return RepoConfig()
     except (OSError, ValueError) as error:
@@ -60,6 +61,8 @@ def read_config(root: Path) -> RepoConfig:
 
 def _patterns(path: Path, key: str, value: object) -> tuple[str, ...]:
     if key not in RepoConfig._fields:
+        from difflib import get_close_matches
+
         nearest = get_close_matches(key.lower(), RepoConfig._fields, n=1, cutoff=0)[0]
         raise PodmateError(f"{path} has the unknown key `{key}`: did you mean `{nearest}`?")
     items = [value] if isinstance(value, str) else value

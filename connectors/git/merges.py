@@ -35,4 +35,5 @@ def real_conflicts(sandboxed: Git, left: str, right: str) -> set[str]:
             raise PodmateError("Finding what git makes of a merge needs git 2.38 or newer.") from None
         raise
     # Git moves a file aside to `name~commit` when a directory has its name.
-    return {as_text(path).removesuffix(f"~{left}").removesuffix(f"~{right}") for path in fields[1:]}
+    ours, theirs = ("~" + name.replace("/", "_") for name in (left, right))
+    return {as_text(path).removesuffix(ours).removesuffix(theirs) for path in fields[1:]}

@@ -51,6 +51,13 @@ def test_pairs_from_different_bases_are_predicted(origin):
     assert json_lines(done.stdout)[0]["predicted"] == ["app.txt"]
 
 
+def test_pairs_can_name_branches_and_come_as_an_array(origin):
+    seed = origin.found().seed.branch("topic/a").line(5, "a").commit().branch("topic/b", "main").line(5, "b").commit()
+    pairs = json.dumps([{"left": "topic/a", "right": "topic/b"}], indent=2)
+    assert "1 pair scored, of which 1 conflict" in podmate("backtest", seed.root, "--pairs", "-", stdin=pairs).stdout
+    assert "holds no pairs" in refusal("backtest", seed.root, "--pairs", "-", stdin="\n")
+
+
 def test_a_pair_that_cannot_be_read_keeps_its_line(origin, merged):
     pairs = "\n".join(map(json.dumps, [merged[0] | {"left": "f" * 40}, merged[0]]))
     done = podmate("backtest", origin.url, "--pairs", "-", "--json", stdin=pairs, code=2)

@@ -15,6 +15,7 @@ CLEAN = "branches = ['main']\nquiet = ['docs/api/']\nignore = ['secret/*.md']\n"
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("/", "\\").encode(),
         CLEAN.replace("['main']", "'main'").encode(),
     ],
@@ -47,6 +48,12 @@ def test_quiet_paths_add_to_the_defaults_and_can_undo_them(origin):
         alice.line(5, "a", path), bob.line(5, "b", path)
     severities = {found.path: found.severity for found in collisions(alice, bob)}
     assert severities == {"docs/api/a.txt": "info", "CHANGELOG.md": "critical", "yarn.lock": "info"}
+
+
+def test_a_long_lived_branch_can_be_named_with_its_remote(origin):
+    origin.found({".podmate.toml": "branches = ['origin/next']"}).seed.branch("next")
+    origin.land()
+    assert origin.clone("alice", "--branch=next").work().checkout.target == "origin/next"
 
 
 def test_ignored_paths_are_in_no_part_of_a_report(origin):
