@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from connectors.git.describe import Job
 from connectors.git.keys import Keyed, as_text
 from connectors.git.overlap import Reach
 from connectors.git.reader import Reader
+from connectors.git.refs import Common
 from connectors.git.repository import common_dir_around, locate, worktrees
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
@@ -29,15 +31,19 @@ class Checked(NamedTuple):
 def check(paths: Sequence[Path]) -> Checked:
     """With no paths, the worktrees of the repository around the current folder."""
     keyed, problems = Keyed(os.urandom(32)), []
+    repo = common = None
     if paths:
-        roots, repo = list(dict.fromkeys(locate(path).root for path in paths)), None
+        roots = list(dict.fromkeys(locate(path).root for path in paths))
     else:
         roots = _worktrees_around(Path.cwd())
         repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
+        # A worktree that is broken is named below, and does not stop the others.
+        with suppress(PodmateError):
+            common = first if (first := Common.read(roots[0])).suits_every_worktree else None
 
     def outlined(root: Path) -> Reader | None:
         try:
-            reader = Reader(locate(root), keyed, repo)
+            reader = Reader(locate(root), keyed, repo, common)
             reader.outline()
         except PodmateError as error:
             problems.append(str(error))
@@ -64,8 +70,11 @@ def check(paths: Sequence[Path]) -> Checked:
     with ThreadPoolExecutor() as pool:
         readers = [reader for reader in pool.map(outlined, roots) if reader]
         reaches = {reader: _reach(reader) for reader in readers}
+        skewed = len({reader.base for reader in readers}) > 1 or any(reader.upstream.entries for reader in readers)
+        commits = [commit for reader in readers for commit in reader.commits.ids]
         for reader in readers:
-            reader.describer.anchors = any(other.base != reader.base or other.upstream.entries for other in readers)
+            reader.describer.anchors = skewed
+            reader.describer.since = skewed or len(set(commits)) < len(commits)
         workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
     collisions = [collision for pair in combinations(workspaces, 2) for collision in between(*pair)]
     collisions += [collision for workspace in workspaces for collision in with_main(workspace)]

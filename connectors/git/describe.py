@@ -59,7 +59,7 @@ class Describer:
     def __init__(self, contents: Contents, keyed: Keyed, config: RepoConfig) -> None:
         self.contents, self.keyed, self.config = contents, keyed, config
         # Callers that have no use for these turn them off.
-        self.symbols = self.anchors = True
+        self.symbols = self.anchors = self.since = True
         self.too_large: set[str] = set()
         self._known: dict[Job, FileChange] = {}
 
@@ -99,7 +99,7 @@ class Describer:
         if form in ("text", "union") and before.data is not None and after.data is not None:
             generated = generated or bool(_GENERATED.search(after.data[:1000]))
             pairs[0] = before.data, after.data
-            for place, past in enumerate(job.past[:MAX_MEASURED_VERSIONS], 1):
+            for place, past in enumerate(job.past[:MAX_MEASURED_VERSIONS] if self.since else (), 1):
                 data = self.contents.get(past.version).data if past.version else b""
                 pairs[place] = None if data is None else (data, after.data)
         return _Loaded(job, form, generated, pairs)

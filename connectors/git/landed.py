@@ -28,8 +28,8 @@ class Landed:
 
         `renamed` holds the main branch's new names for files.
         """
-        self._look_up({*(job.entry.path for job in jobs), *renamed.values()} - self._versions.keys())
-        theirs = {job: self._on_main(job.entry.path, renamed.get(job.entry.path)) for job in jobs}
+        self._look_up(set(renamed.values()).union(*(job.entry.paths for job in jobs)) - self._versions.keys())
+        theirs = {job: self._on_main(job.entry, renamed.get(job.entry.path)) for job in jobs}
         self._measure(
             (job.entry.old, version)
             for job in jobs
@@ -45,8 +45,12 @@ class Landed:
                     break
         return rest
 
-    def _on_main(self, path: str, new_name: str | None) -> list[Version | None]:
+    def _on_main(self, entry: Entry, new_name: str | None) -> list[Version | None]:
         """A file that was renamed was never deleted, and its later versions count as if it had kept its name."""
+        path = entry.path
+        if entry.old and entry.old.path != path and None not in self._versions[entry.old.path]:
+            # The main branch never gave up the old name, so what it has at the new one is another file.
+            return []
         if new_name is None:
             return self._versions[path]
         return [version._replace(path=path) for version in self._versions[path] + self._versions[new_name] if version]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.command import Git
+from connectors.git.refs import Refs
 
 USUAL_NAMES = ("main", "master", "trunk", "develop")
 
@@ -22,43 +23,10 @@ class Mainline(NamedTuple):
     base: str | None
 
 
-class _Refs:
-    def __init__(self, git: Git, config: dict[str, str]) -> None:
-        remotes = [
-            key[len("remote.") : -len(".url")] for key in config if key.startswith("remote.") and key.endswith(".url")
-        ]
-        # Other remotes are teammates' forks and deployment targets, unless they are all there is.
-        self.remotes = [name for name in ("upstream", "origin") if name in remotes] or remotes
-        self.tips: dict[str, str] = {}
-        self.defaults: list[str] = []
-        places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in self.remotes)]
-        links = {}
-        for line in git.lines("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *places):
-            ref, tip, target = line.split(" ")
-            if target:
-                links[ref] = target
-            else:
-                self.tips[ref] = tip
-        for prefix in (f"refs/remotes/{remote}/" for remote in self.remotes):
-            if prefix + "HEAD" in links:
-                self.defaults.append(links[prefix + "HEAD"].removeprefix(prefix))
-
-    def names(self, prefix: str) -> list[str]:
-        return [ref.removeprefix(prefix) for ref in self.tips if ref.startswith(prefix)]
-
-    def remote_names(self) -> list[str]:
-        return [name for remote in self.remotes for name in self.names(f"refs/remotes/{remote}/")]
-
-    def copies(self, name: str) -> list[str]:
-        remote = [ref for remote in self.remotes if (ref := f"refs/remotes/{remote}/{name}") in self.tips]
-        return remote or [f"refs/heads/{name}"]
-
-
 def find_mainline(
-    git: Git, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...], head: str | None
+    git: Git, refs: Refs, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...], head: str | None
 ) -> Mainline | None:
     """Among the long-lived branches, the one that `head` is fewest commits ahead of."""
-    refs = _Refs(git, config)
     chosen = [_freshest(git, config, refs.copies(name)) for name in _long_lived(refs, common_dir, config, patterns)]
     if not chosen:
         return None
@@ -69,8 +37,10 @@ def find_mainline(
     return Mainline(ref.split("/", 2)[2], tip, next(iter(bases), None))
 
 
-def _long_lived(refs: _Refs, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...]) -> list[str]:
+def _long_lived(refs: Refs, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...]) -> list[str]:
     remote, local = refs.remote_names(), refs.names("refs/heads/")
+    for prefix in refs.remotes:
+        patterns = tuple(pattern.removeprefix(f"{prefix}/") for pattern in patterns)
     for names in (remote, local):
         if matching := [name for pattern in patterns for name in names if fnmatchcase(name, pattern)]:
             return list(dict.fromkeys(matching))

@@ -18,6 +18,7 @@ from connectors.git.listing import MAX_UNTRACKED, Listing
 from connectors.git.mainline import find_mainline
 from connectors.git.operations import operation_in
 from connectors.git.overlap import Moves
+from connectors.git.refs import Common
 from connectors.git.renames import Renames, moved_directories
 from connectors.git.repository import Location
 from connectors.git.upstream import Upstream
@@ -31,17 +32,21 @@ _TRUE = ("true", "yes", "on", "1", "input")
 class Reader:
     """A worktree at one position of its branches. When git moves any of them, make a new one."""
 
-    def __init__(self, location: Location, keyed: Keyed, repo: Repo | None = None) -> None:
-        """`repo` spares walking the history to its root, for a caller that knows which repository this is."""
+    def __init__(
+        self, location: Location, keyed: Keyed, repo: Repo | None = None, common: Common | None = None
+    ) -> None:
+        """A caller that knows `repo` spares walking the history to its root; `common` spares reading it again."""
         self.location, self.keyed, self.config = location, keyed, read_config(location.root)
-        settings = repository.settings(Git(location.root))
+        settings, refs = common or Common.read(location.root)
         self.git = git = Git(location.root, repository.filter_drivers(settings))
         if settings.get("index.sparse", "").lower() in _TRUE:
             # Git expands a sparse index in memory to read it, and writes its trees as it does.
             git.divert_writes()
         operation = operation_in(location.git_dir)
-        head, branch = (operation.head, operation.branch) if operation and operation.head else _head(git)
-        main = find_mainline(git, location.common_dir, settings, self.config.branches, head)
+        head, branch = refs.head(git, location.git_dir)
+        if operation and operation.head:
+            head, branch = operation.head, operation.branch
+        main = find_mainline(git, refs, location.common_dir, settings, self.config.branches, head)
         known, tip, gap = usable_history(git, settings, main, head)
         self.base = known or head or hashlib.new(location.object_format, b"tree 0\0").hexdigest()
         if repo is None:
@@ -106,13 +111,6 @@ class Reader:
         moved = tuple((as_text(old), as_text(new)) for old, new in moves[:MAX_FILES])
         checkout = replace(self.checkout, notes=tuple(map(as_text, notes)))
         return Work(checkout, Changes(kept, moved), Changes(main_kept, main.moved_dirs))
-
-
-def _head(git: Git) -> tuple[str | None, str | None]:
-    """The commit, which an unborn branch lacks, and the branch, which a detached HEAD lacks."""
-    found = git.lines("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", ok=(0, 128))
-    head, ref = found[:2] if len(found) > 2 else (None, git.lines("symbolic-ref", "HEAD")[0])
-    return head, None if ref == "HEAD" else ref.removeprefix("refs/heads/")
 
 
 def _fitting(files: list[FileChange], room: int) -> tuple[FileChange, ...]:

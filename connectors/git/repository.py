@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from socket import gethostname
+from platform import node
 from typing import NamedTuple
 
 from connectors.git.command import Git, GitFailed
@@ -104,4 +104,4 @@ def _address(url: str, root: Path) -> str:
         return f"{match[1]}/{match[2]}".lower()
     path = (root / url.removeprefix("file://")).resolve().as_posix()
     # Two machines can have unrelated repositories at one path.
-    return f"{gethostname()}:{path.removesuffix('.git').rstrip('/')}"
+    return f"{node()}:{path.removesuffix('.git').rstrip('/')}"

@@ -51,28 +51,37 @@ def definitions(path: str, source: bytes) -> list[Definition]:
 
 
 def edited_definitions(path: str, old: bytes, new: bytes, edits: list[Edit]) -> list[Definition]:
-    """Those of the new text's definitions that are at an edit. Only what the edits touch is parsed again."""
+    """Those of the new text's definitions that are at an edit.
+
+    Only the top-level statements from just before the first edit to just after the last are parsed again. Tree-sitter's
+    incremental parse is hardly faster than a full one in Python.
+    """
     grammar = _grammar(path, max(old, new, key=len))
     if grammar is None:
         return []
-    before, after = ([0, *accumulate(map(len, split_lines(text)))] for text in (old, new))
+    lines, last = split_lines(new), edits[-1]
     with _PARSING:
-        tree = _parsed(grammar, old)[0].copy()
-        for start, end, new_start, new_end in reversed(edits):
-            at, row, length = before[start - 1], start - 1, after[new_end - 1] - after[new_start - 1]
-            tree.edit(at, before[end - 1], at + length, (row, 0), (end - 1, 0), (row + new_end - new_start, 0))
-        ranges = [(max(after[edit.new_start - 1] - 1, 0), after[edit.new_end - 1] + 1) for edit in edits]
-        return _find(grammar, _load(grammar)[0].parse(new, tree), ranges if len(ranges) < 20 else [(0, len(new))])
+        starts = _parsed(grammar, old)[0]
+        first = max((start for start in starts if start < edits[0].start), default=1)
+        stop = next((start + last.new_end - last.end for start in starts if start > last.end), len(lines) + 1)
+        # Empty lines stand in for what comes before, and keep the numbering.
+        part = [b"\n"] * (first - 1) + lines[first - 1 : stop - 1]
+        at = [0, *accumulate(map(len, part))]
+        ranges = [(max(at[edit.new_start - 1] - 1, 0), at[edit.new_end - 1] + 1) for edit in edits]
+        return _find(grammar, _load(grammar)[0].parse(b"".join(part)), ranges if len(ranges) < 20 else [(0, at[-1])])
 
 
 def _grammar(path: str, source: bytes) -> Grammar | None:
     return BY_EXTENSION.get(path.rpartition(".")[2].lower()) if 0 < len(source) <= MAX_PARSED_BYTES else None
 
 
-@lru_cache(maxsize=8)
-def _parsed(grammar: Grammar, source: bytes) -> "tuple[Tree, list[Definition]]":
+@lru_cache(maxsize=16)
+def _parsed(grammar: Grammar, source: bytes) -> tuple[list[int], list[Definition]]:
+    """The lines that begin a top-level statement, and the definitions."""
     tree = _load(grammar)[0].parse(source)
-    return tree, _find(grammar, tree, [(0, len(source))])
+    nodes = [] if tree.root_node.is_error else tree.root_node.named_children
+    starts = [node.start_point[0] + 1 for node in nodes if not (node.is_extra or node.start_point[1])]
+    return starts, _find(grammar, tree, [(0, len(source))])
 
 
 def _find(grammar: Grammar, tree: "Tree", ranges: list[tuple[int, int]]) -> list[Definition]:

@@ -1,5 +1,6 @@
 """Commands that need no server."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -25,10 +26,13 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
 
     Uncommitted work counts. Exits with 1 if git would conflict.
     """
+    # The process is brief. Collecting, while it imports and again as it exits, would cost a tenth of its time.
+    gc.disable()
     from podmate import checking
     from streams.rules.cards import card_for
 
     workspaces, collisions, problems = checking.check(paths)
+    gc.freeze()
     for problem in problems:
         warn(problem)
     for workspace in workspaces:
@@ -75,6 +79,8 @@ def backtest(repo: Path, pairs_file: IO[bytes] | None, last: int | None, as_json
     git = backtesting.open_repository(repo)
     if pairs_file:
         pairs = backtesting.read_pairs(pairs_file.read(), pairs_file.name)[:last]
+        if not pairs:
+            raise PodmateError(f'{pairs_file.name} holds no pairs: write a line of {{"left": ID, "right": ID}} each.')
     else:
         pairs = [backtesting.Pair(*parents) for parents in past_merges(git, last)]
         if not pairs:

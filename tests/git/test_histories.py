@@ -62,6 +62,14 @@ def test_a_deletion_has_not_landed_when_main_renamed_the_file(origin):
     assert merged_by_git(alice, origin.seed) == {"moved.txt"}
 
 
+def test_a_rename_has_not_landed_when_main_gave_the_name_to_another_file(origin):
+    alice, _ = origin.pair()
+    origin.seed.write("name", "landed")
+    origin.land(), alice.move("app.txt", "name").git("fetch")
+    assert causes(alice, kind="main") == {"name": "both_added"}
+    assert merged_by_git(alice, origin.seed) == {"name"}
+
+
 @pytest.mark.parametrize(
     "later",
     [
