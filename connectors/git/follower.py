@@ -100,7 +100,8 @@ class Follower:
             lock = (location.git_dir / "index.lock").stat()
         except OSError:
             self._seen_unlocked = True
-            return False
+            # Git moves the branch after the files, and runs hooks in between.
+            return now - self._stirred_at < LOCKED_PAUSE and any(location.git_dir.glob("*HEAD.lock"))
         stalled = self._seen_unlocked and not lock.st_size and 0 <= time.time() - lock.st_mtime + 1 < STALLED_PAUSE
         return stalled or now - self._stirred_at < LOCKED_PAUSE
 

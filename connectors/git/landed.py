@@ -1,7 +1,8 @@
 """Recognises work that reached the main branch under other commit ids: squashed, rebased or cherry-picked.
 
 A version of a file has landed if, at some commit since the base, the main branch held all of its edits. It stays
-finished whatever the main branch did next, and only what was changed after it is still work.
+finished whatever the main branch did next, and only what was changed after it is still work. But if work goes on
+where the main branch took those edits back, git would merge them in again, so all of it counts.
 """
 
 from collections.abc import Iterable
@@ -21,7 +22,7 @@ class Landed:
     def __init__(self, contents: Contents, keyed: Keyed, base: str, tip: str) -> None:
         self.contents, self.keyed, self.base, self.tip = contents, keyed, base, tip
         self._versions: dict[str, list[Version | None]] = {}
-        self._edits: dict[tuple[str, str], frozenset[str] | None] = {}
+        self._edits: dict[tuple[str, str], frozenset[tuple[int, int, str]] | None] = {}
 
     def remainder(self, jobs: list[Job], renamed: dict[str, str]) -> dict[str, Job | None]:
         """For each file of which a version has landed: the work since then, or None if there is none.
@@ -41,7 +42,10 @@ class Landed:
             for place, version in enumerate(self._mine(job)):
                 if any(self._holds(job.entry.old, held, version) for held in theirs[job]):
                     left = Entry(version, job.entry.new)
-                    rest[job.entry.path] = None if left.unchanged else Job(left, job.past[: max(place - 1, 0)])
+                    if left.unchanged:
+                        rest[job.entry.path] = None
+                    elif not self._taken_back(job.entry.old, theirs[job][-1], version):
+                        rest[job.entry.path] = Job(left, job.past[: max(place - 1, 0)])
                     break
         return rest
 
@@ -71,6 +75,13 @@ class Landed:
             return False
         return my_edits <= their_edits and (bool(my_edits) or mine.path != base.path)
 
+    def _taken_back(self, base: Version | None, latest: Version | None, landed: Version | None) -> bool:
+        """Whether the main branch is as the base again somewhere that the landed version changed."""
+        if base is None or landed is None or latest is None:
+            return landed is not None and base is None and latest is None
+        mine, theirs = (self._edits[base.blob, version.blob] or () for version in (landed, latest))
+        return any(all(end < low or high < start for low, high, _ in theirs) for start, end, _ in mine)
+
     def _look_up(self, paths: set[str]) -> None:
         if not paths:
             return
@@ -93,5 +104,5 @@ class Landed:
             if size > BATCH_BYTES or not left:
                 for measured, edits in zip(texts, scratch.edits([*texts.values()]), strict=True):
                     found = zip(edits, digests(*texts[measured], edits, self.keyed), strict=True)
-                    self._edits[measured] = frozenset(f"{edit.start}:{digest}" for edit, digest in found)
+                    self._edits[measured] = frozenset((edit.start, edit.end, digest) for edit, digest in found)
                 texts, size = {}, 0

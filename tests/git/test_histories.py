@@ -85,6 +85,16 @@ def test_squashed_work_is_finished_though_main_keeps_no_trace_of_it(origin, late
     assert alice.changed() == {}
 
 
+def test_work_that_goes_on_after_main_reverted_its_squash_does_not_conflict_with_the_revert(origin):
+    alice, _ = origin.pair()
+    squash(origin, alice.line(5, "hers").write("new.txt", numbered(9)).commit())
+    origin.seed.write("app.txt", numbered()).line(30, "landed").remove("new.txt")
+    origin.land(), alice.git("fetch")
+    alice.replace("app.txt", "hers", "fixed").line(1, "fixed", "new.txt")
+    assert causes(alice, kind="main") == {}
+    assert merged_by_git(alice, origin.seed) == set()
+
+
 def test_work_squashed_into_a_file_that_main_had_renamed_is_finished(origin):
     alice, _ = origin.pair()
     origin.seed.move("app.txt", "moved.txt").commit()

@@ -141,6 +141,15 @@ def test_saving_a_changed_file_again_reads_neither_the_index_nor_other_files(ori
     assert ran == [("diff", 1)]
 
 
+def test_files_that_git_changed_before_moving_the_branch_are_not_work(origin):
+    alice, _ = origin.pair()
+    sidecar = Sidecar(alice.root / ".git", KEYED, lambda _: None, print)
+    sidecar.read_once()
+    follower = sidecar.followers[alice.root]
+    alice.line(5, "checked out").write(".git/HEAD.lock", ""), follower.saved("app.txt")
+    assert follower.read() is None
+
+
 def test_a_checkout_that_stalls_half_way_is_not_work(origin, watch):
     alice, _ = origin.pair({"app.txt": numbered(), "slow": "old", ".gitattributes": "slow filter=download"})
     origin.seed.line(5, "landed").write("slow", "new")
