@@ -13,7 +13,7 @@ from connectors.git.keys import Keyed, as_text
 from connectors.git.overlap import Reach
 from connectors.git.reader import Reader
 from connectors.git.refs import Common
-from connectors.git.repository import common_dir_around, locate, worktrees
+from connectors.git.repository import Location, common_dir_around, locate, locate_beside, worktrees
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
 from schemas.work import Repo
@@ -31,11 +31,11 @@ class Checked(NamedTuple):
 def check(paths: Sequence[Path]) -> Checked:
     """With no paths, the worktrees of the repository around the current folder."""
     keyed, problems = Keyed(os.urandom(32)), []
-    repo = common = None
+    here = repo = common = None
     if paths:
         roots = list(dict.fromkeys(locate(path).root for path in paths))
     else:
-        roots = _worktrees_around(Path.cwd())
+        here, roots = _worktrees_around(Path.cwd())
         repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
         # A worktree that is broken is named below, and does not stop the others.
         with suppress(PodmateError):
@@ -43,7 +43,7 @@ def check(paths: Sequence[Path]) -> Checked:
 
     def outlined(root: Path) -> Reader | None:
         try:
-            reader = Reader(locate(root), keyed, repo, common)
+            reader = Reader(locate_beside(here, root) if here else locate(root), keyed, repo, common)
             reader.outline()
         except PodmateError as error:
             problems.append(str(error))
@@ -82,15 +82,15 @@ def check(paths: Sequence[Path]) -> Checked:
     return Checked(workspaces, collisions, problems)
 
 
-def _worktrees_around(folder: Path) -> list[Path]:
+def _worktrees_around(folder: Path) -> tuple[Location | None, list[Path]]:
     try:
         here = locate(folder)
     except PodmateError:
         # A bare repository is no checkout itself, but may have some.
         if (bare := common_dir_around(folder)) and (roots := worktrees(bare)):
-            return roots
+            return None, roots
         raise
-    return list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
+    return here, list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
 
 
 def _reach(reader: Reader) -> Reach:

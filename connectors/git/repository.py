@@ -1,5 +1,6 @@
 """Finds a repository and its worktrees, and tells which repository it is."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -38,6 +39,17 @@ def locate(folder: Path) -> Location:
         raise PodmateError("This git is too old, or the checkout's path holds a line break: use git 2.31 or newer.")
     root, git_dir, common_dir, object_format = found
     return Location(Path(root).resolve(), Path(git_dir).resolve(), Path(common_dir).resolve(), object_format)
+
+
+def locate_beside(known: Location, root: Path) -> Location:
+    """Another worktree of the same repository. The usual kind needs no process."""
+    if root == known.root:
+        return known
+    with suppress(OSError):
+        git_dir = (root / os.fsdecode((root / ".git").read_bytes()).strip().removeprefix("gitdir: ")).resolve()
+        if git_dir.parent == known.common_dir / "worktrees" and git_dir.is_dir():
+            return known._replace(root=root, git_dir=git_dir)
+    return locate(root)
 
 
 def common_dir_around(folder: Path) -> Path | None:
