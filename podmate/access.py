@@ -53,14 +53,19 @@ class Access:
 
     async def reserve_name(self, pod: str, member: str) -> None:
         """The operator has invited this member, so no one else may."""
-        await self.db.names.update_one({"_id": f"{pod}/{member}"}, {"$set": {"by": None}}, upsert=True)
+        await self.db.names.update_one({"_id": f"{pod}/{member.casefold()}"}, {"$set": {"by": None}}, upsert=True)
 
     async def claim_name(self, pod: str, member: str, by: str) -> bool:
         """Whether `by` may hand out a name: only the member who first asked for it, and only until it is in use."""
         claim = await self.db.names.find_one_and_update(
-            {"_id": f"{pod}/{member}"}, {"$setOnInsert": {"by": by}}, upsert=True, return_document=ReturnDocument.AFTER
+            {"_id": f"{pod}/{member.casefold()}"},
+            {"$setOnInsert": {"by": by, "member": member}},
+            upsert=True,
+            return_document=ReturnDocument.AFTER,
         )
-        return bool(claim and claim["by"] == by) and not await self.db.devices.find_one({"pod": pod, "member": member})
+        return bool(
+            claim and (claim["by"], claim.get("member")) == (by, member)
+        ) and not await self.db.devices.find_one({"pod": pod, "member": member})
 
     async def redeem(self, request: JoinRequest) -> Membership | None:
         """An invite gives one token for a device's checkouts, and one for a browser."""
@@ -70,6 +75,9 @@ class Access:
         if invite is None:
             return None
         pod, member = invite["pod"], invite["member"]
+        # A teammate's spare invites in this name would let them act as its owner.
+        spare = {"pod": pod, "member": member, "by": {"$nin": [None, member]}, "_id": {"$ne": invite["_id"]}}
+        await self.db.invites.delete_many(spare)
         key = await self.db.keys.find_one_and_update(
             {"_id": pod},
             {"$setOnInsert": {"key": secrets.token_hex(32)}},

@@ -27,10 +27,7 @@ class _Row(NamedTuple):
 
 
 def changes(record: e.Record) -> Iterator[Change]:
-    # What remains of a settled episode opens a new one, but is no news.
-    settling = any(isinstance(event, e.EpisodeClosed) for event in record.events)
-    news = [event for event in record.events if not (settling and isinstance(event, e.EpisodeOpened))]
-    if rows := [row._asdict() | {"at": record.time} for row in map(_row, news) if row]:
+    if rows := [row._asdict() | {"at": record.time} for row in map(_row, record.events) if row]:
         yield Change("activity", "", lambda stream: _prepended(stream, rows))
 
 
@@ -73,7 +70,7 @@ def _row(event: e.Event) -> _Row | None:
     who, path = listed(subject.engineers), _name(subject.path)
     collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
     match event:
-        case e.EpisodeOpened() | e.CollisionChanged():
+        case e.EpisodeOpened(follows=False) | e.CollisionChanged():
             badge = "overlap" if event.collision.severity == "info" else "collision"
             return _Row("collision", badge, f"{who} overlap in {path}", CAUSES[event.collision.cause], collision)
         case e.InterventionRaised():
@@ -95,7 +92,7 @@ def _row(event: e.Event) -> _Row | None:
             )
         case e.QuietLearned():
             return _Row("outcome", "learned", f"Learned to stay quiet about {path}", lesson_in_words(event), card)
-        case e.LessonEnded() if event.reason != "overruled":
+        case e.LessonEnded() if event.reason in ("forgotten", "expired"):
             detail = f"{event.member} asked for that." if event.member else "Its time was up."
             return _Row("outcome", "forgot", f"Forgot a lesson about {path}", detail, collision)
     return None

@@ -76,9 +76,13 @@ class Graph:
         label = "will conflict" if path.is_open and latest["conflict"] else told["cause"].replace("_", " ")
         repeats = len({card["episode"] for card in path.cards})
         status: NodeStatus = "risk" if path.at_risk else "active" if path.is_open and told is latest else "stable"
-        label = ("resolved" if status == "stable" else label) + (f" ({repeats} times)" if repeats > 1 else "")
+        label = ("resolved" if status == "stable" else label) + (
+            f" \N{MULTIPLICATION SIGN}{repeats}" if repeats > 1 else ""
+        )
         name = f"{listed(subject.engineers)} in {subject.path}"
-        self._add(collision, "collision", label, name, status, path.happened(), path.episodes, told["severity"])
+        self._add(
+            collision, "collision", label, name, status, path.happened(), path.episodes + path.cards, told["severity"]
+        )
         edges = [self._link("collides", f"engineer:{member}", collision) for member in subject.engineers]
         if file := self._file(subject.repo, subject.repo_id, subject.path):
             edges.append(self._link("touches", file, collision))

@@ -58,8 +58,7 @@ def _model(model: Document, record: e.Record) -> Document:
     ownership, stage = model.get("ownership", []), model.get("stage")
     for event in record.events:
         totals.update(_counted(event))
-        # A milder episode that follows a settled one is no new prediction.
-        if not (isinstance(event, e.EpisodeOpened) and any(isinstance(one, e.EpisodeClosed) for one in record.events)):
+        if _is_news(event):
             stage = _STAGES.get(type(event), stage)
         if isinstance(event, e.OwnerLearned):
             owned = {"repo": event.subject.repo, "path": event.subject.path, "owner": event.owner}
@@ -69,11 +68,17 @@ def _model(model: Document, record: e.Record) -> Document:
     return {"totals": {name: totals[name] for name in TOTALS}, "ownership": ownership, "stage": stage}
 
 
+def _is_news(event: e.Event) -> bool:
+    """Not what remains of a settled episode, and not a conflict with the main branch, which is one member's alone."""
+    about = getattr(event, "collision", None) or getattr(event, "subject", None)
+    return about is not None and about.kind != "main" and not getattr(event, "follows", False)
+
+
 def _counted(event: e.Event) -> dict[str, int]:
     match event:
         case e.WorkChanged():
             return {"saves": len(event.changed)}
-        case e.EpisodeOpened():
+        case e.EpisodeOpened() if _is_news(event):
             return {"collisions": 1}
         case e.InterventionRaised():
             return {"interventions": 1}

@@ -2,9 +2,11 @@
 
 import re
 
-_NOT_A_PATH = re.compile(r"^[a-z][a-z0-9+.-]*:/|^www\.|^[A-Z_][A-Z0-9_]*=|^\$|^[^\w]*$|[\x00-\x1f<>|]|(^|/)\.\.(/|$)")
+_NOT_A_PATH = re.compile(
+    r"^[a-z][a-z0-9+.-]*:/|^www\.|^[A-Z_][A-Z0-9_]*=|^\$[A-Z{]|^[^\w]*$|[\x00-\x1f<>|]|(^|/)\.\.(/|$)"
+)
 _SCRATCH_NAME = re.compile(
-    r"(untitled|scratch|tmp|temp|new file|nohup)([-_ ]?\d*)(\.\w+)?"
+    r"(untitled|scratch|new file|nohup)[-_ ]?\d*(\.\w+)?|te?mp[-_ ]?\d*(\.txt)?"
     r"|.*\.(tmp|temp|bak|orig|rej|log|pid|swp|pyc)|\.env(\.local)?",
     re.IGNORECASE,
 )

@@ -70,13 +70,16 @@ class RiskPath:
         recalled = f"Remembered that {known['owner']} owns the file, and told" if known else "Told"
         answers = [f"{given['member']} {given['answer']}" for given in card["answers"]]
         answered = listed(answers) if answers else "No answer yet" if card["status"] == "open" else "No one answered"
-        return f"{recalled} them once, before the merge, to {ACTION_WORDS[card['action']]}. {answered}."
+        times = "once" if sum(one["episode"] == card["episode"] for one in self.cards) == 1 else "again as it got worse"
+        return f"{recalled} them {times}, before the merge, to {ACTION_WORDS[card['action']]}. {answered}."
 
     def learned(self) -> str:
         if self.lessons:
             return " ".join(lesson["summary"] for lesson in self.lessons)
         if known := self.latest["seen_before"]:
             return f"From an earlier collision: {known['owner']} owns {self.subject.path}."
+        if any(card["answers"] for card in self.cards):
+            return "Nothing that still stands: the collision was not real, or its lesson has ended."
         return "Nothing yet: it learns when someone accepts or dismisses a card."
 
     def story(self) -> Story:

@@ -89,6 +89,13 @@ def cursor_document(partition: int, cursor: Cursor) -> Document:
     return {"_id": str(partition), POSITION: cursor.offset, "head": cursor.head}
 
 
+async def move_cursor(db: Database, partition: int, start: Cursor, end: Cursor) -> None:
+    """Only from where this worker found it. If the database was dropped meanwhile, the cursor must stay lost too."""
+    with suppress(DuplicateKeyError):
+        found = {"_id": str(partition), POSITION: start.offset}
+        await db.cursors.replace_one(found, cursor_document(partition, end), upsert=start.offset == 0)
+
+
 async def load_cursors(db: Database) -> defaultdict[int, Cursor]:
     stored = {int(cursor["_id"]): Cursor(cursor[POSITION], cursor["head"]) async for cursor in db.cursors.find()}
     return defaultdict(Cursor, stored)

@@ -15,6 +15,7 @@ from schemas.log import Cursor, advance
 async def project(db: Database, partition: int, cursor: Cursor, messages: Iterable[tuple[int, bytes]]) -> None:
     """Fold the messages that follow `cursor`. The cursor is saved last, so a crash repeats work and skips none."""
     records: list[tuple[int, Record]] = []
+    start = cursor
     for offset, value in messages:
         cursor, record = advance(cursor, offset, value)
         if record:
@@ -32,7 +33,7 @@ async def project(db: Database, partition: int, cursor: Cursor, messages: Iterab
             await views.mirror(db, pod)
             # Last, since the page takes a new loop to mean that the rest is in place.
             await store.save_unless_newer(db, "loops", derived["loops"])
-    await store.save_unless_newer(db, "cursors", store.cursor_document(partition, cursor))
+    await store.move_cursor(db, partition, start, cursor)
 
 
 async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None:

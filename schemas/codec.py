@@ -12,6 +12,7 @@ from schemas.fields import VERSION
 T = TypeVar("T")
 
 _QUOTED_VALUE = re.compile(r"^(Invalid (?:enum )?value) .*?( - at `[^`]*`)?$", re.DOTALL)
+_PATTERN = re.compile(r"^Expected `str` matching regex .*?(?= - at `|$)", re.DOTALL)
 
 
 def plain(value: object) -> Any:
@@ -38,7 +39,8 @@ def convert(value: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        raise Undecodable(_QUOTED_VALUE.sub(r"\1\2", str(error))) from None
+        cause = _PATTERN.sub("Text has characters that are not allowed", _QUOTED_VALUE.sub(r"\1\2", str(error)))
+        raise Undecodable(cause) from None
 
 
 def decode(data: bytes | str | None, kind: type[T]) -> T:

@@ -20,6 +20,9 @@ ANSWERABLE_FOR = timedelta(days=30)
 """How long after it ended an intervention can still be accepted or dismissed."""
 
 
+Ending = Literal["forgotten", "expired", "replaced", "overruled"]
+
+
 class _Event(Struct, frozen=True, omit_defaults=True, tag_field="type"):
     pass
 
@@ -66,11 +69,12 @@ class DeviceRevoked(_Event, frozen=True, tag="device_revoked"):
 
 
 class EpisodeOpened(_Event, frozen=True, tag="episode_opened"):
-    """`told` is set when a worse episode eased into this one: its members already know."""
+    """`follows`: a worse episode eased into this one. Its members then know of it already, up to `told`."""
 
     episode: Digest
     collision: Collision
     told: Severity | None = None
+    follows: bool = False
 
 
 class CollisionChanged(_Event, frozen=True, tag="collision_changed"):
@@ -120,7 +124,13 @@ class OutcomeRecorded(_Event, frozen=True, tag="outcome_recorded"):
     conflict: bool
     real: bool
     basis: Literal["git", "member"]
+    owner: MemberId | None = None
+    action: Action | None = None
     replaces: Answer | None = None
+
+    @property
+    def teaches_owner(self) -> bool:
+        return self.answer == "accepted" and self.real
 
 
 class OwnerLearned(_Event, frozen=True, tag="owner_learned"):
@@ -147,12 +157,12 @@ class QuietLearned(_Event, frozen=True, tag="quiet_learned"):
 
 
 class LessonEnded(_Event, frozen=True, tag="lesson_ended"):
-    """`overruled`: a later answer replaced it, or took back its evidence."""
+    """`replaced` by a lesson from a later card, or `overruled` by another answer."""
 
     lesson: Digest
     kind: LessonKind
     subject: Subject
-    reason: Literal["forgotten", "expired", "overruled"]
+    reason: Ending
     member: MemberId | None = None
 
 

@@ -10,7 +10,7 @@ from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.log import hash_of
 from schemas.topics import EVENTS, Topics
-from streams.rules import state
+from streams.rules import evolve
 from streams.rules.ledger import Ledger
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ class Snapshots:
         self.folder, self.every = folder, every
         self.saved_at: dict[int, int] = {}
         # A release that shapes or folds the state differently must not start from another's.
-        self.edition = hash_of(encode(msgspec.json.schema(Ledger)) + Path(state.__file__).read_bytes())
+        self.edition = hash_of(encode(msgspec.json.schema(Ledger)) + Path(evolve.__file__).read_bytes())
 
     async def load(self, topics: Topics, partition: int) -> Ledger:
         try:

@@ -103,7 +103,9 @@ def graph(question: Question | None, about: str | None, mode: Mode, as_json: boo
     if question is None:
         drawn = here.client().graph(mode)
         return print_json(drawn) if as_json else _print_graph(drawn)
-    nodes = here.client().ask(question, about or (here.link.membership.member if question == "risks" else ""))
+    if not about and question != "risks":
+        raise PodmateError(f"Say which one: podmate graph {question} ID, with a card's id from `podmate status`.")
+    nodes = here.client().ask(question, about or here.link.membership.member)
     if as_json:
         for node in nodes:
             print_json(node)

@@ -23,8 +23,8 @@ PROJECTION_SECONDS = 3
 async def outcome(request: Request) -> Response:
     backend, device = backend_of(request), await caller(request)
     body, wanted = await body_of(request, OutcomeRequest), request.path_params["id"]
-    if body.answer == "dismissed" and (body.owner or body.action):
-        raise HTTPException(400, "Bad request: `owner` and `action` go only with accepting.")
+    if (body.answer == "dismissed" or body.real is False) and (body.owner or body.action):
+        raise HTTPException(400, "Bad request: `owner` and `action` go only with accepting a real collision.")
     # A member can hear of an intervention a moment before Mongo does.
     raised = await eventually(lambda: queries.intervention(backend.db, device.pod, wanted), PROJECTION_SECONDS)
     if raised is None:
@@ -34,6 +34,8 @@ async def outcome(request: Request) -> Response:
         raise HTTPException(403, "Only the members that an intervention names can answer it.")
     if raised["ended_at"] and datetime.now(UTC) - raised["ended_at"] >= ANSWERABLE_FOR:
         raise HTTPException(410, f"That intervention ended over {ANSWERABLE_FOR.days} days ago, too long to answer.")
+    if body.action == "rebase_on_main" and raised["kind"] != "main":
+        raise HTTPException(400, "Bad request: that `action` is only for a conflict with the main branch.")
     members = (await queries.pod(backend.db, device.pod) or {}).get("members", ())
     if body.owner and body.owner not in members:
         raise HTTPException(400, f"Bad request: `owner` must be a member of this pod ({listed(members, 10)}).")

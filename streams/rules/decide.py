@@ -45,6 +45,8 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             pass
         case _:
             assert_never(body)
+    if not state.replay and any(isinstance(event, e.SettingsChanged | e.LessonEnded) for event in decision.events):
+        episodes.fire_untold(decision)
     return decision.events
 
 
@@ -63,4 +65,3 @@ def _configure(decision: Decision, body: s.Configured) -> None:
     settings = replace(decision.pod.settings, **{k: value for k, value in asdict(body).items() if value is not None})
     if settings != decision.pod.settings:
         decision.emit(e.SettingsChanged(settings))
-        episodes.fire_untold(decision)

@@ -5,7 +5,8 @@ from hashlib import blake2b
 
 from schemas.errors import PodmateError
 from schemas.events import Event
-from streams.rules.state import EVERYDAY, Pod, evolve
+from streams.rules.evolve import evolve
+from streams.rules.state import EVERYDAY, Pod
 
 
 class Undecidable(PodmateError):

@@ -50,7 +50,7 @@ def reconcile(decision: Decision, workspace_id: str) -> None:
 
 
 def fire_untold(decision: Decision) -> None:
-    """After `interrupt_at` is lowered: cards for the open collisions that now deserve one."""
+    """After `interrupt_at` is lowered or a dismissal ends: cards for the open collisions that now deserve one."""
     for episode in list(decision.pod.episodes.values()):
         if not episode.gone:
             _fire(decision, episode, episode.collision)
@@ -68,7 +68,9 @@ def close_settled(decision: Decision) -> None:
             # Something milder remains. Getting better is no reason to interrupt, but getting worse again is.
             severity = episode.collision.severity
             interrupts = RANK[severity] >= RANK[decision.pod.settings.interrupt_at]
-            decision.emit(e.EpisodeOpened(decision.next_id(), episode.collision, severity if interrupts else None))
+            decision.emit(
+                e.EpisodeOpened(decision.next_id(), episode.collision, severity if interrupts else None, follows=True)
+            )
 
 
 def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "superseded"]) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from schemas import events as e
 from schemas.collisions import Collision, Precedent
-from schemas.lessons import Subject
+from schemas.lessons import LessonKind, Subject
 from schemas.signals import Answered, ForgetAsked
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.state import Episode, Pod, Raised
@@ -28,22 +28,12 @@ def take_answer(decision: Decision, answer: Answered) -> None:
         raise Undecidable("the chosen owner is not a member of this pod")
     earlier = next((outcome for outcome in raised.outcomes if outcome.member == answer.member), None)
     outcome = _outcome(raised, answer)
-    repeated = earlier and replace(earlier, replaces=None) == outcome
-    if not repeated:
+    if earlier is None or replace(earlier, replaces=None) != outcome:
         decision.emit(replace(outcome, replaces=earlier.answer if earlier else None))
     # The main branch has no owner to learn, and only ever speaks up for a conflict.
-    if raised.subject.kind == "main" or (repeated and not (answer.owner or answer.action)):
-        return
-    if _teaches_owner(outcome):
-        _learn_owner(decision, raised, answer)
-    else:
-        _take_back_owner(decision, outcome)
-    if quiet := pod.quiets.get(raised.subject.signature):
-        _end(decision, quiet.learned, "overruled")
-    if outcome.answer == "dismissed" and (days := pod.settings.quiet_days):
-        decision.emit(
-            e.QuietLearned(decision.next_id(), answer.intervention, raised.episode, answer.member, raised.subject, days)
-        )
+    if raised.subject.kind != "main":
+        (_learn_owner if outcome.teaches_owner else _take_back_owner)(decision, raised, outcome)
+        _learn_quiet(decision, outcome)
 
 
 def forget(decision: Decision, asked: ForgetAsked) -> None:
@@ -71,16 +61,16 @@ def quiet_for(pod: Pod, collision: Collision) -> e.QuietLearned | None:
 def informed(pod: Pod, collision: Collision, episode: Episode | None) -> Collision:
     """The collision with what the pod knows of its file. A warning whose like was real before becomes critical."""
     lesson = pod.owners.get(Subject.of(collision).file) if pod.owners and collision.kind == "file" else None
-    if lesson is None:
-        return collision
-    if episode and episode.id == lesson.episode:
-        # An episode is not its own precedent.
+    raised = episode is not None and episode.collision.severity == "critical" and not episode.collision.conflict
+    if episode and (raised if lesson is None else episode.id == lesson.episode):
+        # An episode is not its own precedent, and forgetting one does not take back a card.
         known = episode.collision.seen_before
-    else:
+    elif lesson:
         known = Precedent(lesson.owner, lesson.action)
+    else:
+        return collision
     # Learning something is no reason to interrupt again those who know of the collision already.
     untold = episode is None or episode.told is None
-    raised = episode is not None and episode.collision.severity == "critical" and not episode.collision.conflict
     rises = known and collision.severity == "warn" and (raised or (untold and not quiet_for(pod, collision)))
     return replace(collision, seen_before=known, severity="critical" if rises else collision.severity)
 
@@ -90,39 +80,50 @@ def _outcome(raised: Raised, answer: Answered) -> e.OutcomeRecorded:
     proven = raised.conflict or raised.cause in ("same_function", "same_definition")
     real = (proven or answer.answer == "accepted") if answer.real is None else answer.real
     basis: Literal["git", "member"] = "git" if proven and answer.real is None else "member"
-    return e.OutcomeRecorded(
-        answer.intervention, raised.episode, answer.member, answer.answer, raised.subject, raised.conflict, real, basis
-    )
+    evidence = answer.intervention, raised.episode, answer.member, answer.answer
+    return e.OutcomeRecorded(*evidence, raised.subject, raised.conflict, real, basis, answer.owner, answer.action)
 
 
-def _teaches_owner(outcome: e.OutcomeRecorded) -> bool:
-    return outcome.answer == "accepted" and outcome.real
-
-
-def _learn_owner(decision: Decision, raised: Raised, answer: Answered) -> None:
-    """Accepting without a choice confirms the owner that is known, whoever was there first this time."""
+def _learn_owner(decision: Decision, raised: Raised, outcome: e.OutcomeRecorded) -> None:
+    """Accepting without a choice confirms what is known, whoever was there first this time."""
     known = decision.pod.owners.get(raised.subject.file)
-    same_card = known if known and known.intervention == answer.intervention else None
-    owner = answer.owner or (known.owner if known else raised.first)
-    action = answer.action or (same_card.action if same_card else raised.action)
-    if same_card and (same_card.owner, same_card.action) == (owner, action):
-        return
+    owner = outcome.owner or (known.owner if known else raised.first)
+    action = outcome.action or (known.action if known else raised.action)
     if known:
-        _end(decision, known, "overruled")
-    evidence = answer.intervention, raised.episode, answer.member
+        same_card = known.intervention == outcome.intervention
+        if same_card and (known.owner, known.action) == (owner, action):
+            return
+        _end(decision, known, "overruled" if same_card else "replaced")
+    evidence = outcome.intervention, outcome.episode, outcome.member
     decision.emit(e.OwnerLearned(decision.next_id(), *evidence, raised.subject, owner, action))
 
 
-def _take_back_owner(decision: Decision, outcome: e.OutcomeRecorded) -> None:
-    known = decision.pod.owners.get(outcome.subject.file)
+def _take_back_owner(decision: Decision, raised: Raised, outcome: e.OutcomeRecorded) -> None:
+    """Back to what was known before this card, and then to what the other member's answer to it teaches."""
+    known = decision.pod.owners.get(raised.subject.file)
     if known and (known.intervention, known.member) == (outcome.intervention, outcome.member):
         _end(decision, known, "overruled")
-        for other in filter(_teaches_owner, decision.pod.interventions[outcome.intervention].outcomes):
-            decision.emit(replace(known, lesson=decision.next_id(), member=other.member))
+        older = decision.pod.replaced.get(raised.subject.file)
+        if older and older.intervention != outcome.intervention:
+            decision.emit(replace(older, lesson=decision.next_id()))
+        for other in raised.outcomes:
+            if other.member != outcome.member and other.teaches_owner:
+                _learn_owner(decision, raised, other)
 
 
-def _end(
-    decision: Decision, lesson: Learned, reason: Literal["forgotten", "expired", "overruled"], by: str | None = None
-) -> None:
-    kind: Literal["owner", "quiet"] = "owner" if isinstance(lesson, e.OwnerLearned) else "quiet"
+def _learn_quiet(decision: Decision, outcome: e.OutcomeRecorded) -> None:
+    """A dismissal gives way to its own member's next answer, or to anyone's showing that the warning was wanted."""
+    quiet, dismissed = decision.pod.quiets.get(outcome.subject.signature), outcome.answer == "dismissed"
+    if quiet:
+        if dismissed and quiet.learned.intervention == outcome.intervention:
+            return
+        if dismissed or outcome.teaches_owner or quiet.learned.member == outcome.member:
+            _end(decision, quiet.learned, "overruled")
+    if dismissed and (days := decision.pod.settings.quiet_days):
+        evidence = outcome.intervention, outcome.episode, outcome.member
+        decision.emit(e.QuietLearned(decision.next_id(), *evidence, outcome.subject, days))
+
+
+def _end(decision: Decision, lesson: Learned, reason: e.Ending, by: str | None = None) -> None:
+    kind: LessonKind = "owner" if isinstance(lesson, e.OwnerLearned) else "quiet"
     decision.emit(e.LessonEnded(lesson.lesson, kind, lesson.subject, reason, by))

@@ -12,7 +12,8 @@ from schemas.log import Cursor, advance
 from schemas.signals import Replayed, Signal
 from streams.rules.decide import decide
 from streams.rules.decision import Undecidable
-from streams.rules.state import Pod, evolve
+from streams.rules.evolve import evolve
+from streams.rules.state import Pod
 
 
 class Ledger(Struct):

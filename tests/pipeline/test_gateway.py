@@ -138,8 +138,8 @@ def test_revoking_cuts_off_a_device_and_withdraws_its_work(server, team, pair, c
     unused = team.invite("bob")
     assert "1 device and 1 unused invite" in server.run("revoke", team.pod, "bob").stdout
     assert "revoked" in refusal("status", **bob.options)
-    assert "unknown, used or expired" in refusal("join", unused, **bob.options)
     assert (tail.process.wait(60), sidecar.process.wait(60)) == (2, 2)
+    assert "unknown, used or expired" in refusal("join", unused, **bob.options)
     assert [workspace["member"] for workspace in alice.status()["workspaces"]] == ["alice"]
 
 

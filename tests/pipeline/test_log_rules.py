@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import signal as os_signal
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -383,7 +382,21 @@ def test_a_rebuild_under_load_leaves_what_a_quiet_one_does(server, team):
 
 
 def test_a_dropped_database_fills_again_by_itself(server, team, collided):
-    server.signal("project", os_signal.SIGSTOP)
+    (pod,) = wait_for(lambda: team.found("pods", log_offset=collided["log_offset"]))
+    partition = server.with_kafka(lambda kafka: asyncio.sleep(0, kafka.partition_of(team.pod)))
+    wait_for(lambda: server.db.cursors.find_one({"_id": str(partition), "log_offset": {"$gt": pod["log_offset"]}}))
     server.mongo.drop_database("podmate")
-    server.signal("project", os_signal.SIGCONT)
     assert wait_for(lambda: team.found("interventions")) == [collided]
+
+
+def test_a_drop_in_the_middle_of_a_batch_loses_the_cursor_too(on_bench):
+    async def test(bench):
+        await bench.signal(*STORY)
+        await bench.drain(bench.decider())
+        await bench.project(stop=2)
+        cursor = (await store.load_cursors(bench.db))[0]
+        await bench.db.client.drop_database(bench.db)
+        await project(bench.db, 0, cursor, (await bench.messages(EVENTS))[2:])
+        assert (cursor.offset, await store.load_cursors(bench.db)) == (2, {})
+
+    on_bench(test)

@@ -37,8 +37,9 @@ def test_a_lesson_is_learned_asked_about_listed_and_forgotten(team, pair, collid
     (risk,) = ask("risks")
     assert [node["name"] for node in ask("files", risk["id"])] == ["app.txt"]
     assert [node["refs"] for node in ask("intervention", collided["episode"])] == [[collided["id"]]]
+    assert ask("files", collided["id"]) == ask("files", risk["id"])
     assert "no engineer by that name" in refusal("graph", "risks", "nobody", **alice.options)
-    assert "must name one collision" in refusal("graph", "files", **alice.options)
+    assert "Say which one" in refusal("graph", "files", **alice.options)
     assert [(one["path"], one["owner"]) for one in team.found("team_model")[0]["ownership"]] == [("app.txt", "bob")]
 
     (lesson,) = json_lines(alice.run("lessons", "--json").stdout)
@@ -59,7 +60,10 @@ def test_repeats_collapse_and_every_learned_edge_has_its_outcome(team):
     graph = api.get("/v1/graph").json()
     nodes = {node["kind"]: node for node in graph["nodes"]}
     assert [node["kind"] for node in graph["nodes"]].count("collision") == 1
-    assert (nodes["collision"]["label"], len(nodes["intervention"]["refs"])) == ("will conflict (3 times)", 3)
+    assert (nodes["collision"]["label"], len(nodes["intervention"]["refs"])) == (
+        "will conflict \N{MULTIPLICATION SIGN}3",
+        3,
+    )
     assert set(nodes) == {"engineer", "feature", "file", "collision", "intervention"}
     assert {edge["kind"] for edge in graph["edges"]} == {
         "owns",
@@ -145,9 +149,11 @@ def test_a_member_invites_newcomers_and_their_own_devices_but_never_a_teammate(s
     url = invite(alice, "dana").json()["url"]
     asked = [(alice, "alice"), (alice, "dana"), (alice, "bob"), (alice, "not-joined-yet"), (bob, "dana"), (bob, "<b>")]
     assert [invite(*one).status_code for one in asked] == [201, 201, 403, 403, 403, 400]
+    assert invite(alice, "BOB").status_code == 403
+    spare = {"invite": invite(alice, "dana").json()["url"].partition("#")[2], "device_name": "x"}
     joining = {"invite": url.partition("#")[2], "device_name": "x"}
     assert bob.post("/v1/join", json=joining | {"client": "browser"}).json()["key"] == ""
     assert bob.post("/v1/join", json=joining | {"client": "browser"}).status_code == 403
-    assert invite(alice, "dana").status_code == 403
+    assert invite(alice, "dana").status_code == alice.post("/v1/join", json=spare).status_code == 403
     server.run("revoke", team.pod, "alice")
     assert bob.post("/v1/join", json=joining).status_code == 403

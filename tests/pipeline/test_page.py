@@ -130,7 +130,9 @@ def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
     assert round(node.bounding_box()["y"] - before["y"]) == 90
 
     page.get_by_role("radio", name="Risk path").focus()
-    page.keyboard.press("ArrowRight"), page.keyboard.press("Space")
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("radio", name="Learning edges")).to_be_focused()
+    page.keyboard.press("Space")
     expect(page.get_by_role("radio", name="Learning edges")).to_be_checked()
     page.keyboard.press("Tab")
     explained = set()
@@ -145,6 +147,7 @@ def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
     expect(region(page, "Selected node")).to_contain_text("Select a node")
     page.get_by_role("button", name="Dismiss", exact=True).focus(), page.keyboard.press("Enter")
     expect(region(page, "Lessons")).to_contain_text("Stay quiet about")
+    expect(region(page, "Interventions")).to_be_focused()
 
 
 def test_names_and_paths_are_only_ever_text(team, visit):

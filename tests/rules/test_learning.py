@@ -105,7 +105,7 @@ def test_accepting_without_a_choice_keeps_what_was_chosen(pod):
     assert pod.answer("alice", "accepted") == ["outcome_recorded"]
     pod.collide(CONFLICT, "carol", "alice"), pod.answer("carol", "accepted")
     assert pod.owners() == [("app.py", "bob", "hand_over")]
-    assert pod.answer("carol", "accepted", owner="carol") == ["lesson_ended", "owner_learned"]
+    assert pod.answer("carol", "accepted", owner="carol") == ["outcome_recorded", "lesson_ended", "owner_learned"]
 
 
 def test_a_lesson_stands_only_while_an_accepted_answer_does(pod):
@@ -114,6 +114,39 @@ def test_a_lesson_stands_only_while_an_accepted_answer_does(pod):
     assert [lesson.member for lesson in pod.state.owners.values()] == ["alice"]
     pod.answer("alice", "accepted", real=False)
     assert pod.owners() == []
+
+
+def test_taking_an_answer_back_restores_what_was_known_before(pod):
+    pod.collide(CONFLICT), pod.answer("bob", "accepted", action="open_sync_pr")
+    pod.collide(CONFLICT), pod.answer("bob", "accepted", owner="carol"), pod.answer("bob", "dismissed")
+    assert pod.owners() == [("app.py", "alice", "open_sync_pr")]
+    assert [lesson.intervention for lesson in pod.state.owners.values()] == [pod.cards[0].id]
+    pod.when(signals.Answered("bob", pod.cards[0].id, "dismissed"))
+    assert pod.owners() == []
+
+
+def test_the_answer_that_is_left_teaches_its_own_choice(pod):
+    pod.collide(CONFLICT), pod.answer("alice", "accepted", owner="carol"), pod.answer("bob", "accepted", owner="bob")
+    pod.answer("bob", "dismissed")
+    assert [(lesson.owner, lesson.member) for lesson in pod.state.owners.values()] == [("carol", "alice")]
+
+
+def test_a_teammates_not_real_leaves_my_dismissal(pod):
+    pod.collide(FUNCTION), pod.answer("alice", "dismissed")
+    assert pod.answer("bob", "accepted", real=False) == ["outcome_recorded"]
+
+
+def test_a_card_that_was_held_back_comes_when_the_dismissal_ends(pod):
+    pod.when(signals.Configured(quiet_days=1))
+    pod.collide(FUNCTION), pod.answer("bob", "dismissed"), pod.collide(FUNCTION)
+    assert pod.later(DAY) == ["lesson_ended", "intervention_raised"]
+
+
+def test_forgetting_an_owner_resolves_no_card(pod):
+    pod.collide(FUNCTION), pod.answer("bob", "accepted")
+    lesson = pod.events()[1].lesson
+    pod.collide(FUNCTION), pod.when(signals.ForgetAsked("bob", lesson))
+    assert (pod.reports("bob", edit(15, "typing on", symbol="total")), pod.later(60)) == (["work_changed"], [])
 
 
 def test_an_owner_must_be_a_member(pod):

@@ -5,7 +5,17 @@ from projections.noise import is_real_file
 
 @pytest.mark.parametrize(
     "path",
-    ["src/app.py", "Makefile", ".gitignore", "docs/read me.md", "日本語.txt", "src/template.py", "app/[id]/$slug.tsx"],
+    [
+        "src/app.py",
+        "Makefile",
+        ".gitignore",
+        "docs/read me.md",
+        "日本語.txt",
+        "src/template.py",
+        "src/temp.c",
+        "$slug.tsx",
+        "app/[id]/$slug.tsx",
+    ],
 )
 def test_a_real_path_is_a_file(path):
     assert is_real_file(path)

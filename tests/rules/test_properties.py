@@ -15,8 +15,9 @@ from schemas.events import Record
 from schemas.log import Cursor, advance
 from streams.rules.decide import decide
 from streams.rules.decision import Undecidable
+from streams.rules.evolve import evolve
 from streams.rules.ledger import Ledger
-from streams.rules.state import Pod, evolve
+from streams.rules.state import Pod
 from tests.support.given import edit, report, reported, signal
 
 MEMBERS = ("alice", "bob", "carol")

@@ -20,7 +20,7 @@ interface Props {
 }
 
 /** The open cards that wait for me, then those that wait for anyone. The first is always shown. */
-export function Cards({ snapshot, session, className }: Props & { className: string }) {
+export function Cards({ snapshot, session }: Props) {
   const [expanded, setExpanded] = useState(false);
   const waiting = snapshot.cards.filter(({ intervention, answers }) =>
     intervention.engineers.includes(snapshot.member) && !snapshot.replay
@@ -28,7 +28,13 @@ export function Cards({ snapshot, session, className }: Props & { className: str
       : answers.length === 0,
   );
   return (
-    <section aria-label="Interventions" aria-live="polite" className={`grid gap-2 empty:absolute ${className}`}>
+    <section
+      aria-label="Interventions"
+      data-keeps-focus
+      tabIndex={-1}
+      aria-live="polite"
+      className="grid gap-2 outline-none empty:absolute"
+    >
       {waiting.slice(0, expanded ? undefined : 1).map((card) => (
         <InterventionCard key={card.intervention.id} card={card} snapshot={snapshot} session={session} />
       ))}

@@ -17,15 +17,14 @@ interface Props {
   graph: PodGraph;
   selected: string | null;
   onSelect: (id: string | null) => void;
-  className: string;
 }
 
-export function GraphPanel({ className, ...props }: Props) {
+export function GraphPanel(props: Props) {
   const [mode, setMode] = useState<Mode>("risk");
   const { nodes, edges } = props.graph;
   const lit = nodes.filter((node) => node.modes.includes(mode)).length;
   return (
-    <Card aria-label="Graph" className={`flex flex-col gap-2 ${className}`}>
+    <Card aria-label="Graph" className="flex flex-col gap-2">
       <div className="flex flex-wrap items-center justify-between gap-2">
         <ToggleGroup label="Graph mode" options={MODES} value={mode} onChange={setMode} />
         <span className="text-xs text-muted-foreground">

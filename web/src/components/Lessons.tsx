@@ -9,7 +9,7 @@ import { useAction } from "@/lib/useAction";
 export function Lessons({ snapshot, session }: { snapshot: Snapshot; session: Session }) {
   const { busy, error, run } = useAction();
   return (
-    <Panel title="Lessons">
+    <Panel title="Lessons" data-keeps-focus tabIndex={-1} className="outline-none">
       {snapshot.lessons.length === 0 && <p className="text-muted-foreground">None yet.</p>}
       <ul className="max-h-60 space-y-3 overflow-y-auto">
         {snapshot.lessons.map(({ id, kind, summary, member, learned_at }) => (

@@ -8,9 +8,9 @@ const DOTS = {
   active: "border-intervention bg-intervention",
 };
 
-export function LoopRail({ steps, className }: { steps: LoopStep[]; className: string }) {
+export function LoopRail({ steps }: { steps: LoopStep[] }) {
   return (
-    <Panel title="Learning loop" className={`flex flex-col ${className}`}>
+    <Panel title="Learning loop" className="flex flex-col">
       <ol className="grid flex-1 auto-rows-fr">
         {steps.map(({ id, label, value, detail, status }, index) => (
           <li

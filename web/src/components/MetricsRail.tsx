@@ -4,9 +4,9 @@ import type { Figure } from "@/lib/contract";
 
 const ACCENTS: Record<string, string> = { learned_owners: "text-intervention", open_risk_paths: "text-collision" };
 
-export function MetricsRail({ metrics, className }: { metrics: Figure[]; className?: string }) {
+export function MetricsRail({ metrics }: { metrics: Figure[] }) {
   return (
-    <Card aria-label="Metrics" className={cn("grid grid-cols-2 gap-x-3 gap-y-3", className)}>
+    <Card aria-label="Metrics" className="grid grid-cols-2 gap-x-3 gap-y-3">
       {metrics.map(({ id, label, value, detail }) => (
         <div key={id} data-metric={id}>
           <p className={cn("text-2xl leading-7 font-semibold tabular-nums", value !== "0" && ACCENTS[id])}>{value}</p>

@@ -19,15 +19,14 @@ interface Props {
   graph: PodGraph;
   selected: string | null;
   onSelect: (id: string) => void;
-  className: string;
 }
 
-export function SelectedNode({ graph, selected, onSelect, className }: Props) {
+export function SelectedNode({ graph, selected, onSelect }: Props) {
   const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
   const node = selected && nodes.get(selected);
   if (!node) {
     return (
-      <Panel title="Selected node" className={className}>
+      <Panel title="Selected node">
         <p className="font-medium">Select a node to see why it matters.</p>
         <p className="mt-2 text-muted-foreground">
           Podmate observes unpushed work, stores it, and predicts where it will collide. It tells the people involved
@@ -42,7 +41,7 @@ export function SelectedNode({ graph, selected, onSelect, className }: Props) {
     .filter((edge) => edge.source === node.id || edge.target === node.id)
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
   return (
-    <Panel title="Selected node" aria-live="polite" className={className}>
+    <Panel title="Selected node" aria-live="polite">
       <p className="flex flex-wrap items-center gap-1.5 text-muted-foreground">
         <Glyph kind={node.kind} /> {node.kind} <Badge tone={STATUS_TONES[node.status]}>{node.status}</Badge>
         {node.severity && <Badge tone={SEVERITY_TONES[node.severity]}>{node.severity}</Badge>}

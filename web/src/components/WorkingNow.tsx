@@ -2,11 +2,11 @@ import { Panel } from "@/components/ui/card";
 import type { Snapshot } from "@/lib/contract";
 import { ago } from "@/lib/time";
 
-export function WorkingNow({ snapshot, className }: { snapshot: Snapshot; className: string }) {
+export function WorkingNow({ snapshot }: { snapshot: Snapshot }) {
   const { workspaces, members, member: me } = snapshot;
   const absent = members.filter((member) => !workspaces.some((workspace) => workspace.member === member));
   return (
-    <Panel title="Working now" className={`flex flex-col ${className}`}>
+    <Panel title="Working now" className="flex flex-1 flex-col">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be reachable by keyboard */}
       <ul tabIndex={0} className="max-h-64 space-y-2 overflow-y-auto lg:max-h-none lg:min-h-24 lg:flex-[1_1_0]">
         {workspaces.map(({ workspace, member, repo, branch, files, file_count, reported_at, notes }) => (

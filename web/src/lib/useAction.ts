@@ -8,7 +8,10 @@ export function useAction(): { busy: boolean; error: string | null; run: (job: (
     if (busy) return;
     setBusy(true);
     setError(null);
+    // The control often goes away with its card or lesson, and would take the keyboard's place in the page with it.
+    const place = document.activeElement?.closest<HTMLElement>("[data-keeps-focus]");
     job()
+      .then(() => place?.focus({ preventScroll: true }))
       .catch((failure: Error) => setError(failure.message))
       .finally(() => setBusy(false));
   };

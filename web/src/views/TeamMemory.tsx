@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useState, useSyncExternalStore } from "react";
 import { ActivityStream } from "@/components/ActivityStream";
 import { Cards } from "@/components/Cards";
 import { Frame, Notice } from "@/components/Frame";
@@ -61,29 +61,61 @@ function Status({ connection, snapshot }: { connection: Connection; snapshot: Sn
 
 function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Session }) {
   const [selected, setSelected] = useState<string | null>(null);
+  const wide = useSyncExternalStore(onWidth, () => WIDE.matches);
   const { graph, workspaces, member, replay } = snapshot;
   if (workspaces.length === 0 && graph.activity.length === 0) {
     return replay ? <Notice title="The replay is about to start" /> : <HowToJoin session={session} empty />;
   }
-  // The source is in the phone's order, activity first. From `lg` up, `order` makes three columns of it.
-  return (
-    <>
-      {!replay && !workspaces.some((one) => one.member === member) && <HowToJoin session={session} empty={false} />}
-      <div className="grid grid-cols-1 gap-3 lg:grid-cols-[17rem_minmax(0,1fr)_16.5rem]">
-        <Cards snapshot={snapshot} session={session} className="lg:order-2 lg:col-span-3" />
-        <StoryStrip story={graph.story} className="lg:order-1 lg:col-span-3" />
-        <div className="grid min-w-0 grid-cols-1 gap-3 max-lg:contents lg:order-6 lg:col-span-3 lg:grid-cols-[minmax(0,1fr)_minmax(0,0.55fr)_minmax(0,0.5fr)]">
-          <ActivityStream rows={graph.activity} onSelect={setSelected} />
-          <SelectedNode graph={graph} selected={selected} onSelect={setSelected} className="max-lg:order-3" />
-          <Lessons snapshot={snapshot} session={session} />
-        </div>
-        <div className="flex min-w-0 flex-col gap-3 max-lg:order-1 lg:order-3">
-          <MetricsRail metrics={graph.metrics} />
-          <WorkingNow snapshot={snapshot} className="flex-1" />
-        </div>
-        <GraphPanel graph={graph} selected={selected} onSelect={setSelected} className="max-lg:order-2 lg:order-4" />
-        <LoopRail steps={graph.loop} className="max-lg:order-4 lg:order-5" />
-      </div>
-    </>
+  const picking = { graph, selected, onSelect: setSelected };
+  const join = !replay && !workspaces.some((one) => one.member === member) && (
+    <HowToJoin session={session} empty={false} />
   );
+  const cards = <Cards snapshot={snapshot} session={session} />;
+  const story = <StoryStrip story={graph.story} />;
+  const activity = <ActivityStream rows={graph.activity} onSelect={setSelected} />;
+  const lessons = <Lessons snapshot={snapshot} session={session} />;
+  // Two arrangements and not one reordered by CSS, so that Tab goes in the order that things are seen.
+  if (!wide) {
+    return (
+      <div className="grid grid-cols-1 gap-3">
+        {cards}
+        {story}
+        {activity}
+        {lessons}
+        <GraphPanel {...picking} />
+        <SelectedNode {...picking} />
+        <LoopRail steps={graph.loop} />
+        <MetricsRail metrics={graph.metrics} />
+        <WorkingNow snapshot={snapshot} />
+        {join}
+      </div>
+    );
+  }
+  return (
+    <div className="grid grid-cols-1 gap-3">
+      {join}
+      {story}
+      {cards}
+      <div className="grid grid-cols-[17rem_minmax(0,1fr)_16.5rem] gap-3">
+        <div className="flex min-w-0 flex-col gap-3">
+          <MetricsRail metrics={graph.metrics} />
+          <WorkingNow snapshot={snapshot} />
+        </div>
+        <GraphPanel {...picking} />
+        <LoopRail steps={graph.loop} />
+      </div>
+      <div className="grid grid-cols-[minmax(0,1fr)_minmax(0,0.55fr)_minmax(0,0.5fr)] gap-3">
+        {activity}
+        <SelectedNode {...picking} />
+        {lessons}
+      </div>
+    </div>
+  );
+}
+
+const WIDE = matchMedia("(min-width: 64rem)");
+
+function onWidth(changed: () => void): () => void {
+  WIDE.addEventListener("change", changed);
+  return () => WIDE.removeEventListener("change", changed);
 }

@@ -1,0 +1,119 @@
+"""`evolve`, the only thing that changes a pod's state.
+
+It never raises: an event about something unknown, as an edited recording may hold, changes nothing.
+"""
+
+from datetime import datetime, timedelta
+from itertools import takewhile
+from typing import assert_never
+
+from msgspec.structs import replace
+
+from schemas import events as e
+from schemas.collisions import RANK
+from schemas.lessons import Subject
+from schemas.work import Changes, Work
+from streams.rules.collisions import Workspace
+from streams.rules.state import Episode, Lease, Pod, Quiet, Raised
+
+
+def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
+    match event:
+        case e.PodCreated():
+            pod.exists, pod.settings, pod.replay = True, event.settings, event.replay
+        case e.MemberAdded():
+            pod.members = tuple(dict.fromkeys((*pod.members, event.member)))
+        case e.SettingsChanged():
+            pod.settings = event.settings
+        case e.DeviceRevoked():
+            pod.revoked += (event.device,)
+        case e.WorkChanged():
+            _change_work(pod, event, at)
+        case e.WorkWithdrawn():
+            pod.workspaces.pop(event.workspace, None)
+            pod.leases[event.workspace] = Lease(event.seq, "", at, expired=event.reason != "removed")
+        case e.EpisodeOpened():
+            pod.episodes[event.episode] = Episode(event.episode, event.collision, told=event.told)
+        case e.CollisionChanged():
+            _update(pod, event.episode, at, collision=event.collision, gone=False)
+        case e.CollisionCleared():
+            _update(pod, event.episode, at, gone=True)
+        case e.EpisodeClosed():
+            pod.episodes.pop(event.episode, None)
+        case e.InterventionRaised():
+            _raise(pod, event, at)
+        case e.InterventionQuieted():
+            _update(pod, event.episode, at, told=event.collision.severity, intervention=None, quieted=True)
+        case e.InterventionEnded():
+            _end_intervention(pod, event.intervention, at)
+        case e.OutcomeRecorded():
+            _record_outcome(pod, event)
+        case e.OwnerLearned():
+            pod.owners[event.subject.file] = event
+        case e.QuietLearned():
+            pod.quiets[event.subject.signature] = Quiet(event, at + timedelta(days=event.days))
+        case e.LessonEnded():
+            _end_lesson(pod, event, at)
+        case _:
+            assert_never(event)
+
+
+def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
+    if known := pod.workspaces.get(event.workspace):
+        work, device = known.work, event.device or pod.leases[event.workspace].device
+    elif event.checkout:
+        work, device = Work(event.checkout), event.device or ""
+    else:
+        return
+    files = {file.path: file for file in (*work.changes.files, *event.changed)}
+    for path in event.cleared:
+        files.pop(path, None)
+    moved = work.changes.moved_dirs if event.moved_dirs is None else event.moved_dirs
+    changes = Changes(tuple(files[path] for path in sorted(files)), moved)
+    work = Work(event.checkout or work.checkout, changes, work.main if event.main is None else event.main)
+    pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
+    pod.leases[event.workspace] = Lease(event.seq, device, at)
+
+
+def _update(pod: Pod, episode_id: str, at: datetime, **changes: object) -> None:
+    if episode_id in pod.episodes:
+        episode = replace(pod.episodes[episode_id], **changes)
+        eased = episode.gone or RANK[episode.collision.severity] < RANK[episode.told]
+        pod.episodes[episode_id] = replace(episode, eased_at=(episode.eased_at or at) if eased else None)
+
+
+def _end_intervention(pod: Pod, intervention: str, at: datetime) -> None:
+    for old in list(takewhile(lambda old: at - pod.ended[old] > e.ANSWERABLE_FOR, pod.ended)):
+        del pod.ended[old]
+        pod.interventions.pop(old, None)
+    pod.ended[intervention] = at
+
+
+def _raise(pod: Pod, event: e.InterventionRaised, at: datetime) -> None:
+    collision = event.collision
+    told = {"told": collision.severity, "told_conflict": collision.conflict, "quieted": False}
+    _update(pod, event.episode, at, intervention=event.intervention, **told)
+    first, subject = collision.sides[0].member, Subject.of(collision)
+    raised = Raised(event.episode, subject, collision.cause, collision.conflict, first, event.card.action)
+    pod.interventions[event.intervention] = raised
+
+
+def _record_outcome(pod: Pod, event: e.OutcomeRecorded) -> None:
+    if answered := pod.interventions.get(event.intervention):
+        others = (outcome for outcome in answered.outcomes if outcome.member != event.member)
+        pod.interventions[event.intervention] = replace(answered, outcomes=(*others, event))
+    older = pod.replaced.get(event.subject.file)
+    if older and (older.intervention, older.member) == (event.intervention, event.member) and not event.teaches_owner:
+        del pod.replaced[event.subject.file]
+
+
+def _end_lesson(pod: Pod, event: e.LessonEnded, at: datetime) -> None:
+    if event.kind == "quiet":
+        pod.quiets.pop(event.subject.signature, None)
+        for episode in list(pod.episodes.values()):
+            if episode.quieted and Subject.of(episode.collision).signature == event.subject.signature:
+                _update(pod, episode.id, at, told=None, quieted=False)
+    elif (ended := pod.owners.pop(event.subject.file, None)) and event.reason == "replaced":
+        pod.replaced[event.subject.file] = ended
+    elif event.reason == "forgotten":
+        pod.replaced.pop(event.subject.file, None)
