@@ -1,6 +1,6 @@
 """Invites, device tokens and pod keys, in a database of their own that is never rebuilt or exported.
 
-Invites and tokens are 256 random bits, so a plain SHA-256 of them is safe to store.
+Invites and tokens are at least 192 random bits, so a plain SHA-256 of them is safe to store.
 """
 
 import secrets
@@ -46,7 +46,7 @@ class Access:
         url = await self.gateway_url()
         if url is None:
             raise PodmateError("No gateway has run on this MongoDB yet: start `podmate up` or `podmate serve` first.")
-        code, expires_at = secrets.token_urlsafe(32), datetime.now(UTC) + INVITE_LASTS
+        code, expires_at = secrets.token_hex(24), datetime.now(UTC) + INVITE_LASTS
         invite = {"pod": pod, "member": member, "by": by, "expires_at": expires_at, "unused": ["checkout", "browser"]}
         await self.db.invites.insert_one({"_id": _hashed(code)} | invite)
         return f"{url}/join#{code}"

@@ -94,4 +94,4 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
         runner = Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(settings.data_folder() / "snapshots")))
     else:
         runner = Stage(kafka, EVENTS, Publisher.resume)
-    await run_agent(stage, kafka.brokers, runner, on_ready)
+    await run_agent(stage, kafka.brokers, settings.data_folder() / "faust", runner, on_ready)

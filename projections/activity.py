@@ -45,6 +45,9 @@ def _with_edits(entries: list[Document], most: int) -> list[Document]:
 def _prepended(stream: Document, rows: list[Document]) -> Document:
     kept, count = stream.get("entries", []), stream.get("count", 0)
     for row in rows:
+        last = next((old for old in kept if old["nodeId"] == row["nodeId"]), {})
+        if row["badge"] == last.get("badge") == "overlap":
+            continue
         count += 1
         if row["kind"] == "editing":
             # Every save is an event. One row for each person keeps them from drowning the rest.

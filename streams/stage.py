@@ -6,11 +6,11 @@ its own position. What Faust delivers again is skipped, and what it leaves out i
 """
 
 import asyncio
-import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from itertools import count
+from pathlib import Path
 from typing import Any, Protocol
 
 import faust
@@ -72,25 +72,24 @@ class Stage:
                     handler.next_offset = max(handler.next_offset, stop)
 
 
-async def run_agent(name: str, brokers: str, stage: Stage, on_ready: Callable[[], None]) -> None:
+async def run_agent(name: str, brokers: str, folder: Path, stage: Stage, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled. Raises on any failure, so that the process exits and a new one starts from the log."""
-    with tempfile.TemporaryDirectory(prefix="podmate-faust-") as unused:
-        app = _app(name, brokers, unused)
-        topic = app.topic(stage.source, key_serializer="raw", value_serializer="raw", internal=False)
+    app = _app(name, brokers, folder)
+    topic = app.topic(stage.source, key_serializer="raw", value_serializer="raw", internal=False)
 
-        @app.agent(topic, name=name)
-        async def agent(stream: Any) -> None:
-            async for event in stream.events():
-                message = event.message
-                await stage.deliver(message.partition, message.offset, message.value or b"")
+    @app.agent(topic, name=name)
+    async def agent(stream: Any) -> None:
+        async for event in stream.events():
+            message = event.message
+            await stage.deliver(message.partition, message.offset, message.value or b"")
 
-        try:
-            await app.start()
-            await _tick(app, stage, on_ready)
-        finally:
-            # Leaving the group lets the next worker take over at once, but a crashed app may never finish stopping.
-            # Faust ignores cancellation while it does, so `wait_for` would wait with it.
-            await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=STOP_SECONDS)
+    try:
+        await app.start()
+        await _tick(app, stage, on_ready)
+    finally:
+        # Leaving the group lets the next worker take over at once, but a crashed app may never finish stopping.
+        # Faust ignores cancellation while it does, so `wait_for` would wait with it.
+        await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=STOP_SECONDS)
 
 
 async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> None:
@@ -106,11 +105,12 @@ async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> N
         await asyncio.sleep(TICK_SECONDS)
 
 
-def _app(name: str, brokers: str, datadir: str) -> faust.App:
+def _app(name: str, brokers: str, folder: Path) -> faust.App:
     return faust.App(
         f"podmate-{name}",
         broker=[f"kafka://{broker}" for broker in brokers.split(",")],
-        datadir=datadir,
+        # Faust makes this folder, though with no tables it stays empty.
+        datadir=folder,
         loop=asyncio.get_running_loop(),
         # By default Faust skips a message whose agent raises, and commits its offset.
         agent_supervisor=mode.CrashingSupervisor,

@@ -19,7 +19,7 @@ _WORDS: dict[Cause, tuple[str, str]] = {
     "submodule": ("both moved the submodule {path}", "They point it at different commits."),
     "file_type": ("disagree on what {path} is", "One changed its type, between file, link and submodule."),
     "same_function": (
-        "both changed {symbols} in {path}",
+        "both changed the function {symbols} in {path}",
         "Git will merge the lines, but no one has run the two changes together.",
     ),
     "same_definition": (

@@ -1,7 +1,9 @@
 from contextlib import nullcontext
+from functools import partial
 
 import pytest
 
+from tests.support.bench import run_on_bench
 from tests.support.commands import wait_for
 from tests.support.servers import Server, Team, containers, docker_answers
 
@@ -35,3 +37,8 @@ def collided(team, pair):
         member.repo.line(10, member.name)
         member.run("watch", "--once")
     return wait_for(lambda: team.found("interventions"))[0]
+
+
+@pytest.fixture
+def on_bench(server, tmp_path):
+    return partial(run_on_bench, server, tmp_path)

@@ -1,121 +1,23 @@
 """One test for each rule of the log, on real Kafka and Mongo. Each fails if its rule is taken out."""
 
 import asyncio
-import secrets
 from contextlib import suppress
-from datetime import UTC, datetime
-from functools import partial
 
 import pytest
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from pymongo import AsyncMongoClient
 
 from connectors.outbox import Outbox
 from podmate import recording
 from projections import fold, store
 from projections.rebuild import rebuild
-from projections.worker import project
 from schemas import signals
 from schemas.codec import encode, parse
-from schemas.log import Cursor
-from schemas.topics import CONFIGS, CURSORS, EVENTS, INTERVENTIONS, REJECTED, SIGNALS
+from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, REJECTED, SIGNALS
 from streams.decide_agent import Decider
-from streams.publish_agent import Publisher
 from streams.rules import ledger
 from streams.snapshots import Snapshots
-from streams.stage import Stage
+from tests.support.bench import STORY, Crash, signal
 from tests.support.commands import wait_for
 from tests.support.given import Given, edit, report, reported
-
-STORY = [
-    signals.Invited("alice"),
-    signals.Invited("bob"),
-    reported("alice", report(1, edit(10, "hers"))),
-    reported("bob", report(1, edit(10, "his"))),
-]
-
-
-def signal(body, pod="pod"):
-    return signals.Signal(pod=pod, at=datetime.now(UTC), body=body)
-
-
-class Crash(Exception):
-    pass
-
-
-class Bench:
-    """Topics and a database of this test's own on the real servers, with no live worker on them."""
-
-    partitions = 1
-
-    def __init__(self, kafka, db, folder):
-        self.kafka, self.db, self.folder, self.crash_on = kafka, db, folder, None
-
-    def partition_of(self, pod):
-        return 0
-
-    def name(self, topic):
-        return f"{self.db.name}.{topic}"
-
-    async def send(self, topic, partition, key, value):
-        if topic == self.crash_on:
-            self.crash_on = None
-            raise Crash
-        return await self.kafka.send(self.name(topic), partition, key, value)
-
-    async def end(self, topic, partition):
-        return await self.kafka.end(self.name(topic), partition)
-
-    def read(self, topic, *where):
-        return self.kafka.read(self.name(topic), *where)
-
-    async def signal(self, *bodies):
-        for body in bodies:
-            await self.send(SIGNALS, 0, "pod", body if isinstance(body, bytes) else encode(signal(body)))
-
-    async def messages(self, topic):
-        return [message async for message in self.read(topic, 0, 0)]
-
-    async def parsed(self, topic):
-        return [parse(value) for _, value in await self.messages(topic)]
-
-    def decider(self, every=2_000):
-        return Stage(self, SIGNALS, partial(Decider.resume, Snapshots(self.folder, every)))
-
-    def publisher(self):
-        return Stage(self, EVENTS, Publisher.resume)
-
-    async def drain(self, *stages):
-        for stage in stages:
-            await stage.tick(0, audit=True)
-
-    async def project(self, stop=None):
-        await project(self.db, 0, Cursor(), (await self.messages(EVENTS))[:stop])
-
-    async def dump(self):
-        return {
-            name: await self.db[name].find(sort=[("_id", 1)]).to_list()
-            for name in await self.db.list_collection_names()
-        }
-
-
-@pytest.fixture
-def on_bench(server, tmp_path):
-    def run(test):
-        async def prepared(kafka):
-            async with AsyncMongoClient(server.addresses.mongo, tz_aware=True) as mongo:
-                bench = Bench(kafka, mongo[f"test-{secrets.token_hex(4)}"], tmp_path)
-                admin = AIOKafkaAdminClient(bootstrap_servers=kafka.brokers)
-                await admin.start()
-                await admin.create_topics([NewTopic(bench.name(topic), 1, 1) for topic in CONFIGS])
-                await admin.close()
-                for topic in CONFIGS:
-                    await bench.end(topic, 0)
-                await test(bench)
-
-        server.with_kafka(prepared)
-
-    return run
 
 
 def test_every_reader_drops_a_record_that_does_not_extend_the_log(on_bench):
@@ -340,63 +242,3 @@ def test_undecodable_signals_are_noted_without_their_payload_and_the_partition_m
     expected = ["not JSON", "not JSON", "version 7", "$.body.type"]
     assert [part in causes[offset] for offset, part in zip(offsets, expected, strict=True)] == [True] * 4
     assert b"private" not in b"".join(notes)
-
-
-def test_a_rebuild_repairs_damage_while_the_workers_run(server, team, collided):
-    wait_for(lambda: team.found("graphs", log_offset=team.found("pods")[0]["log_offset"]))
-    wait_for(lambda: team.found("loops", log_offset=team.found("pods")[0]["log_offset"]))
-    live, mine = server.dump(team.pod), {"pod": team.pod}
-    server.db.interventions.update_many(mine, {"$set": {"status": "tampered", "log_offset": 10**9}})
-    server.db.collisions.delete_many(mine)
-    server.db.graphs.update_many(mine, {"$set": {"nodes": []}})
-    server.db.outcomes.insert_one(mine | {"answer": "accepted"})
-    server.run("rebuild")
-    assert server.dump(team.pod) == live
-
-
-def test_a_rebuild_under_load_leaves_what_a_quiet_one_does(server, team):
-    team.invite("alice"), team.invite("bob")
-
-    async def load(kafka):
-        async with AsyncMongoClient(server.addresses.mongo, tz_aware=True) as mongo:
-
-            async def send():
-                for seq in range(1, 301):
-                    body = reported(("alice", "bob")[seq % 2], report(seq, edit(seq % 3 + 1, seq, f"{seq // 6}.py")))
-                    position = await kafka.signal(team.pod, body)
-                    await asyncio.sleep(0.01)
-                return position
-
-            sending = asyncio.create_task(send())
-            while not sending.done():
-                await mongo.podmate.collisions.delete_many({"pod": team.pod})
-                await rebuild(mongo.podmate, kafka)
-            return await sending
-
-    position = server.with_kafka(load)
-    (pod,) = wait_for(lambda: team.found("pods", position=position))
-    wait_for(lambda: team.found("loops", log_offset=pod["log_offset"]))
-    live = server.dump(team.pod)
-    server.run("rebuild")
-    assert server.dump(team.pod) == live
-
-
-def test_a_dropped_database_fills_again_by_itself(server, team, collided):
-    (pod,) = wait_for(lambda: team.found("pods", log_offset=collided["log_offset"]))
-    partition = server.with_kafka(lambda kafka: asyncio.sleep(0, kafka.partition_of(team.pod)))
-    wait_for(lambda: server.db.cursors.find_one({"_id": str(partition), "log_offset": {"$gt": pod["log_offset"]}}))
-    server.mongo.drop_database("podmate")
-    assert wait_for(lambda: team.found("interventions")) == [collided]
-
-
-def test_a_drop_in_the_middle_of_a_batch_loses_the_cursor_too(on_bench):
-    async def test(bench):
-        await bench.signal(*STORY)
-        await bench.drain(bench.decider())
-        await bench.project(stop=2)
-        cursor = (await store.load_cursors(bench.db))[0]
-        await bench.db.client.drop_database(bench.db)
-        await project(bench.db, 0, cursor, (await bench.messages(EVENTS))[2:])
-        assert (cursor.offset, await store.load_cursors(bench.db)) == (2, {})
-
-    on_bench(test)

@@ -1,0 +1,73 @@
+"""Mongo can be damaged or dropped at any moment, and made right again."""
+
+import asyncio
+
+from pymongo import AsyncMongoClient
+
+from projections import store
+from projections.rebuild import rebuild
+from projections.worker import project
+from schemas.topics import EVENTS
+from tests.support.bench import STORY
+from tests.support.commands import wait_for
+from tests.support.given import edit, report, reported
+
+
+def test_a_rebuild_repairs_damage_while_the_workers_run(server, team, collided):
+    wait_for(lambda: team.found("graphs", log_offset=team.found("pods")[0]["log_offset"]))
+    wait_for(lambda: team.found("loops", log_offset=team.found("pods")[0]["log_offset"]))
+    live, mine = server.dump(team.pod), {"pod": team.pod}
+    server.db.interventions.update_many(mine, {"$set": {"status": "tampered", "log_offset": 10**9}})
+    server.db.collisions.delete_many(mine)
+    server.db.graphs.update_many(mine, {"$set": {"nodes": []}})
+    server.db.outcomes.insert_one(mine | {"answer": "accepted"})
+    server.run("rebuild")
+    assert server.dump(team.pod) == live
+
+
+def test_a_rebuild_under_load_leaves_what_a_quiet_one_does(server, team):
+    team.invite("alice"), team.invite("bob")
+
+    async def load(kafka):
+        async with AsyncMongoClient(server.addresses.mongo, tz_aware=True) as mongo:
+
+            async def send():
+                for seq in range(1, 301):
+                    body = reported(("alice", "bob")[seq % 2], report(seq, edit(seq % 3 + 1, seq, f"{seq // 6}.py")))
+                    position = await kafka.signal(team.pod, body)
+                    await asyncio.sleep(0.01)
+                return position
+
+            sending = asyncio.create_task(send())
+            while not sending.done():
+                await mongo.podmate.collisions.delete_many({"pod": team.pod})
+                await rebuild(mongo.podmate, kafka)
+            return await sending
+
+    position = server.with_kafka(load)
+    (pod,) = wait_for(lambda: team.found("pods", position=position))
+    wait_for(lambda: team.found("loops", log_offset=pod["log_offset"]))
+    live = server.dump(team.pod)
+    server.run("rebuild")
+    assert server.dump(team.pod) == live
+
+
+def test_a_dropped_database_fills_again_by_itself(server, team, collided):
+    (pod,) = wait_for(lambda: team.found("pods", log_offset=collided["log_offset"]))
+    partition = server.with_kafka(lambda kafka: asyncio.sleep(0, kafka.partition_of(team.pod)))
+    wait_for(lambda: server.db.cursors.find_one({"_id": str(partition), "log_offset": {"$gt": pod["log_offset"]}}))
+    server.mongo.drop_database("podmate")
+    assert wait_for(lambda: team.found("interventions")) == [collided]
+
+
+def test_a_drop_in_the_middle_of_a_batch_loses_the_cursor_too(on_bench):
+    async def test(bench):
+        await bench.signal(*STORY)
+        await bench.drain(bench.decider())
+        await bench.project(stop=2)
+        cursor = (await store.load_cursors(bench.db))[0]
+        await bench.db.client.drop_database(bench.db)
+        await project(bench.db, 0, cursor, (await bench.messages(EVENTS))[2:])
+        assert (cursor.offset, await store.load_cursors(bench.db)) == (2, {})
+
+    on_bench(test)
