@@ -45,7 +45,7 @@ def _with_edits(entries: list[Document], most: int) -> list[Document]:
 def _prepended(stream: Document, rows: list[Document]) -> Document:
     kept, count = stream.get("entries", []), stream.get("count", 0)
     for row in rows:
-        last = next((old for old in kept if old["nodeId"] == row["nodeId"]), {})
+        last: Document = next((old for old in kept if old["nodeId"] == row["nodeId"]), {})
         if row["badge"] == last.get("badge") == "overlap":
             continue
         count += 1
