@@ -11,7 +11,7 @@ podmate/page/index.html: $(shell find web -name node_modules -prune -o -type f -
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Podmate needs Python 3.11 or newer: run make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[server,dev]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[room,voice,dev]'
 	@$(BIN)/python -m compileall -q schemas connectors streams projections podmate
 	@touch $@
 
@@ -34,5 +34,5 @@ bench: setup
 # Pins the indirect dependencies too. Run it after changing pyproject.toml.
 constraints:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet --editable '.[server,dev]'
+	$(BIN)/python -m pip install --quiet --editable '.[room,voice,dev]'
 	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt

@@ -4,18 +4,31 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event
-from typing import TypeVar
+from typing import Literal, TypeVar
 from urllib.parse import quote, urlsplit
 
 import httpx
 from httpx_sse import EventSource
 
-from schemas.api import Acknowledged, Invite, InviteRequest, JoinRequest, Membership, OutcomeRequest, PodStatus
+from schemas.api import (
+    Acknowledged,
+    Invite,
+    InviteRequest,
+    JoinRequest,
+    Membership,
+    ObservationRequest,
+    OutcomeRequest,
+    PodStatus,
+    StartRequest,
+    TaskRequest,
+    VerdictRequest,
+)
 from schemas.codec import decode, encode
 from schemas.collisions import Intervention
 from schemas.errors import PodmateError, Undecodable
 from schemas.graph import Mode, Node, PodGraph, Question
 from schemas.lessons import Lesson
+from schemas.tasks import Opening, Task, TaskAnswer
 from schemas.work import Report
 
 T = TypeVar("T")
@@ -94,6 +107,32 @@ class Client:
     def ask(self, question: Question, about: str) -> list[Node]:
         return self._parsed(self._call("GET", f"/v1/graph/{question}?about={quote(about, safe='')}"), list[Node])
 
+    def frame(self, image: bytes) -> None:
+        with self._sentences():
+            self._check(self._http.post("/v1/frames", content=image, headers={"Content-Type": "image/jpeg"}))
+
+    def observe(self, request: ObservationRequest) -> None:
+        self._call("POST", "/v1/observations", request)
+
+    def stop_sharing(self) -> None:
+        self._call("DELETE", "/v1/screen")
+
+    def open_task(self, how: Opening, request: TaskRequest) -> TaskAnswer:
+        return self._parsed(self._call("POST", f"/v1/tasks/{how}", request), TaskAnswer)
+
+    def start_task(self, task: str, request: StartRequest) -> TaskAnswer:
+        return self._on_task(task, "start", request)
+
+    def judge_task(self, task: str, request: VerdictRequest) -> TaskAnswer:
+        return self._on_task(task, "verdict", request)
+
+    def end_task(self, task: str, how: Literal["done", "cancel"]) -> TaskAnswer:
+        return self._on_task(task, how)
+
+    def tasks(self, finished: bool = False) -> list[Task]:
+        """The open ones, newest first. With `finished`, recently finished ones follow."""
+        return self._parsed(self._call("GET", "/v1/tasks" + "?finished=true" * finished), list[Task])
+
     def status(self) -> PodStatus:
         return self._parsed(self._call("GET", "/v1/status"), PodStatus)
 
@@ -116,6 +155,11 @@ class Client:
             except Unreachable as error:
                 on_offline(error, connected)
             stop.wait(RETRY_SECONDS)
+
+    def _on_task(self, task: str, step: str, body: object = None) -> TaskAnswer:
+        if not re.fullmatch(r"[0-9a-f]{1,64}", task):
+            raise Refused("That is not a task's id: `podmate task list` shows them.")
+        return self._parsed(self._call("POST", f"/v1/tasks/{task}/{step}", body), TaskAnswer)
 
     def _call(self, method: str, path: str, body: object = None) -> bytes:
         with self._sentences():

@@ -33,6 +33,10 @@ def fingerprint(text: str) -> str:
     return sha256(os.fsencode(text)).hexdigest()[:16]
 
 
+def workspace_id(machine: str, root: Path) -> str:
+    return fingerprint(f"{machine}:{root}")
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replace a file in one step, readable by its owner alone."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

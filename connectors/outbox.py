@@ -14,7 +14,7 @@ from threading import Event, Lock
 from msgspec import Struct
 
 from connectors.client import Client, Refused, SignedOut, Unreachable
-from connectors.links import fingerprint, write_private
+from connectors.links import workspace_id, write_private
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.work import Report, Work
@@ -42,7 +42,7 @@ class Outbox:
 
     def offer(self, worktrees: dict[Path, Work | None], remember: bool = True) -> None:
         """Workspaces that were reported before and are not among these are withdrawn. None means no news."""
-        present = {fingerprint(f"{self._machine}:{root}"): work for root, work in worktrees.items()}
+        present = {workspace_id(self._machine, root): work for root, work in worktrees.items()}
         with self._lock:
             for workspace in {**present, **self._numbers}:
                 work, latest = present.get(workspace), self._latest.get(workspace)

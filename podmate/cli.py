@@ -20,6 +20,7 @@ _SECTIONS = {
     "With no server": {
         "check": _Listed("foresight", "Compare worktrees or checkouts now."),
         "backtest": _Listed("foresight", "Score Podmate on a repository's own history."),
+        "eval": _Listed("evaluating", "Score a matcher or the screen reader on a labelled set."),
         "schema": _Listed("foresight", "Print a record's JSON Schema."),
     },
     "In a checkout": {
@@ -33,6 +34,10 @@ _SECTIONS = {
         "lessons": _Listed("memory", "What the pod has learned."),
         "forget": _Listed("memory", "Forget a lesson."),
         "page": _Listed("memory", "Open the Team memory page, signed in."),
+        "screen": _Listed("screens", "Share this machine's screen."),
+        "task": _Listed("tasks", "Check, plan, start and finish tasks."),
+        "mcp": _Listed("agents", "Serve the pod to a coding agent, over MCP."),
+        "hook": _Listed("agents", "Warn a coding agent as it edits, or git as it pushes."),
         "leave": _Listed("member", "Withdraw this repository's work, and unlink it."),
     },
     "On the server": {
@@ -45,6 +50,7 @@ _SECTIONS = {
         "export": _Listed("history", "Print a pod's recording."),
         "replay": _Listed("history", "Play a recording into a new pod."),
         "rebuild": _Listed("history", "Rebuild MongoDB from the log."),
+        "room": _Listed("room", "Bridge a pod's LiveKit room: frames in, cards and speech out."),
         "worker": _Listed("serving", "Run one stage of a deployment."),
         "serve": _Listed("serving", "Run the gateway of a deployment."),
     },

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from connectors.client import Client
 from connectors.git.repository import locate, superproject
-from connectors.links import Link, Links, fingerprint
+from connectors.links import Link, Links, fingerprint, workspace_id
 from connectors.outbox import Outbox
 from podmate.settings import home_folder
 from schemas.api import Membership
@@ -33,6 +33,10 @@ class Joined(NamedTuple):
 
     def client(self) -> Client:
         return Client(self.link.server, self.link.membership.token)
+
+    def workspace(self, root: Path) -> str:
+        """The id that this worktree has in its reports."""
+        return workspace_id(self.links.machine(), root)
 
     def outbox(self) -> Outbox:
         return Outbox(self.folder, self.links.machine())

@@ -13,8 +13,9 @@ from aiokafka.partitioner import murmur2
 
 from schemas.codec import encode
 from schemas.errors import PodmateError
+from schemas.screens import Frame
 from schemas.signals import Body, Signal
-from schemas.topics import CONFIGS, MAX_MESSAGE_BYTES, SIGNALS
+from schemas.topics import CONFIGS, FRAMES, MAX_MESSAGE_BYTES, SIGNALS
 
 PATIENCE_SECONDS = 10
 
@@ -68,6 +69,10 @@ class Kafka:
     async def signal(self, pod: str, body: Body, at: datetime | None = None) -> int:
         signal = Signal(pod=pod, at=at or datetime.now(UTC), body=body)
         return await self.send(SIGNALS, self.partition_of(pod), pod, encode(signal))
+
+    async def frame(self, pod: str, member: str, device: str, jpeg: bytes | None) -> int:
+        frame = Frame(pod=pod, member=member, device=device, at=datetime.now(UTC), jpeg=jpeg)
+        return await self.send(FRAMES, self.partition_of(pod), pod, encode(frame))
 
     async def send(self, topic: str, partition: int, key: str, value: bytes) -> int:
         async with _patiently(self.brokers):

@@ -5,10 +5,12 @@ from typing import Literal
 from msgspec import Struct
 
 from schemas.collisions import Action, Answer, Cause, Intervention, Kind, Severity
-from schemas.fields import Label, MemberId, Moment
+from schemas.fields import Digest, Label, MemberId, Moment, Note
 from schemas.graph import PodGraph
 from schemas.lessons import Lesson
+from schemas.screens import Observation, Origin
 from schemas.settings import PodSettings
+from schemas.tasks import Task, TaskText, Verdict
 from schemas.work import Span, Status
 
 
@@ -45,10 +47,43 @@ class OutcomeRequest(Struct, frozen=True):
     action: Action | None = None
 
 
+class ObservationRequest(Struct, frozen=True):
+    """A screen that was read on the member's own machine, or a coding agent's research."""
+
+    observation: Observation
+    origin: Origin = "screen"
+
+
+class TaskRequest(TaskText, frozen=True):
+    """`workspace` is the id in the reports of the checkout where the work is done."""
+
+    workspace: Digest | None = None
+
+
+class StartRequest(Struct, frozen=True):
+    """For a task that is planned or held. `override` is a person's word that it starts regardless."""
+
+    override: bool = False
+    workspace: Digest | None = None
+
+
+class VerdictRequest(Struct, frozen=True):
+    """`against` names the other task, and may be left out when only one awaits a verdict."""
+
+    verdict: Verdict
+    reason: Note
+    against: Digest | None = None
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise ValueError("a verdict needs a `reason`")
+
+
 class FileStatus(Struct, frozen=True):
     path: str
     status: Status
     lines: tuple[Span, ...]
+    symbols: tuple[str, ...] = ()
 
 
 class WorkspaceStatus(Struct, frozen=True):
@@ -62,6 +97,12 @@ class WorkspaceStatus(Struct, frozen=True):
     reported_at: Moment
     file_count: int
     files: tuple[FileStatus, ...]
+
+
+class ScreenStatus(Struct, frozen=True):
+    member: str
+    origin: Origin
+    observation: Observation
 
 
 class CollisionStatus(Struct, frozen=True):
@@ -85,6 +126,8 @@ class PodStatus(Struct, frozen=True):
     workspaces: tuple[WorkspaceStatus, ...]
     collisions: tuple[CollisionStatus, ...]
     interventions: tuple[Intervention, ...]
+    screens: tuple[ScreenStatus, ...] = ()
+    tasks: tuple[Task, ...] = ()
 
 
 class Given(Struct, frozen=True):
@@ -108,6 +151,8 @@ class Snapshot(Struct, frozen=True):
     cards: tuple[OpenCard, ...]
     lessons: tuple[Lesson, ...]
     graph: PodGraph
+    screens: tuple[ScreenStatus, ...] = ()
+    tasks: tuple[Task, ...] = ()
 
 
 class Acknowledged(Struct, frozen=True):

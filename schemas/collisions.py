@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from schemas.fields import MAX_HUNKS, Label, Moment, Text
+from schemas.fields import MAX_HUNKS, Label, Moment, Note, Text
 from schemas.work import Span, Status, Symbols
 
 Severity = Literal["info", "warn", "critical"]
 RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
 
-Kind = Literal["file", "main"]
-"""`file`: between two workspaces. `main`: between one workspace and the main branch."""
+Kind = Literal["file", "main", "screen", "research", "task"]
+"""Between a workspace and another, the main branch, a file on a screen or what someone is reading; or two tasks."""
 
 Cause = Literal[
     "same_lines",
@@ -28,6 +28,11 @@ Cause = Literal[
     "same_definition",
     "same_file",
     "unknown",
+    "open_file",
+    "same_name",
+    "same_topic",
+    "similar_task",
+    "duplicate_task",
 ]
 Action = Literal["ping_teammate", "open_sync_pr", "hand_over", "rebase_on_main"]
 ACTION_WORDS: dict[Action, str] = {
@@ -40,14 +45,17 @@ Answer = Literal["accepted", "dismissed"]
 
 
 class Side(Struct, frozen=True):
-    """One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file."""
+    """One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file.
+
+    A screen or a task stands in for a workspace, with the name on the screen, the topic or the title as its `path`.
+    """
 
     member: Label
     workspace: Label
     checkout: Label
     branch: Label | None
     path: Text
-    status: Status
+    status: Status | Literal["viewing", "unsaved", "researching", "declared"]
     lines: Annotated[tuple[Span, ...], Meta(max_length=MAX_HUNKS)] = ()
 
 
@@ -59,7 +67,10 @@ class Precedent(Struct, frozen=True):
 
 
 class Collision(Struct, frozen=True):
-    """`conflict` says that git will conflict. Whoever was there first is the first side."""
+    """`conflict` says that git will conflict. Whoever was there first is the first side.
+
+    `topic` and `source` say what is being researched. `score` and `reason` say how alike two texts are.
+    """
 
     kind: Kind
     repo: Label
@@ -72,6 +83,10 @@ class Collision(Struct, frozen=True):
     symbols: Symbols = ()
     target: Label | None = None
     seen_before: Precedent | None = None
+    topic: Label | None = None
+    source: Label | None = None
+    score: float | None = None
+    reason: Note | None = None
 
     @property
     def engineers(self) -> tuple[str, ...]:
@@ -79,12 +94,17 @@ class Collision(Struct, frozen=True):
 
 
 class Card(Struct, frozen=True):
-    """The words of an intervention. They are stored in the log, so that history reads the same in every release."""
+    """The words of an intervention. They are stored in the log, so that history reads the same in every release.
+
+    `voice` is the line to speak, if any. `to` is whom to interrupt, if not all whom it concerns.
+    """
 
     message: Text
     why: Text
     next_step: Text
     action: Action
+    voice: Text | None = None
+    to: tuple[Label, ...] | None = None
 
 
 class Intervention(Struct, frozen=True, kw_only=True):
@@ -110,6 +130,13 @@ class Intervention(Struct, frozen=True, kw_only=True):
     episode: str
     replay: bool
     seen_before: Precedent | None = None
+    voice: str | None = None
+    to: tuple[str, ...] | None = None
+    topic: str | None = None
+    source: str | None = None
+
+    def interrupts(self, member: str) -> bool:
+        return member in (self.engineers if self.to is None else self.to)
 
     @property
     def rank(self) -> tuple[int, bool]:

@@ -227,4 +227,8 @@ class Record(Struct, frozen=True, kw_only=True):
                     episode=event.episode,
                     replay=self.replay,
                     seen_before=collision.seen_before,
+                    voice=card.voice,
+                    to=card.to,
+                    topic=collision.topic,
+                    source=collision.source,
                 )

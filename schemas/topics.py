@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from schemas.fields import MAX_RECORD_BYTES, Moment
 
+FRAMES = "podmate.frames"
 SIGNALS = "podmate.signals"
 EVENTS = "podmate.events"
 INTERVENTIONS = "podmate.interventions"
@@ -19,6 +20,8 @@ _FOUR_WEEKS = {"retention.ms": str(28 * 86_400_000)}
 _LARGE = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
 
 CONFIGS: dict[str, dict[str, str]] = {
+    # Kafka deletes whole segments, so a frame lasts for both times added, until the broker next looks.
+    FRAMES: {"retention.ms": "30000", "segment.ms": "15000", "file.delete.delay.ms": "0"} | _LARGE,
     SIGNALS: _FOUR_WEEKS | _LARGE,
     EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"} | _LARGE,
     INTERVENTIONS: _FOUR_WEEKS | _LARGE,

@@ -24,6 +24,8 @@ _KAFKA = {
     "auto.create.topics.enable": "false",
     # With no replica to recover from, an acknowledged record is safe only once it is on disk.
     "log.flush.interval.messages": 1,
+    # Frames must be gone within a minute.
+    "log.retention.check.interval.ms": 5000,
     "offsets.topic.num.partitions": 1,
     "offsets.topic.replication.factor": 1,
     "transaction.state.log.replication.factor": 1,

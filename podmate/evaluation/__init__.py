@@ -1,0 +1,1 @@
+"""Scores what ships, through the same code that the pipeline runs."""
