@@ -1,0 +1,1 @@
+"""Reads shared screens. Nothing here knows Faust, Kafka or Mongo, so a laptop can run it too."""

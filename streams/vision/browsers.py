@@ -1,0 +1,131 @@
+"""Browsers. All have an address near the top, alone in a row of buttons, and the page's title in a tab beside it."""
+
+import re
+from typing import NamedTuple
+
+from streams.vision import privacy
+from streams.vision.boxes import Box
+from streams.vision.names import FILE
+from streams.vision.reading import PRIVATE, Reading
+from streams.vision.sensitive import is_manual, private_labels, private_title
+from streams.vision.windows import Window
+
+_ADDRESS = re.compile(
+    r"(?:not\s?secure\W*|\S{1,2}\s|\W+)*?"
+    r"(?P<url>(?P<scheme>https?:/{1,2})?(?P<host>localhost|([a-z0-9][a-z0-9-]*\.)+[a-z0-9]{1,18})(:\d+)?(?P<path>[/?#].*)?"
+    r"|(file:|file\s|chrome:|edge:)\s?/.*|about:\w+)(\s\S{1,2}){0,3}",
+    re.IGNORECASE,
+)
+_BROWSER = re.compile(
+    r"\s?[-\u2013\u2014]\s?(Mozilla\s?Firefox|Chromium|Google\s?Chrome|Microsoft\s?Edge|Brave|Opera|Vivaldi|Falkon).*"
+)
+_TAB = re.compile(r"(?:(?!\s[xX]\s|\s[xX]$)[^\u00d7\u2715+]|(?<=[\w+])\+)+")
+_MENU = re.compile(r"\b(File|Edit|View|History|Bookmarks|Window|Help)\b.*\b(Edit|View|History|Bookmarks|Window|Help)\b")
+_LABELS_READ = 14
+
+
+class Address(NamedTuple):
+    url: str
+    box: Box
+    row: int
+
+
+def find_address(window: Window) -> Address | None:
+    for index, row in enumerate(window.rows[:5]):
+        for box in sorted(row, key=lambda box: -box.width)[:2]:
+            if box.length > 2.5 and _is_among_buttons(window, box) and (url := address_in(window.screen.text(box))):
+                return Address(url, box, index)
+    return None
+
+
+def address_in(text: str) -> str | None:
+    match = _ADDRESS.fullmatch(re.sub(r"(?<=[./:])\s(?=[a-z/])|\s(?=[./:]\w)|(?<=:/)\s", "", text[:300]))
+    if not match:
+        return None
+    host = (match["host"] or "").lower()
+    if host and not match["scheme"]:
+        is_file = not match["path"] and FILE.fullmatch(host) and not host.startswith(("docs.", "www."))
+        if is_file or not re.search(r"(^|\.)[a-z]{2,}$|^(\d+\.){3}\d+$", host):
+            return None
+    return match["url"].removeprefix(match["scheme"] or "")
+
+
+def is_browser_title(text: str) -> bool:
+    return bool(_BROWSER.search(text))
+
+
+def read_page(window: Window, address: Address) -> Reading:
+    by_address = privacy.page(None, address.url)
+    if by_address.sensitive:
+        return by_address
+    host, path = privacy.split_address(address.url)
+    title = _title(window, address)
+    page = [box for row in window.rows[address.row + 1 :] for box in row]
+    heading = _heading(window, page, address.box.height)
+    if not is_manual(host):
+        # Folders and menus run down the left and along the top. The nearest to the corner are read first.
+        short = sorted((box for box in page if box.length < 12), key=lambda box: box.left + box.top)
+        labels = [window.screen.text(box) for box in short[:_LABELS_READ]]
+        if private_title(title) or private_labels([heading, *labels]):
+            return PRIVATE
+    return privacy.page(topic_of(title, heading, privacy.path_words(path)), address.url)
+
+
+def topic_of(title: str, heading: str, address_words: list[str]) -> str:
+    """A tab cuts its title short, so the page's heading and its address complete it."""
+    words, others = _words(title), _words(heading)
+    if not words or not others:
+        return title or heading
+    shared = [word for word in words if any(other.startswith(word[:4]) for other in others)]
+    if len(shared) > len(words) / 2 and len(heading) >= len(title) - 2:
+        return heading
+    last = words[-1]
+    whole = next((word for word in map(str.lower, others + address_words) if word.startswith(last)), last)
+    title += whole[len(last) :] if len(last) > 2 and title.lower().endswith(last) else ""
+    return title if set(others) <= set(_words(title)) else f"{title}: {heading}"
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def _is_among_buttons(window: Window, box: Box) -> bool:
+    row = [other for other in window.boxes if other.beside(box) and other != box]
+    # A line of code that is only an address has other lines close above or below it.
+    crowded = any(
+        other.left < box.right and box.left < other.right and 0 < abs(other.middle - box.middle) < 1.5 * box.height
+        for other in window.boxes
+        if not other.is_icon
+    )
+    return not crowded and sum(other.right <= box.left and other.length < 6 for other in row) >= 2
+
+
+def _title(window: Window, address: Address) -> str:
+    screen, above = window.screen, window.rows[max(0, address.row - 2) : address.row]
+    for _, text in window.read([[max(row, key=lambda box: box.width)] for row in above]):
+        if is_browser_title(text):
+            return _BROWSER.sub("", text)
+    if not above or _MENU.search(" ".join(text for _, text in window.read([above[-1][:4]]))):
+        return ""
+    # Only the open tab is wanted, so those in the strip's own colour are not read.
+    tabs = [
+        (window.standing_out(screen.part(box, *tab.span())), tab[0])
+        for box, text in window.read([sorted(above[-1], key=lambda box: -_most_standing_out(window, box))[:2]])
+        for tab in _TAB.finditer(text)
+        if len(tab[0].strip()) > 3
+    ]
+    return re.sub(r"^(\W+|[^aAI\s]\s)+|[.…\s]+$", "", max(tabs)[1]) if tabs else ""
+
+
+def _most_standing_out(window: Window, box: Box) -> float:
+    step = 5 * box.height
+    return max(window.standing_out(box._replace(left=left).start(5)) for left in range(box.left, box.right, step))
+
+
+def _heading(window: Window, page: list[Box], usual_height: int) -> str:
+    upper = window.frame.top + window.frame.height * 0.6
+    large = [box for box in page if box.height >= 1.25 * usual_height and box.length >= 3 and box.top < upper]
+    for box in sorted(large, key=lambda box: -box.height)[:2]:
+        if re.search(r"[^\W\d]{3}", text := window.screen.text(box)):
+            return text
+    return ""

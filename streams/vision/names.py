@@ -1,0 +1,37 @@
+"""File names in what OCR has read."""
+
+import re
+
+_EXTENSIONS = (
+    "py pyi pyx ipynb js jsx mjs cjs ts tsx mts vue svelte astro html htm css scss sass less json jsonc jsonl yaml yml "
+    "toml ini cfg conf xml svg md mdx rst txt adoc tex org csv tsv log lock sql graphql gql proto prisma c h cc cpp cxx "
+    "hpp hh cu m mm cs fs vb go mod rs zig nim java kt kts scala groovy gradle clj cljs swift dart rb erb rake php pl pm "
+    "lua r jl ex exs erl hs ml elm el lisp scm vim sh bash zsh fish ps1 bat tf hcl nix cmake mk bzl properties sol v sv "
+    "vhd asm s glsl j2 hbs twig csproj xaml plist patch diff env pem key tfvars tfstate kdbx ppk p12 gpg"
+)
+_BARE = (
+    "Makefile GNUmakefile Dockerfile Containerfile Jenkinsfile Gemfile Rakefile Procfile Vagrantfile Justfile Caddyfile "
+    "CODEOWNERS LICENSE README COMMIT_EDITMSG id_rsa id_ed25519 id_ecdsa authorized_keys kubeconfig"
+)
+_DOTTED = r"env(rc)?|git[a-z-]+|[a-z]+(rc|ignore)|editorconfig|pgpass|htpasswd|profile"
+_EXTENSION = "|".join(sorted(_EXTENSIONS.split(), key=len, reverse=True))
+
+FILE = re.compile(
+    r"(?<![\w.])(?P<folder>(?:[A-Z]:|~)?[/\\]?(?:[\w.@()\[\]-]+[/\\])*)"
+    rf"(?P<name>\.(?:{_DOTTED})(?:\.\w+)*|(?:[\w$]|\[(?=[\w.]+\]))[\w.+\[\]-]*\.(?i:{_EXTENSION})|(?:{'|'.join(_BARE.split())})(?:\.\w+)?"
+    r"|(?<=[/\\])credentials|(?<=\.ssh/)\w+)(?![\w/]|\.\w)",
+    re.ASCII,
+)
+_SPLIT = re.compile(rf"(?<=\w)(\s\.\s|\.\s|,(?=[a-z]))(?=({_EXTENSION})\b)|(?<=\w/)\s")
+
+
+def mended(text: str) -> str:
+    """In a fixed-width font a dot has so much room that OCR reads a space after it."""
+    return _SPLIT.sub(lambda match: "." if match[1] else "", text)
+
+
+def path_of(match: re.Match[str]) -> str:
+    """Without a first folder that the editor has cut short, as in `<rc/web/index.ts`."""
+    path = match[0].replace("\\", "/")
+    is_cut = match.string[: match.start()].endswith(("<", "…")) or path.startswith("..")
+    return path.partition("/")[2] or path if is_cut else path

@@ -1,0 +1,55 @@
+"""Chooses who reads the screens. Making a reader is cheap: its libraries and models load at its first read."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from schemas.errors import PodmateError
+from streams.vision.gemini import GeminiReader, GeminiSettings
+from streams.vision.reading import Reader, Reading
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+__all__ = ["Reader", "Reading", "local_reader", "reader_from"]
+
+
+class _LocalReader:
+    def read(self, picture: "Image") -> Reading:
+        from streams.vision.local import read_screen
+
+        return read_screen(picture)
+
+
+def local_reader() -> Reader:
+    """OCR on one thread of this machine. It never uses the network."""
+    return _LocalReader()
+
+
+def reader_from(environ: Mapping[str, str]) -> Reader:
+    """Gemini, with the local reader behind it, if there is a key. Otherwise the local reader."""
+    key = environ.get("GEMINI_API_KEY", "").strip()
+    if not key:
+        return local_reader()
+    if not re.fullmatch(r"[!-~]+", key):
+        raise PodmateError("GEMINI_API_KEY has spaces or characters that no key has: copy it again.")
+    usual = GeminiSettings(key)
+    model = environ.get("PODMATE_GEMINI_MODEL", "").strip() or usual.model
+    if not re.fullmatch(r"(models/)?\w+([.-]\w+)*", model, re.ASCII):
+        raise PodmateError(f"PODMATE_GEMINI_MODEL must be the name of a model, such as {usual.model}.")
+    url = environ.get("PODMATE_GEMINI_URL", "").strip() or usual.url
+    if not _is_web_address(url):
+        raise PodmateError(f"PODMATE_GEMINI_URL must be an http or https address, such as {usual.url}.")
+    calls = environ.get("PODMATE_GEMINI_CALLS_PER_MINUTE", "").strip() or str(usual.calls_per_minute)
+    if not re.fullmatch(r"[0-9]{1,6}", calls):
+        raise PodmateError("PODMATE_GEMINI_CALLS_PER_MINUTE must be a whole number from 0 to 999999.")
+    return GeminiReader(GeminiSettings(key, model, url, int(calls)), fallback=local_reader())
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and " " not in url
+    except ValueError:
+        return False

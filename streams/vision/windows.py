@@ -1,0 +1,81 @@
+"""A window as rows of text. Programs say what they show in their first few rows and their last few."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from streams.vision.boxes import Box, Pixels
+from streams.vision.ocr import Screen
+
+Row = list[Box]
+
+_CORNER = 24
+_MOST_FLOATING = 3
+
+
+class Window:
+    def __init__(self, screen: Screen, frame: Box) -> None:
+        self.screen, self.frame = screen, frame
+        self.boxes = [box for box in screen.boxes if frame.holds(box)]
+        self.rows: list[Row] = []
+        for box in sorted((box for box in self.boxes if not box.is_icon), key=lambda box: box.middle):
+            if self.rows and self.rows[-1][0].beside(box):
+                self.rows[-1].append(box)
+            else:
+                self.rows.append([box])
+        for row in self.rows:
+            row.sort()
+
+    def read(self, rows: list[Row], shortest: float = 0) -> Iterator[tuple[Box, str]]:
+        for row in rows:
+            for box in row:
+                if box.length >= shortest and (text := self.screen.text(box)):
+                    yield box, text
+
+    def known(self) -> list[str]:
+        """What has been read of this window so far."""
+        return [text for box, text in self.screen.texts.items() if self.frame.holds(box)]
+
+    def standing_out(self, box: Box) -> float:
+        """How far a tab's colour is from that of its strip. The open tab is the odd one out."""
+        strip = self.screen.background(box._replace(left=self.frame.left, right=self.frame.right))
+        return abs(self.screen.background(box) - strip)
+
+
+def whole(screen: Screen) -> Window:
+    return Window(screen, Box(0, 0, screen.width, screen.height))
+
+
+def floating(screen: Screen) -> list[Window]:
+    """Large rectangles with nothing over their edges and buttons in a top corner, the largest first."""
+    across = _edges(screen.grey, screen.width // 4)
+    down = [Box(top, left, bottom, right) for left, top, right, bottom in _edges(screen.grey.T, screen.height // 4)]
+    frames = []
+    for top in across:
+        sides = [side for side in down if abs(side.top - top.top) <= _CORNER * 2]
+        lefts = [side.bottom for side in sides if abs(side.left - top.left) <= _CORNER]
+        rights = [side.bottom for side in sides if abs(side.right - top.right) <= _CORNER]
+        if lefts and rights and top.width < screen.width - 2 * _CORNER:
+            frames.append(top._replace(bottom=max(*lefts, *rights)))
+    kept: list[Box] = []
+    for frame in sorted(frames, key=lambda frame: -frame.width * frame.height):
+        if _has_buttons(screen, frame) and not any(larger.holds(frame) for larger in kept):
+            kept.append(frame)
+    return [Window(screen, frame) for frame in kept[:_MOST_FLOATING]]
+
+
+def _edges(grey: Pixels, shortest: int) -> list[Box]:
+    """The long, level lines along which the colour changes."""
+    grey = np.ascontiguousarray(grey)
+    steps = (cv2.absdiff(grey[2:], grey[:-2]) > 5).astype(np.uint8)
+    bridged = cv2.morphologyEx(steps, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
+    lines = cv2.morphologyEx(bridged, cv2.MORPH_OPEN, np.ones((1, 41), np.uint8))
+    found = cv2.connectedComponentsWithStats(lines)[2][1:, :4].tolist()
+    return [Box(left, top, left + width, top + height) for left, top, width, height in found if width >= shortest][:200]
+
+
+def _has_buttons(screen: Screen, frame: Box) -> bool:
+    bar = frame._replace(bottom=frame.top + 64)
+    corners = bar._replace(right=bar.left + 100), bar._replace(left=bar.right - 100)
+    return any(corner.holds(box) and box.length < 6 for box in screen.boxes for corner in corners)
