@@ -28,6 +28,7 @@ from schemas.collisions import Intervention
 from schemas.errors import PodmateError, Undecodable
 from schemas.graph import Mode, Node, PodGraph, Question
 from schemas.lessons import Lesson
+from schemas.neighbours import Neighbourhood, NeighboursRequest
 from schemas.tasks import Opening, Task, TaskAnswer
 from schemas.work import Report
 
@@ -155,6 +156,15 @@ class Client:
             except Unreachable as error:
                 on_offline(error, connected)
             stop.wait(RETRY_SECONDS)
+
+    def neighbours(self, request: NeighboursRequest) -> Neighbourhood:
+        return self._parsed(self._call("POST", "/v1/neighbours", request), Neighbourhood)
+
+    def neighbourhood(self) -> Iterator[Neighbourhood]:
+        """All the pod's work, then its changes, for as long as one connection lasts."""
+        with self._sentences(), self._http.stream("GET", "/v1/neighbours") as response:
+            self._check(response)
+            yield from (self._parsed(event.data, Neighbourhood) for event in EventSource(response).iter_sse())
 
     def _on_task(self, task: str, step: str, body: object = None) -> TaskAnswer:
         if not re.fullmatch(r"[0-9a-f]{1,64}", task):

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from podmate.gateway import memory
+from podmate.gateway import memory, neighbours
 from podmate.gateway.live import snapshots
 from podmate.gateway.requests import (
     NOT_PROJECTED,
@@ -106,6 +106,8 @@ ROUTES = [
     Route("/v1/status", status),
     Route("/v1/invites", invite, methods=["POST"]),
     Route("/v1/live", live),
+    Route("/v1/neighbours", neighbours.follow),
+    Route("/v1/neighbours", neighbours.ask, methods=["POST"]),
     Route("/v1/interventions", interventions),
     Route("/v1/interventions/{id}/outcome", memory.outcome, methods=["POST"]),
     Route("/v1/lessons", memory.lessons),

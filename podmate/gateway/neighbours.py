@@ -1,0 +1,82 @@
+"""Who has work in which file: a stream of changes for each sidecar's cache, and one answer for a coding agent."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from pymongo.errors import PyMongoError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from podmate.access import Device
+from podmate.backend import Backend
+from podmate.gateway.feed import Feed
+from podmate.gateway.requests import NOT_PROJECTED, backend_of, body_of, caller, event_stream, json_response, token_of
+from projections import neighbours, queries
+from schemas.codec import encode
+from schemas.neighbours import PING_SECONDS, Neighbourhood, NeighboursRequest, Touch
+
+POLL_SECONDS = 0.4
+REFRESH_SECONDS = 60
+TOUCHES_PER_EVENT = 1_000
+MAX_REQUEST_BYTES = 2**19
+
+
+async def ask(request: Request) -> Response:
+    backend, device = backend_of(request), await caller(request)
+    body, db = await body_of(request, NeighboursRequest, MAX_REQUEST_BYTES), backend.db
+    if (pod := await queries.pod(db, device.pod)) is None:
+        raise HTTPException(503, NOT_PROJECTED)
+    everywhere = await neighbours.places(db, device.pod, await backend.access.heard_at(device.pod))
+    places = tuple(place for place in everywhere if not set(place.marks).isdisjoint(body.marks))
+    touches = await neighbours.under(db, device.pod, [place.workspace for place in places], body.paths)
+    conflicts = await neighbours.conflicts(db, device.pod, device.member)
+    members, complete = tuple(pod["members"]), len(touches) < neighbours.MAX_TOUCHES
+    return json_response(Neighbourhood(places, touches, conflicts, members=members, complete=complete))
+
+
+async def follow(request: Request) -> Response:
+    return event_stream(_updates(backend_of(request), await caller(request), token_of(request), request.app.state.feed))
+
+
+async def _updates(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncIterator[bytes]:
+    """Everything, then what changes. Ends when the token is revoked, or Mongo goes away or back: the sidecar redials."""
+    sent: int | None = None
+    sent_at = refreshed_at = 0.0
+    with suppress(PyMongoError):
+        while not feed.closed:
+            position, now = await neighbours.position(backend.db, device.pod), time.monotonic()
+            if position is None or position < (sent or 0):
+                return
+            if position != sent or now - sent_at >= PING_SECONDS:
+                if not await backend.access.authenticate(token):
+                    return
+                # Heartbeats are not in the log, so a workspace's age changes with no new position.
+                refresh = sent is None or now - refreshed_at >= REFRESH_SECONDS
+                if position != sent or refresh:
+                    async for part in _update(backend, device, sent, refresh):
+                        yield b"event: neighbourhood\ndata: %s\n\n" % encode(part)
+                else:
+                    yield b"event: neighbourhood\ndata: {}\n\n"
+                sent, sent_at, refreshed_at = position, now, now if refresh else refreshed_at
+            await asyncio.sleep(POLL_SECONDS)
+
+
+async def _update(backend: Backend, device: Device, after: int | None, refresh: bool) -> AsyncIterator[Neighbourhood]:
+    db, pod, touches = backend.db, device.pod, list[Touch]()
+    async for touch in neighbours.changed(db, pod, after):
+        touches.append(touch)
+        if len(touches) == TOUCHES_PER_EVENT:
+            yield Neighbourhood(touches=tuple(touches))
+            touches = []
+    if refresh or after is None:
+        places = await neighbours.places(db, pod, await backend.access.heard_at(pod))
+    else:
+        places = await neighbours.places(db, pod, {}, after)
+    conflicts, cards = (
+        await neighbours.conflicts(db, pod, device.member),
+        await neighbours.cards(db, pod, device.member),
+    )
+    yield Neighbourhood(places, tuple(touches), conflicts, cards, complete=True)

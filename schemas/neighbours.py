@@ -1,0 +1,71 @@
+"""Who has work in which file: what a sidecar caches for the hooks, and what a coding agent can ask."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from schemas.collisions import Intervention, Kind
+from schemas.fields import FilePath, Moment
+from schemas.work import Span, Status
+
+MAX_PATHS = 100
+PING_SECONDS = 5
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    """A workspace. It is of the same repository as any checkout that has one of its `marks`."""
+
+    workspace: str
+    member: str
+    checkout: str
+    branch: str | None
+    marks: tuple[str, ...]
+    reported_at: Moment
+
+
+class Touch(Struct, frozen=True, omit_defaults=True):
+    """One workspace's work in one file, there without a break `since` then, or cleared if no longer `current`.
+
+    `commit` has all of that work, so it is no news to a checkout that has the commit.
+    """
+
+    workspace: str
+    path: str
+    status: Status
+    since: Moment
+    current: bool = True
+    old_path: str | None = None
+    lines: tuple[Span, ...] = ()
+    symbols: tuple[str, ...] = ()
+    commit: str | None = None
+
+
+class Conflict(Struct, frozen=True):
+    """Git will conflict between these workspaces, or between one and the main branch. `paths` are its names there."""
+
+    kind: Kind
+    path: str
+    workspaces: tuple[str, ...]
+    paths: tuple[str, ...]
+    quiet: bool
+
+
+class Neighbourhood(Struct, frozen=True, omit_defaults=True):
+    """In a stream, `places` and `touches` are those that changed. `conflicts` and `cards` are all of the member's own.
+
+    They come with the last part of an update, which is `complete`. An answer is `complete` unless `touches` was cut.
+    """
+
+    places: tuple[Place, ...] = ()
+    touches: tuple[Touch, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    cards: tuple[Intervention, ...] = ()
+    members: tuple[str, ...] = ()
+    complete: bool = False
+
+
+class NeighboursRequest(Struct, frozen=True):
+    """Files or folders, from the top of the repository that has these `marks`."""
+
+    marks: Annotated[tuple[Annotated[str, Meta(max_length=64)], ...], Meta(max_length=32)]
+    paths: Annotated[tuple[FilePath, ...], Meta(max_length=MAX_PATHS)] = ()
