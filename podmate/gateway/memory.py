@@ -8,7 +8,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from podmate.backend import eventually
+from podmate.access import Device
+from podmate.backend import Backend, eventually
 from podmate.gateway.requests import NOT_PROJECTED, backend_of, body_of, caller, json_response, refuse_replay
 from projections import queries, traversal
 from schemas import signals
@@ -21,8 +22,13 @@ PROJECTION_SECONDS = 3
 
 
 async def outcome(request: Request) -> Response:
-    backend, device = backend_of(request), await caller(request)
-    body, wanted = await body_of(request, OutcomeRequest), request.path_params["id"]
+    device, body = await caller(request), await body_of(request, OutcomeRequest)
+    position, status = await record_answer(backend_of(request), device, request.path_params["id"], body)
+    return json_response(Acknowledged(position), status)
+
+
+async def record_answer(backend: Backend, device: Device, wanted: str, body: OutcomeRequest) -> tuple[int, int]:
+    """Checks an answer from any channel. Returns its position, with 200 once Mongo shows it and 202 if that is late."""
     if (body.answer == "dismissed" or body.real is False) and (body.owner or body.action):
         raise HTTPException(400, "Bad request: `owner` and `action` go only with accepting a real collision.")
     # A member can hear of an intervention a moment before Mongo does.
@@ -49,7 +55,7 @@ async def outcome(request: Request) -> Response:
         repeated = given in raised["answers"] and body == OutcomeRequest(body.answer)
         return repeated or bool(pod and now and pod["position"] >= position and given in now["answers"])
 
-    return json_response(Acknowledged(position), 200 if await eventually(shown, PROJECTION_SECONDS) else 202)
+    return position, 200 if await eventually(shown, PROJECTION_SECONDS) else 202
 
 
 async def lessons(request: Request) -> Response:

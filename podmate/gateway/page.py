@@ -7,25 +7,29 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from podmate.gateway.room import rooms_of
+
 BUILT = Path(__file__).parents[1] / "page"
 
 _HEADERS = {
     # The assets are named by their content, so a page that is always checked can never be stale.
     "Cache-Control": "no-cache",
-    # The page holds a token: it runs only its own script, talks only to this gateway, and cannot be framed.
-    "Content-Security-Policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'"
-    ),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
+# The page holds a token: it runs only its own script, talks only to this gateway and its LiveKit, and cannot be framed.
+_POLICY = (
+    "default-src 'self'; connect-src {}; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
+)
 
 
 async def index(request: Request) -> Response:
     if not (BUILT / "index.html").exists():
         return PlainTextResponse("The page has not been built: run `make setup`.\n", 503)
-    return FileResponse(BUILT / "index.html", headers=_HEADERS)
+    livekit = rooms_of(request).livekit
+    policy = _POLICY.format(" ".join(["'self'", *(livekit.origins if livekit else ())]))
+    return FileResponse(BUILT / "index.html", headers=_HEADERS | {"Content-Security-Policy": policy})
 
 
 PAGE_ROUTES = [

@@ -19,6 +19,7 @@ from podmate.backend import MONGO_DOWN, Backend
 from podmate.gateway.feed import Feed
 from podmate.gateway.page import PAGE_ROUTES
 from podmate.gateway.requests import json_response
+from podmate.gateway.room import ROOM_ROUTES, find_rooms
 from podmate.gateway.routes import ROUTES
 from podmate.kafka import KafkaUnavailable
 from schemas.errors import PodmateError
@@ -71,8 +72,9 @@ class _Server(uvicorn.Server):
 async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled, and then lets the requests under way finish."""
     errors = (HTTPException, ClientDisconnect, KafkaUnavailable, PyMongoError)
-    app = Starlette(routes=[*ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
+    app = Starlette(routes=[*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
     app.state.backend, app.state.feed = backend, (feed := Feed(backend))
+    app.state.rooms = find_rooms()
     await backend.access.announce(url)
     # No access log: nothing that a client sends, a misplaced token least of all, is written down.
     config = uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2)

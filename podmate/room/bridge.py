@@ -1,0 +1,91 @@
+"""`podmate room`: keeps a bridge in each pod's rooms, through whatever goes away and comes back."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from pymongo.errors import PyMongoError
+
+from connectors.livekit.session import KeyRefused, RoomLost, joined
+from connectors.livekit.settings import LiveKit
+from connectors.speech import Speaker
+from podmate.backend import MONGO_DOWN, Backend
+from podmate.room.frames import Sampler
+from podmate.room.lease import RENEW_SECONDS, Lease
+from podmate.room.nudges import Nudges
+
+RETRY_SECONDS = 2.0
+FAREWELL_SECONDS = 2.0
+_TAKEN = "Another `podmate room` serves this pod."
+
+log = logging.getLogger("podmate")
+
+
+class Bridge:
+    def __init__(self, backend: Backend, livekit: LiveKit, pod: str, speaker: Speaker) -> None:
+        self._backend, self._livekit, self._pod, self._speaker = backend, livekit, pod, speaker
+        self._lease, self._sampler = Lease(backend.access.db, pod), Sampler(backend, pod)
+        self._last_said = ""
+
+    async def run(self, on_ready: Callable[[], None]) -> None:
+        try:
+            while True:
+                try:
+                    await self._session(on_ready)
+                except* RoomLost as lost:
+                    self._say(logging.WARNING, f"{_first(lost)} Trying again.")
+                except* PyMongoError:
+                    self._say(logging.WARNING, f"{MONGO_DOWN} Trying again.")
+                await self._sampler.send({})
+                with suppress(PyMongoError):
+                    await self._lease.hold()
+                await asyncio.sleep(RETRY_SECONDS)
+        finally:
+            with suppress(TimeoutError, PyMongoError):
+                async with asyncio.timeout(FAREWELL_SECONDS):
+                    await self._sampler.send({})
+                    await self._lease.release()
+
+    async def _session(self, on_ready: Callable[[], None]) -> None:
+        if not await self._lease.hold():
+            raise RoomLost(_TAKEN)
+        async with (
+            joined(self._livekit, self._pod, "nudges") as nudges,
+            joined(self._livekit, self._pod, "screens") as screens,
+            asyncio.TaskGroup() as group,
+        ):
+            group.create_task(nudges.watch())
+            group.create_task(screens.watch())
+            group.create_task(Nudges(self._backend, self._pod, nudges, self._speaker).run())
+            group.create_task(self._sampler.run(screens))
+            while await self._lease.hold(joined=True, voice=self._speaker.able):
+                self._say(logging.INFO, "joined its rooms")
+                on_ready()
+                await asyncio.sleep(RENEW_SECONDS)
+            raise RoomLost(_TAKEN)
+
+    def _say(self, level: int, text: str) -> None:
+        if text != self._last_said:
+            log.log(level, "%s: %s", self._pod, text)
+        self._last_said = text
+
+
+async def bridge(backend: Backend, livekit: LiveKit, pods: Sequence[str], on_ready: Callable[[], None]) -> None:
+    """Runs until cancelled, or raises `KeyRefused`."""
+    # Its failures reach us as exceptions, and its own lines can quote a token.
+    logging.getLogger("livekit").setLevel(logging.CRITICAL)
+    speaker = Speaker()
+    try:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(speaker.load())
+            for pod in pods:
+                group.create_task(Bridge(backend, livekit, pod, speaker).run(on_ready))
+    except ExceptionGroup as failures:
+        if refusals := failures.subgroup(KeyRefused):
+            raise _first(refusals) from None
+        raise
+
+
+def _first(error: Exception) -> Exception:
+    return _first(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error
