@@ -1,3 +1,27 @@
-from podmate.cli import main
+"""The `podmate` command's entry. A hook's call goes past the command line's own machinery, which is slow to import."""
 
-main()
+import sys
+
+_FOR_PEOPLE = ("--install", "--uninstall", "--help", "-h")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    at_terminal = sys.stdin is not None and sys.stdin.isatty()
+    if arguments[:1] == ["hook"] and not at_terminal and not any(word in _FOR_PEOPLE for word in arguments):
+        import gc
+
+        gc.disable()
+        from podmate.agents.hook import run
+
+        # Even a usage error ends quietly, since exit code 2 would block the agent's edit.
+        run(arguments[1] if len(arguments) == 2 or arguments[1:2] == ["pre-push"] else "")
+        gc.freeze()
+    else:
+        from podmate import cli
+
+        cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,7 +1,7 @@
 """`podmate check`: the pipeline's own collision rules, run once on checkouts that are all on this machine."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import combinations
@@ -30,12 +30,26 @@ class Checked(NamedTuple):
 
 def check(paths: Sequence[Path]) -> Checked:
     """With no paths, the worktrees of the repository around the current folder."""
-    keyed, problems = Keyed(os.urandom(32)), []
-    here = repo = common = None
     if paths:
-        roots = list(dict.fromkeys(locate(path).root for path in paths))
-    else:
-        here, roots = _worktrees_around(Path.cwd())
+        return _compare(list(dict.fromkeys(locate(path).root for path in paths)), one_repository=False)
+    here, roots = _worktrees_around(Path.cwd())
+    return _compare(roots, here)
+
+
+def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], bool]) -> Checked:
+    """Worktrees of one repository, with their work in the paths that `concerns` picks, whether or not it collides."""
+    return _compare([root, *others], locate(root), concerns=concerns)
+
+
+def _compare(
+    roots: list[Path],
+    here: Location | None = None,
+    one_repository: bool = True,
+    concerns: Callable[[str], bool] | None = None,
+) -> Checked:
+    keyed, problems = Keyed(os.urandom(32)), []
+    repo = common = None
+    if one_repository:
         repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
         # A worktree that is broken is named below, and does not stop the others.
         with suppress(PodmateError):
@@ -57,6 +71,8 @@ def check(paths: Sequence[Path]) -> Checked:
         moves = reader.outline()[1]
 
         def wanted(job: Job) -> bool:
+            if concerns:
+                return any(concerns(path) for entry in job.entries for path in entry.paths)
             maybe_moved_by_main = bool(reader.upstream.entries) and job.entry.changes_place
             return maybe_moved_by_main or any(reach.meets(entry, moves) for reach in others for entry in job.entries)
 

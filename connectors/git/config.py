@@ -1,4 +1,4 @@
-"""`.podmate.toml`: a repository's long-lived branches, quiet paths and paths that are never reported."""
+"""`.podmate.toml`: a repository's long-lived branches, quiet and unreported paths, and whether hooks deny edits."""
 
 import re
 from functools import cache
@@ -33,6 +33,7 @@ class RepoConfig(NamedTuple):
     branches: tuple[str, ...] = ()
     quiet: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    deny_edits: bool = False
 
     def ignores(self, path: str) -> bool:
         return bool(self.ignore) and _spec(self.ignore).match_file(path)
@@ -56,7 +57,9 @@ def read_config(root: Path) -> RepoConfig:
     except (OSError, ValueError) as error:
         hint = " Write paths with / in place of \\." if "\\" in str(error) or "hex value" in str(error) else ""
         raise PodmateError(f"Cannot read {path}: {error}.{hint}") from None
-    return RepoConfig(**{key: _patterns(path, key, value) for key, value in table.items()})
+    if not isinstance(deny_edits := table.pop("deny_edits", False), bool):
+        raise PodmateError(f"`deny_edits` in {path} must be true or false, without quotes.")
+    return RepoConfig(**{key: _patterns(path, key, value) for key, value in table.items()}, deny_edits=deny_edits)
 
 
 def _patterns(path: Path, key: str, value: object) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ async def follow(request: Request) -> Response:
 
 
 async def _updates(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncIterator[bytes]:
-    """Everything, then what changes. Ends when the token is revoked, or Mongo goes away or back: the sidecar redials."""
+    """Everything, then what changes. Ends when the token is revoked, or Mongo goes away or back in the log."""
     sent: int | None = None
     sent_at = refreshed_at = 0.0
     with suppress(PyMongoError):

@@ -1,0 +1,153 @@
+"""A repository's cache: the sidecar writes who has work where, and the hooks read it and note what they have told.
+
+It is SQLite, so that a hook reads one file's rows however large the pod is, and of two hooks that run at once only one
+tells. Anything in it can be lost: the sidecar fills it again, and an agent is at worst told twice.
+"""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from connectors.hooks.places import folded
+
+FILE_NAME = "agents-1.db"
+STALE_SECONDS = 15
+TOLD_SECONDS = 30 * 86_400
+
+# `facts` are single values. `local` is each worktree's view of its siblings, and `remote` is the pod's work.
+_TABLES = """
+CREATE TABLE IF NOT EXISTS facts (name PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS local (viewer, path, workspace, value, PRIMARY KEY (viewer, path, workspace)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS remote (workspace, file, path, old_path, value, PRIMARY KEY (workspace, file)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_path ON remote (path);
+CREATE INDEX IF NOT EXISTS by_old_path ON remote (old_path) WHERE old_path IS NOT NULL;
+CREATE TABLE IF NOT EXISTS places (workspace PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS conflicts (mine, path, other, PRIMARY KEY (mine, path, other)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS memos (name PRIMARY KEY, stamp, value, at) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS told (
+    session, subject, workspace, since, conflict, denied, at, PRIMARY KEY (subject, session, workspace)
+) WITHOUT ROWID;
+PRAGMA user_version = 1;
+"""
+
+
+class Neighbour(NamedTuple):
+    """Another workspace's work in a file. For a worktree beside ours, `workspace` is its folder and `member` is None.
+
+    `since` changes when the work has cleared and come back, and is empty where that is not known.
+    """
+
+    workspace: str
+    member: str | None
+    checkout: str
+    branch: str | None
+    path: str
+    status: str
+    old_path: str | None
+    lines: list[list[int]]
+    symbols: list[str]
+    since: str = ""
+    conflict: bool = False
+    reported_at: float | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """The paths under which the file is looked up."""
+        return [folded(path) for path in (self.path, self.old_path) if path]
+
+
+class Viewer(NamedTuple):
+    """One of our own worktrees, as the sidecar knows it."""
+
+    workspace: str
+    marks: list[str]
+    commits: list[str]
+
+
+class Cache:
+    """For one thread. Raises `sqlite3.Error` or `OSError`."""
+
+    def __init__(self, folder: str, wait_seconds: float = 1) -> None:
+        self.path = os.path.join(folder, FILE_NAME)
+        try:
+            self._open(folder, wait_seconds)
+        except sqlite3.DatabaseError as error:
+            if not self.discard_if_damaged(error):
+                raise
+            self._open(folder, wait_seconds)
+
+    def _open(self, folder: str, wait_seconds: float) -> None:
+        if not os.path.exists(self.path):
+            os.makedirs(folder, 0o700, exist_ok=True)
+            os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        self.db = sqlite3.connect(self.path, wait_seconds, isolation_level=None)
+        self.inode = os.stat(self.path).st_ino
+        self.db.execute("PRAGMA synchronous = OFF")
+        if not self.db.execute("PRAGMA user_version").fetchone()[0]:
+            self.db.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_TABLES} COMMIT;")
+
+    def close(self) -> None:
+        self.db.close()
+
+    def discard_if_damaged(self, error: BaseException) -> bool:
+        damaged = getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+        if damaged:
+            self.close()
+            for suffix in ("-wal", "-shm", ""):
+                with suppress(FileNotFoundError):
+                    os.remove(self.path + suffix)
+        return damaged
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            yield self.db
+
+    def get(self, name: str) -> Any:
+        row = self.db.execute("SELECT value FROM facts WHERE name = ?", (folded(name),)).fetchone()
+        return row and json.loads(row[0])
+
+    def put(self, name: str, value: object) -> None:
+        self.db.execute("REPLACE INTO facts VALUES (?, ?)", (folded(name), json.dumps(value)))
+
+    def is_fresh(self, name: str) -> bool:
+        """Whether the sidecar has lately vouched for `local`, or for `remote`."""
+        return bool(abs(time.time() - (self.get(name) or 0)) < STALE_SECONDS)
+
+    def viewer(self, root: str) -> Viewer | None:
+        found = self.get(f"viewer {root}")
+        return Viewer(*found) if found else None
+
+    def local(self, root: str, path: str) -> list[Neighbour]:
+        rows = self.db.execute("SELECT value FROM local WHERE viewer = ? AND path = ?", (folded(root), folded(path)))
+        return [Neighbour(*json.loads(value)) for (value,) in rows]
+
+    def remote(self, viewer: Viewer, path: str) -> list[Neighbour]:
+        """The work of other machines and clones in this file, apart from what the viewer has as commits."""
+        key, ours, found = folded(path), self.get("workspaces") or (), []
+        asked = "SELECT other FROM conflicts WHERE mine = ? AND path = ?"
+        conflicts = {other for (other,) in self.db.execute(asked, (viewer.workspace, key))}
+        asked = "SELECT workspace, places.value, remote.value FROM remote JOIN places USING (workspace) "
+        for workspace, *values in self.db.execute(asked + "WHERE path = ?1 OR old_path = ?1", (key,)):
+            (marks, member, checkout, branch, reported_at), (commit, *file) = map(json.loads, values)
+            if workspace not in ours and commit not in viewer.commits and not set(marks).isdisjoint(viewer.marks):
+                row = (workspace, member, checkout, branch, *file, workspace in conflicts, reported_at)
+                found.append(Neighbour._make(row))
+        return found
+
+    def memo(self, name: str) -> tuple[Any, Any, float]:
+        """What a hook worked out for itself, with the stamp of what it had read and the time."""
+        row = self.db.execute("SELECT stamp, value, at FROM memos WHERE name = ?", (folded(name),)).fetchone()
+        return (json.loads(row[0]), json.loads(row[1]), row[2]) if row else (None, None, 0)
+
+    def keep_memos(self, memos: Iterable[tuple[str, object, object]]) -> None:
+        rows = [(folded(name), json.dumps(stamp), json.dumps(value), time.time()) for name, stamp, value in memos]
+        with self.writing() as db:
+            db.executemany("REPLACE INTO memos VALUES (?, ?, ?, ?)", rows)
+            db.execute("DELETE FROM memos WHERE at < ?", (time.time() - 86_400,))
+            db.execute("DELETE FROM told WHERE at < ?", (time.time() - TOLD_SECONDS,))

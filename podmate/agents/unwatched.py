@@ -1,0 +1,78 @@
+"""What the other local worktrees have in a file, for a hook that has no sidecar to ask.
+
+Reading them with git takes several times as long as the rest of a hook. So a worktree whose copy is the same as ours is
+passed over, and an answer is kept for as long as what it was made from has not changed.
+"""
+
+import os
+import stat
+import time
+
+from connectors.hooks.cache import Cache, Neighbour
+from connectors.hooks.places import Worktree, folded
+
+WORK_SECONDS = 30
+"""Work can end with no change to its worktree, by landing on the main branch."""
+
+NO_WORK_SECONDS = 600
+MAX_COMPARED_BYTES = 4 * 2**20
+
+
+def neighbours_beside(
+    cache: Cache, tree: Worktree, others: list[Worktree], paths: list[str]
+) -> dict[str, list[Neighbour]]:
+    around: dict[str, list[Neighbour]] = {path: [] for path in paths}
+    unknown = []
+    for path in paths:
+        ours = _stamp(tree, path)
+        for other in others:
+            if _same(os.path.join(tree.root, path), os.path.join(other.root, path)):
+                continue
+            name, theirs = ascii((tree.root, other.root, path)), _stamp(other, path)
+            stamp, kept, at = cache.memo(name)
+            # Our own edits can make a conflict, but cannot give them work that they did not have.
+            unchanged = stamp == [theirs, ours] if kept else stamp and (stamp[0], stamp[1][1:]) == (theirs, ours[1:])
+            if unchanged and abs(time.time() - at) < (WORK_SECONDS if kept else NO_WORK_SECONDS):
+                around[path] += map(Neighbour._make, kept)
+            else:
+                unknown.append((name, [theirs, ours], path, other.root))
+    if unknown:
+        from podmate.agents.beside import read_beside
+
+        wanted = {folded(path) for _, _, path, _ in unknown}
+        read = read_beside(tree.root, sorted({root for *_, root in unknown}), lambda path: folded(path) in wanted)
+        memos = []
+        for name, stamp, path, root in unknown:
+            theirs_there = [one for one in read.neighbours if one.workspace == root and folded(path) in one.names]
+            around[path] += theirs_there
+            if root in read.roots:
+                memos.append((name, stamp, theirs_there))
+        cache.keep_memos(memos)
+    return around
+
+
+def _stamp(tree: Worktree, path: str) -> list[list[int]]:
+    """Changes with the file, and whenever git moves the worktree."""
+    moved = (os.path.join(tree.git_dir, name) for name in ("HEAD", "logs/HEAD", "reftable/tables.list"))
+    found = map(_status, (os.path.join(tree.root, path), *moved, os.path.join(tree.root, ".podmate.toml")))
+    return [[one.st_mtime_ns, one.st_ctime_ns, one.st_size, one.st_ino] if one else [] for one in found]
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
+
+
+def _same(ours: str, theirs: str) -> bool:
+    a, b = _status(ours), _status(theirs)
+    if a is None or b is None:
+        return a is b
+    if not (stat.S_ISREG(a.st_mode) and stat.S_ISREG(b.st_mode) and a.st_size == b.st_size <= MAX_COMPARED_BYTES):
+        return False
+    try:
+        with open(ours, "rb") as first, open(theirs, "rb") as second:
+            return first.read() == second.read()
+    except OSError:
+        return False
