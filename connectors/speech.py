@@ -9,7 +9,7 @@ import time
 import wave
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from schemas.errors import PodmateError
 
@@ -85,7 +85,7 @@ class Piper:
             raise PodmateError("Piper needs the `voice` extra: install Podmate as 'podmate[room,voice]'.") from None
         name = os.environ.get("PODMATE_PIPER_VOICE") or PIPER_VOICE
         try:
-            self._voice: PiperVoice = PiperVoice.load(*(_voice_file(name, suffix) for suffix in ("", ".json")))
+            self._voice = PiperVoice.load(_voice_file(name, ""), _voice_file(name, ".json"))
         except Exception as error:
             raise PodmateError(
                 f"Cannot load the Piper voice {name} ({type(error).__name__}): set PODMATE_PIPER_VOICE to an .onnx "

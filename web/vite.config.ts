@@ -11,6 +11,8 @@ export default defineConfig({
     outDir: "../podmate/page",
     emptyOutDir: true,
     assetsInlineLimit: 0,
+    // livekit-client is one large module, loaded only on demand.
+    chunkSizeWarningLimit: 700,
     // Radix marks its modules "use client", which means nothing in a page with no server rendering.
     rolldownOptions: { onLog: (level, log, show) => log.code === "MODULE_LEVEL_DIRECTIVE" || show(level, log) },
   },

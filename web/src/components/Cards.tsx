@@ -3,7 +3,7 @@ import { Badge, SEVERITY_TONES } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Problem, Select } from "@/components/ui/field";
-import type { OpenCard, Snapshot } from "@/lib/contract";
+import { interrupts, type OpenCard, type Snapshot } from "@/lib/contract";
 import { request, type Session } from "@/lib/gateway";
 import { useAction } from "@/lib/useAction";
 
@@ -13,6 +13,7 @@ const ACTIONS = {
   hand_over: "Leave it to the owner",
 };
 const BORDERS = { info: "border-l-engineer", warn: "border-l-warns", critical: "border-l-collision" };
+const KINDS: Record<string, string> = { screen: "open on a screen", research: "🤝 research", task: "task" };
 
 interface Props {
   snapshot: Snapshot;
@@ -27,6 +28,8 @@ export function Cards({ snapshot, session }: Props) {
       ? !answers.some((given) => given.member === snapshot.member)
       : answers.length === 0,
   );
+  const mine = ({ intervention }: OpenCard) => Number(interrupts(intervention, snapshot.member));
+  waiting.sort((a, b) => mine(b) - mine(a));
   return (
     <section
       aria-label="Interventions"
@@ -74,7 +77,13 @@ function InterventionCard({ card: { intervention, answers }, snapshot, session }
               seen before
             </Badge>
           )}
-          {intervention.message}
+          {KINDS[kind] && (
+            <Badge tone="blue" className="mr-1.5">
+              {KINDS[kind]}
+            </Badge>
+          )}
+          {/* The badge has the handshake already. */}
+          {kind === "research" ? intervention.message.replace(/^🤝 /u, "") : intervention.message}
         </p>
         <p className="mt-1 text-muted-foreground">
           {intervention.why} {intervention.next_step}

@@ -6,14 +6,16 @@ interface Props {
   title: string;
   subtitle: string;
   controls?: ReactNode;
+  /** Shown on the tab, which is all that can be seen of the page while one works elsewhere. */
+  sharing?: boolean;
   children: ReactNode;
 }
 
 /** The header and margins that every view has. */
-export function Frame({ title, subtitle, controls, children }: Props) {
+export function Frame({ title, subtitle, controls, sharing, children }: Props) {
   return (
     <div className="mx-auto max-w-[100rem] px-3 pb-6 md:px-5">
-      <title>{`${title} · ${subtitle}`}</title>
+      <title>{`${sharing ? "🔴 Sharing · " : ""}${title} · ${subtitle}`}</title>
       <header className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2 py-3">
         <div className="flex min-w-0 items-center gap-2.5">
           <img src={icon} alt="" className="size-8" />

@@ -1,42 +1,105 @@
+import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/card";
-import type { Snapshot } from "@/lib/contract";
+import type { ScreenStatus, Snapshot, Task, Workspace } from "@/lib/contract";
 import { ago } from "@/lib/time";
 
+const MOST_TASKS = 3;
+const TASK_WORDS = { planned: "planned", started: "task", requires_verdict: "held", duplicate: "duplicate" };
+
 export function WorkingNow({ snapshot }: { snapshot: Snapshot }) {
-  const { workspaces, members, member: me } = snapshot;
-  const absent = members.filter((member) => !workspaces.some((workspace) => workspace.member === member));
+  const { workspaces, screens, tasks, members, member: me } = snapshot;
+  const present = [...new Set([...workspaces, ...screens, ...tasks].map(({ member }) => member))].sort();
+  const absent = members.filter((member) => !present.includes(member));
   return (
     <Panel title="Working now" className="flex flex-1 flex-col">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be reachable by keyboard */}
       <ul tabIndex={0} className="max-h-64 space-y-2 overflow-y-auto lg:max-h-none lg:min-h-24 lg:flex-[1_1_0]">
-        {workspaces.map(({ workspace, member, repo, branch, files, file_count, reported_at, notes }) => (
-          <li key={workspace}>
-            <p className="flex items-baseline justify-between gap-2">
-              <b className="truncate font-semibold">{member === me ? `${member} (you)` : member}</b>
-              <time dateTime={reported_at} className="shrink-0 text-xs text-muted-foreground">
-                {ago(reported_at)}
-              </time>
-            </p>
-            <p
-              className="truncate text-xs text-muted-foreground"
-              title={`${repo}: ${files.map((file) => file.path).join(", ")}`}
-            >
-              {describe(files[0]?.path, file_count)} on {branch ?? "a detached HEAD"}
-            </p>
-            {notes.map((note) => (
-              <p key={note} className="text-xs text-amber-800">
-                {note}
-              </p>
-            ))}
-          </li>
-        ))}
+        {present.map((name) => {
+          const theirs = ({ member }: { member: string }) => member === name;
+          return (
+            <Member
+              key={name}
+              name={name === me ? `${name} (you)` : name}
+              workspaces={workspaces.filter(theirs)}
+              screens={screens.filter(theirs)}
+              tasks={tasks.filter(theirs)}
+            />
+          );
+        })}
         {absent.length > 0 && <li className="text-xs text-muted-foreground">Not reporting: {absent.join(", ")}</li>}
       </ul>
     </Panel>
   );
 }
 
+interface Props {
+  name: string;
+  workspaces: Workspace[];
+  screens: ScreenStatus[];
+  tasks: Task[];
+}
+
+function Member({ name, workspaces, screens, tasks }: Props) {
+  const latest = workspaces.map(({ reported_at }) => reported_at).sort((a, b) => Date.parse(b) - Date.parse(a))[0];
+  // Two of a member's screens may show the same.
+  const seen = new Map(screens.map((screen) => [screen.origin + onScreen(screen), screen]));
+  return (
+    <li className="space-y-0.5 text-xs text-muted-foreground">
+      <p className="flex items-baseline justify-between gap-2">
+        <b className="truncate text-sm font-semibold text-foreground">{name}</b>
+        {latest && (
+          <time dateTime={latest} className="shrink-0">
+            {ago(latest)}
+          </time>
+        )}
+      </p>
+      {workspaces.map((workspace) => (
+        <Changes key={workspace.workspace} {...workspace} />
+      ))}
+      {[...seen].map(([key, screen]) => (
+        <p key={key} className="line-clamp-2" title={onScreen(screen)}>
+          <Badge tone="blue" className="py-0">
+            {screen.origin}
+          </Badge>{" "}
+          {onScreen(screen)}
+        </p>
+      ))}
+      {tasks.slice(0, MOST_TASKS).map(({ id, status, text }) => (
+        <p key={id} className="line-clamp-2" title={text.title}>
+          <Badge tone={status === "planned" ? "slate" : status === "started" ? "green" : "amber"} className="py-0">
+            {TASK_WORDS[status]}
+          </Badge>{" "}
+          {text.title}
+        </p>
+      ))}
+      {tasks.length > MOST_TASKS && <p>and {tasks.length - MOST_TASKS} more</p>}
+    </li>
+  );
+}
+
+function Changes({ repo, branch, files, file_count, reported_at, notes }: Workspace) {
+  return (
+    <>
+      <p className="truncate" title={`${repo}, ${ago(reported_at)}: ${files.map((file) => file.path).join(", ")}`}>
+        {describe(files[0]?.path, file_count)} on {branch ?? "a detached HEAD"}
+      </p>
+      {notes.map((note) => (
+        <p key={note} className="text-amber-800">
+          {note}
+        </p>
+      ))}
+    </>
+  );
+}
+
 function describe(latest: string | undefined, count: number): string {
   if (!latest) return count ? `${count} files` : "No changes";
   return latest.slice(latest.lastIndexOf("/") + 1) + (count > 1 ? ` +${count - 1}` : "");
+}
+
+function onScreen({ observation: { mode, file, symbol, unsaved, topic, source } }: ScreenStatus): string {
+  if (mode === "editing")
+    return `${file ?? "An editor"}${symbol ? `, in ${symbol}` : ""}${unsaved ? " (unsaved)" : ""}`;
+  if (mode === "research") return `Reading ${topic ?? source ?? "a page"}${topic && source ? ` (${source})` : ""}`;
+  return "Nothing that Podmate reads";
 }

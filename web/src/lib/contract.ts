@@ -1,4 +1,4 @@
-/** What the gateway sends: `schemas/graph.py` and `schemas/api.py`. */
+/** What the gateway sends: `schemas/graph.py`, `schemas/api.py` and `podmate/gateway/room.py`. */
 
 export type NodeKind = "engineer" | "feature" | "file" | "collision" | "intervention";
 export type EdgeKind = "owns" | "editing" | "touches" | "collides" | "warns" | "learned_from";
@@ -76,7 +76,7 @@ export interface OpenCard {
   intervention: {
     id: string;
     at: string;
-    kind: "file" | "main";
+    kind: "file" | "main" | "screen" | "research" | "task";
     severity: Severity;
     path: string;
     engineers: string[];
@@ -85,8 +85,46 @@ export interface OpenCard {
     next_step: string;
     action: Action;
     seen_before: { owner: string } | null;
+    voice: string | null;
+    to: string[] | null;
   };
   answers: { member: string; answer: Answer }[];
+}
+
+export const interrupts = ({ to, engineers }: OpenCard["intervention"], member: string) =>
+  (to ?? engineers).includes(member);
+
+export interface ScreenStatus {
+  member: string;
+  origin: "screen" | "agent";
+  observation: {
+    mode: "editing" | "research" | "other";
+    file?: string;
+    symbol?: string;
+    unsaved?: boolean;
+    topic?: string;
+    source?: string;
+  };
+}
+
+export interface Task {
+  id: string;
+  member: string;
+  text: { title: string };
+  status: "planned" | "started" | "requires_verdict" | "duplicate";
+}
+
+export interface RoomStatus {
+  room: boolean;
+  bridge: boolean;
+  voice: boolean;
+  problem: string | null;
+}
+
+export interface RoomTokens {
+  url: string;
+  token: string;
+  screen_token: string;
 }
 
 export interface Lesson {
@@ -109,4 +147,6 @@ export interface Snapshot {
   cards: OpenCard[];
   lessons: Lesson[];
   graph: PodGraph;
+  screens: ScreenStatus[];
+  tasks: Task[];
 }

@@ -9,38 +9,63 @@ import { Lessons } from "@/components/Lessons";
 import { LoopRail } from "@/components/LoopRail";
 import { MetricsRail } from "@/components/MetricsRail";
 import { SelectedNode } from "@/components/SelectedNode";
+import { ShareDialog, SharingSign } from "@/components/ShareScreen";
+import { SoundToggle } from "@/components/SoundToggle";
 import { StoryStrip } from "@/components/StoryStrip";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { WorkingNow } from "@/components/WorkingNow";
 import type { Snapshot } from "@/lib/contract";
 import type { Session } from "@/lib/gateway";
+import { useRoomStatus } from "@/lib/room";
 import { clock } from "@/lib/time";
 import { type Connection, useLive } from "@/lib/useLive";
+import { useShare } from "@/lib/useShare";
 import { SignedOut } from "@/views/SignedOut";
 
 export function TeamMemory({ session }: { session: Session }) {
   const { snapshot, connection } = useLive(session);
   if (connection === "signed-out") return <SignedOut reason={`Your sign-in to ${session.pod} was revoked.`} />;
+  return <SignedIn session={session} snapshot={snapshot} connection={connection} />;
+}
+
+/** Sharing and sound live here, so that they end with the sign-in. */
+function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> & { session: Session }) {
+  const room = useRoomStatus(session, connection === "live");
+  const share = useShare(session);
   const controls = (
     <>
       <Status connection={connection} snapshot={snapshot} />
-      {snapshot && !snapshot.replay && <InviteDialog session={session} />}
+      {snapshot && !snapshot.replay && (
+        <>
+          <ShareDialog pod={session.pod} room={room} share={share} />
+          <SoundToggle session={session} snapshot={snapshot} room={room} />
+          <InviteDialog session={session} />
+        </>
+      )}
       <Button asChild variant="ghost">
         <a href="./">← Pods</a>
       </Button>
     </>
   );
   return (
-    <Frame title="Team memory" subtitle={`What Podmate learned in ${session.pod}`} controls={controls}>
-      {snapshot ? (
-        <Observatory snapshot={snapshot} session={session} />
-      ) : connection === "offline" ? (
-        <Notice title="Cannot reach the server">Still trying. Check that Podmate is running there.</Notice>
-      ) : (
-        <Notice title="Loading…" />
-      )}
-    </Frame>
+    <>
+      <SharingSign room={room} share={share} />
+      <Frame
+        title="Team memory"
+        subtitle={`What Podmate learned in ${session.pod}`}
+        controls={controls}
+        sharing={share.phase !== "off"}
+      >
+        {snapshot ? (
+          <Observatory snapshot={snapshot} session={session} />
+        ) : connection === "offline" ? (
+          <Notice title="Cannot reach the server">Still trying. Check that Podmate is running there.</Notice>
+        ) : (
+          <Notice title="Loading…" />
+        )}
+      </Frame>
+    </>
   );
 }
 
@@ -62,8 +87,8 @@ function Status({ connection, snapshot }: { connection: Connection; snapshot: Sn
 function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Session }) {
   const [selected, setSelected] = useState<string | null>(null);
   const wide = useSyncExternalStore(onWidth, () => WIDE.matches);
-  const { graph, workspaces, member, replay } = snapshot;
-  if (workspaces.length === 0 && graph.activity.length === 0) {
+  const { graph, workspaces, screens, tasks, member, replay } = snapshot;
+  if ([workspaces, screens, tasks, graph.activity].every((list) => list.length === 0)) {
     return replay ? <Notice title="The replay is about to start" /> : <HowToJoin session={session} empty />;
   }
   const picking = { graph, selected, onSelect: setSelected };

@@ -13,6 +13,8 @@ import type { Placed, Scene } from "@/components/graph/scene";
 export type Body = Placed & SimulationNodeDatum & { x: number; y: number };
 
 const SETTLING_TICKS = 150;
+const FRAME_MS = 1000 / 60;
+const MAX_SKIPPED = 8;
 
 const still = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
@@ -21,6 +23,7 @@ export function useForces(scene: Scene, width: number, height: number) {
   const [simulation] = useState(() => forceSimulation<Body>().alphaDecay(0.045).stop());
   const bodies = useRef(new Map<string, Body>());
   const shape = useRef("");
+  const drawnAt = useRef(0);
   const [, redraw] = useReducer((frame: number) => frame + 1, 0);
 
   useEffect(() => () => void simulation.stop(), [simulation]);
@@ -66,7 +69,13 @@ export function useForces(scene: Scene, width: number, height: number) {
           body.y = Math.max(body.r + 6, Math.min(height - body.r - 6, body.y));
         }
       })
-      .on("tick", redraw);
+      .on("tick", () => {
+        // A slow machine draws fewer frames, and settles in the same time.
+        const missed = Math.floor((performance.now() - drawnAt.current) / FRAME_MS) - 1;
+        if (missed > 0 && simulation.alpha() >= simulation.alphaMin()) simulation.tick(Math.min(missed, MAX_SKIPPED));
+        drawnAt.current = performance.now();
+        redraw();
+      });
 
     // Most snapshots change only words, and must not shake the picture.
     const now = JSON.stringify([

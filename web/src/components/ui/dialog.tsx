@@ -7,15 +7,17 @@ interface Props {
   title: string;
   description: string;
   children: ReactNode;
+  open?: boolean;
+  onOpenChange?: (open: boolean) => void;
 }
 
-export function Dialog({ trigger, title, description, children }: Props) {
+export function Dialog({ trigger, title, description, children, ...state }: Props) {
   return (
-    <Root>
+    <Root {...state}>
       <Trigger asChild>{trigger}</Trigger>
       <Portal>
-        <Overlay className="fixed inset-0 bg-slate-900/40" />
-        <Content className="fixed top-1/4 left-1/2 w-[min(34rem,92vw)] -translate-x-1/2 rounded-xl bg-card p-5 shadow-xl">
+        <Overlay className="fixed inset-0 z-20 bg-slate-900/40" />
+        <Content className="fixed top-[12%] left-1/2 z-20 max-h-[80%] overflow-y-auto w-[min(34rem,92vw)] -translate-x-1/2 rounded-xl bg-card p-5 shadow-xl">
           <Title className="text-lg font-semibold">{title}</Title>
           <Description className="mt-1 mb-4 text-muted-foreground">{description}</Description>
           {children}
