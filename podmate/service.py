@@ -9,12 +9,17 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from threading import Timer
+from typing import TYPE_CHECKING
 
 from podmate import settings
 from podmate.backend import Backend, connect, find_servers
-from schemas.topics import EVENTS, SIGNALS
+from podmate.kafka import Kafka
+from schemas.topics import EVENTS, FRAMES, SIGNALS
 
-STAGES = ("decide", "publish", "project")
+if TYPE_CHECKING:
+    from streams.stage import Stage
+
+STAGES = ("decide", "publish", "project", "match", "vision")
 EXIT_SECONDS = 2
 
 Job = Callable[[Backend, Callable[[], None]], Awaitable[None]]
@@ -85,13 +90,33 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
             await worker.run(backend.db, consumer, on_ready)
         return
 
-    from streams.decide_agent import Decider
-    from streams.publish_agent import Publisher
-    from streams.snapshots import Snapshots
-    from streams.stage import Stage, run_agent
+    from streams.stage import run_agent
 
-    if stage == "decide":
-        runner = Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(settings.data_folder() / "snapshots")))
-    else:
-        runner = Stage(kafka, EVENTS, Publisher.resume)
-    await run_agent(stage, kafka.brokers, settings.data_folder() / "faust", runner, on_ready)
+    await run_agent(stage, kafka.brokers, settings.data_folder() / "faust", _stage(stage, kafka), on_ready)
+
+
+def _stage(name: str, kafka: Kafka) -> "Stage":
+    """Each process imports its own stage alone."""
+    from streams.snapshots import Snapshots
+    from streams.stage import Stage
+
+    snapshots = settings.data_folder() / "snapshots"
+    if name == "decide":
+        from streams.decide_agent import Decider
+
+        return Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(snapshots)))
+    if name == "match":
+        from streams.embedding import load_embedder
+        from streams.match_agent import Matcher
+        from streams.model import Model
+
+        model = Model(partial(load_embedder, os.environ))
+        return Stage(kafka, EVENTS, partial(Matcher.resume, Snapshots(snapshots / "match"), model))
+    if name == "vision":
+        from streams.vision.readers import reader_from
+        from streams.vision_agent import Eyes, Watcher
+
+        return Stage(kafka, FRAMES, partial(Watcher.resume, Eyes(kafka, reader_from(os.environ))))
+    from streams.publish_agent import Publisher
+
+    return Stage(kafka, EVENTS, Publisher.resume)

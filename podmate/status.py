@@ -1,7 +1,8 @@
 """How `podmate status` reads."""
 
 from podmate.terminal import ago, print_card, print_table, say
-from schemas.api import PodStatus, WorkspaceStatus
+from schemas.api import PodStatus, ScreenStatus, WorkspaceStatus
+from schemas.screens import Observation
 from schemas.text import counted
 from schemas.work import in_words
 
@@ -14,6 +15,12 @@ def print_status(status: PodStatus) -> None:
         workspaces = [workspace for workspace in status.workspaces if workspace.member == member]
         for workspace in workspaces:
             _print_workspace(workspace)
+        for screen in status.screens:
+            if screen.member == member:
+                say(f"{member}: {_on_screen(screen)}")
+        for task in status.tasks:
+            if task.member == member:
+                say(f"{member}: task {task.id}, {task.status.replace('_', ' ')}: {task.text.title}")
         if not workspaces:
             say(f"{member}: not reporting" + (". Start with: podmate watch" if member == status.member else ""))
     say()
@@ -32,6 +39,20 @@ def print_status(status: PodStatus) -> None:
         say()
     for intervention in status.interventions:
         print_card(intervention, answerable=status.member in intervention.engineers)
+
+
+def in_a_phrase(seen: Observation) -> str:
+    if seen.mode == "editing":
+        return (
+            f"editing {seen.file or 'a file'}{f' in {seen.symbol}' if seen.symbol else ''}{', unsaved' * seen.unsaved}"
+        )
+    if seen.mode == "research":
+        return f"researching {seen.topic or 'something'}{f' ({seen.source})' if seen.source else ''}"
+    return "nothing that is shared"
+
+
+def _on_screen(screen: ScreenStatus) -> str:
+    return f"{'on screen,' if screen.origin == 'screen' else 'an agent is'} {in_a_phrase(screen.observation)}"
 
 
 def _print_workspace(workspace: WorkspaceStatus) -> None:

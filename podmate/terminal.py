@@ -1,8 +1,10 @@
 """Everything that is printed passes through here, so that a teammate's text can never drive a terminal."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from threading import Event
 from typing import TYPE_CHECKING
 
 import click
@@ -44,7 +46,9 @@ def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
 def print_card(card: "Intervention", answerable: bool) -> None:
     when = card.at.astimezone().strftime("%H:%M:%S")
     when += "  (seen before)" if card.seen_before else ""
-    title = f"{card.severity.upper()}  {card.repo}: {card.path}  {when}{'  (replay)' if card.replay else ''}"
+    title = (
+        f"{card.severity.upper()}  {card.repo or card.kind}: {card.path}  {when}{'  (replay)' if card.replay else ''}"
+    )
     say(title, bold=True, colour=COLOURS[card.severity])
     say(f"  {card.message}")
     say(f"  Why:  {card.why}")
@@ -60,3 +64,11 @@ def ago(moment: datetime) -> str:
         if seconds >= length:
             return f"{counted(int(seconds // length), unit)} ago"
     return "just now"
+
+
+def stop_on_signal() -> Event:
+    """Set by Ctrl-C or SIGTERM."""
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop

@@ -5,17 +5,27 @@ from typing import NamedTuple
 
 from projections.memory import lesson_in_words
 from projections.records import Change, Document, without_undone
-from projections.wording import CAUSES
+from projections.wording import CAUSES, subject_name
 from schemas import events as e
-from schemas.collisions import ACTION_WORDS
+from schemas.collisions import ACTION_WORDS, SEEN_ON_SCREENS
 from schemas.graph import ActivityKind
 from schemas.lessons import Subject
+from schemas.tasks import TaskStatus
 from schemas.text import listed
 
 KEPT = 50
 EDITS_KEPT = 10
 SHOWN = 10
 EDITS_SHOWN = 3
+
+_TASK_STEPS: dict[TaskStatus, str] = {
+    "planned": "planned a task",
+    "requires_verdict": "was asked for a verdict",
+    "duplicate": "found a task to be a duplicate",
+    "started": "started a task",
+    "done": "finished a task",
+    "cancelled": "cancelled a task",
+}
 
 
 class _Row(NamedTuple):
@@ -66,13 +76,26 @@ def _row(event: e.Event) -> _Row | None:
             detail,
             f"engineer:{event.member}",
         )
+    if isinstance(event, e.ScreenChanged) and (seen := event.observation).topic:
+        detail = f"On {seen.source}." if seen.source else "In a web search."
+        return _Row(
+            "editing", "research", f"{event.member} is researching {seen.topic}", detail, f"engineer:{event.member}"
+        )
+    if isinstance(event, e.TaskChanged):
+        task = event.task
+        return _Row(
+            "editing", "task", f"{task.member} {_TASK_STEPS[task.status]}", task.text.title, f"feature:task:{task.id}"
+        )
     subject = Subject.of(event.collision) if hasattr(event, "collision") else getattr(event, "subject", None)
     # That the main branch moved under someone is told to them alone.
     if subject is None or subject.kind == "main":
         return None
-    who, path = listed(subject.engineers), _name(subject.path)
+    who, path = listed(subject.engineers), subject_name(subject)
     collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
     match event:
+        case e.CollisionChanged() if subject.kind in SEEN_ON_SCREENS:
+            # Someone looked away and back, or turned a page.
+            return None
         case e.EpisodeOpened(follows=False) | e.CollisionChanged():
             badge = "overlap" if event.collision.severity == "info" else "collision"
             return _Row("collision", badge, f"{who} overlap in {path}", CAUSES[event.collision.cause], collision)

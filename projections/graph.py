@@ -5,7 +5,7 @@ clearest few risk paths are in `risk` mode, and whatever led to a lesson is in `
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -35,8 +35,11 @@ class Graph:
         self._records, self._paths = records, paths
         self._owned = [lesson for path in paths for lesson in path.lessons if lesson["kind"] == "owner"]
         self._editors: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._changed: defaultdict[str, list[str]] = defaultdict(list)
         self._files: dict[str, tuple[str, str]] = {}
         self._work()
+        self._screens()
+        self._tasks()
         shown = [path for path in paths if path.at_risk or path.cards][:RISK_PATHS] or paths[:RISK_PATHS]
         drawn = [(path, self._path(path)) for path in paths]
         self._add_files()
@@ -57,6 +60,7 @@ class Graph:
             workspace = workspaces.get(seen["workspace"])
             if workspace and (file := self._file(workspace["repo"], workspace["repo_id"], seen["path"])):
                 self._editors[file][seen["member"]] = None
+                self._changed[seen["workspace"]].append(file)
                 self._link("editing", f"engineer:{seen['member']}", file)
                 branch, target = workspace["branch"], workspace["target"] or ""
                 if branch and branch not in (target, target.partition("/")[2]):
@@ -68,6 +72,44 @@ class Graph:
             branch, who = uses[0]["branch"], listed(sorted({workspace["member"] for workspace in uses}))
             summary = f"A branch of {uses[0]['repo']} on which {who} changed {counted(len(uses), 'file')}."
             self._add(feature, "feature", branch.rpartition("/")[2], branch, "active", summary)
+
+    def _screens(self) -> None:
+        for screen in self._records.screens:
+            if topic := screen["observation"].get("topic"):
+                feature = self._topic(screen["member"], topic, screen["observation"].get("source"), "active")
+                self._link("editing", f"engineer:{screen['member']}", feature)
+
+    def _tasks(self) -> None:
+        for task in self._records.tasks:
+            status = task["status"].replace("_", " ")
+            feature = self._task(
+                f"task:{task['id']}", task["text"]["title"], f"A task of {task['member']}: {status}.", "active"
+            )
+            self._link("editing", f"engineer:{task['member']}", feature)
+            for file in self._changed.get(task["workspace"], ()) if task["status"] == "started" else ():
+                self._link("touches", feature, file)
+
+    def _topic(self, member: str, topic: str, source: str | None, status: NodeStatus) -> str:
+        feature = f"feature:research:{member}:{topic}"
+        summary = (
+            f"{member} {'is' if status == 'active' else 'was'} researching this{f' on {source}' if source else ''}."
+        )
+        if feature not in self.nodes:
+            self._add(feature, "feature", topic, topic, status, summary)
+        return feature
+
+    def _task(self, party: str, title: str, summary: str, status: NodeStatus) -> str:
+        if f"feature:{party}" not in self.nodes:
+            self._add(f"feature:{party}", "feature", title, title, status, summary)
+        return f"feature:{party}"
+
+    def _features(self, collision: Document) -> Iterator[str]:
+        """The topic or the tasks that a collision is about."""
+        for side in collision["sides"]:
+            if side["status"] == "researching":
+                yield self._topic(side["member"], side["path"], collision["source"], "stable")
+            elif side["status"] == "declared":
+                yield self._task(side["workspace"], side["path"], f"A task of {side['member']}.", "stable")
 
     def _path(self, path: RiskPath) -> list[str]:
         subject, latest = path.subject, path.latest
@@ -84,7 +126,9 @@ class Graph:
             collision, "collision", label, name, status, path.happened(), path.episodes + path.cards, told["severity"]
         )
         edges = [self._link("collides", f"engineer:{member}", collision) for member in subject.engineers]
-        if file := self._file(subject.repo, subject.repo_id, subject.path):
+        edges += [self._link("touches", feature, collision) for feature in self._features(told)]
+        # A name that only screens have shown is in no known repository.
+        if file := self._file(subject.repo, subject.repo_id, subject.path) if subject.repo_id else None:
             edges.append(self._link("touches", file, collision))
             edits = (f"editing:engineer:{member}>{file}" for member in subject.engineers)
             edges += [edge for edge in edits if edge in self.edges]
@@ -141,8 +185,9 @@ class Graph:
     def _add_engineers(self) -> None:
         involved, owners = by_member(self._paths), [lesson["owner"] for lesson in self._owned]
         busy = [workspace for workspace in self._records.workspaces if workspace["file_count"]]
+        present = (*busy, *self._records.screens, *self._records.tasks)
         for member in dict.fromkeys(
-            [*self._records.pod.get("members", ()), *involved, *owners, *(one["member"] for one in busy)]
+            [*self._records.pod.get("members", ()), *involved, *owners, *(one["member"] for one in present)]
         ):
             files = sum(workspace["file_count"] for workspace in busy if workspace["member"] == member)
             risks = [path.subject.path for path in involved.get(member, ()) if path.at_risk]

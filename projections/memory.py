@@ -24,13 +24,20 @@ _STAGES: dict[type, Stage] = {
     e.InterventionQuieted: "adapt",
 }
 
+_QUIET_ABOUT = {
+    "screen": ("{} being open", ""),
+    "research": ("research near {}", ""),
+    "task": ('tasks like "{}"', ", unless a verdict confirms a duplicate"),
+}
+
 
 def lesson_in_words(event: e.OwnerLearned | e.QuietLearned) -> str:
     path = event.subject.path
     if isinstance(event, e.OwnerLearned):
         return f"{event.owner} owns {path}. Next time: {ACTION_WORDS[event.action]}."
     days = f"{event.days:g} day{'' if event.days == 1 else 's'}"
-    return f"Stay quiet about {path} for {' and '.join(event.subject.engineers)} for {days}, unless git will conflict."
+    about, unless = _QUIET_ABOUT.get(event.subject.kind, ("{}", ", unless git will conflict"))
+    return f"Stay quiet about {about.format(path)} for {' and '.join(event.subject.engineers)} for {days}{unless}."
 
 
 def changes(record: e.Record) -> Iterator[Change]:

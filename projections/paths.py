@@ -24,6 +24,8 @@ class Records(NamedTuple):
     interventions: list[Document]
     lessons: list[Document]
     counts: dict[str, int]
+    screens: list[Document]
+    tasks: list[Document]
 
 
 @dataclass
@@ -54,7 +56,16 @@ class RiskPath:
     def happened(self) -> str:
         worst = self.latest if self.at_risk or not self.cards else self.cards[-1]
         who, cause = listed(self.subject.engineers), CAUSES[worst["cause"]]
-        if self.is_open and worst is self.latest:
+        first, last = worst["sides"][0], worst["sides"][-1]
+        now = self.is_open and worst is self.latest
+        if self.subject.kind == "research":
+            reads, edits = ("is", "edits") if now else ("was", "edited")
+            reading = f"{last['member']} {reads} researching {worst['topic']}"
+            return f"{reading} while {first['member']} {edits} {worst['path']}."
+        if self.subject.kind == "task":
+            tasks = f'{first["member"]} took on "{first["path"]}", and {last["member"]} "{last["path"]}".'
+            return f"{tasks} {cause if now else 'That is settled now.'}"
+        if now:
             are = "are both working" if len(self.subject.engineers) > 1 else "has two checkouts working"
             return f"{who} {are} in {self.subject.path}. {cause}"
         return f"{who} collided in {self.subject.path}, and that is over now."
@@ -71,14 +82,19 @@ class RiskPath:
         answers = [f"{given['member']} {given['answer']}" for given in card["answers"]]
         answered = listed(answers) if answers else "No answer yet" if card["status"] == "open" else "No one answered"
         times = "once" if sum(one["episode"] == card["episode"] for one in self.cards) == 1 else "again as it got worse"
-        return f"{recalled} them {times}, before the merge, to {ACTION_WORDS[card['action']]}. {answered}."
+        whom = listed(card["to"]) if card.get("to") else "them"
+        before = ", before the merge," if self.subject.kind == "file" else ""
+        return f"{recalled} {whom} {times}{before} to {ACTION_WORDS[card['action']]}. {answered}."
 
     def learned(self) -> str:
         if self.lessons:
             return " ".join(lesson["summary"] for lesson in self.lessons)
         if known := self.latest["seen_before"]:
             return f"From an earlier collision: {known['owner']} owns {self.subject.path}."
-        if any(card["answers"] for card in self.cards):
+        answers = [given["answer"] for card in self.cards for given in card["answers"]]
+        if "accepted" in answers and self.subject.kind != "file":
+            return "That the card was wanted. An owner is learned only when two people change one file."
+        if answers:
             return "Nothing that still stands: the collision was not real, or its lesson has ended."
         return "Nothing yet: it learns when someone accepts or dismisses a card."
 

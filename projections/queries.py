@@ -12,8 +12,10 @@ from schemas.codec import convert
 from schemas.collisions import RANK, Intervention
 from schemas.graph import PodGraph
 from schemas.lessons import Lesson
+from schemas.tasks import Task
 
 PAGE_ROWS = 50
+FINISHED_ROWS = 100
 
 
 def is_for(intervention: Intervention, member: str) -> bool:
@@ -71,6 +73,24 @@ async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], m
     ]
 
 
+async def screens(db: Database, pod_id: str) -> list[Document]:
+    return await db.screens.find({"pod": pod_id, "status": "shared"}, sort=[("_id", 1)]).to_list()
+
+
+async def tasks(db: Database, pod_id: str, finished: bool = False, limit: int = 0) -> list[Task]:
+    """The open ones, the last changed first. With `finished`, the latest of those follow."""
+    newest = [(POSITION, -1), ("_id", 1)]
+    found = await db.tasks.find({"pod": pod_id, "open": True}, sort=newest, limit=limit).to_list()
+    if finished:
+        found += await db.tasks.find({"pod": pod_id, "open": False}, sort=newest, limit=FINISHED_ROWS).to_list()
+    return [convert(task, Task) for task in found]
+
+
+async def has_task(db: Database, pod_id: str, task: Task) -> bool:
+    stored = await db.tasks.find_one({"_id": document_id(pod_id, task.id)})
+    return stored is not None and convert(stored, Task) == task
+
+
 async def status(db: Database, of: Document, member: str, heard_at: dict[str, datetime]) -> PodStatus:
     pod_id, visible = of["pod"], {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
@@ -81,6 +101,8 @@ async def status(db: Database, of: Document, member: str, heard_at: dict[str, da
         "workspaces": await workspaces(db, pod_id, heard_at),
         "collisions": collisions,
         "interventions": await open_interventions(db, pod_id, member),
+        "screens": await screens(db, pod_id),
+        "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
     }
     return convert(of | fields, PodStatus)
 
@@ -114,5 +136,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, d
         "cards": cards[:PAGE_ROWS],
         "lessons": await lessons(db, pod_id, PAGE_ROWS),
         "graph": drawn,
+        "screens": await screens(db, pod_id),
+        "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
     }
     return convert(of | fields, Snapshot)

@@ -14,11 +14,12 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.codec import encode
 from schemas.collisions import Collision
-from schemas.work import FileChange, spans, symbol_name
+from schemas.tasks import FINISHED
+from schemas.work import FileChange, spans
 
 Document = dict[str, Any]
 
-RECORDS = ("pods", "engineer_states", "observations", "collisions", "interventions", "outcomes")
+RECORDS = ("pods", "engineer_states", "observations", "collisions", "interventions", "outcomes", "screens", "tasks")
 MAX_SPANS = 20
 
 
@@ -71,6 +72,16 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
                 "engineer_states", event.workspace, status=event.reason, changed_files=[], file_count=0, updated_at=at
             )
             yield from _cleared(event, at)
+        case e.ScreenChanged():
+            fields = {"member": event.member, "origin": event.origin, "observation": as_document(event.observation)}
+            yield put("screens", event.screen, status="shared", updated_at=at, **fields)
+        case e.ScreenEnded():
+            yield amend("screens", event.screen, status="ended", observation=None, updated_at=at)
+        case e.TaskChanged():
+            task = as_document(event.task) | {"open": event.task.status not in FINISHED, "updated_at": at}
+            yield Change("tasks", event.task.id, lambda known: task | {"created_at": known.get("created_at", at)})
+        case e.ResearchMatched() | e.TaskRequested() | e.RequestAnswered() | e.RequestRefused():
+            pass
         case e.EpisodeOpened():
             fields = _collision(event.collision) | {"detected_at": at, "updated_at": at, "serious": False}
             yield put("collisions", event.episode, id=event.episode, **fields)
@@ -135,7 +146,7 @@ def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
         "old_path": file.old_path,
         "status": file.status,
         "lines": as_document(spans(file.hunks[:MAX_SPANS])),
-        "symbols": sorted({symbol_name(name) for hunk in file.hunks for name in hunk.symbols + hunk.defines}),
+        "symbols": sorted(file.symbols),
         "current": True,
         "updated_at": at,
     }

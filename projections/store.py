@@ -36,6 +36,8 @@ _INDEXES: list[tuple[str, list[str | tuple[str, int]]]] = [
     ("interventions", ["episode"]),
     ("lessons", ["status", *_NEWEST]),
     ("outcomes", []),
+    ("screens", ["status"]),
+    ("tasks", ["open", *_NEWEST]),
     ("graph_nodes", ["id"]),
     ("graph_edges", ["source"]),
     ("graph_edges", ["target"]),

@@ -3,17 +3,18 @@
 `graphs` holds the whole drawing in one guarded document. `graph_nodes` and `graph_edges` mirror it, for traversal.
 """
 
-from typing import Any
+from typing import Any, get_args
 
 from pymongo import DeleteOne, ReplaceOne
 
-from projections import loop
+from projections import loop, queries
 from projections.fold import POSITION, document_id
 from projections.graph import Graph
 from projections.paths import Records, risk_paths
 from projections.records import Document, as_document
 from projections.store import Database
 from schemas.codec import encode
+from schemas.collisions import Kind
 
 VIEWS = ("graphs", "loops")
 MIRRORS = {"graph_nodes": "nodes", "graph_edges": "edges"}
@@ -22,6 +23,7 @@ MAX_FILES = 400
 MAX_COLLISIONS = 100
 MAX_RESOLVED = 30
 MAX_LESSONS = 50
+MAX_TASKS = 40
 MAX_GRAPH_BYTES = 12 * 2**20
 
 
@@ -70,15 +72,16 @@ async def _records(db: Database, pod_id: str) -> Records | None:
     if pod is None or model is None:
         return None
     # That the main branch moved under someone is told to them alone.
-    live = {"kind": "file", "status": {"$in": ["open", "settling"]}}
-    is_open, above_info = {"pod": pod_id, "kind": "file", "status": "open"}, {"$ne": "info"}
+    shared = {"$in": [kind for kind in get_args(Kind) if kind != "main"]}
+    live = {"kind": shared, "status": {"$in": ["open", "settling"]}}
+    is_open, above_info = {"pod": pod_id, "kind": shared, "status": "open"}, {"$ne": "info"}
     lessons = await latest("lessons", MAX_LESSONS, status="active")
     taught = [document_id(pod_id, lesson["episode"]) for lesson in lessons]
     collisions = [
         *await latest("collisions", MAX_COLLISIONS, **live, severity=above_info),
         *await latest("collisions", MAX_COLLISIONS, **live, severity="info"),
-        *await latest("collisions", MAX_RESOLVED, kind="file", status="resolved", serious=True),
-        *await db.collisions.find({"_id": {"$in": taught}, "kind": "file"}).to_list(),
+        *await latest("collisions", MAX_RESOLVED, kind=shared, status="resolved", serious=True),
+        *await db.collisions.find({"_id": {"$in": taught}, "kind": shared}).to_list(),
     ]
     episodes = {"pod": pod_id, "episode": {"$in": [collision["id"] for collision in collisions]}}
     active = {"pod": pod_id, "status": "active"}
@@ -94,4 +97,6 @@ async def _records(db: Database, pod_id: str) -> Records | None:
             "collisions": await db.collisions.count_documents(is_open),
             "risks": await db.collisions.count_documents(is_open | {"severity": above_info}),
         },
+        await queries.screens(db, pod_id),
+        await latest("tasks", MAX_TASKS, open=True),
     )

@@ -1,6 +1,7 @@
 """How the graph and the activity stream explain a collision."""
 
 from schemas.collisions import Cause
+from schemas.lessons import Subject
 
 CAUSES: dict[Cause, str] = {
     "same_lines": "They changed the same lines, so git will conflict.",
@@ -17,4 +18,14 @@ CAUSES: dict[Cause, str] = {
     "same_definition": "Both added the same name, which git will merge without a word.",
     "same_file": "They changed different parts of it, and git will merge them.",
     "unknown": "Both changed it, and whether git will conflict is unknown.",
+    "open_file": "One has it open while the other has unpushed changes in it.",
+    "same_name": "A screen shows that name, but it may be another file.",
+    "same_topic": "One is reading about what the other is editing.",
+    "similar_task": "The two tasks are alike, and may be the same work.",
+    "duplicate_task": "A verdict confirmed that the two tasks are the same work.",
 }
+
+
+def subject_name(subject: Subject) -> str:
+    """A file's bare name, or a task's title."""
+    return f'"{subject.path}"' if subject.kind == "task" else subject.path.rpartition("/")[2]

@@ -7,7 +7,9 @@ import msgspec
 from schemas.collisions import Intervention
 from schemas.events import Record
 from schemas.graph import PodGraph
+from schemas.screens import Frame
 from schemas.signals import Signal
+from schemas.tasks import TaskAnswer
 from schemas.topics import Rejection
 from schemas.work import Report
 
@@ -18,6 +20,8 @@ CATALOG: dict[str, type] = {
     "rejection": Rejection,
     "report": Report,
     "graph": PodGraph,
+    "frame": Frame,
+    "task-answer": TaskAnswer,
 }
 
 

@@ -11,9 +11,11 @@ from typing import Literal
 from msgspec import Struct
 
 from schemas.collisions import Action, Answer, Card, Collision, Intervention, Severity
-from schemas.fields import Digest, FilePath, Label, MemberId, Moment, PodId, Seq
+from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq
 from schemas.lessons import LessonKind, Subject
+from schemas.screens import Leads, Observation, Origin
 from schemas.settings import PodSettings, QuietDays
+from schemas.tasks import Opening, Task, TaskAnswer, TaskText
 from schemas.work import Changes, Checkout, Files, MovedDirs
 
 ANSWERABLE_FOR = timedelta(days=30)
@@ -21,6 +23,7 @@ ANSWERABLE_FOR = timedelta(days=30)
 
 
 Ending = Literal["forgotten", "expired", "replaced", "overruled"]
+Refusal = Literal["unknown", "not_yours", "wrong_state", "limit"]
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, tag_field="type"):
@@ -66,6 +69,50 @@ class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):
 
 class DeviceRevoked(_Event, frozen=True, tag="device_revoked"):
     device: str
+
+
+class ScreenChanged(_Event, frozen=True, tag="screen_changed"):
+    screen: Label
+    member: MemberId
+    device: Digest
+    origin: Origin
+    observation: Observation
+
+
+class ScreenEnded(_Event, frozen=True, tag="screen_ended"):
+    screen: Label
+
+
+class ResearchMatched(_Event, frozen=True, tag="research_matched"):
+    screen: Label
+    leads: Leads
+
+
+class TaskRequested(_Event, frozen=True, tag="task_requested"):
+    """A check, plan or start that awaits its scores. `task` is the id that it has, or will have."""
+
+    request: Digest
+    member: MemberId
+    how: Opening
+    task: Digest
+    text: TaskText
+    workspace: Label | None = None
+    override: bool = False
+
+
+class TaskChanged(_Event, frozen=True, tag="task_changed"):
+    task: Task
+
+
+class RequestAnswered(_Event, frozen=True, tag="request_answered"):
+    request: Digest
+    answer: TaskAnswer
+
+
+class RequestRefused(_Event, frozen=True, tag="request_refused"):
+    request: Digest
+    why: Refusal
+    message: Note
 
 
 class EpisodeOpened(_Event, frozen=True, tag="episode_opened"):
@@ -173,6 +220,13 @@ Event = (
     | WorkChanged
     | WorkWithdrawn
     | DeviceRevoked
+    | ScreenChanged
+    | ScreenEnded
+    | ResearchMatched
+    | TaskRequested
+    | TaskChanged
+    | RequestAnswered
+    | RequestRefused
     | EpisodeOpened
     | CollisionChanged
     | CollisionCleared

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from schemas.fields import Digest, MemberId, Moment, PodId
+from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Score
 
 MAX_FRAME_BYTES = 4 * 2**20
 MAX_FRAME_PIXELS = 7680 * 4320
@@ -48,6 +48,18 @@ class Observation(Struct, frozen=True, omit_defaults=True):
             raise ValueError("`file`, `symbol`, `activity` and `unsaved` go only with the mode `editing`")
         if self.mode != "research" and (self.topic or self.source):
             raise ValueError("`topic` and `source` go only with the mode `research`")
+
+
+class Lead(Struct, frozen=True):
+    """A file that may be about what someone is researching. `party` is the workspace or screen that is editing it."""
+
+    party: Label
+    path: FilePath
+    score: Score
+    reason: Note
+
+
+Leads = Annotated[tuple[Lead, ...], Meta(max_length=50)]
 
 
 class Frame(Struct, frozen=True, kw_only=True):

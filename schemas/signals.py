@@ -1,11 +1,15 @@
 """`podmate.signals`: every input to a decision, time included."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from schemas.collisions import Action, Answer, Severity
 from schemas.events import Event
-from schemas.fields import Digest, MemberId, Moment, PodId
+from schemas.fields import Digest, Label, MemberId, Moment, Note, PodId, Score
+from schemas.screens import Leads, Observation, Origin
 from schemas.settings import QuietDays, SettleSeconds
+from schemas.tasks import Opening, TaskText, Verdict
 from schemas.work import Report
 
 
@@ -23,6 +27,9 @@ class Configured(_Body, frozen=True, tag="configured"):
     interrupt_at: Severity | None = None
     settle_seconds: SettleSeconds | None = None
     quiet_days: QuietDays | None = None
+    screen_settle_seconds: SettleSeconds | None = None
+    research_at: Score | None = None
+    escalate_at: Score | None = None
 
 
 class Reported(_Body, frozen=True, tag="reported"):
@@ -51,6 +58,62 @@ class ForgetAsked(_Body, frozen=True, tag="forget_asked"):
     lesson: Digest
 
 
+class Observed(_Body, frozen=True, tag="observed"):
+    """What a device's screen shows, or what an agent on it is researching. A null `observation`: that has ended."""
+
+    member: MemberId
+    device: Digest
+    observation: Observation | None
+    origin: Origin = "screen"
+
+    @property
+    def screen(self) -> str:
+        return f"{self.member}/{self.origin}-{self.device}"
+
+
+class ResearchScored(_Body, frozen=True, tag="research_scored"):
+    """The best leads for a screen, which count only while it still shows `observation`."""
+
+    screen: Label
+    observation: Observation
+    leads: Leads
+
+
+class TaskOpened(_Body, frozen=True, tag="task_opened"):
+    """Names a new task by its `text`, or a planned or held one by its id in `task`."""
+
+    request: Digest
+    member: MemberId
+    how: Opening
+    text: TaskText | None = None
+    task: Digest | None = None
+    workspace: Digest | None = None
+    override: bool = False
+
+
+class TaskScored(_Body, frozen=True, tag="task_scored"):
+    """A request's cosine with each other task, by id. Null when there is no model."""
+
+    request: Digest
+    similarities: dict[Digest, float] | None
+
+
+class TaskJudged(_Body, frozen=True, tag="task_judged"):
+    request: Digest
+    member: MemberId
+    task: Digest
+    verdict: Verdict
+    reason: Note
+    against: Digest | None = None
+
+
+class TaskEnded(_Body, frozen=True, tag="task_ended"):
+    request: Digest
+    member: MemberId
+    task: Digest
+    status: Literal["done", "cancelled"]
+
+
 class TimerDue(_Body, frozen=True, tag="timer_due"):
     """Says only what time it is."""
 
@@ -62,7 +125,23 @@ class Replayed(_Body, frozen=True, tag="replayed"):
     events: tuple[Event, ...]
 
 
-Body = Invited | Configured | Reported | Revoked | Answered | ForgetAsked | TimerDue | Replayed
+TaskStep = TaskOpened | TaskJudged | TaskEnded
+"""Each of these always yields a record that answers its `request`."""
+
+Body = (
+    Invited
+    | Configured
+    | Reported
+    | Revoked
+    | Answered
+    | ForgetAsked
+    | Observed
+    | ResearchScored
+    | TaskStep
+    | TaskScored
+    | TimerDue
+    | Replayed
+)
 
 
 class Signal(Struct, frozen=True, kw_only=True):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from schemas.fields import Digest, Label, MemberId, Note, Text
+from schemas.fields import Digest, Label, MemberId, Note, Score, Text
 
 MAX_TITLE = 300
 MAX_SCOPE = 2_000
@@ -13,7 +13,6 @@ MAX_MATCHES = 10
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 Scope = Annotated[str, Meta(max_length=MAX_SCOPE)]
 Tag = Annotated[str, Meta(max_length=64)]
-Score = Annotated[float, Meta(ge=0, le=1)]
 
 Opening = Literal["check", "plan", "start"]
 TaskStatus = Literal["planned", "requires_verdict", "duplicate", "started", "done", "cancelled"]

@@ -72,6 +72,8 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     """One file's difference from the base. A digest is a keyed hash of a blob id, and empty where there is no file.
 
     `since` is newest first. `main_path` is set where the main branch has renamed the file since the base.
+    `imports` leaves out what is imported all over the repository, and `defines` is set for a new file. `depth` is how
+    many parts at the end of the path tell it from every other file of the repository, or 0 if that is unknown.
     """
 
     path: FilePath
@@ -86,6 +88,15 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     hunks: Hunks = ()
     since: Annotated[tuple[Since, ...], Meta(max_length=MAX_COMMITS)] = ()
     quiet: bool = False
+    imports: Symbols = ()
+    defines: Symbols = ()
+    depth: Annotated[int, Meta(ge=0, le=4096)] = 0
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The names of what was changed or added."""
+        names = (*self.defines, *(name for hunk in self.hunks for name in hunk.symbols + hunk.defines))
+        return tuple(dict.fromkeys(map(symbol_name, names)))
 
     @property
     def origin(self) -> str:

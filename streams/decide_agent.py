@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError
-from schemas.signals import Signal, TimerDue
+from schemas.signals import Body, Signal, TimerDue
 from schemas.topics import EVENTS, SIGNALS, Topics
 from streams.rejections import Rejections
 from streams.rules.decide import timer_is_due
 from streams.rules.decision import Undecidable
 from streams.rules.ledger import Ledger
+from streams.rules.silence import Silence
 from streams.snapshots import Snapshots
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,7 @@ class Decider:
         self.topics, self.partition, self.ledger, self.snapshots = topics, partition, ledger, snapshots
         self.rejections = Rejections(topics, SIGNALS, partition)
         self.timers_sent: dict[str, int] = {}
+        self.silence = Silence()
         self.next_offset = 0
 
     @classmethod
@@ -36,6 +38,7 @@ class Decider:
             signal = decode(value, Signal)
             if self.topics.partition_of(signal.pod) != self.partition:
                 raise Undecidable("it is in another pod's partition: key it by pod, with the murmur2 partitioner")
+            self.silence.hear(signal)
             record = self.ledger.propose(offset, signal)
         except PodmateError as error:
             await self.rejections.add(offset, str(error))
@@ -52,15 +55,23 @@ class Decider:
             await self.follow_log()
         now = datetime.now(UTC)
         for pod, state in self.ledger.pods.items():
-            if self.timers_sent.get(pod, -1) < self.next_offset and timer_is_due(state, now):
-                signal = encode(Signal(pod=pod, at=now, body=TimerDue()))
-                self.timers_sent[pod] = await self.topics.send(SIGNALS, self.partition, pod, signal)
+            if self.timers_sent.get(pod, -1) < self.next_offset:
+                due: list[Body] = [TimerDue()] if timer_is_due(state, now) else []
+                # A screen is silent only if its heartbeat is not among the signals still to be read.
+                if (endings := self.silence.endings(pod, state, now)) and await self._is_caught_up():
+                    due += endings
+                for body in due:
+                    signal = encode(Signal(pod=pod, at=now, body=body))
+                    self.timers_sent[pod] = await self.topics.send(SIGNALS, self.partition, pod, signal)
 
     async def follow_log(self) -> None:
         async for offset, value in self.topics.read(EVENTS, self.partition, self.ledger.cursor.offset):
             self.ledger.fold(offset, value)
         self.next_offset = self.ledger.position + 1
         self.snapshots.offer(self.partition, self.ledger)
+
+    async def _is_caught_up(self) -> bool:
+        return self.next_offset >= await self.topics.end(SIGNALS, self.partition)
 
     async def _append(self, pod: str, record: bytes) -> None:
         offset = await self.topics.send(EVENTS, self.partition, pod, record)

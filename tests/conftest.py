@@ -1,9 +1,13 @@
 import os
+import signal
 
 import pytest
 
 from podmate.settings import cache_folder
 from tests.support.repos import Origin
+
+# A shell starts background jobs with SIGINT ignored, and what the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -11,7 +15,11 @@ def isolated_from_the_user(tmp_path_factory):
     """No test reads this machine's git settings or Podmate folders, apart from the shared download cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PODMATE_CACHE", str(cache_folder()))
-        for name in [name for name in os.environ if name.startswith(("GIT_", "PODMATE_")) and name != "PODMATE_CACHE"]:
+        for name in [
+            name
+            for name in os.environ
+            if name.startswith(("GIT_", "PODMATE_", "GEMINI_", "LIVEKIT_")) and name != "PODMATE_CACHE"
+        ]:
             patch.delenv(name)
         config = tmp_path_factory.mktemp("git") / "config"
         config.write_text(

@@ -10,6 +10,7 @@ from connectors.git.contents import MAX_TEXT_BYTES, Content, Contents
 from connectors.git.entries import SUBMODULE, SYMLINK, Entry, Version
 from connectors.git.hunks import make_hunks
 from connectors.git.keys import Keyed, as_text
+from connectors.git.surroundings import Surroundings
 from schemas.fields import MAX_HUNKS
 from schemas.work import REGULAR, FileChange, Form, Hunk, Since, Status
 
@@ -60,6 +61,7 @@ class Describer:
         self.contents, self.keyed, self.config = contents, keyed, config
         # Callers that have no use for these turn them off.
         self.symbols = self.anchors = self.since = True
+        self.surroundings: Surroundings | None = None
         self.too_large: set[str] = set()
         self._known: dict[Job, FileChange] = {}
 
@@ -122,7 +124,7 @@ class Describer:
         status: Status = "added" if not old else "deleted" if not new else "modified" if old.path == path else "renamed"
         if loaded.job.undone:
             status, old = "undone", new
-        return FileChange(
+        file = FileChange(
             path=as_text(path),
             status=status,
             digest=self._digest(new),
@@ -138,6 +140,10 @@ class Describer:
             ),
             quiet=self.config.is_quiet(path, loaded.generated),
         )
+        if self.surroundings and new and not loaded.job.undone:
+            source = None if file.quiet or loaded.pairs[0] is None else loaded.pairs[0][1]
+            return self.surroundings.placed(file, path, source, self.contents)
+        return file
 
     def _digest(self, version: Version | None) -> str:
         return self.keyed.blob(version.blob) if version else ""

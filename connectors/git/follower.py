@@ -11,6 +11,7 @@ from connectors.git.config import FILE_NAME
 from connectors.git.keys import Keyed
 from connectors.git.reader import Reader
 from connectors.git.repository import Location, locate
+from connectors.git.surroundings import Surroundings
 from schemas.work import Repo, Work
 
 GIT_PAUSE = 0.15
@@ -29,6 +30,7 @@ class Follower:
         self._location: Location | None = None
         self._repo: tuple[object, Repo | None] = None, None
         self._reader: Reader | None = None
+        self._surroundings: Surroundings | None = None
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = 0.0
@@ -109,6 +111,9 @@ class Follower:
         """Identifying a repository walks its whole history, so that is done again only if the answer could differ."""
         depends_on = [_modified(location.common_dir / name) for name in ("config", "shallow")]
         reader = Reader(location, self.keyed, self._repo[1] if depends_on == self._repo[0] else None)
+        if self._surroundings is None or self._surroundings.base != reader.base:
+            self._surroundings = Surroundings(reader.git, reader.base)
+        reader.describer.surroundings = self._surroundings
         if reader.checkout.head:
             self._repo = depends_on, reader.checkout.repo
         return reader

@@ -1,5 +1,7 @@
 """Commands for pods and their members, for whoever runs the server. They talk to Kafka and Mongo directly."""
 
+from typing import Any
+
 import click
 from msgspec.structs import asdict
 
@@ -10,7 +12,6 @@ from podmate.terminal import ago, json_option, print_json, print_table, say, war
 from projections import queries
 from projections.records import Document
 from schemas import signals
-from schemas.collisions import Severity
 from schemas.errors import PodmateError
 from schemas.text import counted
 
@@ -99,15 +100,25 @@ def revoke(pod: str, member: str, device: str | None) -> None:
     "--settle", type=click.FloatRange(0, 86_400), callback=a_number, help="Seconds clear before a collision re-arms."
 )
 @click.option("--quiet-days", type=click.FloatRange(0, 365), callback=a_number, help="How long a dismissal lasts.")
+@click.option(
+    "--screen-settle",
+    type=click.FloatRange(0, 86_400),
+    callback=a_number,
+    help="Seconds clear before a screen's collision re-arms.",
+)
+@click.option(
+    "--research-at", type=click.FloatRange(0, 1), callback=a_number, help="The score at which research overlaps."
+)
+@click.option(
+    "--escalate-at", type=click.FloatRange(0, 1), callback=a_number, help="The score at which a task needs a verdict."
+)
 @json_option
-def settings(
-    pod: str, interrupt_at: Severity | None, settle: float | None, quiet_days: float | None, as_json: bool
-) -> None:
+def settings(pod: str, settle: float | None, screen_settle: float | None, as_json: bool, **others: Any) -> None:
     """Show POD's settings, after changing those that are given."""
 
     async def job(backend: Backend) -> Document:
         found = await _existing(backend, pod)
-        change = signals.Configured(interrupt_at, settle, quiet_days)
+        change = signals.Configured(settle_seconds=settle, screen_settle_seconds=screen_settle, **others)
         applied = {f"settings.{name}": value for name, value in asdict(change).items() if value is not None}
         if not applied:
             return found
@@ -122,5 +133,9 @@ def settings(
     if as_json:
         print_json(current)
     else:
-        settle_time, quiet = f"{current['settle_seconds']:g} s", f"{current['quiet_days']:g}"
-        print_table([("interrupt-at", current["interrupt_at"]), ("settle", settle_time), ("quiet-days", quiet)])
+        print_table([_setting(name, value) for name, value in current.items()])
+
+
+def _setting(name: str, value: str | float) -> tuple[str, str]:
+    text = value if isinstance(value, str) else f"{value:g}{' s' if name.endswith('_seconds') else ''}"
+    return name.removesuffix("_seconds").replace("_", "-"), text

@@ -52,6 +52,16 @@ OTHER_SOURCE = """def confirmation(order):
     closing = "Regards"
     return subject, greeting, body, closing
 """
+VOICE_FILE = "livekit.py"
+VOICE_SOURCE = """from livekit import rtc
+
+
+async def connect_room(url, token):
+    room = rtc.Room()
+    await room.connect(url, token)
+    return room
+"""
+SCREENSHOT = Path(__file__).with_name("research.jpg")
 
 
 class BeatMissed(PodmateError):
@@ -106,19 +116,24 @@ class Stage:
         self.git(self.folder, "clone", self.origin.name, str(root))
         self.git(root, "switch", "-c", branch)
         self.podmate("join", self.podmate("invite", self.pod, name).split()[-1], where=root)
+        with self.running(root, nudges, "watch", "--json", "--no-notify"):
+            yield Member(self, root, nudges)
+
+    @contextmanager
+    def running(self, where: Path, output: Path, *arguments: str) -> Iterator[None]:
         with ExitStack() as cleanup:
-            sidecar = subprocess.Popen(
-                [*SELF, "watch", "--json", "--no-notify"],
-                cwd=root,
+            process = subprocess.Popen(
+                [*SELF, *arguments],
+                cwd=where,
                 env=os.environ | self.env,
-                stdout=cleanup.enter_context(nudges.open("wb")),
-                stderr=cleanup.enter_context((self.folder / f"{name}.log").open("wb")),
+                stdout=cleanup.enter_context(output.open("wb")),
+                stderr=cleanup.enter_context(output.with_suffix(".log").open("wb")),
                 start_new_session=True,
                 preexec_fn=die_with_parent,
             )
-            cleanup.callback(sidecar.wait)
-            cleanup.callback(sidecar.terminate)
-            yield Member(self, root, nudges)
+            cleanup.callback(process.wait)
+            cleanup.callback(process.terminate)
+            yield
 
 
 class Member:

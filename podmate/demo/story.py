@@ -2,7 +2,18 @@
 
 import time
 
-from podmate.demo.stage import FILE, OTHER_FILE, BeatMissed, Member, Stage, wait_for
+from podmate.demo.agent import coding_agent
+from podmate.demo.stage import (
+    FILE,
+    OTHER_FILE,
+    SCREENSHOT,
+    VOICE_FILE,
+    VOICE_SOURCE,
+    BeatMissed,
+    Member,
+    Stage,
+    wait_for,
+)
 from podmate.terminal import print_card, say
 from schemas.codec import decode
 from schemas.collisions import Cause, Intervention
@@ -31,6 +42,8 @@ class Story:
             self.dismiss,
             self.seen_before,
             self.main_moves,
+            self.research,
+            self.duplicate_task,
             self.replay,
         )
         for number, beat in enumerate(beats, 1):
@@ -107,6 +120,28 @@ class Story:
         self._expect_nudge("same_lines")
         self.stage.podmate("accept", self.told[-1].id, where=self.bob.root)
 
+    def research(self) -> None:
+        """alice starts on livekit.py. bob shares his screen, a real screenshot of a browser, and OCR reads it."""
+        (self.alice.root / VOICE_FILE).write_text(VOICE_SOURCE)
+        wait_for("alice's new file to be reported", lambda: (1, 7) in self._lines_of("alice"))
+        with self.stage.running(self.bob.root, self.stage.folder / "screen.out", "screen", "--image", str(SCREENSHOT)):
+            self._expect_nudge("same_topic")
+        wait_for("bob's screen to be withdrawn", lambda: not self.bob.client.status().screens)
+
+    def duplicate_task(self) -> None:
+        """alice starts a task. bob's coding agent, over MCP, is about to start it too, in other words."""
+        hers, his = "Add rate limiting to the checkout API", "Throttle requests to the checkout API"
+        self.stage.podmate("task", "start", hers, where=self.alice.root)
+        with coding_agent(self.bob) as call:
+            answer = call("start_task", title=his)
+            if answer["status"] != "requires_verdict":
+                raise BeatMissed(f"The agent's task was {answer['status']}, and not held for a verdict.")
+            self._expect_nudge("similar_task")
+            say("   The agent is handed both tasks, and answers that they are the same.")
+            reason = "Both limit how often the checkout API can be called."
+            call("give_verdict", task=answer["task"]["id"], verdict="duplicate", reason=reason)
+            self._expect_nudge("duplicate_task")
+
     def replay(self) -> None:
         """The pod is exported, and replayed through Kafka into a new one."""
         recording = self.stage.folder / "recording.jsonl"
@@ -121,18 +156,18 @@ class Story:
         started = time.monotonic()
         nudge = wait_for("a nudge to reach bob", lambda: self.bob.nudges()[len(self.told) :])[0]
         took = time.monotonic() - started
-        if "alice" in nudge.engineers:
+        if nudge.interrupts("alice"):
             wait_for("the same nudge to reach alice", lambda: nudge in self.alice.nudges())
         if nudge.cause != cause:
             raise BeatMissed(f"The nudge was for {nudge.cause}, and not for {cause}.")
         self.told.append(nudge)
-        say(f"   After {took * 1000:.0f} ms, `podmate watch` shows {' and '.join(nudge.engineers)}:")
+        say(f"   After {took * 1000:.0f} ms, `podmate watch` shows {' and '.join(nudge.to or nudge.engineers)}:")
         say()
         print_card(nudge, answerable=False)
 
     def _expect_quiet(self, narration: str) -> None:
         time.sleep(QUIET_SECONDS)
-        hers = [nudge for nudge in self.told if "alice" in nudge.engineers]
+        hers = [nudge for nudge in self.told if nudge.interrupts("alice")]
         if self.bob.nudges() != self.told or self.alice.nudges() != hers:
             raise BeatMissed("Someone was interrupted who should not have been.")
         say(f"   {narration}")

@@ -1,4 +1,4 @@
-"""Fans `podmate.interventions` out to members as server-sent events."""
+"""Fans `podmate.interventions` out to members as server-sent events, and hands the log to `Answers`."""
 
 import asyncio
 from collections import defaultdict
@@ -10,11 +10,13 @@ from pymongo.errors import PyMongoError
 
 from podmate.access import Device
 from podmate.backend import Backend
+from podmate.gateway.answers import Answers
 from projections import queries
+from projections.store import load_cursors
 from schemas.codec import decode, encode
 from schemas.collisions import Intervention
 from schemas.errors import Undecodable
-from schemas.topics import INTERVENTIONS
+from schemas.topics import EVENTS, INTERVENTIONS
 
 KEEP_ALIVE_SECONDS = 10.0
 MAX_BACKLOG = 5_000
@@ -22,20 +24,28 @@ MAX_BACKLOG = 5_000
 
 class Feed:
     def __init__(self, backend: Backend) -> None:
-        self.backend, self.closed = backend, False
+        self.backend, self.closed, self.answers = backend, False, Answers()
         self.listeners: defaultdict[str, set[asyncio.Queue[Intervention | None]]] = defaultdict(set)
 
     async def run(self, on_listening: Callable[[], None]) -> None:
         kafka = self.backend.kafka
         async with kafka.consumer() as consumer:
             partitions = [TopicPartition(INTERVENTIONS, number) for number in range(kafka.partitions)]
-            consumer.assign(partitions)
+            logs = [TopicPartition(EVENTS, number) for number in range(kafka.partitions)]
+            consumer.assign(partitions + logs)
+            # The log can be read only from a known head, and the projections' is the latest.
+            self.answers.cursors = await load_cursors(self.backend.db)
+            for log in logs:
+                consumer.seek(log, self.answers.cursors[log.partition].offset)
             for partition, end in (await consumer.end_offsets(partitions)).items():
                 consumer.seek(partition, end)
             on_listening()
             async for message in consumer:
-                with suppress(Undecodable):
-                    self._offer(decode(message.value, Intervention))
+                if message.topic == EVENTS:
+                    self.answers.read(message.partition, message.offset, message.value or b"")
+                else:
+                    with suppress(Undecodable):
+                        self._offer(decode(message.value, Intervention))
 
     def close(self) -> None:
         self.closed = True

@@ -9,6 +9,7 @@ from starlette.responses import Response, StreamingResponse
 
 from podmate.access import Device
 from podmate.backend import Backend
+from projections import queries
 from projections.records import Document
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
@@ -37,7 +38,14 @@ async def caller(request: Request) -> Device:
     raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
 
-async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES) -> T:
+async def writer(request: Request) -> Device:
+    """The caller, whose pod must be one that can change."""
+    device = await caller(request)
+    refuse_replay(await queries.pod(backend_of(request).db, device.pod))
+    return device
+
+
+async def bytes_of(request: Request, limit: int) -> bytes:
     too_large = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
@@ -46,8 +54,13 @@ async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES
         body += chunk
         if len(body) > limit:
             raise too_large
+    return bytes(body)
+
+
+async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES, empty: bytes = b"") -> T:
+    """`empty` stands in for a body that may be left out."""
     try:
-        return decode(bytes(body), kind)
+        return decode(await bytes_of(request, limit) or empty, kind)
     except Undecodable as error:
         raise HTTPException(400, f"Bad request: {error}.") from None
 

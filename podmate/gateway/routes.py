@@ -17,6 +17,8 @@ from podmate.gateway.requests import (
     refuse_replay,
     token_of,
 )
+from podmate.gateway.screens import SCREEN_ROUTES
+from podmate.gateway.tasks import TASK_ROUTES
 from projections import queries
 from schemas import signals
 from schemas.api import Acknowledged, Invite, InviteRequest, JoinRequest
@@ -114,4 +116,6 @@ ROUTES = [
     Route("/v1/lessons/{id}", memory.forget, methods=["DELETE"]),
     Route("/v1/graph", memory.graph),
     Route("/v1/graph/{question}", memory.ask),
+    *SCREEN_ROUTES,
+    *TASK_ROUTES,
 ]

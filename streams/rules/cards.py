@@ -1,5 +1,7 @@
 """The words on a card: who, which file and lines, why, and what to do next."""
 
+from msgspec.structs import replace
+
 from schemas.collisions import ACTION_WORDS, Card, Cause, Collision, Side
 from schemas.work import in_words
 
@@ -33,6 +35,83 @@ _LINED: tuple[Cause, ...] = ("same_lines", "same_function", "same_definition", "
 
 
 def card_for(collision: Collision) -> Card:
+    return _KINDS.get(collision.kind, _changes)(collision)
+
+
+def _open_file(collision: Collision) -> Card:
+    """For the viewer alone, who is the one that can still avoid it."""
+    holder, viewer = collision.sides
+    if holder.status in ("viewing", "unsaved"):
+        message = f"{holder.member} and {viewer.member} both have a file called {collision.path} open."
+        return Card(message, "No report says which file that is.", "Compare notes before changing it.", "ping_teammate")
+    lines = f" ({in_words(holder.lines)})" if holder.lines else ""
+    if collision.cause == "same_name":
+        message = f"{viewer.member} has {viewer.path} open, and {holder.member} has changed {collision.path}{lines}."
+        why = "The screen does not show whether that is the same file."
+    else:
+        message = f"{viewer.member} has {collision.path} open, and {holder.member} has unpushed changes in it{lines}."
+        why = (
+            f"Both are in {collision.symbols[0]}."
+            if collision.symbols
+            else "What is on the screen lacks those changes."
+        )
+    return Card(message, why, f"Ask {holder.member} before changing it.", "ping_teammate", to=(viewer.member,))
+
+
+def _research(collision: Collision) -> Card:
+    editor, researcher = collision.engineers
+    name, source = _name(collision.path), f" ({collision.source})" if collision.source else ""
+    reading = f"{researcher} is researching {collision.topic}"
+    return Card(
+        f"\N{HANDSHAKE} {reading}{source} while {editor} edits {name} \N{EM DASH} sync up before duplicating effort.",
+        _sentence(collision.reason),
+        f"{researcher}: ask {editor} what is done already. This is not a merge conflict.",
+        "ping_teammate",
+        voice=f"{reading} while {editor} works on {name}. Worth a quick sync.",
+    )
+
+
+def _task(collision: Collision) -> Card:
+    """Until a verdict confirms it, only the newcomer is interrupted."""
+    first, second = collision.sides
+    theirs, new = f'{first.member}\'s task "{first.path}"', f'{second.member}\'s task "{second.path}"'
+    if collision.cause == "duplicate_task":
+        return Card(
+            f"{new} duplicates {theirs}.",
+            f"{second.member}'s verdict: {collision.reason}",
+            f"Agree who does it, and cancel the other. {first.member} was there first.",
+            "ping_teammate",
+            voice=f"{second.member} and {first.member} have taken on the same task.",
+        )
+    task, against = (side.workspace.partition(":")[2] for side in (second, first))
+    step = f"Compare them, then: podmate task verdict {task} duplicate|distinct --against {against} --reason WHY"
+    return Card(
+        f"{new} may duplicate {theirs}.", _sentence(collision.reason), step, "ping_teammate", to=(second.member,)
+    )
+
+
+_KINDS = {"screen": _open_file, "research": _research, "task": _task}
+
+
+def _changes(collision: Collision) -> Card:
+    card, names, name = _written(collision), _names(collision), _name(collision.path)
+    if collision.kind == "main":
+        voice = f"{names[0]}, your changes to {name} conflict with the main branch."
+    else:
+        outcome = "Git will conflict." if collision.conflict else "That has been a problem before."
+        voice = f"{names[0]} and {names[-1]} are both changing {name}. {outcome}"
+    return replace(card, voice=voice) if collision.severity == "critical" else card
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _sentence(phrase: str | None) -> str:
+    return f"{phrase[:1].upper()}{phrase[1:].rstrip('.')}." if phrase else ""
+
+
+def _written(collision: Collision) -> Card:
     did, why = _WORDS[collision.cause]
     did = did.format(path=collision.path, symbols=", ".join(collision.symbols[:3]))
     names = _names(collision)

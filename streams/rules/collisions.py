@@ -23,16 +23,31 @@ class Workspace(Struct, frozen=True, dict=True):
     def footprint(self) -> Footprint:
         return Footprint.of(self.work)
 
+    @cached_property
+    def by_name(self) -> dict[str, list[FileChange]]:
+        """The changed files by their bare name, in one case, since a screen may be misread in that."""
+        found: dict[str, list[FileChange]] = {}
+        for file in self.footprint.present.values():
+            found.setdefault(file.path.rpartition("/")[2].casefold(), []).append(file)
+        return found
+
+    def shares_repo_with(self, other: "Workspace") -> bool:
+        return not set(self.work.checkout.repo.marks).isdisjoint(other.work.checkout.repo.marks)
+
+    def side(self, file: FileChange, hunks: Hunks) -> Side:
+        checkout, lines = self.work.checkout, spans(hunks[:MAX_SPANS])
+        return Side(self.member, self.id, checkout.name, checkout.branch, file.path, file.status, lines)
+
 
 def between(first: Workspace, second: Workspace) -> list[Collision]:
-    if set(first.work.checkout.repo.marks).isdisjoint(second.work.checkout.repo.marks):
+    if not first.shares_repo_with(second):
         return []
     return [
         _collision(
             "file",
             clash,
             first,
-            (_side(first, clash.ours, clash.our_hunks), _side(second, clash.theirs, clash.their_hunks)),
+            (first.side(clash.ours, clash.our_hunks), second.side(clash.theirs, clash.their_hunks)),
         )
         for clash in foresee(first.footprint, second.footprint)
     ]
@@ -44,16 +59,10 @@ def with_main(workspace: Workspace) -> list[Collision]:
     if not work.main.files:
         return []
     return [
-        _collision("main", clash, workspace, (_side(workspace, clash.ours, clash.our_hunks),))
+        _collision("main", clash, workspace, (workspace.side(clash.ours, clash.our_hunks),))
         for clash in foresee(workspace.footprint, Footprint(work.main, base=work.checkout.base))
         if clash.conflict
     ]
-
-
-def _side(workspace: Workspace, file: FileChange, hunks: Hunks) -> Side:
-    checkout = workspace.work.checkout
-    lines = spans(hunks[:MAX_SPANS])
-    return Side(workspace.member, workspace.id, checkout.name, checkout.branch, file.path, file.status, lines)
 
 
 def _collision(kind: Kind, clash: Clash, workspace: Workspace, sides: tuple[Side, ...]) -> Collision:

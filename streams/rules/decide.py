@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from schemas import events as e
 from schemas import signals as s
 from schemas.settings import PodSettings
-from streams.rules import episodes, learning, replays, workspaces
+from streams.rules import episodes, learning, replays, screens, tasks, workspaces
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.state import Pod
 
@@ -28,6 +28,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         workspaces.expire_silent(decision)
         episodes.close_settled(decision)
         learning.end_expired(decision)
+        tasks.answer_overdue(decision)
     match body:
         case s.Invited():
             _invite(decision, body.member)
@@ -37,6 +38,15 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             workspaces.take_report(decision, body)
         case s.Revoked():
             workspaces.revoke(decision, body.device)
+            screens.revoke(decision, body.device)
+        case s.Observed():
+            screens.take_observation(decision, body)
+        case s.ResearchScored():
+            screens.take_scores(decision, body)
+        case s.TaskOpened() | s.TaskJudged() | s.TaskEnded():
+            tasks.take_step(decision, body)
+        case s.TaskScored():
+            tasks.take_scores(decision, body)
         case s.Answered():
             learning.take_answer(decision, body)
         case s.ForgetAsked():
@@ -45,13 +55,17 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             pass
         case _:
             assert_never(body)
-    if not state.replay and any(isinstance(event, e.SettingsChanged | e.LessonEnded) for event in decision.events):
-        episodes.fire_untold(decision)
+    if not state.replay:
+        screens.reconcile_screens(decision)
+        if any(isinstance(event, e.SettingsChanged | e.LessonEnded) for event in decision.events):
+            episodes.fire_untold(decision)
     return decision.events
 
 
 def timer_is_due(state: Pod, now: datetime) -> bool:
-    return not state.replay and any(due(state, now) for due in (episodes.settled, workspaces.silent, learning.expired))
+    return not state.replay and any(
+        due(state, now) for due in (episodes.settled, workspaces.silent, learning.expired, tasks.overdue)
+    )
 
 
 def _invite(decision: Decision, member: str) -> None:

@@ -1,20 +1,19 @@
 """The intervention stage: edge-triggered, so that one collision interrupts once.
 
-An episode is one collision between the same workspaces at one path. It fires when it opens at an interrupting
+An episode is one collision between the same parties about one thing. It fires when it opens at an interrupting
 severity, and again only if that rises. When the collision goes or gets milder the episode stays, so an undo or a
 rebase does not fire it twice. Only after the settle time does it close, and the next collision there is a new one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import Literal
 
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.collisions import RANK, Collision
+from schemas.collisions import RANK, SEEN_ON_SCREENS, Collision
 from streams.rules.cards import card_for
-from streams.rules.collisions import between, with_main
 from streams.rules.decision import Decision
 from streams.rules.learning import informed, quiet_for
 from streams.rules.state import Episode, Pod
@@ -22,15 +21,13 @@ from streams.rules.state import Episode, Pod
 Key = tuple[str, str, frozenset[str]]
 
 
-def reconcile(decision: Decision, workspace_id: str) -> None:
-    """Bring the episodes of one workspace in line with what it collides with now."""
+def reconcile(decision: Decision, found: Iterable[Collision], among: Callable[[Collision], bool]) -> None:
+    """Bring the episodes that `among` picks in line with the collisions that there are now."""
     known = {
-        _key(episode.collision): episode
-        for episode in decision.pod.episodes.values()
-        if any(side.workspace == workspace_id for side in episode.collision.sides)
+        key_of(episode.collision): episode for episode in decision.pod.episodes.values() if among(episode.collision)
     }
-    for collision in list(_collisions(decision.pod, workspace_id)):
-        episode = known.pop(_key(collision), None)
+    for collision in list(found):
+        episode = known.pop(key_of(collision), None)
         collision = informed(decision.pod, _continuing(collision, episode.collision) if episode else collision, episode)
         if episode and collision.conflict and episode.told == "critical" and not episode.told_conflict:
             # Memory made a warning critical. That git will now conflict is still news, and so a new episode.
@@ -58,7 +55,12 @@ def fire_untold(decision: Decision) -> None:
 
 def settled(pod: Pod, now: datetime) -> list[Episode]:
     since = now - timedelta(seconds=pod.settings.settle_seconds)
-    return [episode for episode in pod.episodes.values() if episode.eased_at and episode.eased_at <= since]
+    on_screens = now - timedelta(seconds=pod.settings.screen_settle_seconds)
+    return [
+        episode
+        for episode in pod.episodes.values()
+        if episode.eased_at and episode.eased_at <= (on_screens if episode.collision.kind in SEEN_ON_SCREENS else since)
+    ]
 
 
 def close_settled(decision: Decision) -> None:
@@ -79,14 +81,6 @@ def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "su
     decision.emit(e.EpisodeClosed(episode.id))
 
 
-def _collisions(pod: Pod, workspace_id: str) -> Iterator[Collision]:
-    if workspace := pod.workspaces.get(workspace_id):
-        for other in pod.workspaces.values():
-            if other is not workspace:
-                yield from between(other, workspace)
-        yield from with_main(workspace)
-
-
 def _fire(decision: Decision, episode: Episode, collision: Collision) -> None:
     rank = RANK[collision.severity]
     if rank >= RANK[decision.pod.settings.interrupt_at] and rank > RANK[episode.told]:
@@ -98,13 +92,23 @@ def _fire(decision: Decision, episode: Episode, collision: Collision) -> None:
             decision.emit(e.InterventionRaised(decision.next_id(), episode.id, collision, card_for(collision)))
 
 
-def _key(collision: Collision) -> Key:
+def key_of(collision: Collision) -> Key:
     """The workspaces imply the repository."""
-    return collision.kind, collision.path, frozenset(side.workspace for side in collision.sides)
+    if collision.kind == "research":
+        return research_key(collision.path, *collision.engineers)
+    subject = "" if collision.kind == "task" else collision.path
+    return collision.kind, subject, frozenset(side.workspace for side in collision.sides)
+
+
+def research_key(path: str, editor: str, researcher: str) -> Key:
+    """By member and file name, so the episode goes on when a file that was only seen on a screen is saved."""
+    return "research", path.rpartition("/")[2], frozenset([f"{editor}/{researcher}"])
 
 
 def _continuing(collision: Collision, earlier: Collision) -> Collision:
     """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
+    if collision.kind not in ("file", "main"):
+        return collision
     worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
     in_order = collision.sides[0].workspace == earlier.sides[0].workspace
     sides = collision.sides if worse or in_order else collision.sides[::-1]
@@ -113,4 +117,11 @@ def _continuing(collision: Collision, earlier: Collision) -> Collision:
 
 def _gist(collision: Collision) -> tuple[object, ...]:
     """Line numbers move with every keystroke, and the log has them in the work itself."""
-    return collision.severity, collision.cause, collision.symbols, collision.seen_before
+    return (
+        collision.severity,
+        collision.cause,
+        collision.symbols,
+        collision.seen_before,
+        collision.path,
+        collision.topic,
+    )

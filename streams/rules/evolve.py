@@ -12,9 +12,12 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.collisions import RANK
 from schemas.lessons import Subject
+from schemas.tasks import FINISHED, Task
 from schemas.work import Changes, Work
 from streams.rules.collisions import Workspace
-from streams.rules.state import Episode, Lease, Pod, Quiet, Raised
+from streams.rules.state import Episode, Lease, Pod, Quiet, Raised, Screen, Waiting
+
+FINISHED_KEPT = 500
 
 
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
@@ -32,6 +35,21 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.WorkWithdrawn():
             pod.workspaces.pop(event.workspace, None)
             pod.leases[event.workspace] = Lease(event.seq, "", at, expired=event.reason != "removed")
+        case e.ScreenChanged():
+            pod.screens[event.screen] = Screen(
+                event.screen, event.member, event.device, event.origin, event.observation
+            )
+        case e.ScreenEnded():
+            pod.screens.pop(event.screen, None)
+        case e.ResearchMatched():
+            if event.screen in pod.screens:
+                pod.screens[event.screen] = replace(pod.screens[event.screen], leads=event.leads)
+        case e.TaskRequested():
+            pod.waiting[event.request] = Waiting(event, at)
+        case e.RequestAnswered() | e.RequestRefused():
+            pod.waiting.pop(event.request, None)
+        case e.TaskChanged():
+            _change_task(pod, event.task)
         case e.EpisodeOpened():
             pod.episodes[event.episode] = Episode(event.episode, event.collision, told=event.told)
         case e.CollisionChanged():
@@ -73,6 +91,16 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     work = Work(event.checkout or work.checkout, changes, work.main if event.main is None else event.main)
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
     pod.leases[event.workspace] = Lease(event.seq, device, at)
+
+
+def _change_task(pod: Pod, task: Task) -> None:
+    if task.status in FINISHED:
+        pod.tasks.pop(task.id, None)
+        pod.finished[task.id] = task
+        if len(pod.finished) > FINISHED_KEPT:
+            del pod.finished[next(iter(pod.finished))]
+    else:
+        pod.tasks[task.id] = task
 
 
 def _update(pod: Pod, episode_id: str, at: datetime, **changes: object) -> None:

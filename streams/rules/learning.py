@@ -30,9 +30,11 @@ def take_answer(decision: Decision, answer: Answered) -> None:
     outcome = _outcome(raised, answer)
     if earlier is None or replace(earlier, replaces=None) != outcome:
         decision.emit(replace(outcome, replaces=earlier.answer if earlier else None))
-    # The main branch has no owner to learn, and only ever speaks up for a conflict.
-    if raised.subject.kind != "main":
+    # An owner makes later warnings critical, so only two people's changes to the file are evidence enough.
+    if raised.subject.kind == "file":
         (_learn_owner if outcome.teaches_owner else _take_back_owner)(decision, raised, outcome)
+    # The main branch only ever speaks up for a conflict.
+    if raised.subject.kind != "main":
         _learn_quiet(decision, outcome)
 
 
@@ -54,13 +56,16 @@ def end_expired(decision: Decision) -> None:
 
 
 def quiet_for(pod: Pod, collision: Collision) -> e.QuietLearned | None:
-    quiet = None if collision.conflict or not pod.quiets else pod.quiets.get(Subject.of(collision).signature)
+    certain = collision.conflict or collision.cause == "duplicate_task"
+    quiet = None if certain or not pod.quiets else pod.quiets.get(Subject.of(collision).signature)
     return quiet.learned if quiet else None
 
 
 def informed(pod: Pod, collision: Collision, episode: Episode | None) -> Collision:
     """The collision with what the pod knows of its file. A warning whose like was real before becomes critical."""
-    lesson = pod.owners.get(Subject.of(collision).file) if pod.owners and collision.kind == "file" else None
+    if collision.kind != "file":
+        return collision
+    lesson = pod.owners.get(Subject.of(collision).file) if pod.owners else None
     raised = episode is not None and episode.collision.severity == "critical" and not episode.collision.conflict
     if episode and (raised if lesson is None else episode.id == lesson.episode):
         # An episode is not its own precedent, and forgetting one does not take back a card.

@@ -23,13 +23,14 @@ class Ledger(Struct):
     position: int = -1
     pods: dict[str, Pod] = field(default_factory=dict)
 
-    def fold(self, offset: int, value: bytes) -> None:
+    def fold(self, offset: int, value: bytes) -> Record | None:
         self.cursor, record = advance(self.cursor, offset, value)
         if record:
             self.position = record.position
             pod = self.pods.setdefault(record.pod, Pod())
             for event in record.events:
                 evolve(pod, event, record.at)
+        return record
 
     def propose(self, position: int, signal: Signal) -> bytes | None:
         """The log record for a signal, or None if it changes nothing or was decided before."""

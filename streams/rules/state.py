@@ -8,10 +8,24 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.collisions import Action, Cause, Collision, Severity
 from schemas.lessons import Subject
+from schemas.screens import Lead, Observation, Origin
 from schemas.settings import PodSettings
+from schemas.tasks import Task
 from streams.rules.collisions import Workspace
 
-EVERYDAY = (e.WorkChanged, e.EpisodeOpened, e.CollisionChanged, e.CollisionCleared, e.EpisodeClosed)
+EVERYDAY = (
+    e.WorkChanged,
+    e.EpisodeOpened,
+    e.CollisionChanged,
+    e.CollisionCleared,
+    e.EpisodeClosed,
+    e.ScreenChanged,
+    e.ScreenEnded,
+    e.ResearchMatched,
+    e.TaskRequested,
+    e.RequestAnswered,
+    e.RequestRefused,
+)
 """These events change only the present, so deciding them costs the same however long the past is."""
 
 
@@ -54,6 +68,22 @@ class Quiet(Struct, frozen=True):
     until: datetime
 
 
+class Screen(Struct, frozen=True):
+    """A shared screen, or the research of the agents on one device."""
+
+    id: str
+    member: str
+    device: str
+    origin: Origin
+    observation: Observation
+    leads: tuple[Lead, ...] = ()
+
+
+class Waiting(Struct, frozen=True):
+    requested: e.TaskRequested
+    since: datetime
+
+
 class Pod(Struct):
     """`quiets` is by signature. `owners` is by file, as is `replaced`, the lesson that would stand without that one."""
 
@@ -70,14 +100,24 @@ class Pod(Struct):
     owners: dict[str, e.OwnerLearned] = field(default_factory=dict)
     replaced: dict[str, e.OwnerLearned] = field(default_factory=dict)
     quiets: dict[str, Quiet] = field(default_factory=dict)
+    screens: dict[str, Screen] = field(default_factory=dict)
+    tasks: dict[str, Task] = field(default_factory=dict)
+    finished: dict[str, Task] = field(default_factory=dict)
+    waiting: dict[str, Waiting] = field(default_factory=dict)
 
     def fork(self) -> "Pod":
         """A pod that can take `EVERYDAY` events without changing this one."""
         return replace(
-            self, workspaces=self.workspaces.copy(), leases=self.leases.copy(), episodes=self.episodes.copy()
+            self,
+            workspaces=self.workspaces.copy(),
+            leases=self.leases.copy(),
+            episodes=self.episodes.copy(),
+            screens=self.screens.copy(),
+            waiting=self.waiting.copy(),
         )
 
     def own_past(self) -> None:
         """Lets a fork take any event."""
         self.interventions, self.ended = self.interventions.copy(), self.ended.copy()
         self.owners, self.replaced, self.quiets = self.owners.copy(), self.replaced.copy(), self.quiets.copy()
+        self.tasks, self.finished = self.tasks.copy(), self.finished.copy()

@@ -4,12 +4,15 @@ Offline is not clear: silence changes nothing for seven days. The log holds no h
 the workspace's lease only every few hours, and the lease runs that much longer.
 """
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Literal
 
 from schemas import events as e
+from schemas.collisions import Collision
 from schemas.signals import Reported
 from schemas.work import Work
+from streams.rules.collisions import between, with_main
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.episodes import reconcile
 from streams.rules.state import Pod
@@ -35,7 +38,7 @@ def take_report(decision: Decision, signal: Reported) -> None:
     else:
         # Logged even when nothing differs: the state may have changed and changed back, with that report still to come.
         decision.emit(_delta(pod, workspace, signal, report.work))
-        reconcile(decision, workspace)
+        _reconcile(decision, workspace)
 
 
 def revoke(decision: Decision, device: str) -> None:
@@ -64,7 +67,22 @@ def _withdraw(
     known = decision.pod.workspaces.get(workspace)
     cleared = tuple(file.path for file in known.work.changes.files) if known else ()
     decision.emit(e.WorkWithdrawn(workspace, member, seq, reason, cleared))
-    reconcile(decision, workspace)
+    _reconcile(decision, workspace)
+
+
+def _reconcile(decision: Decision, workspace: str) -> None:
+    def among(collision: Collision) -> bool:
+        return collision.kind in ("file", "main") and any(side.workspace == workspace for side in collision.sides)
+
+    reconcile(decision, _collisions(decision.pod, workspace), among)
+
+
+def _collisions(pod: Pod, workspace_id: str) -> Iterator[Collision]:
+    if workspace := pod.workspaces.get(workspace_id):
+        for other in pod.workspaces.values():
+            if other is not workspace:
+                yield from between(other, workspace)
+        yield from with_main(workspace)
 
 
 def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChanged:

@@ -13,18 +13,20 @@ from schemas import signals
 from schemas.codec import decode, encode
 from schemas.events import Record
 from schemas.log import Cursor, advance
+from schemas.screens import Lead, Observation
+from schemas.tasks import TaskText
 from streams.rules.decide import decide
 from streams.rules.decision import Undecidable
 from streams.rules.evolve import evolve
 from streams.rules.ledger import Ledger
 from streams.rules.state import Pod
-from tests.support.given import edit, report, reported, signal
+from tests.support.given import edit, hashed, report, reported, signal
 
 MEMBERS = ("alice", "bob", "carol")
 SEEDS = range(20)
 
 
-def history(seed, length=70):
+def history(seed, length=100):
     """Two pods' signals in one partition, with late reports, timers, settings and answers."""
     chance, ledger, made, seconds, cards = random.Random(seed), Ledger(), [], 0, []
     for position in range(length):
@@ -32,6 +34,8 @@ def history(seed, length=70):
         seconds += chance.choice([0, 1, 5, 40])
         if position < 6:
             pod, body = "pq"[position % 2], signals.Invited(MEMBERS[position // 2])
+        elif chance.random() < 0.3:
+            body = screen_or_task(chance, ledger.pods[pod], member, f"{position:x}")
         elif roll < 0.75:
             paths = chance.sample(["a.py", "b.py", "c.py"], chance.randint(0, 3))
             files = [edit(chance.randint(1, 6), chance.random(), path, chance.choice([None, "f"])) for path in paths]
@@ -51,6 +55,21 @@ def history(seed, length=70):
             cards += decode(value, Record).interventions()
     assert cards
     return made
+
+
+def screen_or_task(chance, pod, member, request):
+    seen = chance.choice([None, Observation("editing", "a.py"), Observation("research", topic="Tax")])
+    text = TaskText(chance.choice(["Round the tax", "Round tax up", "Send invoices"]))
+    bodies = [signals.Observed(member, hashed(member), seen), signals.TaskOpened(request, member, "start", text)]
+    leads = tuple(Lead(workspace, "b.py", chance.choice([0.5, 0.9]), "alike") for workspace in pod.workspaces)
+    bodies += [
+        signals.ResearchScored(one.id, one.observation, leads) for one in pod.screens.values() if one.observation.topic
+    ]
+    bodies += [signals.TaskScored(waiting, dict.fromkeys(pod.tasks, 0.9)) for waiting in pod.waiting]
+    for task in list(pod.tasks.values())[-1:]:
+        bodies.append(signals.TaskJudged(request, task.member, task.id, chance.choice(["duplicate", "distinct"]), "So"))
+        bodies.append(signals.TaskEnded(request, task.member, task.id, "done"))
+    return chance.choice(bodies)
 
 
 def propose(ledger, position, one):

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from schemas import events, signals
 from schemas.codec import decode, encode
+from schemas.screens import Observation
 from schemas.signals import Signal
 from schemas.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Work
 from streams.rules.ledger import Ledger
@@ -60,6 +61,14 @@ class Given:
     def reports(self, member, *files, seq=None, **options):
         return self.when(reported(member, report(seq or self.position, *files, **options)))
 
+    def sees(self, member, mode=None, device=None, origin="screen", **fields):
+        observation = mode and Observation(mode, **fields)
+        return self.when(signals.Observed(member, hashed(device or member), observation, origin))
+
     def later(self, seconds):
         self.seconds += seconds
         return self.when(signals.TimerDue())
+
+    def open(self):
+        found = (episode.collision for episode in self.state.episodes.values() if not episode.gone)
+        return [(collision.kind, collision.path, collision.severity) for collision in found]

@@ -1,0 +1,67 @@
+"""`podmate screen`."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from filelock import FileLock, Timeout
+
+from podmate.joined import joined
+from podmate.terminal import stop_on_signal, warn
+from schemas.errors import PodmateError
+from schemas.screens import FRAMES_GONE_SECONDS
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@click.command()
+@click.option("--local", is_flag=True, help="Read the screen here, and send only the file name or topic.")
+@click.option("--monitor", default=1, type=click.IntRange(1), help="Which monitor.")
+@click.option(
+    "--image",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Share this JPEG or PNG in place of the screen. It is read again every second.",
+)
+def screen(local: bool, monitor: int, image: Path | None) -> None:
+    """Share this screen with Podmate until Ctrl-C. Teammates see a file name or a topic, never the picture."""
+    here = joined()
+    try:
+        from podmate import sharing
+
+        source = _source(monitor, image)
+    except ModuleNotFoundError as error:
+        raise PodmateError(
+            f"This command needs the `screen` extra ({error.name} is missing): install Podmate as 'podmate[screen]'."
+        ) from None
+    client, membership = here.client(), here.link.membership
+    try:
+        lock = FileLock(here.links.home / f"screen-{membership.device}.lock").acquire(blocking=False)
+    except Timeout:
+        raise PodmateError(
+            f"`podmate screen` is already sharing this machine's screen with {membership.pod}."
+        ) from None
+    with lock, source as take:
+        # Whatever is wrong with the screen or the server is said before sharing is.
+        take()
+        client.stop_sharing()
+        stop = stop_on_signal()
+        if local:
+            leaves = "No picture leaves this machine: only a file name, or a topic and its domain."
+        else:
+            leaves = (
+                f"Pictures go to the server, which keeps them for {FRAMES_GONE_SECONDS} s and may have Gemini "
+                "read them. With --local they stay here."
+            )
+        warn(f"Sharing {image or 'this screen'} with {membership.pod} until Ctrl-C. {leaves}")
+        sharing.share(take, client, local, stop)
+    warn("Stopped sharing.")
+
+
+def _source(monitor: int, image: Path | None) -> "AbstractContextManager[Callable[[], Image]]":
+    from connectors.screen import capturing
+    from streams.vision.pictures import open_picture
+
+    return nullcontext(lambda: open_picture(image.read_bytes())) if image else capturing(monitor)

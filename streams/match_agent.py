@@ -1,0 +1,110 @@
+"""The match stage for one partition: follows the log, and returns the model's scores as signals.
+
+It keeps nothing that the log does not, and a repeated score changes nothing, so it can stop anywhere. Tasks are scored
+at once, since someone is waiting. Research is scored in the background, from the pod as it stands by then.
+"""
+
+import asyncio
+from datetime import UTC, datetime
+from itertools import islice
+
+from schemas import events as e
+from schemas.codec import encode
+from schemas.signals import Body, ResearchScored, Signal, TaskScored
+from schemas.topics import EVENTS, SIGNALS, Topics
+from streams.model import Model
+from streams.rules import duplicates, research, tasks
+from streams.rules.ledger import Ledger
+from streams.rules.likeness.research import Edit, Overlap, Reading, edit_texts, overlap, reading_text
+from streams.rules.likeness.tasks import task_text
+from streams.rules.state import Pod
+from streams.snapshots import Snapshots
+
+LOADING_SECONDS = 20
+
+Scored = dict[Reading, dict[Edit, Overlap]]
+
+
+class Matcher:
+    def __init__(self, topics: Topics, partition: int, ledger: Ledger, snapshots: Snapshots, model: Model) -> None:
+        self.topics, self.partition, self.ledger, self.snapshots, self.model = (
+            topics,
+            partition,
+            ledger,
+            snapshots,
+            model,
+        )
+        self.next_offset = ledger.cursor.offset
+        self.changed = dict.fromkeys(ledger.pods)
+        self.scored: dict[str, Scored] = {}
+        self.had_model = False
+        self.background: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def resume(cls, snapshots: Snapshots, model: Model, topics: Topics, partition: int) -> "Matcher":
+        ledger = await snapshots.load(topics, partition)
+        async for offset, value in topics.read(EVENTS, partition, ledger.cursor.offset):
+            ledger.fold(offset, value)
+        return cls(topics, partition, ledger, snapshots, model)
+
+    async def handle(self, offset: int, value: bytes) -> None:
+        record = self.ledger.fold(offset, value)
+        self.next_offset = self.ledger.cursor.offset
+        self.snapshots.offer(self.partition, self.ledger)
+        if record and not record.replay:
+            self.changed[record.pod] = None
+            pod = self.ledger.pods[record.pod]
+            for event in record.events:
+                if isinstance(event, e.TaskRequested) and event.request not in tasks.overdue(pod, datetime.now(UTC)):
+                    await self._score_task(record.pod, pod, event)
+
+    async def tick(self, audit: bool) -> None:
+        if self.background and self.background.done():
+            self.background.result()
+            self.background = None
+        if self.background is None and not self.model.is_due(LOADING_SECONDS):
+            if self.model.is_loaded != self.had_model:
+                self.had_model, self.changed, self.scored = self.model.is_loaded, dict.fromkeys(self.ledger.pods), {}
+            if self.changed:
+                pods, self.changed = [*self.changed], {}
+                self.background = asyncio.create_task(self._look_at(pods))
+
+    async def _score_task(self, pod_id: str, pod: Pod, requested: e.TaskRequested) -> None:
+        others = duplicates.others(pod, requested)
+        cosines = await self.model.similarities(task_text(requested.text), [task_text(task.text) for task in others])
+        by_id = None if cosines is None else {task.id: round(one, 5) for task, one in zip(others, cosines, strict=True)}
+        await self._send(pod_id, TaskScored(requested.request, by_id))
+
+    async def _look_at(self, pods: list[str]) -> None:
+        for pod_id in pods:
+            if not (pod := self.ledger.pods[pod_id].fork()).replay:
+                await self._score_research(pod_id, pod)
+                await self.model.warm([task_text(task.text) for task in (pod.tasks | pod.finished).values()])
+
+    async def _score_research(self, pod_id: str, pod: Pod) -> None:
+        """Only the pairs that are new since the last look are scored."""
+        earlier = self.scored.pop(pod_id, {})
+        readings = [(screen, reading) for screen in pod.screens.values() if (reading := research.reading_of(screen))]
+        edits = research.edits(pod) if readings else []
+        for screen, reading in readings:
+            theirs = [edited for edited in edits if edited.member != screen.member]
+            known = earlier.get(reading, {})
+            known |= await self._overlaps(reading, [edited.edit for edited in theirs if edited.edit not in known])
+            scored = [(edited, known[edited.edit]) for edited in theirs]
+            self.scored.setdefault(pod_id, {}).setdefault(reading, {}).update(
+                (one.edit, found) for one, found in scored
+            )
+            if (leads := research.leads(pod, screen, scored)) != screen.leads:
+                await self._send(pod_id, ResearchScored(screen.id, screen.observation, leads))
+
+    async def _overlaps(self, reading: Reading, edits: list[Edit]) -> dict[Edit, Overlap]:
+        texts = {edit: edit_texts(edit) for edit in edits}
+        cosines = await self.model.similarities(reading_text(reading), [text for own in texts.values() for text in own])
+        rest = iter(cosines or ())
+        return {
+            edit: overlap(reading, edit, None if cosines is None else [*islice(rest, len(own))])
+            for edit, own in texts.items()
+        }
+
+    async def _send(self, pod: str, body: Body) -> None:
+        await self.topics.send(SIGNALS, self.partition, pod, encode(Signal(pod=pod, at=datetime.now(UTC), body=body)))

@@ -1,0 +1,102 @@
+"""One member is reading about what another is editing.
+
+The match agent finds each researcher's leads, and they arrive as a signal. Here one of them becomes the collision: the
+one that the researcher has been told of already, so long as it still matches, and otherwise the best.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemas.collisions import Collision, Side
+from schemas.fields import MAX_SYMBOLS
+from schemas.screens import Lead
+from streams.rules import open_files
+from streams.rules.episodes import Key, key_of, research_key
+from streams.rules.likeness.research import WEAK, Edit, Overlap, Reading
+from streams.rules.state import Pod, Screen
+
+BEST = 3
+MOST = 20
+
+
+class Edited(NamedTuple):
+    party: str
+    member: str
+    edit: Edit
+
+
+def reading_of(screen: Screen) -> Reading | None:
+    seen = screen.observation
+    return Reading(seen.topic, seen.source) if seen.topic else None
+
+
+def edits(pod: Pod) -> list[Edited]:
+    """Every file that someone is editing: by their reports, and by their screen until a report has it."""
+    found = [
+        Edited(workspace.id, workspace.member, Edit(file.path, file.symbols[:MAX_SYMBOLS], file.imports))
+        for workspace in pod.workspaces.values()
+        for file in workspace.footprint.present.values()
+        if not file.quiet
+    ]
+    for screen in pod.screens.values():
+        seen = screen.observation
+        if seen.file and all(one.workspace.member != screen.member for one in open_files.candidates(pod, screen)):
+            edit = Edit(seen.file.lstrip("/") or "?", (seen.symbol,) if seen.symbol else (), ())
+            found.append(Edited(screen.id, screen.member, edit))
+    return found
+
+
+def leads(pod: Pod, screen: Screen, scored: list[tuple[Edited, Overlap]]) -> tuple[Lead, ...]:
+    """The best few, and any other that has an episode. Scores are rounded, so that few saves change them."""
+    floor, told = min(WEAK, pod.settings.research_at), _told(pod)
+    ranked = sorted((one for one in scored if one[1].score >= floor), key=lambda one: (-one[1].score, one[0]))
+    return tuple(
+        Lead(edited.party, edited.edit.path, int(overlap.score * 100 + 1e-9) / 100, overlap.reason)
+        for place, (edited, overlap) in enumerate(ranked)
+        if place < BEST or research_key(edited.edit.path, edited.member, screen.member) in told
+    )[:MOST]
+
+
+def collisions(pod: Pod) -> list[Collision]:
+    best: dict[str, Collision] = {}
+    found = [collision for screen in pod.screens.values() for collision in _possible(pod, screen)]
+    told = _told(pod) if found else set()
+    for collision in sorted(
+        found, key=lambda one: (one.severity == "info", key_of(one) not in told, -(one.score or 0))
+    ):
+        best.setdefault(collision.sides[1].member, collision)
+    return [*best.values()]
+
+
+def _told(pod: Pod) -> set[Key]:
+    return {key_of(one.collision) for one in pod.episodes.values() if one.collision.kind == "research" and one.told}
+
+
+def _possible(pod: Pod, screen: Screen) -> Iterator[Collision]:
+    """Leads are a moment old, so each is checked against the work as it stands."""
+    seen = screen.observation
+    researcher = Side(screen.member, f"{screen.member}/research", "", None, seen.topic or "", "researching")
+    for lead in screen.leads:
+        workspace, other = pod.workspaces.get(lead.party), pod.screens.get(lead.party)
+        if workspace and (file := workspace.footprint.present.get(lead.path)):
+            editor, repo = workspace.side(file, file.hunks), workspace.work.checkout.repo
+            name, mark = repo.name, repo.marks[0]
+        elif other and (other.observation.file or "").lstrip("/") == lead.path:
+            editor, name, mark = open_files.side_of(other), "", ""
+        else:
+            continue
+        if editor.member != screen.member:
+            yield Collision(
+                kind="research",
+                repo=name,
+                repo_id=mark,
+                path=lead.path,
+                severity="warn" if lead.score >= pod.settings.research_at else "info",
+                cause="same_topic",
+                conflict=False,
+                sides=(editor, researcher),
+                topic=seen.topic,
+                source=seen.source,
+                score=lead.score,
+                reason=lead.reason,
+            )

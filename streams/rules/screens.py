@@ -1,0 +1,43 @@
+"""What members' screens show. Repeats change nothing, so the log holds no heartbeats."""
+
+from schemas import events as e
+from schemas.collisions import SEEN_ON_SCREENS
+from schemas.signals import Observed, ResearchScored
+from streams.rules import open_files, research
+from streams.rules.decision import Decision, Undecidable
+from streams.rules.episodes import reconcile
+
+BEAR_ON_SCREENS = (e.WorkChanged, e.WorkWithdrawn, e.ScreenChanged, e.ScreenEnded, e.ResearchMatched, e.SettingsChanged)
+
+
+def take_observation(decision: Decision, seen: Observed) -> None:
+    pod = decision.pod
+    if seen.member not in pod.members:
+        raise Undecidable("the observation is from someone who is not a member of this pod")
+    known = pod.screens.get(seen.screen)
+    if seen.observation is None or seen.device in pod.revoked:
+        if known:
+            decision.emit(e.ScreenEnded(seen.screen))
+    elif known is None or known.observation != seen.observation:
+        decision.emit(e.ScreenChanged(seen.screen, seen.member, seen.device, seen.origin, seen.observation))
+
+
+def take_scores(decision: Decision, scored: ResearchScored) -> None:
+    screen = decision.pod.screens.get(scored.screen)
+    if screen and screen.observation == scored.observation and screen.leads != scored.leads:
+        decision.emit(e.ResearchMatched(screen.id, scored.leads))
+
+
+def revoke(decision: Decision, device: str) -> None:
+    for screen in list(decision.pod.screens.values()):
+        if screen.device == device:
+            decision.emit(e.ScreenEnded(screen.id))
+
+
+def reconcile_screens(decision: Decision) -> None:
+    """Any screen can meet any work, so they are all looked at again. A pod with no screens pays nothing."""
+    pod, events = decision.pod, decision.events
+    ended = any(isinstance(event, e.ScreenEnded) for event in events)
+    if ended or (pod.screens and any(isinstance(event, BEAR_ON_SCREENS) for event in events)):
+        found = [*open_files.collisions(pod), *research.collisions(pod)]
+        reconcile(decision, found, lambda collision: collision.kind in SEEN_ON_SCREENS)
