@@ -4,7 +4,7 @@ Text on a screen is level and sharp, so its edges are enough. That takes a fifti
 detector, which is built for photographs.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +15,7 @@ Pixels = NDArray[np.uint8]
 _EDGE = 28
 _TALLEST = 72
 _MOST_MARKS = 40_000
+_MOST_BOXES = 3_000
 
 
 class Box(NamedTuple):
@@ -62,13 +63,38 @@ def find_boxes(grey: Pixels) -> list[Box]:
     """A box for each run of words, and for each icon, from top to bottom."""
     # Only changes from left to right, so that rules, underlines and the borders of bars do not show.
     edges = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((1, 2), np.uint8)) > _EDGE).astype(np.uint8)
-    edges[cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((_TALLEST // 2 + 1, 1), np.uint8)) > 0] = 0
+    border = np.ones((max(36, len(grey) // 28) | 1, 1), np.uint8)
+    edges[cv2.morphologyEx(edges, cv2.MORPH_OPEN, border) > 0] = 0
     edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8)).astype(np.uint8)
     marks = cv2.connectedComponentsWithStats(edges)[2][1 : _MOST_MARKS + 1, :4]
-    width, height = marks[:, 2], marks[:, 3]
-    is_divider = (width <= 3) & (height >= 18)
-    marks = marks[(height <= _TALLEST) & ~is_divider & (width * height >= 3)]
-    return sorted(_lines(_words(marks.tolist(), grey.shape)), key=lambda box: (box.top, box.left))
+    marks = marks[(marks[:, 3] <= _TALLEST) & (marks[:, 2] * marks[:, 3] >= 3)]
+    words = _words(_without_dividers(marks).tolist(), grey.shape)
+    lines = _lines([part for word in words for part in _unstacked(word, edges)])
+    return sorted(lines, key=lambda box: (box.top, box.left))[:_MOST_BOXES]
+
+
+def _without_dividers(marks: NDArray[Any]) -> NDArray[Any]:
+    """A thin upright is the stem of a large letter if it stands on the same line as one, and otherwise a border."""
+    left, top, width, height = marks.T
+    kept = (width > 3) | (height < 18)
+    letters, bottom = kept.copy(), top + height
+    for index in np.flatnonzero(~kept)[:_MOST_BOXES]:
+        near = (abs(left - left[index]) < 1.5 * height[index]) & (abs(bottom - bottom[index]) <= 1)
+        kept[index] = (near & letters & (height > 0.6 * height[index])).any()
+    return np.asarray(marks[kept])
+
+
+def _unstacked(word: Box, edges: Pixels) -> list[Box]:
+    """Tightly set lines touch here and there. They part where a row is nearly empty."""
+    if word.height < 22 or word.length < 1.5:
+        return [word]
+    ink = edges[word.top : word.bottom, word.left : word.right].sum(axis=1)
+    cut = 8 + int(ink[8:-8].argmin())
+    if ink[cut] > 0.2 * min(ink[:cut].max(), ink[cut:].max()):
+        return [word]
+    return _unstacked(word._replace(bottom=word.top + cut), edges) + _unstacked(
+        word._replace(top=word.top + cut + 1), edges
+    )
 
 
 def _words(marks: list[list[int]], shape: tuple[int, ...]) -> list[Box]:
@@ -89,10 +115,11 @@ def _lines(words: list[Box]) -> list[Box]:
     done: list[Box] = []
     growing: list[Box] = []
     for word in sorted(words):
-        done += [line for line in growing if word.left - line.right > 1.1 * max(line.height, 10)]
-        growing = [line for line in growing if word.left - line.right <= 1.1 * max(line.height, 10)]
+        done += [line for line in growing if word.left - line.right > 1.1 * max(line.height, 12)]
+        growing = [line for line in growing if word.left - line.right <= 1.1 * max(line.height, 12)]
         for index, line in enumerate(growing):
-            if line.beside(word) and line.joined(word).height <= 1.6 * max(line.height, 9):
+            is_large_icon = line.is_icon and line.height > max(20, 1.8 * word.height)
+            if line.beside(word) and line.joined(word).height <= 1.6 * max(line.height, 9) and not is_large_icon:
                 growing[index] = line.joined(word)
                 break
         else:

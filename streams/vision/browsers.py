@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from streams.vision import privacy
 from streams.vision.boxes import Box
-from streams.vision.names import FILE
 from streams.vision.reading import PRIVATE, Reading
 from streams.vision.sensitive import is_manual, private_labels, private_title
 from streams.vision.windows import Window
@@ -21,7 +20,11 @@ _BROWSER = re.compile(
 )
 _TAB = re.compile(r"(?:(?!\s[xX]\s|\s[xX]$)[^\u00d7\u2715+]|(?<=[\w+])\+)+")
 _MENU = re.compile(r"\b(File|Edit|View|History|Bookmarks|Window|Help)\b.*\b(Edit|View|History|Bookmarks|Window|Help)\b")
+_USUAL_DOMAIN = re.compile(
+    r"^(www|docs)\..*[a-z]$|\.(com|org|net|io|dev|app|ai|co|edu|gov|me|info|tech|cloud|uk|de|fr|eu|ca|jp)$"
+)
 _LABELS_READ = 14
+_CUT_LENGTHS = range(23, 32)
 
 
 class Address(NamedTuple):
@@ -39,13 +42,14 @@ def find_address(window: Window) -> Address | None:
 
 
 def address_in(text: str) -> str | None:
-    match = _ADDRESS.fullmatch(re.sub(r"(?<=[./:])\s(?=[a-z/])|\s(?=[./:]\w)|(?<=:/)\s", "", text[:300]))
-    if not match:
+    mended = re.sub(r"(?<=[./:])\s(?=[a-z/])|\s(?=[./:]\w)", "", text) if "/" in text else text
+    if not (match := _ADDRESS.fullmatch(mended[:300])):
         return None
     host = (match["host"] or "").lower()
-    if host and not match["scheme"]:
-        is_file = not match["path"] and FILE.fullmatch(host) and not host.startswith(("docs.", "www."))
-        if is_file or not re.search(r"(^|\.)[a-z]{2,}$|^(\d+\.){3}\d+$", host):
+    if host and not match["scheme"] and not re.fullmatch(r"localhost|(\d+\.){3}\d+", host):
+        # Alone, `cart.py` and `order.total` are spelled like domains too.
+        is_domain = _USUAL_DOMAIN.search(host) or (match["path"] and re.search(r"\.[a-z]{2,}$", host))
+        if not is_domain:
             return None
     return match["url"].removeprefix(match["scheme"] or "")
 
@@ -77,12 +81,18 @@ def topic_of(title: str, heading: str, address_words: list[str]) -> str:
     if not words or not others:
         return title or heading
     shared = [word for word in words if any(other.startswith(word[:4]) for other in others)]
-    if len(shared) > len(words) / 2 and len(heading) >= len(title) - 2:
+    if len(shared) > len(words) / 2 and len(heading) >= len(title):
         return heading
-    last = words[-1]
-    whole = next((word for word in map(str.lower, others + address_words) if word.startswith(last)), last)
-    title += whole[len(last) :] if len(last) > 2 and title.lower().endswith(last) else ""
+    if len(title) in _CUT_LENGTHS and words[-1] not in others:
+        title = _completed(title, others + address_words)
     return title if set(others) <= set(_words(title)) else f"{title}: {heading}"
+
+
+def _completed(title: str, known: list[str]) -> str:
+    """A title as long as a tab, with its last word made whole or left out. That word's last letter is half faded."""
+    start, _, last = title.rpartition(" ")
+    whole = next((word for word in known if len(last) > 3 and word.lower().startswith(last[:-1].lower())), None)
+    return f"{start} {last[0]}{whole[1:]}" if whole else start.rstrip(" -|\u2013\u2014") or title
 
 
 def _words(text: str) -> list[str]:
@@ -93,9 +103,9 @@ def _is_among_buttons(window: Window, box: Box) -> bool:
     row = [other for other in window.boxes if other.beside(box) and other != box]
     # A line of code that is only an address has other lines close above or below it.
     crowded = any(
-        other.left < box.right and box.left < other.right and 0 < abs(other.middle - box.middle) < 1.5 * box.height
+        other.left < box.right and box.left < other.right and abs(other.middle - box.middle) < 1.5 * box.height
         for other in window.boxes
-        if not other.is_icon
+        if other.width > 3 * box.height and other != box
     )
     return not crowded and sum(other.right <= box.left and other.length < 6 for other in row) >= 2
 

@@ -5,14 +5,14 @@ In order: the window's title, a status line, the breadcrumbs, and the tab that s
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from streams.vision import privacy
 from streams.vision.boxes import Box
 from streams.vision.browsers import is_browser_title
 from streams.vision.gutters import find_gutters, symbol_at
-from streams.vision.names import FILE, mended, path_of
+from streams.vision.names import FILE, Mention, mended, path_of
 from streams.vision.reading import Reading
+from streams.vision.tabs import ARROW, crumbs_and_tabs, focused
 from streams.vision.windows import Row, Window
 
 _EDITOR = re.compile(
@@ -28,64 +28,66 @@ _POSITION = re.compile(
     re.IGNORECASE,
 )
 _MODE = re.compile(r"\b(NOR|INS|SEL|NORMAL|INSERT|VISUAL|REPLACE)\b")
-_STATUS = re.compile(r"\b(All|Top|Bot|UTF-?8|utf-?8|unix|sel|Spaces)\b|\d%|\d+L,\s?\d+[BC]|\[(\+|New|RO)\]")
+_STATUS = re.compile(
+    r"\b(All|Top|Bot|UTF-?8|utf-?8|unix|sel|[Ss]paces|Col(umn)?|col|Pos)\b|\d%|\d+L,\s?\d+[BC]|\[(\+|New|RO)\]"
+)
+_RULER = re.compile(r"\s?(\[.{1,3}\]|[+*])?\s+\(?\d+[,:]\d")
+_ANY_FILE = re.compile(r"\W*?(?P<name>[\w.-]*\.\w+|credentials)(?=\s?[-\u2013\u2014(+])")
+_FOLDER = re.compile(r"[\s*+=●•]*(?:\(|[-\u2013\u2014]\s?)((?:[~/]|[A-Z]:\\)[^\s)]*?)(?=[\s)]|-\s|-[A-Z]|$)")
+_OPENED = re.compile(r'"\s?(\[.*\]\s?)?\d+(L| lines)')
 _PROMPT = re.compile(r"\w@[\w.-]+:\s?[~/].*[$#]|^[$%>]\s")
 _UNSAVED = re.compile(r"[●•*]|\[\+\]|(?<!\S)\+(?!\S)|\bModified\b|\bEdited\b")
-_ARROW = re.compile(r"\s*[>\u203a\u3009\u232a\u27e9\u276f»]\s*|\s[)]\s")
 _ACTIVITIES = {
     "resolving a conflict": re.compile(r"^\d*\s*<{6}|Accept (Current|Incoming)|^Merging:"),
     "reviewing changes": re.compile(r"\((Working Tree|Index)\)"),
     "debugging": re.compile(r"^CALL STACK|Paused on"),
-    "typing": re.compile(r"^\W*INSERT\W*$"),
 }
 
 
-class Mention(NamedTuple):
-    path: str
-    box: Box
-    unsaved: bool = False
-    line: int | None = None
-    symbol: str | None = None
-
-
 def read_editor(window: Window, titled_only: bool = False) -> Reading | None:
-    title, is_named = _title(window)
-    if titled_only and not title and not is_named:
+    title, is_sure = _title(window)
+    if titled_only and not title:
         return None
     footer = " ".join(text for _, text in window.read(window.rows[-3:]) if not _PROMPT.search(text))
-    statuses, gutters = _statuses(window), find_gutters(window)
-    has_status = bool(_POSITION.search(footer) and (_STATUS.search(footer) or _MODE.search(footer) or "Col" in footer))
-    if not (is_named and title) and not (statuses or has_status or gutters or re.search(r"-\s?INSERT\s?-", footer)):
+    statuses, gutters, activity = _statuses(window), find_gutters(window), _activity(window)
+    has_status = activity == "typing" or bool(
+        _POSITION.search(footer) and (_STATUS.search(footer) or _MODE.search(footer))
+    )
+    if not (is_sure or statuses or has_status or gutters):
         return None
-    crumbs, tabs = _crumbs_and_tabs(window) if not (title and "/" in title.path) else ([], [])
-    best = title or next(iter(statuses), None) or _focused(window, crumbs, tabs)
+    crumbs, tabs = crumbs_and_tabs(window) if not (title and "/" in title.path) else ([], [])
+    best = title or next(iter(statuses), None) or focused(window, crumbs, tabs)
     if not best:
-        return privacy.editor(None) if has_status or "INSERT" in footer else None
-    same = [each for each in (*statuses, *crumbs, best, *tabs) if _name(each) == _name(best)]
+        return privacy.editor(None, activity=activity) if has_status else None
+    same = [each for each in (*statuses, *crumbs, best, *tabs) if each.name == best.name]
     scope = re.search(r"scope:\s?(?!unknown)([\w.:]+)", footer)
     symbol = next((each.symbol for each in same if each.symbol), scope and scope[1])
     if not symbol and (line := same[0].line or _line(footer)):
         symbol = symbol_at(window, gutters, line, near=same[0].box)
-    activity = next((name for name, sign in _ACTIVITIES.items() if any(map(sign.search, window.known()))), None)
     # A path that starts inside the project says more than one that starts at the root of the disk.
     path = max((each.path for each in same), key=lambda path: ("/" in path, path[0] not in "/~", path.count("/")))
     return privacy.editor(path, symbol, activity, any(each.unsaved for each in same))
 
 
+def _activity(window: Window) -> str | None:
+    if found := [name for name, sign in _ACTIVITIES.items() if any(map(sign.search, window.known()))]:
+        return found[0]
+    # On the left it is a mode. On the right it only says that the Insert key is off.
+    starts = [row[:1] for row in window.rows[-3:] if row[0].left < window.frame.left + window.frame.width / 8]
+    return "typing" if any(re.match(r"\W*INS(ERT)?\b(?! INTO)", text) for _, text in window.read(starts)) else None
+
+
 def title_file(text: str) -> tuple[str, bool] | None:
     """The path in a window's title, and whether it is marked as unsaved."""
     text = mended(text)
-    match = FILE.search(text) or re.match(r"\W*(?P<name>[\w.-]+\.\w+|credentials)(?=\s[-\u2013\u2014(+])", text)
+    # Beside an editor's name, any word with a dot will do.
+    match = FILE.search(text) or (_ANY_FILE.match(text) if _EDITOR.search(text) else None)
     if not match or is_browser_title(text) or _PROMPT.search(text):
         return None
     path, rest = path_of(match) if match.re is FILE else match["name"], text[match.end() :]
-    if "/" not in path and (folder := re.match(r"[\s*+=●•]*(?:\(|[-\u2013\u2014]\s?)((?:[~/]|[A-Z]:\\)[^\s)]*)", rest)):
+    if "/" not in path and (folder := _FOLDER.match(rest)):
         path = f"{folder[1].rstrip('/')}/{path}"
     return path, bool(_UNSAVED.search(text))
-
-
-def _name(mention: Mention) -> str:
-    return mention.path.rpartition("/")[2].lower()
 
 
 def _line(text: str) -> int | None:
@@ -94,7 +96,7 @@ def _line(text: str) -> int | None:
 
 
 def _title(window: Window) -> tuple[Mention | None, bool]:
-    """The file in the title, and whether an editor's name is beside it. A desktop's or a terminal's bar may come first."""
+    """The file in the title, and whether that alone shows an editor. A desktop's or a terminal's bar may be first."""
     centre = (window.frame.left + window.frame.right) / 2
     for index, row in enumerate(window.rows[:3]):
         lines = [(box, text) for box, text in window.read([row[:8]], shortest=2.5) if not _PROMPT.search(text)]
@@ -108,7 +110,8 @@ def _title(window: Window) -> tuple[Mention | None, bool]:
                 index < 2 and len(files) == 1 and len(FILE.findall(text)) == 1 and (is_centred or is_parted)
             ):
                 unsaved = unsaved or (is_nano and any("Modified" in text for _, text in lines))
-                return Mention(path, box, unsaved or _has_dot(window, box)), is_named
+                is_sure = is_named or (is_centred and bool(FILE.fullmatch(text.strip("●•* "))))
+                return Mention(path, box, unsaved or _has_dot(window, box)), is_sure
     return None, False
 
 
@@ -129,10 +132,11 @@ def _statuses(window: Window) -> list[Mention]:
     for row in (*window.rows[-4:][::-1], *bars[-3:]):
         for before, match, box, after in _files_in(window, row):
             line, mode = _line(after), _MODE.search(before[-30:])
-            if (line and (_STATUS.search(after) or mode or "|" in after)) or re.match(r'"\s?(\[.*\]\s?)?\d+L', after):
+            if (line and (mode or _STATUS.search(after) or _RULER.match(after))) or _OPENED.match(after):
                 unsaved = bool(re.match(r"\s?(\[\+\]|[+●•])", after) or re.search(r"\*\*", before[-16:]))
                 rank = bool(mode), (line or 0) > 1, screen.contrast(box)
-                ranked.append((rank, Mention(path_of(match), box, unsaved, line)))
+                folders = [step.split()[-1] for step in ARROW.split(before)[:-1] if step.strip()]
+                ranked.append((rank, Mention("/".join([*folders, path_of(match)]), box, unsaved, line)))
     return [mention for _, mention in sorted(ranked, key=lambda each: each[0], reverse=True)]
 
 
@@ -153,38 +157,3 @@ def _files_in(window: Window, row: Row) -> Iterator[tuple[str, re.Match[str], Bo
             window.screen.part(box, place, place + len(match[0])),
             whole[match.end() : end],
         )
-
-
-def _crumbs_and_tabs(window: Window) -> tuple[list[Mention], list[Mention]]:
-    crumbs: list[Mention] = []
-    tabs: list[Mention] = []
-    for row in window.rows[:6]:
-        found = []
-        for box, text in window.read([row], shortest=2.2):
-            steps = _ARROW.split(mended(text))
-            named = [(index, match) for index, step in enumerate(steps) if (match := FILE.search(step))]
-            if named and len(steps) > 1:
-                index, match = named[0]
-                path = "/".join([*(step.split()[-1] for step in steps[:index] if step.strip()), match[0]])
-                symbol = re.search(r"(?:^|\s)([A-Za-z_][\w$]{2,})(\(\))?$", "".join(steps[index + 1 : index + 2]))
-                crumbs.append(Mention(path, box, symbol=symbol[1] if symbol and not path.endswith(".md") else None))
-            elif len(text.split()) <= 4 * len(matches := list(FILE.finditer(mended(text)))):
-                for match in matches:
-                    unsaved = bool(re.match(r"(\s?[MU])?\s?[●•*]", match.string[match.end() :]))
-                    found.append(Mention(match["name"], window.screen.part(box, *match.span()), unsaved))
-        tabs = tabs or found
-        if crumbs:
-            break
-    return crumbs, tabs
-
-
-def _focused(window: Window, crumbs: list[Mention], tabs: list[Mention]) -> Mention | None:
-    """Each pane has breadcrumbs for its open tab, and the tab of the pane with the focus is the brightest."""
-
-    def weight(tab: Mention) -> float:
-        return window.screen.contrast(tab.box) + 4 * window.standing_out(tab.box)
-
-    open_tabs = [tab for tab in tabs if _name(tab) in map(_name, crumbs)]
-    if len(crumbs) == 1 or (crumbs and not open_tabs):
-        return crumbs[0]
-    return max(open_tabs or tabs, key=weight, default=None)

@@ -1,6 +1,7 @@
 """Line numbers. They show that a window is an editor, and lead from the cursor's line to the function around it."""
 
 import re
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,9 +9,10 @@ from streams.vision.boxes import Box
 from streams.vision.windows import Window
 
 _DEFINITION = re.compile(
-    r"\b(?:def|fn|func|function|fun|sub|class|struct|interface|enum|trait|impl|type|TABLE)\s+(?:\([^)]*\)\s*)?([A-Za-z_][\w$]*)"
+    r"\b(?:def|fn|func|function|fun)\s+(?:\([^)]*\)\s*)?([A-Za-z_][\w$]*)\s?[(<\[]"
+    r"|\b(?:class|struct|interface|enum|trait|impl|type|TABLE)\s+([A-Za-z_]\w+)"
     r"|\b(?:const|let)\s+(\w+)\s*=\s*(?:async\s*)?\([^)]*\).*=>"
-    r"|^\W*(?!(?:return|await|else|new|if|for|while|with|raise|throw)\b)(?:[\w<>\[\]*&:]+\s+)+\*?(\w+)\s?\([^;=]*$"
+    r"|^\W*(?!(?:export|return|await|else|new|if|for|while|with|raise|throw)\b)(?:[\w<>\[\]*&:]+\s+)+\*?(\w+)\s?\([^;=]*$"
 )
 _MOST_LINES_READ = 4
 
@@ -55,10 +57,11 @@ def symbol_at(window: Window, gutters: list[Gutter], line: int, near: Box) -> st
     for number in range(line, max(0, line - 80), -1):
         middle = gutter.box.middle + (number - gutter.line) * gutter.pitch
         row = [box for box in window.boxes if abs(box.middle - middle) < gutter.pitch / 2 and edge < box.right < limit]
-        code = min((box._replace(left=max(box.left, edge)) for box in row if box.length > 3), default=None)
-        if code and code.left < indent - 4:
-            indent, read = code.left, read + 1
-            if match := _DEFINITION.search(window.screen.text(code.start(28))):
+        words = [box for box in row if not box.is_icon]
+        code = reduce(Box.joined, words) if words else None
+        if code and code.length > 3 and max(code.left, edge) < indent - 4:
+            indent, read = max(code.left, edge), read + 1
+            if match := _DEFINITION.search(window.screen.text(code._replace(left=int(indent)).start(28))):
                 return next(filter(None, match.groups()))
         if read == _MOST_LINES_READ:
             break

@@ -1,6 +1,9 @@
 """File names in what OCR has read."""
 
 import re
+from typing import NamedTuple
+
+from streams.vision.boxes import Box
 
 _EXTENSIONS = (
     "py pyi pyx ipynb js jsx mjs cjs ts tsx mts vue svelte astro html htm css scss sass less json jsonc jsonl yaml yml "
@@ -22,12 +25,27 @@ FILE = re.compile(
     r"|(?<=[/\\])credentials|(?<=\.ssh/)\w+)(?![\w/]|\.\w)",
     re.ASCII,
 )
+_ZERO = re.compile(r"(?<![\d_x])0(?=[a-z]{3})")
 _SPLIT = re.compile(rf"(?<=\w)(\s\.\s|\.\s|,(?=[a-z]))(?=({_EXTENSION})\b)|(?<=\w/)\s")
 
 
+class Mention(NamedTuple):
+    """One place where an editor names a file, with what it says of it there."""
+
+    path: str
+    box: Box
+    unsaved: bool = False
+    line: int | None = None
+    symbol: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2].lower()
+
+
 def mended(text: str) -> str:
-    """In a fixed-width font a dot has so much room that OCR reads a space after it."""
-    return _SPLIT.sub(lambda match: "." if match[1] else "", text)
+    """In a fixed-width font a dot has so much room that OCR reads a space after it, and O is much like 0."""
+    return _ZERO.sub("O", _SPLIT.sub(lambda match: "." if match[1] else "", text))
 
 
 def path_of(match: re.Match[str]) -> str:

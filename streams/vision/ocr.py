@@ -1,5 +1,6 @@
 """A screenshot whose lines are read one by one, on demand. Reading them all would take many seconds."""
 
+import logging
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ from rapidocr.main import DEFAULT_CFG_PATH
 from rapidocr.utils.parse_parameters import ParseParams
 
 from schemas.errors import PodmateError
-from streams.vision.boxes import Box, find_boxes
+from streams.vision.boxes import Box, Pixels, find_boxes
 
 _MODEL = Path(rapidocr.__file__).parent / "models" / "PP-OCRv6_rec_small.onnx"
 _LARGEST = (3200, 2000)
 _LEAST_SCORE = 0.6
 _LONGEST = 45
 _STEP = 8
+_DASHES = set("-\u2013\u2014+")
 _BUDGET = 520
 """How much is read of one frame, in line heights. Work is counted and not timed, so a busy machine reads the same."""
 
@@ -39,7 +41,7 @@ def _recognizer() -> Any:
     }
     config = ParseParams.update_batch(ParseParams.load(DEFAULT_CFG_PATH), settings)
     config.Rec.engine_cfg, config.Rec.font_path = config.EngineConfig.onnxruntime, None
-    rapidocr.main.logger.setLevel("ERROR")
+    logging.getLogger("RapidOCR").setLevel(logging.ERROR)
     return TextRecognizer(config.Rec)
 
 
@@ -94,18 +96,27 @@ class Screen:
             origin + int((step + 0.5) * _STEP / scale) for word in result.word_results[0].word_cols for step in word
         )
         letters: list[tuple[str, int]] = []
+        ink = _ink(self._around(box, 0))
         for word in result.txts[0].split():
             for index, letter in enumerate(word):
                 place = next(places)
-                if letters and (index == 0 or self._is_spaced(box, letters[-1], (letter, place))):
-                    letters.append((" ", (letters[-1][1] + place) // 2))
+                if letters:
+                    before, start = letters[-1]
+                    between = ink[max(0, start - box.left) : max(0, place - box.left + 1)]
+                    if index == 0 or _is_space(between, max(box.height, 12), bool({before, letter} & _DASHES)):
+                        letters.append((" ", (start + place) // 2))
                 letters.append((letter, place))
         return letters
 
-    def _is_spaced(self, box: Box, before: tuple[str, int], after: tuple[str, int]) -> bool:
-        """The model drops the spaces round a dash, and only they tell `shop - cart.py` from `shop-cart.py`."""
-        if not {before[0], after[0]} & set("-\u2013\u2014+"):
-            return False
-        between = self.grey[box.top : box.bottom, max(0, before[1]) : after[1] + 1]
-        blank = np.abs(np.diff(between.astype(int), axis=0)).max(axis=0) < self.contrast(box) / 4
-        return b"\1" * max(3, round(box.height * 0.27)) in bytes(blank)
+
+def _ink(line: Pixels) -> Any:
+    """How dark each column is, from 0 to 1. Row by row, since title bars are often shaded from top to bottom."""
+    light = line if line.mean() > np.median(line) else 255 - line
+    ink = (light - np.percentile(light, 20, axis=1, keepdims=True)).max(axis=0)
+    return ink / max(ink.max(), 1)
+
+
+def _is_space(ink: Any, height: int, is_by_a_dash: bool) -> bool:
+    """The model drops the space after an icon, and those that tell `shop - cart.py` from `shop-cart.py`."""
+    faintest, narrowest = (0.4, 0.25) if is_by_a_dash else (0.15, 0.7)
+    return b"\1" * round(narrowest * height) in bytes(ink < faintest)
