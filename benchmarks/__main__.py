@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, laptop, pipeline
+from benchmarks import accuracy, laptop, pipeline, tasks
 
-BENCHMARKS = {"check": laptop.check, "sidecar": laptop.sidecar, "pipeline": pipeline.pipeline}
+BENCHMARKS = {"check": laptop.check, "sidecar": laptop.sidecar, "pipeline": pipeline.pipeline, "tasks": tasks.tasks}
 
 
 @click.command()

@@ -10,6 +10,14 @@ from tests.support.repos import Origin
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Side by side, one process takes the tests that share a server, which mostly wait."""
+    for item in items:
+        if "server" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("server"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated_from_the_user(tmp_path_factory):
     """No test reads this machine's git settings or Podmate folders, apart from the shared download cache."""

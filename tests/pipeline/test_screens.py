@@ -37,7 +37,7 @@ def test_research_fires_once_rearms_and_leaves_no_picture_behind(server, team, p
     show(SCREENSHOT, on=(monitor := tmp_path / "monitor.jpg"))
     sharing, tail = bob.start("screen", "--image", str(monitor)), alice.start("tail", "--json")
 
-    first = wait_for(lambda: server.records(FRAMES, team.pod))[0]
+    first = wait_for(lambda: [frame for frame in server.records(FRAMES, team.pod) if frame["jpeg"]])[0]
     sent_at, partition = time.monotonic(), server.with_kafka(lambda kafka: _partition(kafka, team.pod))
     segments = server.data / "kafka" / "log" / f"{FRAMES}-{partition}"
     stamp = first["at"].encode()

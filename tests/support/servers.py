@@ -36,7 +36,8 @@ def containers():
     from testcontainers.community.mongodb import MongoDbContainer
 
     with ExitStack() as stack:
-        kafka = stack.enter_context(KafkaContainer("confluentinc/cp-kafka:8.0.0").with_kraft())
+        broker = KafkaContainer("confluentinc/cp-kafka:8.0.0").with_kraft()
+        kafka = stack.enter_context(broker.with_env("KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS", "5000"))
         mongo = stack.enter_context(MongoDbContainer("mongo:7.0"))
         yield {"PODMATE_KAFKA": kafka.get_bootstrap_server(), "PODMATE_MONGO": mongo.get_connection_url()}
 
