@@ -26,7 +26,8 @@ BURST_SECONDS = 1
 def watch(joined: Joined, once: bool, as_json: bool, notify: bool) -> int:
     membership = joined.link.membership
     with joined.exclusively("`podmate watch` is already running for this repository, and covers all its worktrees."):
-        outbox, client, relay = joined.outbox(), joined.client(), Relay(joined, warn)
+        outbox, client = joined.outbox(), joined.client()
+        relay = Relay(joined, client, warn)
 
         def offer(worktrees: dict[Path, Work | None]) -> None:
             outbox.offer(worktrees)

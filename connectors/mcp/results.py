@@ -140,7 +140,7 @@ class Work(Workspace):
     old_path: str | None
     lines: Annotated[list[list[int]], Field(description="First and last lines, as numbered in their copy.")]
     symbols: list[str]
-    conflict: Annotated[bool, Field(description="Git will conflict with this worktree's present changes.")]
+    conflict: Annotated[bool, Field(description="Git will conflict with this worktree, and not in a quiet path.")]
 
     @classmethod
     def by(cls, one: Neighbour) -> "Work":

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 
 from connectors.hooks import calls, told, wording
 from connectors.hooks.cache import FILE_NAME, Cache, Neighbour, Viewer
@@ -75,7 +75,8 @@ def _news(
         around = {path: [*around[path], *cache.remote(viewer, path)] for path in paths}
     strict = _strict(tree, [path for path in paths if around[path]]) if call.can_deny else []
     news = {}
-    with cache.writing():
+    # Most calls have nothing to tell, and need not wait for the sidecar's writes.
+    with cache.writing() if any(around.values()) else nullcontext():
         for path, neighbours in around.items():
             subject, present = os.path.join(tree.root, path), {one.workspace for one in neighbours}
             told.forget(cache, subject, [other.root for other in others if other.root not in present])

@@ -10,7 +10,7 @@ from itertools import permutations
 from pathlib import Path
 from threading import Event
 
-from connectors.client import RETRY_SECONDS
+from connectors.client import RETRY_SECONDS, Client
 from connectors.hooks import research
 from connectors.hooks.cache import STALE_SECONDS, TOLD_SECONDS, Cache, Neighbour, Viewer
 from connectors.hooks.places import folded
@@ -29,8 +29,8 @@ BEAT_SECONDS = STALE_SECONDS / 4
 class Relay:
     """Each of `jobs` needs a thread. Trouble with the cache is told once, and never stops the sidecar."""
 
-    def __init__(self, joined: Joined, on_notice: Callable[[str], None]) -> None:
-        self.joined, self.on_notice, self.stop = joined, on_notice, Event()
+    def __init__(self, joined: Joined, client: Client, on_notice: Callable[[str], None]) -> None:
+        self.joined, self.client, self.on_notice, self.stop = joined, client, on_notice, Event()
         self.jobs = (lambda: self._keep(self._local), lambda: self._keep(self._remote), self._research)
         self._work: dict[Path, Work | None] = {}
         self._wake, self._complained = Event(), False
@@ -103,7 +103,7 @@ class Relay:
                 db.execute("DELETE FROM places")
             whole = False
             with suppress(PodmateError):
-                for part in self.joined.client().neighbourhood():
+                for part in self.client.neighbourhood():
                     whole = whole or part.complete
                     with cache.writing():
                         if not self._is_kept(cache):
@@ -122,14 +122,13 @@ class Relay:
         with listener:
             self._inlet = {"port": listener.getsockname()[1], "secret": secret}
             self._wake.set()
-            client = self.joined.client()
             for topic, address in research.received(listener, secret, self.stop):
                 from streams.vision import privacy
 
                 # Research that cannot be sent now is not worth sending later.
                 with suppress(PodmateError):
                     if (observation := privacy.research(topic, address)).mode != "other":
-                        client.observe(ObservationRequest(observation, origin="agent"))
+                        self.client.observe(ObservationRequest(observation, origin="agent"))
 
 
 def _view(
