@@ -16,8 +16,10 @@ from schemas.api import (
     InviteRequest,
     JoinRequest,
     Membership,
+    MuteRequest,
     ObservationRequest,
     OutcomeRequest,
+    PauseRequest,
     PodStatus,
     StartRequest,
     TaskRequest,
@@ -28,6 +30,7 @@ from schemas.collisions import Intervention
 from schemas.errors import PodmateError, Undecodable
 from schemas.graph import Mode, Node, PodGraph, Question
 from schemas.lessons import Lesson
+from schemas.mutes import Mute
 from schemas.neighbours import Neighbourhood, NeighboursRequest
 from schemas.tasks import Opening, Task, TaskAnswer
 from schemas.work import Report
@@ -41,6 +44,10 @@ _IS_IT = "check that Podmate is running there, and is not a newer release."
 
 class Unreachable(PodmateError):
     """Try again later."""
+
+
+class Paused(Unreachable):
+    """The member has paused sharing, perhaps from another device."""
 
 
 class Refused(PodmateError):
@@ -98,6 +105,21 @@ class Client:
 
     def answer(self, intervention: str, outcome: OutcomeRequest) -> None:
         self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/outcome", outcome)
+
+    def mutes(self) -> list[Mute]:
+        return self._parsed(self._call("GET", "/v1/mutes"), list[Mute])
+
+    def mute(self, request: MuteRequest) -> None:
+        self._call("POST", "/v1/mutes", request)
+
+    def unmute(self, mute: str) -> None:
+        self._call("DELETE", f"/v1/mutes/{quote(mute, safe='')}")
+
+    def pause(self, seconds: float | None) -> None:
+        self._call("POST", "/v1/pause", PauseRequest(seconds))
+
+    def resume(self) -> None:
+        self._call("DELETE", "/v1/pause")
 
     def lessons(self) -> list[Lesson]:
         return self._parsed(self._call("GET", "/v1/lessons"), list[Lesson])
@@ -193,7 +215,7 @@ class Client:
             raise Unreachable(f"{self.server} answered HTTP {response.status_code}: {_IS_IT}") from None
         if response.is_server_error or response.status_code in (408, 429):
             raise Unreachable(message)
-        raise (SignedOut if response.status_code == 401 else Refused)(message)
+        raise {401: SignedOut, 423: Paused}.get(response.status_code, Refused)(message)
 
     @contextmanager
     def _sentences(self) -> Iterator[None]:

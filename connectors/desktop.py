@@ -7,6 +7,7 @@ import sys
 import webbrowser
 from contextlib import suppress
 
+from connectors.git.command import NO_WINDOW
 from schemas.text import printable
 
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
@@ -30,7 +31,7 @@ def notify(title: str, body: str) -> None:
     command = commands.get(sys.platform, ["notify-send", "--app-name=Podmate", "--", title, escaped])
     env = os.environ | {"PODMATE_TITLE": title, "PODMATE_BODY": body}
     with suppress(OSError, subprocess.TimeoutExpired):
-        subprocess.run(command, env=env, capture_output=True, timeout=10)
+        subprocess.run(command, env=env, capture_output=True, timeout=10, creationflags=NO_WINDOW)
 
 
 def open_page(url: str) -> bool:

@@ -7,6 +7,7 @@ committed, copied with the folder or built into an image.
 import os
 import secrets
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
@@ -17,6 +18,8 @@ from msgspec import Struct
 from schemas.api import Membership
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
+
+REPLACE_TRIES = 25
 
 
 class Link(Struct, frozen=True, kw_only=True):
@@ -42,7 +45,12 @@ def write_private(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
         draft.write(data)
-    os.replace(draft.name, path)
+    for _ in range(REPLACE_TRIES):
+        # Windows refuses while another process, such as a virus scanner, has the file open.
+        with suppress(PermissionError):
+            return os.replace(draft.name, path)
+        time.sleep(0.02)
+    return os.replace(draft.name, path)
 
 
 class Links:

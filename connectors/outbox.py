@@ -13,7 +13,7 @@ from threading import Event, Lock
 
 from msgspec import Struct
 
-from connectors.client import Client, Refused, SignedOut, Unreachable
+from connectors.client import Client, Paused, Refused, SignedOut, Unreachable
 from connectors.links import workspace_id, write_private
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
@@ -29,9 +29,10 @@ class _Numbered(Struct, frozen=True):
 
 
 class Outbox:
-    """`offer` and `run` may be called from different threads."""
+    """`offer` and `run` may be called from different threads. Nothing is sent while `is_paused`."""
 
-    def __init__(self, folder: Path, machine: str) -> None:
+    def __init__(self, folder: Path, machine: str, is_paused: Callable[[], bool] = lambda: False) -> None:
+        self._is_paused = is_paused
         self._path, self._machine = folder / "reports.json", machine
         self._numbers: dict[str, _Numbered] = {}
         with suppress(FileNotFoundError, Undecodable):
@@ -50,6 +51,12 @@ class Outbox:
                     self._number(workspace, work)
             if remember:
                 write_private(self._path, encode(self._numbers))
+        self._wake.set()
+
+    def resend(self) -> None:
+        """After a pause, the server has none of it."""
+        with self._lock:
+            self._sent_at.clear()
         self._wake.set()
 
     def waiting(self) -> list[Report]:
@@ -72,6 +79,8 @@ class Outbox:
         """A refused report is given up, so that it cannot hold back the others, and raised at the end."""
         refusal = None
         for report in self.waiting():
+            if report.work and self._is_paused():
+                continue
             try:
                 client.report(report)
             except SignedOut:
@@ -91,7 +100,9 @@ class Outbox:
                 self.flush(client)
             except Unreachable as error:
                 if not delay:
-                    on_notice(f"{error} Your latest work is kept, and sent when it is back.")
+                    on_notice(
+                        f"{error} Your latest work is kept, and sent when it {'does' if isinstance(error, Paused) else 'is back'}."
+                    )
                 delay = min(2 * delay or 0.25, MAX_RETRY_SECONDS)
                 stop.wait(delay)
                 continue

@@ -11,13 +11,16 @@ from typing import NamedTuple
 from connectors.git.describe import Job
 from connectors.git.keys import Keyed, as_text
 from connectors.git.overlap import Reach
+from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.reader import Reader
 from connectors.git.refs import Common
 from connectors.git.repository import Location, common_dir_around, locate, locate_beside, worktrees
+from podmate.settings import home_folder
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
 from schemas.work import Repo
 from streams.rules.collisions import Workspace, between, with_main
+from streams.rules.reviews import Reviews
 
 
 class Checked(NamedTuple):
@@ -57,7 +60,10 @@ def _compare(
 
     def outlined(root: Path) -> Reader | None:
         try:
-            reader = Reader(locate_beside(here, root) if here else locate(root), keyed, repo, common)
+            location = locate_beside(here, root) if here else locate(root)
+            # Nothing is sent from here, so the private list hides nothing.
+            targets = Personal(targets=PersonalFiles(home_folder(), location.common_dir).targets())
+            reader = Reader(location, keyed, repo, common, targets)
             reader.outline()
         except PodmateError as error:
             problems.append(str(error))
@@ -90,10 +96,13 @@ def _compare(
         commits = [commit for reader in readers for commit in reader.commits.ids]
         for reader in readers:
             reader.describer.anchors = skewed
-            reader.describer.since = skewed or len(set(commits)) < len(commits)
+            reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
         workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
-    collisions = [collision for pair in combinations(workspaces, 2) for collision in between(*pair)]
-    collisions += [collision for workspace in workspaces for collision in with_main(workspace)]
+    borrowed = Reviews(workspaces, by_author=False)
+    collisions = [
+        collision for first, second in combinations(workspaces, 2) for collision in between(first, second, borrowed)
+    ]
+    collisions += [collision for workspace in workspaces for collision in with_main(workspace, borrowed)]
     collisions.sort(key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
     return Checked(workspaces, collisions, problems)
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -25,7 +26,7 @@ _SECTIONS = {
     },
     "In a checkout": {
         "join": _Listed("member", "Link this repository to a pod."),
-        "watch": _Listed("member", "Share unpushed work, and show my nudges."),
+        "watch": _Listed("watching", "Share unpushed work, and show my nudges."),
         "status": _Listed("member", "Who is working where, and what collides."),
         "tail": _Listed("member", "The pod's interventions, open ones first, then live."),
         "accept": _Listed("memory", "Say that a nudge was useful."),
@@ -38,6 +39,14 @@ _SECTIONS = {
         "task": _Listed("tasks", "Check, plan, start and finish tasks."),
         "mcp": _Listed("agents", "Serve the pod to a coding agent, over MCP."),
         "hook": _Listed("agents", "Warn a coding agent as it edits, or git as it pushes."),
+    },
+    "Under my control": {
+        "mute": _Listed("muting", "Stop telling me of a worktree, branch, path or teammate."),
+        "unmute": _Listed("muting", "Undo a mute."),
+        "pause": _Listed("sharing", "Withdraw my work and my screen."),
+        "resume": _Listed("sharing", "Share again."),
+        "ignore": _Listed("sharing", "Never send these paths."),
+        "target": _Listed("sharing", "Show or choose the long-lived branch that my work is for."),
         "leave": _Listed("member", "Withdraw this repository's work, and unlink it."),
     },
     "On the server": {
@@ -65,6 +74,9 @@ class _Lazy(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        if cmd_name in _SECTIONS["On the server"]:
+            # Never for a member's command: the `.env` in a checkout is that project's.
+            import_module("podmate.dotenv").load(Path(".env"))
         command: click.Command = getattr(import_module(f"podmate.commands.{_COMMANDS[cmd_name].module}"), cmd_name)
         return command
 

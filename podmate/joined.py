@@ -1,6 +1,7 @@
 """The joined repository that a member's command is run in."""
 
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -9,14 +10,20 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from connectors.client import Client
+from connectors.git.personal import PersonalFiles
 from connectors.git.repository import locate, superproject
 from connectors.links import Link, Links, fingerprint, workspace_id
 from connectors.outbox import Outbox
+from podmate.pausing import Pause
 from podmate.settings import home_folder
 from schemas.api import Membership
 from schemas.errors import PodmateError
 
-STOP_WATCHING = "Stop `podmate watch` for this repository first."
+HANDOVER_SECONDS = 30
+
+
+class AlreadyWatched(PodmateError):
+    pass
 
 
 class Joined(NamedTuple):
@@ -31,6 +38,17 @@ class Joined(NamedTuple):
     def folder(self) -> Path:
         return self.links.folder(self.common_dir)
 
+    @property
+    def pause(self) -> Pause:
+        return Pause(self.folder)
+
+    @property
+    def personal(self) -> PersonalFiles:
+        return PersonalFiles(self.links.home, self.common_dir)
+
+    def is_still_linked(self) -> bool:
+        return self.links.find(self.common_dir) == self.link
+
     def client(self) -> Client:
         return Client(self.link.server, self.link.membership.token)
 
@@ -39,25 +57,48 @@ class Joined(NamedTuple):
         return workspace_id(self.links.machine(), root)
 
     def outbox(self) -> Outbox:
-        return Outbox(self.folder, self.links.machine())
+        return Outbox(self.folder, self.links.machine(), self.pause.is_on)
 
     @contextmanager
-    def exclusively(self, refusal: str) -> Iterator[None]:
+    def exclusively(self, refusal: str, seconds: float = 0) -> Iterator[None]:
         """Only one process at a time may number and send this repository's reports."""
         try:
-            lock = FileLock(self.folder / "watch.lock").acquire(blocking=False)
+            lock = FileLock(self.folder / "watch.lock").acquire(seconds)
         except Timeout:
-            raise PodmateError(refusal) from None
+            raise AlreadyWatched(refusal) from None
         with lock:
             yield
 
+    @contextmanager
+    def taken_over(self) -> Iterator[None]:
+        """Asks a running sidecar to stop, through a file, which works the same on every system."""
+        asking = self.folder / "stop"
+        asking.touch()
+        try:
+            with self.exclusively("`podmate watch` did not stop: end it, and try again.", HANDOVER_SECONDS):
+                yield
+        finally:
+            asking.unlink(missing_ok=True)
+
+    def is_asked_to_stop(self) -> bool:
+        """A request that outlived its process counts no longer."""
+        with suppress(FileNotFoundError):
+            return abs(time.time() - (self.folder / "stop").stat().st_mtime) < 2 * HANDOVER_SECONDS
+        return False
+
+    def is_watched(self) -> bool:
+        with suppress(AlreadyWatched), self.exclusively(""):
+            return False
+        return True
+
     def leave(self) -> None:
-        """Withdraws the work. The token is revoked too, unless another repository on this device uses it."""
+        """Withdraws the work and the screen. The token is revoked too, unless another repository on this device uses it."""
         token = self.link.membership.token
         if any(other != self.link and other.membership.token == token for other in self.links.all()):
             outbox = self.outbox()
             outbox.offer({})
             outbox.flush(self.client())
+            self.client().stop_sharing()
         else:
             self.client().sign_out()
 
@@ -70,7 +111,7 @@ def join_repository(common_dir: Path, server: str, code: str) -> Membership:
     # A token goes to no address but the one that issued it.
     known = next((link.membership for link in links.all() if (link.invite, link.server) == (invite, server)), None)
     replaced = Joined(earlier, links) if earlier and earlier.membership != known else None
-    with replaced.exclusively(STOP_WATCHING) if replaced else nullcontext():
+    with replaced.taken_over() if replaced else nullcontext():
         if known:
             Client(server, known.token).status()
         membership = known or Client(server).join(code, socket.gethostname())
@@ -78,6 +119,8 @@ def join_repository(common_dir: Path, server: str, code: str) -> Membership:
             # Or this checkout would collide with its own earlier work.
             with suppress(PodmateError):
                 replaced.leave()
+        if earlier is None or replaced:
+            Pause(links.folder(common_dir)).forget()
         links.save(Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership))
     return membership
 
@@ -91,6 +134,11 @@ def find_joined() -> Joined | None:
             return None
         location = outer
     return Joined(link, links)
+
+
+def all_joined() -> list[Joined]:
+    links = Links(home_folder())
+    return [Joined(link, links) for link in links.all()]
 
 
 def joined() -> Joined:

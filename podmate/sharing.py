@@ -8,6 +8,8 @@ from threading import Event
 from PIL.Image import Image
 
 from connectors.client import Client, Unreachable
+from connectors.git.config import RepoConfig
+from podmate.joined import Joined
 from podmate.status import in_a_phrase
 from podmate.terminal import warn
 from schemas.api import ObservationRequest
@@ -38,8 +40,8 @@ class Frames:
 class Observations:
     """This machine reads it, always by OCR, so that no picture leaves it even if a Gemini key is set."""
 
-    def __init__(self, client: Client) -> None:
-        self.client, self._gate, self._reader = client, ChangeGate(), local_reader()
+    def __init__(self, client: Client, is_private: Callable[[str], bool]) -> None:
+        self.client, self._is_private, self._gate, self._reader = client, is_private, ChangeGate(), local_reader()
         self._seen: Observation | None = None
         self._sent: Observation | None = None
         self._sent_at = 0.0
@@ -47,6 +49,8 @@ class Observations:
     def __call__(self, picture: Image) -> None:
         if self._gate.wants(picture, time.monotonic()):
             self._seen = self._reader.read(picture).observation
+        if self._seen and self._seen.file and self._is_private(self._seen.file):
+            self._seen = Observation("other")
         if self._seen and (self._seen != self._sent or time.monotonic() - self._sent_at >= HEARTBEAT_SECONDS):
             self.client.observe(ObservationRequest(self._seen))
             if self._seen != self._sent:
@@ -54,18 +58,26 @@ class Observations:
             self._sent, self._sent_at = self._seen, time.monotonic()
 
 
-def share(take: Callable[[], Image], client: Client, local: bool, stop: Event) -> None:
-    """Runs until stopped, and then withdraws the screen. Nothing is kept for later while the server is away."""
-    send, away = (Observations if local else Frames)(client), False
+def share(take: Callable[[], Image], joined: Joined, local: bool, stop: Event) -> None:
+    """Runs until stopped or unlinked, and then withdraws the screen. Nothing is kept for later while offline."""
+    client, personal, told = joined.client(), joined.personal, ""
+
+    def is_private(name: str) -> bool:
+        return RepoConfig(private=personal.read().ignore).ignores(name.lstrip("/"))
+
+    send = Observations(client, is_private) if local else Frames(client)
     try:
-        while not stop.is_set():
-            started = time.monotonic()
+        while not stop.is_set() and joined.is_still_linked():
+            started, hitch = time.monotonic(), ""
             try:
-                send(take())
+                if joined.pause.is_on():
+                    hitch = "Sharing is paused, so the screen is not looked at: `podmate resume` starts it again."
+                elif not joined.is_asked_to_stop():
+                    send(take())
             except Unreachable as error:
-                if not away:
-                    warn(f"{error} Still trying.")
-                away = True
+                hitch = f"{error} Still trying."
+            if hitch and hitch != told:
+                warn(told := hitch)
             stop.wait(max(started + 1 - time.monotonic(), 0.05))
     finally:
         # If this fails, the observation expires.

@@ -1,9 +1,12 @@
 """How `podmate status` reads."""
 
+from datetime import UTC, datetime
+
 from podmate.terminal import ago, print_card, print_table, say
-from schemas.api import PodStatus, ScreenStatus, WorkspaceStatus
+from schemas.api import CollisionStatus, PodStatus, ScreenStatus, WorkspaceStatus
+from schemas.collisions import HELD_WORDS, as_cards
 from schemas.screens import Observation
-from schemas.text import counted
+from schemas.text import counted, fetched
 from schemas.work import in_words
 
 FILES_SHOWN = 8
@@ -22,23 +25,27 @@ def print_status(status: PodStatus) -> None:
             if task.member == member:
                 say(f"{member}: task {task.id}, {task.status.replace('_', ' ')}: {task.text.title}")
         if not workspaces:
-            say(f"{member}: not reporting" + (". Start with: podmate watch" if member == status.member else ""))
+            paused = any(one.member == member and one.why == "paused" for one in status.unseen)
+            start = ". Start with: podmate " + ("resume" if paused else "watch")
+            say(f"{member}: {'paused' if paused else 'not reporting'}{start if member == status.member else ''}")
     say()
     say("Collisions" if status.collisions else "No collisions in the work reported.", bold=True)
-    rows = [
-        (
-            collision.severity,
-            collision.path,
-            " and ".join((*collision.engineers, *["main"] * (collision.kind == "main"))),
-            "cleared, settling" if collision.status == "settling" else collision.cause.replace("_", " "),
-        )
-        for collision in status.collisions
-    ]
-    print_table(rows, "  ")
+    print_table([*map(_row, status.collisions)], "  ")
+    if status.unseen:
+        say("But a collision could go unseen:", bold=True)
+        for unseen in status.unseen:
+            say(f"  {unseen.in_words(datetime.now(UTC))}", colour="yellow")
     if status.interventions:
         say()
-    for intervention in status.interventions:
-        print_card(intervention, answerable=status.member in intervention.engineers)
+    for first, *parts in as_cards(status.interventions, status.member):
+        print_card(first, status.member in first.engineers, parts)
+
+
+def _row(collision: CollisionStatus) -> tuple[str, ...]:
+    why = "this is on main now: fetch and rebase" if collision.landed else collision.cause.replace("_", " ")
+    why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
+    who = " and ".join((*collision.engineers, *["main"] * (collision.kind == "main")))
+    return collision.severity, collision.path, who, "cleared, settling" if collision.status == "settling" else why
 
 
 def in_a_phrase(seen: Observation) -> str:
@@ -60,11 +67,16 @@ def _print_workspace(workspace: WorkspaceStatus) -> None:
     doing = f", in a {workspace.operation}" if workspace.operation else ""
     branch, files = workspace.branch or "a detached HEAD", counted(len(workspace.files), "changed file")
     say(f"{workspace.member}: {where} on {branch}{doing}, {files}, reported {ago(workspace.reported_at)}")
+    if workspace.target and workspace.fetched_at:
+        say(f"  {workspace.target} {fetched((datetime.now(UTC) - workspace.fetched_at).total_seconds())}")
     rows = [
         (file.status, file.path, in_words(file.lines) if file.lines else "") for file in workspace.files[:FILES_SHOWN]
     ]
     print_table(rows, "  ")
     if len(workspace.files) > FILES_SHOWN:
         say(f"  and {len(workspace.files) - FILES_SHOWN:,} more")
+    for parked in workspace.parked:
+        what = f"a stash on {parked.branch or 'a detached HEAD'}" if parked.how == "stash" else parked.branch
+        say(f"  parked: {what}, {counted(parked.file_count, 'changed file')}")
     for note in workspace.notes:
         say(f"  {note}", colour="yellow")

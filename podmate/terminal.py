@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 import click
 
 from schemas.codec import encode
-from schemas.text import counted, printable
+from schemas.text import ago as in_words_ago
+from schemas.text import printable
 
 if TYPE_CHECKING:
     from schemas.collisions import Intervention
 
 COLOURS = {"critical": "red", "warn": "yellow", "info": "blue"}
+PARTS_SHOWN = 8
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 
@@ -43,7 +45,7 @@ def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
         say((indent + line).rstrip(), colour=COLOURS.get(row[0]))
 
 
-def print_card(card: "Intervention", answerable: bool) -> None:
+def print_card(card: "Intervention", answerable: bool, parts: Sequence["Intervention"] = ()) -> None:
     when = card.at.astimezone().strftime("%H:%M:%S")
     when += "  (seen before)" if card.seen_before else ""
     title = (
@@ -53,17 +55,22 @@ def print_card(card: "Intervention", answerable: bool) -> None:
     say(f"  {card.message}")
     say(f"  Why:  {card.why}")
     say(f"  Next: {card.next_step}")
+    for part in parts[:PARTS_SHOWN]:
+        print_part(part)
+    if len(parts) > PARTS_SHOWN:
+        say(f"  + {len(parts) - PARTS_SHOWN:,} more")
     if answerable and not card.replay:
-        say(f"  podmate accept {card.id}   or   podmate dismiss {card.id}")
+        which = card.id + (" --all" if parts or card.parts else "")
+        say(f"  podmate accept {which}   or   podmate dismiss {which}")
     say()
 
 
+def print_part(part: "Intervention") -> None:
+    say(f"  + {part.severity}  {part.path}  {' and '.join(part.engineers)}  {part.id}", colour=COLOURS[part.severity])
+
+
 def ago(moment: datetime) -> str:
-    seconds = (datetime.now(UTC) - moment).total_seconds()
-    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
-        if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} ago"
-    return "just now"
+    return in_words_ago((datetime.now(UTC) - moment).total_seconds())
 
 
 def stop_on_signal() -> Event:

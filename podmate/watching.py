@@ -1,44 +1,57 @@
 """`podmate watch`: the sidecar, the sender, the listener for nudges and the hooks' relay, side by side."""
 
 import secrets
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
 
-from connectors import desktop
+from connectors.client import RETRY_SECONDS, Client, Unreachable
+from connectors.git.arrivals import Arrivals
 from connectors.git.keys import Keyed
+from connectors.git.personal import PersonalFiles
 from connectors.git.sidecar import Sidecar
-from connectors.links import write_private
 from connectors.outbox import Outbox
 from podmate.agents.relay import Relay
 from podmate.joined import Joined
-from podmate.terminal import print_card, print_json, stop_on_signal, warn
+from podmate.nudging import Showing, show_nudges
+from podmate.settings import home_folder
+from podmate.terminal import print_json, warn
 from schemas.errors import PodmateError
 from schemas.text import counted
 from schemas.work import Work
 
-REMEMBERED_NUDGES = 5_000
-BURST_SECONDS = 1
+LOOK_SECONDS = 0.25
+
+_WATCHED = "`podmate watch` is already running for this repository, and covers all its worktrees."
+_PAUSED = "Sharing is paused, so nothing is sent: `podmate resume` starts it again."
+
+Offer = Callable[[dict[Path, Work | None]], None]
 
 
-def watch(joined: Joined, once: bool, as_json: bool, notify: bool) -> int:
-    membership = joined.link.membership
-    with joined.exclusively("`podmate watch` is already running for this repository, and covers all its worktrees."):
+def report_once(joined: Joined) -> int:
+    with joined.exclusively(_WATCHED, LOOK_SECONDS):
+        if joined.pause.is_on():
+            joined.pause.tell(joined.client())
+            warn(_PAUSED)
+            return 0
+        outbox = joined.outbox()
+        sidecar = _sidecar(joined, outbox.offer)
+        sidecar.read_once()
+        outbox.flush(joined.client())
+        return 2 if sidecar.problems else 0
+
+
+def watch(joined: Joined, stop: Event, how: Showing) -> None:
+    """Runs until `stop`, which it also sets itself when it fails, or another command needs the repository."""
+    membership, failures = joined.link.membership, list[Exception]()
+    with joined.exclusively(_WATCHED, LOOK_SECONDS):
         outbox, client = joined.outbox(), joined.client()
-        relay = Relay(joined, client, warn)
+        relay = Relay(joined, client, warn, outbox.resend)
 
         def offer(worktrees: dict[Path, Work | None]) -> None:
             outbox.offer(worktrees)
             relay.offer(worktrees)
-
-        sidecar = Sidecar(joined.common_dir, Keyed(bytes.fromhex(membership.key)), offer, warn)
-        sidecar.read_once()
-        if once:
-            outbox.flush(client)
-            return 2 if sidecar.problems else 0
-        stop, failures = stop_on_signal(), list[Exception]()
 
         def in_background(job: Callable[[], None]) -> None:
             def guarded() -> None:
@@ -50,53 +63,74 @@ def watch(joined: Joined, once: bool, as_json: bool, notify: bool) -> int:
 
             Thread(target=guarded, daemon=True).start()
 
-        in_background(lambda: outbox.run(client, stop, warn))
-        in_background(lambda: _show_nudges(joined, stop, as_json, notify))
-        for job in relay.jobs:
-            in_background(job)
-        worktrees = counted(len(sidecar.followers), "worktree")
-        warn(f"Watching {worktrees} as {membership.member} in {membership.pod}. Ctrl-C stops; your last report stays.")
+        sidecar = _sidecar(joined, offer)
         try:
+            sidecar.read_once()
+            in_background(lambda: outbox.run(client, stop, warn))
+            in_background(lambda: show_nudges(joined, stop, how))
+            in_background(lambda: _obey(joined, client, outbox, stop))
+            for job in relay.jobs:
+                in_background(job)
+            what = counted(len(sidecar.followers), "worktree") + (f" of {joined.common_dir}" if how.shared else "")
+            warn(f"Watching {what} as {membership.member} in {membership.pod}. Ctrl-C stops; your last report stays.")
             sidecar.run(stop)
         finally:
+            stop.set()
             relay.close()
-            if not failures:
+            if not failures and not joined.is_asked_to_stop():
                 with suppress(PodmateError):
                     outbox.flush(client)
         if failures:
             raise failures[0]
-        return 0
 
 
 def dry_run(common_dir: Path, joined: Joined | None) -> int:
     """Prints the body of each request that `watch` would make now, and sends and saves nothing."""
+    if joined and joined.pause.is_on():
+        warn(_PAUSED)
+        return 0
+    outbox = joined.outbox() if joined else Outbox(common_dir, secrets.token_hex())
+
+    def offer(worktrees: dict[Path, Work | None]) -> None:
+        outbox.offer(worktrees, remember=False)
+
     if joined:
-        outbox, key = joined.outbox(), bytes.fromhex(joined.link.membership.key)
+        sidecar = _sidecar(joined, offer, saves=False)
     else:
         warn("This repository has not joined a pod, so these hashes are made with a throw-away key.")
-        outbox, key = Outbox(common_dir, secrets.token_hex()), secrets.token_bytes()
-    sidecar = Sidecar(common_dir, Keyed(key), lambda work: outbox.offer(work, remember=False), warn)
+        sidecar = Sidecar(
+            common_dir, Keyed(secrets.token_bytes()), offer, warn, PersonalFiles(home_folder(), common_dir)
+        )
     sidecar.read_once()
     for report in outbox.waiting():
         print_json(report)
     return 2 if sidecar.problems else 0
 
 
-def _show_nudges(joined: Joined, stop: Event, as_json: bool, notify: bool) -> None:
-    """Each of my nudges once, even across restarts: `podmate status` lists those still open."""
-    path, member = joined.folder / "shown", joined.link.membership.member
-    shown = path.read_text().split() if path.exists() else []
-    calm_at: dict[tuple[str, ...], float] = {}
-    # The sender says when the server is away.
-    for nudge in joined.client().interventions(stop, on_offline=lambda *_: None):
-        if nudge.interrupts(member) and nudge.id not in shown:
-            if as_json:
-                print_json(nudge)
-            else:
-                print_card(nudge, answerable=member in nudge.engineers)
-            shown = [*shown[-REMEMBERED_NUDGES:], nudge.id]
-            write_private(path, "\n".join(shown).encode())
-            # A formatter run conflicts in many files at once. The terminal has them all.
-            if notify and time.monotonic() >= calm_at.get(nudge.engineers, 0):
-                desktop.notify(f"Podmate: {nudge.path}", f"{nudge.message} {nudge.next_step}")
-            calm_at[nudge.engineers] = time.monotonic() + BURST_SECONDS
+def _sidecar(joined: Joined, offer: Offer, saves: bool = True) -> Sidecar:
+    def arrivals(root: Path) -> Arrivals:
+        return Arrivals(
+            joined.folder / "worked" / f"{joined.link.membership.device}-{joined.workspace(root)}.json", saves
+        )
+
+    keyed = Keyed(bytes.fromhex(joined.link.membership.key))
+    return Sidecar(joined.common_dir, keyed, offer, warn, joined.personal, arrivals)
+
+
+def _obey(joined: Joined, client: Client, outbox: Outbox, stop: Event) -> None:
+    """Follows what `pause`, `resume`, `leave` and `join` ask from another terminal."""
+    pause, known = joined.pause, (joined.pause.state()[0], False)
+    while not stop.wait(LOOK_SECONDS):
+        if joined.is_asked_to_stop():
+            warn("Stopped watching, since this repository is leaving its pod.")
+            stop.set()
+        elif (state := pause.state()) != known:
+            try:
+                pause.tell(client)
+            except Unreachable:
+                stop.wait(RETRY_SECONDS)
+                continue
+            if state[1] != known[1]:
+                warn(_PAUSED if state[1] else "Sharing again.")
+            outbox.resend()
+            known = state

@@ -1,11 +1,12 @@
 """The activity stream: each pod's latest happenings, newest first, in one bounded document. Pure."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from projections.memory import lesson_in_words
 from projections.records import Change, Document, without_undone
-from projections.wording import CAUSES, subject_name
+from projections.wording import explained, subject_name
 from schemas import events as e
 from schemas.collisions import ACTION_WORDS, SEEN_ON_SCREENS
 from schemas.graph import ActivityKind
@@ -17,6 +18,7 @@ KEPT = 50
 EDITS_KEPT = 10
 SHOWN = 10
 EDITS_SHOWN = 3
+ALIKE_PER_RECORD = 3
 
 _TASK_STEPS: dict[TaskStatus, str] = {
     "planned": "planned a task",
@@ -37,8 +39,17 @@ class _Row(NamedTuple):
 
 
 def changes(record: e.Record) -> Iterator[Change]:
-    if rows := [row._asdict() | {"at": record.time} for row in map(_row, record.events) if row]:
+    if rows := [row._asdict() | {"at": record.time} for row in _few_of_each(filter(None, map(_row, record.events)))]:
         yield Change("activity", "", lambda stream: _prepended(stream, rows))
+
+
+def _few_of_each(rows: Iterable[_Row]) -> Iterator[_Row]:
+    """A formatter's hundred collisions would push everything else out."""
+    seen = Counter[str]()
+    for row in rows:
+        seen[row.badge] += 1
+        if seen[row.badge] <= ALIKE_PER_RECORD:
+            yield row
 
 
 def shown(entries: list[Document]) -> list[Document]:
@@ -98,9 +109,19 @@ def _row(event: e.Event) -> _Row | None:
             return None
         case e.EpisodeOpened(follows=False) | e.CollisionChanged():
             badge = "overlap" if event.collision.severity == "info" else "collision"
-            return _Row("collision", badge, f"{who} overlap in {path}", CAUSES[event.collision.cause], collision)
-        case e.InterventionRaised():
-            return _Row("warns", "warned", f"Podmate told {who}", event.card.message, card)
+            detail = explained(event.collision.cause, event.collision.held, event.collision.landed)
+            return _Row("collision", badge, f"{who} overlap in {path}", detail, collision)
+        case e.CollisionLanded():
+            detail = f"{event.collision.sides[-1].member} has to fetch and rebase, and was told of the conflict before."
+            return _Row("collision", "collision", f"One side of {path} is on main now", detail, collision)
+        case e.InterventionRaised() if event.card.to != ():
+            return _Row(
+                "warns",
+                "warned",
+                f"Podmate told {listed(event.card.to or subject.engineers)}",
+                event.card.message,
+                card,
+            )
         case e.InterventionQuieted():
             detail = f"{event.dismissed_by} dismissed this warning before, and git will not conflict."
             return _Row("outcome", "quiet", f"Podmate stayed quiet about {path}", detail, collision)

@@ -4,7 +4,9 @@ import re
 from collections.abc import AsyncIterator
 from datetime import datetime
 
+from projections import queries
 from projections.fold import POSITION
+from projections.presence import reported_at
 from projections.records import Document
 from projections.store import Database
 from schemas.codec import convert
@@ -55,6 +57,8 @@ async def conflicts(db: Database, pod_id: str, member: str) -> tuple[Conflict, .
                 tuple(side["workspace"] for side in found["sides"]),
                 tuple(side["path"] for side in found["sides"]),
                 found["severity"] == "info",
+                found["landed"],
+                bool(found["held"]),
             )
             async for found in db.collisions.find(where, sort=[("path", 1), ("_id", 1)])
         ]
@@ -66,9 +70,11 @@ async def cards(db: Database, pod_id: str, member: str) -> tuple[Intervention, .
     where = {"pod": pod_id, "status": "open", "kind": {"$in": ["research", "task"]}, "engineers": member}
     found = db.interventions.find(where | {"answers.member": {"$ne": member}}, sort=[("at", -1)])
     raised = [convert(card, Intervention) async for card in found]
-    return tuple(card for card in raised if card.interrupts(member))[:MAX_CARDS]
+    mutes = await queries.mutes(db, pod_id, member)
+    return tuple(card for card in raised if card.is_meant_for(member) and not queries.is_muted(card, member, mutes))[
+        :MAX_CARDS
+    ]
 
 
 def _place(state: Document, heard_at: dict[str, datetime]) -> Place:
-    reported_at = max(state["updated_at"], heard_at.get(state["workspace"]) or state["updated_at"])
-    return convert({"marks": [state["repo_id"]]} | state | {"reported_at": reported_at}, Place)
+    return convert(state | {"reported_at": reported_at(state, heard_at)}, Place)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from projections.records import Document
-from projections.wording import CAUSES
+from projections.wording import explained
 from schemas.codec import convert
 from schemas.collisions import ACTION_WORDS, RANK
 from schemas.graph import Story
@@ -55,7 +55,10 @@ class RiskPath:
 
     def happened(self) -> str:
         worst = self.latest if self.at_risk or not self.cards else self.cards[-1]
-        who, cause = listed(self.subject.engineers), CAUSES[worst["cause"]]
+        who, cause = (
+            listed(self.subject.engineers),
+            explained(worst["cause"], worst.get("held"), worst.get("landed", False)),
+        )
         first, last = worst["sides"][0], worst["sides"][-1]
         now = self.is_open and worst is self.latest
         if self.subject.kind == "research":
@@ -65,6 +68,8 @@ class RiskPath:
         if self.subject.kind == "task":
             tasks = f'{first["member"]} took on "{first["path"]}", and {last["member"]} "{last["path"]}".'
             return f"{tasks} {cause if now else 'That is settled now.'}"
+        if now and (worst["held"] or worst["landed"]):
+            return f"{who} overlap in {self.subject.path}. {cause}"
         if now:
             are = "are both working" if len(self.subject.engineers) > 1 else "has two checkouts working"
             return f"{who} {are} in {self.subject.path}. {cause}"
@@ -82,6 +87,8 @@ class RiskPath:
         answers = [f"{given['member']} {given['answer']}" for given in card["answers"]]
         answered = listed(answers) if answers else "No answer yet" if card["status"] == "open" else "No one answered"
         times = "once" if sum(one["episode"] == card["episode"] for one in self.cards) == 1 else "again as it got worse"
+        if card["to"] == []:
+            return f"Added it to a card that they had already, and interrupted no one again. {answered}."
         whom = listed(card["to"]) if card.get("to") else "them"
         before = ", before the merge," if self.subject.kind == "file" else ""
         return f"{recalled} {whom} {times}{before} to {ACTION_WORDS[card['action']]}. {answered}."

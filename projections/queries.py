@@ -5,22 +5,34 @@ from datetime import datetime
 
 from projections.activity import shown
 from projections.fold import POSITION, document_id
+from projections.presence import reported_at, unseen
 from projections.records import Document
 from projections.store import Database
-from schemas.api import OpenCard, PodStatus, Snapshot
+from schemas.api import OpenCard, Part, PodStatus, Snapshot
 from schemas.codec import convert
-from schemas.collisions import RANK, Intervention
+from schemas.collisions import RANK, Intervention, as_cards
 from schemas.graph import PodGraph
 from schemas.lessons import Lesson
+from schemas.mutes import Mute
 from schemas.tasks import Task
 
 PAGE_ROWS = 50
 FINISHED_ROWS = 100
+PARTS_SHOWN = 50
 
 
 def is_for(intervention: Intervention, member: str) -> bool:
     """The pod sees what happens between members. That the main branch moved under someone is told to them alone."""
     return intervention.kind != "main" or member in intervention.engineers
+
+
+def is_muted(intervention: Intervention, member: str, mutes: list[Mute]) -> bool:
+    return any(mute.scope.covers(member, intervention) for mute in mutes)
+
+
+async def mutes(db: Database, pod_id: str, member: str) -> list[Mute]:
+    found = db.mutes.find({"pod": pod_id, "status": "active", "member": member}, sort=[(POSITION, 1), ("_id", 1)])
+    return [convert(mute, Mute) async for mute in found]
 
 
 async def pod(db: Database, pod_id: str) -> Document | None:
@@ -32,12 +44,26 @@ async def intervention(db: Database, pod_id: str, intervention_id: str) -> Docum
 
 
 async def open_cards(db: Database, pod_id: str, member: str) -> list[OpenCard]:
-    """The highest rank first, and then the oldest."""
+    """The highest rank first, and then the oldest. What the member mutes comes back when they stop."""
     found = db.interventions.find({"pod": pod_id, "status": "open"})
     cards = [convert({"intervention": raised, "answers": raised["answers"]}, OpenCard) async for raised in found]
-    cards.sort(key=lambda card: card.intervention.at)
+    cards.sort(key=lambda card: (card.intervention.at, len(card.intervention.part_of), card.intervention.path))
     cards.sort(key=lambda card: card.intervention.rank, reverse=True)
-    return [card for card in cards if is_for(card.intervention, member)]
+    muted = await mutes(db, pod_id, member)
+    return [
+        card for card in cards if is_for(card.intervention, member) and not is_muted(card.intervention, member, muted)
+    ]
+
+
+def _gathered(cards: list[OpenCard], member: str) -> list[OpenCard]:
+    """One for each cause. A part that the member has yet to answer stands for the rest."""
+    answers = {card.intervention.id: card.answers for card in cards}
+    found = []
+    for parts in as_cards((card.intervention for card in cards), member):
+        first, *rest = sorted(parts, key=lambda part: any(given.member == member for given in answers[part.id]))
+        shown = tuple(Part(part.id, part.path, part.severity, part.engineers) for part in rest[:PARTS_SHOWN])
+        found.append(OpenCard(first, answers[first.id], shown, len(rest)))
+    return found
 
 
 async def open_interventions(db: Database, pod_id: str, member: str) -> list[Intervention]:
@@ -57,7 +83,7 @@ async def is_in_force(db: Database, pod_id: str, lesson_id: str) -> bool:
 
 
 async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], most_files: int = 0) -> list[Document]:
-    """`heard_at` has each workspace's last heartbeat, which the log does not. Files come newest first."""
+    """Files come newest first."""
     files = defaultdict(list)
     newest = [(POSITION, -1), ("_id", 1)]
     async for seen in db.observations.find({"pod": pod_id, "current": True}, sort=newest, limit=most_files):
@@ -67,7 +93,7 @@ async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], m
         state
         | {
             "files": files[state["workspace"]],
-            "reported_at": max(state["updated_at"], heard_at.get(state["workspace"]) or state["updated_at"]),
+            "reported_at": reported_at(state, heard_at),
         }
         for state in sorted(await active.to_list(), key=lambda state: state["_id"])
     ]
@@ -100,6 +126,7 @@ async def status(db: Database, of: Document, member: str, heard_at: dict[str, da
         "replay": bool(of["replay"]),
         "workspaces": await workspaces(db, pod_id, heard_at),
         "collisions": collisions,
+        "unseen": await unseen(db, of, heard_at),
         "interventions": await open_interventions(db, pod_id, member),
         "screens": await screens(db, pod_id),
         "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
@@ -126,7 +153,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, d
     of, drawn = await pod(db, pod_id), await graph(db, pod_id)
     if of is None or drawn is None:
         return None
-    cards = await open_cards(db, pod_id, member)
+    cards = _gathered(await open_cards(db, pod_id, member), member)
     cards.sort(key=lambda card: member not in card.intervention.engineers)
     working = await workspaces(db, pod_id, heard_at, most_files=400)
     fields = {
@@ -136,6 +163,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, d
         "cards": cards[:PAGE_ROWS],
         "lessons": await lessons(db, pod_id, PAGE_ROWS),
         "graph": drawn,
+        "unseen": await unseen(db, of, heard_at),
         "screens": await screens(db, pod_id),
         "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
     }

@@ -5,7 +5,7 @@ document's next value depends only on its own last value and the record, and no 
 """
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple, assert_never
 
 import orjson
@@ -19,7 +19,17 @@ from schemas.work import FileChange, spans
 
 Document = dict[str, Any]
 
-RECORDS = ("pods", "engineer_states", "observations", "collisions", "interventions", "outcomes", "screens", "tasks")
+RECORDS = (
+    "pods",
+    "engineer_states",
+    "observations",
+    "collisions",
+    "interventions",
+    "outcomes",
+    "screens",
+    "tasks",
+    "mutes",
+)
 MAX_SPANS = 20
 
 
@@ -62,15 +72,30 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield Change("pods", "", lambda pod: {"members": sorted({*pod.get("members", ()), event.member})})
         case e.SettingsChanged():
             yield put("pods", "", settings=as_document(event.settings))
+        case e.MemberPaused():
+            pause = {"member": event.member, "until": _after(at, event.seconds)}
+            yield Change("pods", "", lambda pod: {"paused": [*_paused_but(pod, event.member), pause]})
+        case e.MemberResumed():
+            yield Change("pods", "", lambda pod: {"paused": _paused_but(pod, event.member)})
+        case e.MuteSet():
+            mute = {"id": event.mute, "member": event.member, "scope": as_document(event.scope)}
+            yield put("mutes", event.mute, status="active", until=_after(at, event.seconds), updated_at=at, **mute)
+        case e.MuteEnded():
+            yield amend("mutes", event.mute, status=event.reason, updated_at=at)
         case e.WorkChanged():
             work = without_undone(event)
             yield Change("engineer_states", work.workspace, lambda state: _reported(state, work, at))
             yield from (_observed(work, file, at) for file in work.changed)
             yield from _cleared(work, at)
         case e.WorkWithdrawn():
-            yield amend(
-                "engineer_states", event.workspace, status=event.reason, changed_files=[], file_count=0, updated_at=at
-            )
+            gone: Document = {
+                "status": event.reason,
+                "changed_files": [],
+                "file_count": 0,
+                "parked": [],
+                "updated_at": at,
+            }
+            yield amend("engineer_states", event.workspace, **gone)
             yield from _cleared(event, at)
         case e.ScreenChanged():
             fields = {"member": event.member, "origin": event.origin, "observation": as_document(event.observation)}
@@ -85,12 +110,18 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
         case e.EpisodeOpened():
             fields = _collision(event.collision) | {"detected_at": at, "updated_at": at, "serious": False}
             yield put("collisions", event.episode, id=event.episode, **fields)
-        case e.CollisionChanged():
+        case e.CollisionChanged() | e.CollisionLanded():
             yield amend("collisions", event.episode, updated_at=at, **_collision(event.collision))
         case e.CollisionCleared():
-            yield amend("collisions", event.episode, status="settling", updated_at=at)
+            yield amend(
+                "collisions", event.episode, status="suspended" if event.suspended else "settling", updated_at=at
+            )
         case e.EpisodeClosed():
             yield amend("collisions", event.episode, status="resolved", updated_at=at)
+        case e.InterventionRevised():
+            words = as_document(event.card) if event.card else {}
+            words = {name: words[name] for name in ("message", "why", "next_step", "action", "voice") if words}
+            yield amend("interventions", event.intervention, status="shelved" if event.shelved else "open", **words)
         case e.InterventionEnded():
             yield amend("interventions", event.intervention, status=event.reason, ended_at=at)
         case e.OutcomeRecorded():
@@ -114,6 +145,18 @@ def amend(collection: str, key: str, /, **fields: object) -> Change:
     return Change(collection, key, lambda document: fields if document else None)
 
 
+def _after(at: datetime, seconds: float | None) -> datetime | None:
+    return at + timedelta(milliseconds=round(seconds * 1000)) if seconds else None
+
+
+def _to_milliseconds(moment: datetime | None) -> datetime | None:
+    return moment and moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
+def _paused_but(pod: Document, member: str) -> list[Document]:
+    return [pause for pause in pod.get("paused", ()) if pause["member"] != member]
+
+
 def _collision(collision: Collision) -> Document:
     return {**as_document(collision), "engineers": list(collision.engineers), "status": "open"}
 
@@ -127,11 +170,18 @@ def _answered(raised: Document, event: e.OutcomeRecorded) -> Document | None:
 
 def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document | None:
     paths = {*state.get("changed_files", ()), *(file.path for file in event.changed)} - set(event.cleared)
-    fields = {"member": event.member, "workspace": event.workspace, "status": "active", "updated_at": at}
+    fields: Document = {"member": event.member, "workspace": event.workspace, "status": "active"}
+    fields |= {"updated_at": at, "reported_at": at}
+    if event.parked is not None:
+        fields["parked"] = [
+            {"how": one.how, "branch": one.checkout.branch, "file_count": len(one.changes.files)}
+            for one in event.parked
+        ]
     if checkout := event.checkout:
-        fields |= {name: getattr(checkout, name) for name in ("branch", "head", "base", "target", "operation")}
+        fields |= {name: getattr(checkout, name) for name in ("branch", "head", "base", "target", "tip", "operation")}
         fields |= {"checkout": checkout.name, "notes": list(checkout.notes)}
-        fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0]}
+        fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0], "marks": list(checkout.repo.marks)}
+        fields |= {"fetched_at": _to_milliseconds(checkout.fetched_at), "foreign": list(checkout.foreign)}
     elif not state:
         return None
     return fields | {"changed_files": sorted(paths), "file_count": len(paths)}
@@ -147,6 +197,7 @@ def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
         "status": file.status,
         "lines": as_document(spans(file.hunks[:MAX_SPANS])),
         "symbols": sorted(file.symbols),
+        "commit": file.commit,
         "current": True,
         "updated_at": at,
     }

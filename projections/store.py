@@ -30,11 +30,13 @@ _NEWEST = [(POSITION, DESCENDING), ("_id", ASCENDING)]
 # Every query that a view or a request makes reads only the documents that it returns, or only live ones.
 _INDEXES: list[tuple[str, list[str | tuple[str, int]]]] = [
     ("engineer_states", ["status"]),
+    ("engineer_states", ["member", "reported_at"]),
     ("observations", ["current", *_NEWEST]),
     ("collisions", ["status", "kind", "serious", *_NEWEST]),
     ("interventions", ["status"]),
     ("interventions", ["episode"]),
     ("lessons", ["status", *_NEWEST]),
+    ("mutes", ["status", "member"]),
     ("outcomes", []),
     ("screens", ["status"]),
     ("tasks", ["open", *_NEWEST]),

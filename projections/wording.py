@@ -1,6 +1,6 @@
 """How the graph and the activity stream explain a collision."""
 
-from schemas.collisions import Cause
+from schemas.collisions import HELD_WORDS, Cause, Held
 from schemas.lessons import Subject
 
 CAUSES: dict[Cause, str] = {
@@ -16,6 +16,7 @@ CAUSES: dict[Cause, str] = {
     "file_type": "One changed its type, so git will conflict.",
     "same_function": "They changed the same function, which git will merge without a word.",
     "same_definition": "Both added the same name, which git will merge without a word.",
+    "same_spelling": "Their names for it differ only in case or accents, and macOS or Windows can hold only one.",
     "same_file": "They changed different parts of it, and git will merge them.",
     "unknown": "Both changed it, and whether git will conflict is unknown.",
     "open_file": "One has it open while the other has unpushed changes in it.",
@@ -24,6 +25,11 @@ CAUSES: dict[Cause, str] = {
     "similar_task": "The two tasks are alike, and may be the same work.",
     "duplicate_task": "A verdict confirmed that the two tasks are the same work.",
 }
+
+
+def explained(cause: Cause, held: Held | None, landed: bool) -> str:
+    on_main = " One side's change is on the main branch now." if landed else ""
+    return CAUSES[cause] + on_main + (f" It interrupts no one, since {HELD_WORDS[held]}." if held else "")
 
 
 def subject_name(subject: Subject) -> str:

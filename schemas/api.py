@@ -4,10 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from schemas.collisions import Action, Answer, Cause, Intervention, Kind, Severity
+from schemas.collisions import Action, Answer, Cause, Held, Intervention, Kind, Severity
 from schemas.fields import Digest, Label, MemberId, Moment, Note
 from schemas.graph import PodGraph
 from schemas.lessons import Lesson
+from schemas.mutes import Scope, Seconds
+from schemas.presence import Unseen
 from schemas.screens import Observation, Origin
 from schemas.settings import PodSettings
 from schemas.tasks import Task, TaskText, Verdict
@@ -41,10 +43,22 @@ class Membership(Struct, frozen=True):
 
 
 class OutcomeRequest(Struct, frozen=True):
+    """`whole` answers every open part of the card that the intervention is on."""
+
     answer: Answer
     real: bool | None = None
     owner: MemberId | None = None
     action: Action | None = None
+    whole: bool = False
+
+
+class MuteRequest(Struct, frozen=True):
+    scope: Scope
+    seconds: Seconds | None = None
+
+
+class PauseRequest(Struct, frozen=True):
+    seconds: Seconds | None = None
 
 
 class ObservationRequest(Struct, frozen=True):
@@ -86,7 +100,15 @@ class FileStatus(Struct, frozen=True):
     symbols: tuple[str, ...] = ()
 
 
+class ParkedStatus(Struct, frozen=True):
+    how: Literal["branch", "stash"]
+    branch: str | None
+    file_count: int
+
+
 class WorkspaceStatus(Struct, frozen=True):
+    """`fetched_at` is when its copy of `target` was last known to be the remote's, to ten minutes."""
+
     member: str
     workspace: str
     checkout: str
@@ -97,6 +119,9 @@ class WorkspaceStatus(Struct, frozen=True):
     reported_at: Moment
     file_count: int
     files: tuple[FileStatus, ...]
+    target: str | None = None
+    fetched_at: Moment | None = None
+    parked: tuple[ParkedStatus, ...] = ()
 
 
 class ScreenStatus(Struct, frozen=True):
@@ -115,6 +140,8 @@ class CollisionStatus(Struct, frozen=True):
     cause: Cause
     engineers: tuple[str, ...]
     status: Literal["open", "settling"]
+    held: Held | None = None
+    landed: bool = False
 
 
 class PodStatus(Struct, frozen=True):
@@ -128,6 +155,7 @@ class PodStatus(Struct, frozen=True):
     interventions: tuple[Intervention, ...]
     screens: tuple[ScreenStatus, ...] = ()
     tasks: tuple[Task, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
 
 
 class Given(Struct, frozen=True):
@@ -135,9 +163,20 @@ class Given(Struct, frozen=True):
     answer: Answer
 
 
+class Part(Struct, frozen=True):
+    id: str
+    path: str
+    severity: Severity
+    engineers: tuple[str, ...]
+
+
 class OpenCard(Struct, frozen=True):
+    """`parts` are the first of the `part_count` other interventions on this card."""
+
     intervention: Intervention
     answers: tuple[Given, ...]
+    parts: tuple[Part, ...] = ()
+    part_count: int = 0
 
 
 class Snapshot(Struct, frozen=True):
@@ -153,6 +192,7 @@ class Snapshot(Struct, frozen=True):
     graph: PodGraph
     screens: tuple[ScreenStatus, ...] = ()
     tasks: tuple[Task, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
 
 
 class Acknowledged(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """Collisions, and the interventions that tell people about them."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -28,6 +29,7 @@ Cause = Literal[
     "file_type",
     "same_function",
     "same_definition",
+    "same_spelling",
     "same_file",
     "unknown",
     "open_file",
@@ -36,6 +38,15 @@ Cause = Literal[
     "similar_task",
     "duplicate_task",
 ]
+Held = Literal["parked", "dormant", "review", "other_target"]
+"""Why a collision is `info` whatever its cause."""
+
+HELD_WORDS: dict[Held, str] = {
+    "parked": "one side is parked",
+    "dormant": "one side is untouched for 14 days",
+    "review": "one side only has another's commits checked out",
+    "other_target": "the two are for different long-lived branches",
+}
 Action = Literal["ping_teammate", "open_sync_pr", "hand_over", "rebase_on_main"]
 ACTION_WORDS: dict[Action, str] = {
     "ping_teammate": "talk it through",
@@ -72,6 +83,7 @@ class Collision(Struct, frozen=True):
     """`conflict` says that git will conflict. Whoever was there first is the first side.
 
     `topic` and `source` say what is being researched. `score` and `reason` say how alike two texts are.
+    `landed`: the first side's change is on the main branch now, so only the second has anything left to do.
     """
 
     kind: Kind
@@ -89,6 +101,12 @@ class Collision(Struct, frozen=True):
     source: Label | None = None
     score: float | None = None
     reason: Note | None = None
+    held: Held | None = None
+    landed: bool = False
+
+    @property
+    def weight(self) -> tuple[int, bool]:
+        return RANK[self.severity], self.conflict
 
     @property
     def engineers(self) -> tuple[str, ...]:
@@ -98,7 +116,8 @@ class Collision(Struct, frozen=True):
 class Card(Struct, frozen=True):
     """The words of an intervention. They are stored in the log, so that history reads the same in every release.
 
-    `voice` is the line to speak, if any. `to` is whom to interrupt, if not all whom it concerns.
+    `voice` is the line to speak, if any. `to` is whom to interrupt, if not all whom it concerns. `parts` counts the
+    other interventions that opened with it, and that it speaks for.
     """
 
     message: Text
@@ -107,10 +126,15 @@ class Card(Struct, frozen=True):
     action: Action
     voice: Text | None = None
     to: tuple[Label, ...] | None = None
+    parts: int = 0
 
 
 class Intervention(Struct, frozen=True, kw_only=True):
-    """A record of `podmate.interventions`. Delivery is at least once: drop ids that you have seen."""
+    """A record of `podmate.interventions`. Delivery is at least once: drop ids that you have seen.
+
+    It interrupts only `to`, where that is set. For a member in `part_of`, it belongs to the card that the intervention
+    named there gave them. `muted` are those who had asked not to be told.
+    """
 
     v: int = 1
     id: str
@@ -136,11 +160,34 @@ class Intervention(Struct, frozen=True, kw_only=True):
     to: tuple[str, ...] | None = None
     topic: str | None = None
     source: str | None = None
+    repo_id: str = ""
+    part_of: dict[str, str] = {}
+    muted: tuple[str, ...] = ()
+    parts: int = 0
 
     def interrupts(self, member: str) -> bool:
         return member in (self.engineers if self.to is None else self.to)
+
+    def is_meant_for(self, member: str) -> bool:
+        """Whether the member should hear of its card, if they have not yet and do not mute it now."""
+        return self.interrupts(member) or member in self.part_of or member in self.muted
+
+    def card_of(self, member: str) -> str:
+        """The id under which this member sees it. A bystander sees it as those whom it concerns do."""
+        if member in self.engineers:
+            return self.part_of.get(member, self.id)
+        return next(iter(self.part_of.values()), self.id)
 
     @property
     def rank(self) -> tuple[int, bool]:
         """Higher ranks are listed first."""
         return RANK[self.severity], self.seen_before is not None
+
+
+def as_cards(interventions: Iterable[Intervention], member: str) -> list[list[Intervention]]:
+    """The parts of each card that this member sees, in the given order, but with the one that interrupted first."""
+    cards: dict[str, list[Intervention]] = {}
+    for raised in interventions:
+        parts = cards.setdefault(raised.card_of(member), [])
+        parts.insert(0 if raised.card_of(member) == raised.id else len(parts), raised)
+    return [*cards.values()]

@@ -1,7 +1,7 @@
 """`podmate.events`: the log. One record for each signal that changed something.
 
-Events hold no times, since their record does, and name ids only in fields called `episode`, `intervention`
-and `lesson`. A replay relies on both.
+Events hold no times, since their record does, and name ids only in fields called `episode`, `intervention`,
+`lesson` and `part_of`. A replay relies on both.
 """
 
 from collections.abc import Iterator
@@ -13,16 +13,18 @@ from msgspec import Struct
 from schemas.collisions import Action, Answer, Card, Collision, Intervention, Severity
 from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq
 from schemas.lessons import LessonKind, Subject
+from schemas.mutes import Scope, Seconds
 from schemas.screens import Leads, Observation, Origin
 from schemas.settings import PodSettings, QuietDays
 from schemas.tasks import Opening, Task, TaskAnswer, TaskText
-from schemas.work import Changes, Checkout, Files, MovedDirs
+from schemas.work import AllParked, Changes, Checkout, Files, MovedDirs
 
 ANSWERABLE_FOR = timedelta(days=30)
 """How long after it ended an intervention can still be accepted or dismissed."""
 
 
 Ending = Literal["forgotten", "expired", "replaced", "overruled"]
+Withdrawal = Literal["removed", "revoked", "expired", "paused"]
 Refusal = Literal["unknown", "not_yours", "wrong_state", "limit"]
 
 
@@ -57,18 +59,41 @@ class WorkChanged(_Event, frozen=True, tag="work_changed"):
     cleared: tuple[FilePath, ...] = ()
     moved_dirs: MovedDirs | None = None
     main: Changes | None = None
+    parked: AllParked | None = None
+    landed: Changes | None = None
 
 
 class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):
     workspace: Label
     member: MemberId
     seq: Seq
-    reason: Literal["removed", "revoked", "expired"]
+    reason: Withdrawal
     cleared: tuple[FilePath, ...] = ()
 
 
 class DeviceRevoked(_Event, frozen=True, tag="device_revoked"):
     device: str
+
+
+class MemberPaused(_Event, frozen=True, tag="member_paused"):
+    member: MemberId
+    seconds: Seconds | None = None
+
+
+class MemberResumed(_Event, frozen=True, tag="member_resumed"):
+    member: MemberId
+
+
+class MuteSet(_Event, frozen=True, tag="mute_set"):
+    mute: Digest
+    member: MemberId
+    scope: Scope
+    seconds: Seconds | None = None
+
+
+class MuteEnded(_Event, frozen=True, tag="mute_ended"):
+    mute: Digest
+    reason: Literal["undone", "expired"]
 
 
 class ScreenChanged(_Event, frozen=True, tag="screen_changed"):
@@ -130,9 +155,22 @@ class CollisionChanged(_Event, frozen=True, tag="collision_changed"):
 
 
 class CollisionCleared(_Event, frozen=True, tag="collision_cleared"):
-    """The collision is gone, but its episode stays until that has lasted for the settle time."""
+    """The collision is gone, but its episode stays until that has lasted for the settle time.
+
+    `suspended`: it is gone only because a member paused, so the episode waits for that workspace's return.
+    """
 
     episode: Digest
+    suspended: bool = False
+
+
+class CollisionLanded(_Event, frozen=True, tag="collision_landed"):
+    """One side's change reached the main branch. `changes` stand in for it while the other's copy is still at `tip`."""
+
+    episode: Digest
+    collision: Collision
+    changes: Changes | None = None
+    tip: Digest = ""
 
 
 class EpisodeClosed(_Event, frozen=True, tag="episode_closed"):
@@ -140,10 +178,24 @@ class EpisodeClosed(_Event, frozen=True, tag="episode_closed"):
 
 
 class InterventionRaised(_Event, frozen=True, tag="intervention_raised"):
+    """`by` is the member whose report caused it. `part_of` and `muted` are as in `Intervention`."""
+
     intervention: Digest
     episode: Digest
     collision: Collision
     card: Card
+    by: MemberId | None = None
+    part_of: dict[MemberId, Digest] = {}
+    muted: tuple[MemberId, ...] = ()
+
+
+class InterventionRevised(_Event, frozen=True, tag="intervention_revised"):
+    """A card is `shelved` while its collision is held back, comes out again, or gets new words. No one is told."""
+
+    intervention: Digest
+    episode: Digest
+    shelved: bool = False
+    card: Card | None = None
 
 
 class InterventionEnded(_Event, frozen=True, tag="intervention_ended"):
@@ -220,6 +272,10 @@ Event = (
     | WorkChanged
     | WorkWithdrawn
     | DeviceRevoked
+    | MemberPaused
+    | MemberResumed
+    | MuteSet
+    | MuteEnded
     | ScreenChanged
     | ScreenEnded
     | ResearchMatched
@@ -230,8 +286,10 @@ Event = (
     | EpisodeOpened
     | CollisionChanged
     | CollisionCleared
+    | CollisionLanded
     | EpisodeClosed
     | InterventionRaised
+    | InterventionRevised
     | InterventionEnded
     | InterventionQuieted
     | OutcomeRecorded
@@ -285,4 +343,8 @@ class Record(Struct, frozen=True, kw_only=True):
                     to=card.to,
                     topic=collision.topic,
                     source=collision.source,
+                    repo_id=collision.repo_id,
+                    part_of=event.part_of,
+                    muted=event.muted,
+                    parts=card.parts,
                 )

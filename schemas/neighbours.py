@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 from schemas.collisions import Intervention, Kind
 from schemas.fields import FilePath, Moment
+from schemas.mutes import Scope
+from schemas.presence import Unseen
 from schemas.work import Span, Status
 
 MAX_PATHS = 100
@@ -13,7 +15,10 @@ PING_SECONDS = 5
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
-    """A workspace. It is of the same repository as any checkout that has one of its `marks`."""
+    """A workspace. It is of the same repository as any checkout that has one of its `marks`.
+
+    What its `foreign` commits changed is someone else's work.
+    """
 
     workspace: str
     member: str
@@ -21,6 +26,8 @@ class Place(Struct, frozen=True, omit_defaults=True):
     branch: str | None
     marks: tuple[str, ...]
     reported_at: Moment
+    fetched_at: Moment | None = None
+    foreign: tuple[str, ...] = ()
 
 
 class Touch(Struct, frozen=True, omit_defaults=True):
@@ -48,12 +55,16 @@ class Conflict(Struct, frozen=True):
     workspaces: tuple[str, ...]
     paths: tuple[str, ...]
     quiet: bool
+    landed: bool = False
+    held: bool = False
 
 
 class Neighbourhood(Struct, frozen=True, omit_defaults=True):
-    """In a stream, `places` and `touches` are those that changed. `conflicts` and `cards` are all of the member's own.
+    """In a stream, `places` and `touches` are those that changed. `conflicts`, `cards` and `mutes` are all of the
+    member's own.
 
-    They come with the last part of an update, which is `complete`. An answer is `complete` unless `touches` was cut.
+    Those and `unseen` come with the last part of an update, which is `complete`. An answer is `complete` unless
+    `touches` was cut.
     """
 
     places: tuple[Place, ...] = ()
@@ -62,6 +73,8 @@ class Neighbourhood(Struct, frozen=True, omit_defaults=True):
     cards: tuple[Intervention, ...] = ()
     members: tuple[str, ...] = ()
     complete: bool = False
+    mutes: tuple[Scope, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
 
 
 class NeighboursRequest(Struct, frozen=True):

@@ -16,6 +16,7 @@ class PodSettings(Struct, frozen=True):
 
     People look away from a file or a page for minutes, so what screens show has a settle time of its own.
     `research_at` and `escalate_at` are the scores at which research overlaps, and at which a task needs a verdict.
+    Collisions that one member's reports open within `together_seconds` of each other are one card.
     """
 
     interrupt_at: Severity = "warn"
@@ -24,3 +25,4 @@ class PodSettings(Struct, frozen=True):
     screen_settle_seconds: SettleSeconds = 300.0
     research_at: Score = 0.6
     escalate_at: Score = 0.5
+    together_seconds: SettleSeconds = 5.0

@@ -7,6 +7,7 @@ from msgspec import Struct
 from schemas.collisions import Action, Answer, Severity
 from schemas.events import Event
 from schemas.fields import Digest, Label, MemberId, Moment, Note, PodId, Score
+from schemas.mutes import Scope, Seconds
 from schemas.screens import Leads, Observation, Origin
 from schemas.settings import QuietDays, SettleSeconds
 from schemas.tasks import Opening, TaskText, Verdict
@@ -30,6 +31,7 @@ class Configured(_Body, frozen=True, tag="configured"):
     screen_settle_seconds: SettleSeconds | None = None
     research_at: Score | None = None
     escalate_at: Score | None = None
+    together_seconds: SettleSeconds | None = None
 
 
 class Reported(_Body, frozen=True, tag="reported"):
@@ -43,7 +45,7 @@ class Revoked(_Body, frozen=True, tag="revoked"):
 
 
 class Answered(_Body, frozen=True, tag="answered"):
-    """What the member leaves unsaid is taken from the collision and its card."""
+    """What the member leaves unsaid is taken from the collision and its card. `whole`: all the card's parts."""
 
     member: MemberId
     intervention: Digest
@@ -51,6 +53,27 @@ class Answered(_Body, frozen=True, tag="answered"):
     real: bool | None = None
     owner: MemberId | None = None
     action: Action | None = None
+    whole: bool = False
+
+
+class MuteAsked(_Body, frozen=True, tag="mute_asked"):
+    member: MemberId
+    scope: Scope
+    seconds: Seconds | None = None
+
+
+class UnmuteAsked(_Body, frozen=True, tag="unmute_asked"):
+    member: MemberId
+    mute: Digest
+
+
+class PauseAsked(_Body, frozen=True, tag="pause_asked"):
+    member: MemberId
+    seconds: Seconds | None = None
+
+
+class ResumeAsked(_Body, frozen=True, tag="resume_asked"):
+    member: MemberId
 
 
 class ForgetAsked(_Body, frozen=True, tag="forget_asked"):
@@ -128,6 +151,8 @@ class Replayed(_Body, frozen=True, tag="replayed"):
 TaskStep = TaskOpened | TaskJudged | TaskEnded
 """Each of these always yields a record that answers its `request`."""
 
+Control = MuteAsked | UnmuteAsked | PauseAsked | ResumeAsked
+
 Body = (
     Invited
     | Configured
@@ -135,6 +160,7 @@ Body = (
     | Revoked
     | Answered
     | ForgetAsked
+    | Control
     | Observed
     | ResearchScored
     | TaskStep

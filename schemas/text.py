@@ -30,3 +30,20 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def lasting(seconds: float) -> str:
+    """In whole units, the largest that fit: `3 days`."""
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= length:
+            return counted(int(seconds // length), unit)
+    return counted(max(int(seconds), 1), "second")
+
+
+def ago(seconds: float) -> str:
+    return "just now" if seconds < 60 else f"{lasting(seconds)} ago"
+
+
+def fetched(seconds: float) -> str:
+    """How old a copy of the main branch is, which is known only to ten minutes."""
+    return "fetched within the hour" if seconds < 3_600 else f"fetched {ago(seconds)}"

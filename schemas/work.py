@@ -5,6 +5,7 @@ Defaults are left off the wire, so changing one changes the meaning of stored re
 
 from collections.abc import Iterable
 from typing import Annotated, Literal
+from unicodedata import normalize
 
 from msgspec import Meta, Struct
 
@@ -17,11 +18,13 @@ from schemas.fields import (
     FilePath,
     Label,
     Line,
+    Moment,
     Note,
     Seq,
 )
 
 ANCHOR_WIDTH = 8
+MAX_PARKED = 5
 REGULAR = "100644"
 
 Status = Literal["added", "modified", "deleted", "renamed", "undone"]
@@ -102,6 +105,11 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     def origin(self) -> str:
         return self.old_path or self.path
 
+    @property
+    def commit(self) -> str | None:
+        """The branch's commit that left the file as it is, unless it has uncommitted changes."""
+        return self.since[0].commit if self.since and self.since[0].digest == self.digest else None
+
 
 Files = Annotated[tuple[FileChange, ...], Meta(max_length=MAX_FILES)]
 MovedDirs = Annotated[tuple[tuple[FilePath, FilePath], ...], Meta(max_length=MAX_FILES)]
@@ -118,6 +126,9 @@ class Changes(Struct, frozen=True, omit_defaults=True):
             raise ValueError("`files` names a path twice")
 
 
+Commits = Annotated[tuple[Digest, ...], Meta(max_length=MAX_COMMITS)]
+
+
 class Repo(Struct, frozen=True):
     """Checkouts are of one repository when they share a mark: a keyed hash of a root commit or a remote's address."""
 
@@ -129,6 +140,10 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     """Where a workspace stands. `base` is where it left `target`, the main branch; `commits` are its own since then.
 
     Without `base_known`, only uncommitted work is reported. `notes` say what is unknown or was cut.
+
+    `tip` is the target's commit as of `fetched_at`, and `release` its bare name if it is not the default branch.
+    Of the commits, `received` were not made in this worktree or on this branch, and `foreign` are by someone else too.
+    `former` were made on the branch and have been rewritten. `touched_at` is the hour of the last change.
     """
 
     name: Label
@@ -138,17 +153,41 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     base: Digest = ""
     base_known: bool = True
     target: Label | None = None
-    commits: Annotated[tuple[Digest, ...], Meta(max_length=MAX_COMMITS)] = ()
+    commits: Commits = ()
     operation: Literal["merge", "rebase", "cherry-pick", "revert"] | None = None
     notes: Annotated[tuple[Note, ...], Meta(max_length=10)] = ()
+    tip: Digest = ""
+    fetched_at: Moment | None = None
+    release: Label | None = None
+    received: Commits = ()
+    foreign: Commits = ()
+    former: Commits = ()
+    touched_at: Moment | None = None
+
+
+class Parked(Struct, frozen=True, omit_defaults=True):
+    """Work that was set aside in a worktree: a branch that it has left, or a stash."""
+
+    how: Literal["branch", "stash"]
+    checkout: Checkout
+    changes: Changes = Changes()
+    main: Changes = Changes()
+
+
+AllParked = Annotated[tuple[Parked, ...], Meta(max_length=MAX_PARKED)]
 
 
 class Work(Struct, frozen=True, omit_defaults=True):
-    """A workspace's unmerged changes, and those of the main branch since the base that could meet them."""
+    """A workspace's unmerged changes, and those of the main branch since the base that could meet them.
+
+    `landed` is what the main branch did to the files in which the workspace's own work has lately ended.
+    """
 
     checkout: Checkout
     changes: Changes = Changes()
     main: Changes = Changes()
+    parked: AllParked = ()
+    landed: Changes = Changes()
 
 
 class Report(Struct, frozen=True):
@@ -183,6 +222,11 @@ def symbol_name(symbol: str) -> str:
     """A symbol without the hash that tells overloads apart. A name may hold `#` itself, as in `Cart.#total`."""
     name, mark, rest = symbol.rpartition("#")
     return name if mark and name and not name.endswith(".") and len(rest) == ANCHOR_WIDTH else symbol
+
+
+def as_spelled_anywhere(path: str) -> str:
+    """One name for all that a file system which ignores case and Unicode form takes for one file."""
+    return normalize("NFC", path).lower()
 
 
 def parents(path: str) -> list[str]:

@@ -39,6 +39,9 @@ _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "color.ui=false", "
 # Command lines are limited to 32,000 characters on Windows.
 MAX_PATHSPEC_CHARACTERS = 20_000
 
+# On Windows, each git that a sidecar without a console starts would flash one.
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
 
 class GitFailed(PodmateError):
     pass
@@ -66,7 +69,12 @@ class Git:
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         try:
             done = subprocess.run(
-                [*self.prefix, *arguments], cwd=self.folder, env=self.env, input=stdin, capture_output=True
+                [*self.prefix, *arguments],
+                cwd=self.folder,
+                env=self.env,
+                input=stdin,
+                capture_output=True,
+                creationflags=NO_WINDOW,
             )
         except OSError as error:
             raise GitFailed(f"Cannot run git in {self.folder}: {error.strerror}.") from None
@@ -90,7 +98,13 @@ class Git:
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         return subprocess.Popen(
-            [*self.prefix, *arguments], cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=null
+            [*self.prefix, *arguments],
+            cwd=self.folder,
+            env=self.env,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=null,
+            creationflags=NO_WINDOW,
         )
 
 

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
 from schemas.errors import PodmateError
 from schemas.text import decode_text
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 FILE_NAME = ".podmate.toml"
+KEYS = ("branches", "quiet", "ignore", "deny_edits")
 
 # Conflicts in these are routine, and mechanical to resolve. Each is matched against the end of a path.
 _QUIET_NAMES = (
@@ -34,13 +36,21 @@ class RepoConfig(NamedTuple):
     quiet: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     deny_edits: bool = False
+    private: tuple[tuple[str, ...], ...] = ()
+    """A member's own lists, which never come from the repository's file."""
 
     def ignores(self, path: str) -> bool:
-        return bool(self.ignore) and _spec(self.ignore).match_file(path)
+        if not (self.ignore or self.private):
+            return False
+        path = normalize("NFC", path)
+        # A private path is kept back in any case of its letters, since the file system may not tell them apart.
+        return _spec(self.ignore).match_file(path) or any(
+            _spec(patterns, lower=True).match_file(path.lower()) for patterns in self.private
+        )
 
     def is_quiet(self, path: str, generated: bool) -> bool:
         """The repository's own patterns come first, so `!CHANGELOG.md` undoes a default."""
-        chosen = _spec(self.quiet).check_file(path).include if self.quiet else None
+        chosen = _spec(self.quiet).check_file(normalize("NFC", path)).include if self.quiet else None
         return (generated or bool(_QUIET.search(path))) if chosen is None else chosen
 
 
@@ -59,30 +69,36 @@ def read_config(root: Path) -> RepoConfig:
         raise PodmateError(f"Cannot read {path}: {error}.{hint}") from None
     if not isinstance(deny_edits := table.pop("deny_edits", False), bool):
         raise PodmateError(f"`deny_edits` in {path} must be true or false, without quotes.")
-    return RepoConfig(**{key: _patterns(path, key, value) for key, value in table.items()}, deny_edits=deny_edits)
+    lists = {key: _patterns(path, key, value) for key, value in table.items()}
+    return RepoConfig(lists.get("branches", ()), lists.get("quiet", ()), lists.get("ignore", ()), deny_edits)
 
 
 def _patterns(path: Path, key: str, value: object) -> tuple[str, ...]:
-    if key not in RepoConfig._fields:
+    if key not in KEYS:
         from difflib import get_close_matches
 
-        nearest = get_close_matches(key.lower(), RepoConfig._fields, n=1, cutoff=0)[0]
+        nearest = get_close_matches(key.lower(), KEYS, n=1, cutoff=0)[0]
         raise PodmateError(f"{path} has the unknown key `{key}`: did you mean `{nearest}`?")
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise PodmateError(f'`{key}` in {path} must be a list of strings, such as {key} = ["name"].')
+    return checked_patterns(items, f"`{key}` in {path}")
+
+
+def checked_patterns(items: list[str], where: str) -> tuple[str, ...]:
     if odd := next((item for item in items if not item.isprintable()), None):
-        raise PodmateError(f"`{key}` in {path} holds {odd!r}: write paths with / in place of \\.")
-    patterns = tuple(item.strip().replace("\\", "/").removeprefix("./") for item in items)
+        raise PodmateError(f"{where} holds {odd!r}: write paths with / in place of \\.")
+    patterns = tuple(normalize("NFC", item).strip().replace("\\", "/").removeprefix("./") for item in items)
     try:
-        _spec(patterns)
+        if patterns:
+            _spec(patterns)
     except ValueError as error:
-        raise PodmateError(f"`{key}` in {path} has a bad pattern: {error}.") from None
+        raise PodmateError(f"{where} has a bad pattern: {error}.") from None
     return patterns
 
 
 @cache
-def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+def _spec(patterns: tuple[str, ...], lower: bool = False) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(patterns)
+    return GitIgnoreSpec.from_lines(map(str.lower, patterns) if lower else patterns)

@@ -5,27 +5,39 @@ real work for a moment. That is long enough to interrupt a teammate, so such mom
 """
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from connectors.git.arrivals import Arrivals
 from connectors.git.config import FILE_NAME
 from connectors.git.keys import Keyed
+from connectors.git.parking import Parking
+from connectors.git.personal import Personal
 from connectors.git.reader import Reader
 from connectors.git.repository import Location, locate
 from connectors.git.surroundings import Surroundings
-from schemas.work import Repo, Work
+from schemas.work import Parked, Repo, Work
 
 GIT_PAUSE = 0.15
 LOCKED_PAUSE = 1.0
 STALLED_PAUSE = 120.0
 VANISHED_PAUSE = 0.3
+BURST_FILES = 3
+BURST_PAUSE = 0.3
+BURST_LONGEST = 3.0
 MAX_PATHS = 500
 
 _RULES = (".gitignore", ".gitattributes", FILE_NAME)
 
 
 class Follower:
-    def __init__(self, root: Path, keyed: Keyed) -> None:
-        self.root, self.keyed = root, keyed
+    def __init__(
+        self, root: Path, keyed: Keyed, personal: Callable[[], Personal] = Personal, arrivals: Arrivals | None = None
+    ) -> None:
+        self.root, self.keyed, self.personal, self.arrivals = root, keyed, personal, arrivals or Arrivals()
+        self._parking, self._parked = Parking(), tuple[Parked, ...]()
         self.due_at: float | None = 0.0
         self._location: Location | None = None
         self._repo: tuple[object, Repo | None] = None, None
@@ -33,7 +45,7 @@ class Follower:
         self._surroundings: Surroundings | None = None
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
-        self._stirred_at = self._rested_at = 0.0
+        self._stirred_at = self._rested_at = self._burst_at = 0.0
         self._seen_unlocked = False
 
     def saved(self, path: str) -> None:
@@ -73,12 +85,13 @@ class Follower:
 
     def _read(self, now: float) -> Work | None:
         location = self._location = self._location or locate(self.root)
-        if self._git_is_busy(location, now):
+        if self._git_is_busy(location, now) or self._is_mid_burst(now):
             self._wait(GIT_PAUSE)
             return None
         stamp, paths, self._paths = _stamp(location), self._paths, set()
-        if self._reader is None or stamp[1:] != self._stamp[1:]:
+        if self._reader is None or stamp[1:] != self._stamp[1:] or self._reader.personal != self.personal():
             self._reader = self._new_reader(location)
+            self._parked = self._parking.read(self._reader)
         elif paths is None or stamp != self._stamp:
             self._reader.refresh(None)
         elif paths:
@@ -87,11 +100,21 @@ class Follower:
         if any(self._vanished(self._reader, path) for path in paths or ()):
             self._wait(VANISHED_PAUSE)
             return None
-        work = self._reader.work()
+        work = replace(self._reader.work(), parked=self._parked)
         if _stamp(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None
-        return work
+        return replace(work, landed=self.arrivals.landed(self._reader, work))
+
+    def _is_mid_burst(self, now: float) -> bool:
+        """A formatter's files are better reported together. A build that never stops is not waited for."""
+        is_many = self._paths is not None and len(self._paths) >= BURST_FILES
+        if is_many and now - self._stirred_at < BURST_PAUSE:
+            self._burst_at = self._burst_at or now
+            if now - self._burst_at < BURST_LONGEST:
+                return True
+        self._burst_at = 0
+        return False
 
     def _git_is_busy(self, location: Location, now: float) -> bool:
         """A lock that outlasts all activity is an open commit editor or a crash, and no reason to wait.
@@ -110,7 +133,8 @@ class Follower:
     def _new_reader(self, location: Location) -> Reader:
         """Identifying a repository walks its whole history, so that is done again only if the answer could differ."""
         depends_on = [_modified(location.common_dir / name) for name in ("config", "shallow")]
-        reader = Reader(location, self.keyed, self._repo[1] if depends_on == self._repo[0] else None)
+        repo = self._repo[1] if depends_on == self._repo[0] else None
+        reader = Reader(location, self.keyed, repo, personal=self.personal())
         if self._surroundings is None or self._surroundings.base != reader.base:
             self._surroundings = Surroundings(reader.git, reader.base)
         reader.describer.surroundings = self._surroundings
@@ -127,7 +151,8 @@ class Follower:
 
 
 def _stamp(location: Location) -> tuple[int, ...]:
-    return tuple(_modified(location.git_dir / name) for name in ("index", "HEAD", "logs/HEAD"))
+    own = (location.git_dir / name for name in ("index", "HEAD", "logs/HEAD"))
+    return tuple(map(_modified, (*own, location.common_dir / "logs/refs/stash")))
 
 
 def _modified(path: Path) -> int:

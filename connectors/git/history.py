@@ -21,8 +21,11 @@ class OwnCommits:
         listed = []
         if head and base and head != base:
             most = f"--max-count={MAX_COMMITS}"
-            listed = self.git.lines("rev-list", "--topo-order", "--parents", most, head, "--not", base, "--")
-        self._parents = {commit: parents for commit, *parents in map(str.split, listed)}
+            listed = self.git.lines(
+                "rev-list", "--topo-order", "--timestamp", "--parents", most, head, "--not", base, "--"
+            )
+        self._parents = {commit: parents for _, commit, *parents in map(str.split, listed)}
+        self.committed_at = max((int(line.split()[0]) for line in listed), default=0)
         self._merges = {commit[:SHORT] for commit, parents in self._parents.items() if len(parents) > 1}
         self.ids = tuple(commit[:SHORT] for commit in self._parents)
         self._on_base = {self.base[:SHORT]}

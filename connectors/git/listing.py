@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from connectors.git import entries
 from connectors.git.command import Git, GitFailed, pathspec
@@ -20,8 +21,20 @@ _SCRATCH = re.compile(
 )
 
 
+class Fixed(NamedTuple):
+    """Work that is not checked out. A stash is at `head`, and has its files in `tree` and in `untracked`."""
+
+    branch: str | None
+    head: str
+    tree: str
+    untracked: str | None = None
+
+
 class Listing:
-    """While an operation is under way, its half-made results are nobody's work: those files count as before it."""
+    """While an operation is under way, its half-made results are nobody's work: those files count as before it.
+
+    With `fixed`, the worktree is not looked at: the work is that commit's, and any untracked files' of a stash.
+    """
 
     def __init__(
         self,
@@ -32,15 +45,22 @@ class Listing:
         operation: Operation | None,
         ignores: Callable[[str], bool],
         executable_counts: bool,
+        fixed: Fixed | None = None,
     ) -> None:
         self.git, self.contents, self.base, self.head, self.operation = contents.git, contents, base, head, operation
         self.index, self.ignores, self.executable_counts = index, ignores, executable_counts
+        self.fixed, self.ignores_case = fixed, False
         self.entries: dict[str, Entry] = {}
         self.omitted = 0
         self.refresh(None)
 
     def refresh(self, paths: Collection[str] | None) -> None:
         """Look again at these files and folders, or at everything."""
+        if self.fixed:
+            found = entries.between(self.git, self.base, self.fixed.tree)
+            loose = entries.commit_entries(self.git, [self.fixed.untracked] if self.fixed.untracked else [], [])
+            self._store({entry.path: entry for _, entry in loose if not _SCRATCH.search(entry.path)} | found)
+            return
         if self.head and not self.index.exists():
             # Nothing is checked out yet, and git would list every file as deleted.
             self.entries = {}
@@ -69,6 +89,9 @@ class Listing:
 
     def _is_plain_edit(self, path: str) -> bool:
         new = self.entries[path].new if path in self.entries and not self.operation else None
+        # Where case is ignored, an untracked file may have been renamed in that alone.
+        if new and self.ignores_case and not self.entries[path].old:
+            return False
         return bool(new and new.mode == REGULAR == mode_on_disk(self.git.folder / path, self.executable_counts))
 
     def _tracked(self, limit: list[str]) -> dict[str, Entry]:

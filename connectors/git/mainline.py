@@ -1,9 +1,11 @@
-"""Finds the main branch, and the commit at which a workspace left it.
+"""Finds a workspace's target among the long-lived branches, and the commit at which it left that.
 
 The main branch is the remote's, as last fetched: a local `main` may be stale, and commits on it are unpushed work
 like any other. Only with no remote copy does the local one count.
 """
 
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,41 +17,85 @@ from connectors.git.refs import Refs
 USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
+MAX_COMPARED = 20
+
+# Only with a version: `release-notes` is someone's work.
+_RELEASE = re.compile(
+    r"((releases?|stable|maint|maintenance|support)[/-]v?\d+(\.\d+)*(\.x)?|v?\d+(\.\d+)*\.x|stable|maint)"
+)
+
+
 class Mainline(NamedTuple):
-    """`base` is None when the history to find it is missing."""
+    """`base` is None when the history to find it is missing. `release` is its bare name, unless it is the default."""
 
     name: str
     tip: str
     base: str | None
+    release: str | None = None
 
 
 def find_mainline(
-    git: Git, refs: Refs, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...], head: str | None
+    git: Git,
+    refs: Refs,
+    common_dir: Path,
+    config: dict[str, str],
+    patterns: tuple[str, ...],
+    head: str | None,
+    chosen: str | None = None,
+    hints: Callable[[], list[str]] = list,
 ) -> Mainline | None:
-    """Among the long-lived branches, the one that `head` is fewest commits ahead of."""
-    chosen = [_freshest(git, config, refs.copies(name)) for name in _long_lived(refs, common_dir, config, patterns)]
-    if not chosen:
+    """The `chosen` branch if it exists, or else the long-lived one that `head` is fewest commits ahead of.
+
+    A tie goes to the first of the `hints` among them, and then to the default branch.
+    """
+    names = long_lived(refs, common_dir, config, patterns)
+    if chosen and refs.has(chosen):
+        name = chosen
+    elif not names:
         return None
-    if head and len(chosen) > 1:
-        chosen.sort(key=lambda ref: int(git.lines("rev-list", "--count", head, "--not", refs.tips[ref], "--")[0]))
-    ref, tip = chosen[0], refs.tips[chosen[0]]
+    else:
+        name = _nearest(git, refs, names, head, hints) if head and len(names) > 1 else names[0]
+    ref = _freshest(git, config, refs.copies(name))
+    tip = refs.tips[ref]
     bases = [] if not head else [head] if head == tip else git.lines("merge-base", tip, head, ok=(0, 1))
-    return Mainline(ref.split("/", 2)[2], tip, next(iter(bases), None))
+    is_default = not names or name == names[0] or name == _default(refs, common_dir, config)
+    return Mainline(ref.split("/", 2)[2], tip, next(iter(bases), None), None if is_default else name)
 
 
-def _long_lived(refs: Refs, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...]) -> list[str]:
-    remote, local = refs.remote_names(), refs.names("refs/heads/")
-    for prefix in refs.remotes:
-        patterns = tuple(pattern.removeprefix(f"{prefix}/") for pattern in patterns)
-    for names in (remote, local):
+def long_lived(refs: Refs, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...]) -> list[str]:
+    """The default branch comes first."""
+    remote, default = refs.remote_names(), _default(refs, common_dir, config)
+    patterns = tuple(map(refs.bare, patterns))
+    for names in (remote, refs.names("refs/heads/")):
         if matching := [name for pattern in patterns for name in names if fnmatchcase(name, pattern)]:
-            return list(dict.fromkeys(matching))
+            return sorted(dict.fromkeys(matching), key=lambda name: name != default)
+    releases = filter(_RELEASE.fullmatch, remote or refs.names("refs/heads/"))
+    return [*dict.fromkeys([default, *releases])] if default else []
+
+
+def _default(refs: Refs, common_dir: Path, config: dict[str, str]) -> str | None:
+    remote, local = refs.remote_names(), refs.names("refs/heads/")
     for names in (remote, local):
         for name in (*refs.defaults, *USUAL_NAMES, config.get("init.defaultbranch")):
             if name in names:
-                return [name]
-    founding = [name for name in local if _founded(common_dir, name)]
-    return founding[:1] or (local if len(local) == 1 and not remote else [])
+                return name
+    founding = (name for name in local if _founded(common_dir, name))
+    return next(founding, local[0] if len(local) == 1 and not remote else None)
+
+
+def _nearest(git: Git, refs: Refs, names: list[str], head: str, hints: Callable[[], list[str]]) -> str:
+    def ahead(name: str) -> list[str]:
+        return git.lines("rev-list", "--topo-order", head, "--not", *refs.copies(name), "--")
+
+    own, hinted = ahead(names[0]), [name for name in map(refs.bare, hints()) if name in names]
+    nearer = []
+    if own:
+        # A repository may have hundreds of them, and one can only be nearer if it has the oldest of these commits.
+        holding = git.lines("for-each-ref", "--format=%(refname)", "--contains", own[-1], "refs/heads", "refs/remotes")
+        nearer = [name for name in names[1:] if not set(holding).isdisjoint(refs.copies(name))][:MAX_COMPARED]
+    return min(
+        dict.fromkeys([*hinted, names[0], *nearer]), key=lambda name: len(own if name == names[0] else ahead(name))
+    )
 
 
 def _founded(common_dir: Path, branch: str) -> bool:

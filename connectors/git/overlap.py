@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from connectors.git.entries import Entry
-from schemas.work import parents
+from schemas.work import as_spelled_anywhere, parents
 
 Moves = list[tuple[str, str]]
 
@@ -14,11 +14,13 @@ class Reach:
     def __init__(self, entries: Iterable[Entry], moves: Moves) -> None:
         self.paths: set[str] = set()
         self.grown: set[str] = set()
+        self.arrivals: set[str] = set()
         self.moved = {old for old, _ in moves}
         for entry in entries:
             self.paths |= entry.paths
             if entry.new and entry.changes_place:
                 self.grown.update(parents(entry.new.path))
+                self.arrivals.add(as_spelled_anywhere(entry.new.path))
         self.directories = {parent for path in self.paths for parent in parents(path)}
 
     def meets(self, entry: Entry, moves: Moves) -> bool:
@@ -29,6 +31,8 @@ class Reach:
         if not entry.changes_place:
             return False
         if entry.new and not self.moved.isdisjoint(parents(entry.new.path)):
+            return True
+        if entry.new and as_spelled_anywhere(entry.new.path) in self.arrivals:
             return True
         left = parents(entry.old.path) if entry.old else []
         return any(old in self.grown and old in left for old, _ in moves)

@@ -1,12 +1,14 @@
 """Reads one worktree's work: everything in it that has not reached the main branch."""
 
 import hashlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import Any, cast
 
 from msgspec.structs import replace
 
-from connectors.git import repository
+from connectors.git import ages, reflogs, repository
+from connectors.git.authors import authorship
 from connectors.git.command import Git
 from connectors.git.config import read_config
 from connectors.git.contents import Contents
@@ -14,13 +16,15 @@ from connectors.git.describe import Describer, Job
 from connectors.git.gaps import usable_history
 from connectors.git.history import SHORT, OwnCommits
 from connectors.git.keys import Keyed, as_text
-from connectors.git.listing import MAX_UNTRACKED, Listing
+from connectors.git.listing import MAX_UNTRACKED, Fixed, Listing
 from connectors.git.mainline import find_mainline
 from connectors.git.operations import operation_in
 from connectors.git.overlap import Moves
+from connectors.git.personal import Personal
 from connectors.git.refs import Common
 from connectors.git.renames import Renames, moved_directories
 from connectors.git.repository import Location
+from connectors.git.spelling import Spelling
 from connectors.git.upstream import Upstream
 from schemas.codec import encode
 from schemas.fields import MAX_BODY_BYTES, MAX_FILES
@@ -33,21 +37,37 @@ class Reader:
     """A worktree at one position of its branches. When git moves any of them, make a new one."""
 
     def __init__(
-        self, location: Location, keyed: Keyed, repo: Repo | None = None, common: Common | None = None
+        self,
+        location: Location,
+        keyed: Keyed,
+        repo: Repo | None = None,
+        common: Common | None = None,
+        personal: Personal | None = None,
+        fixed: Fixed | None = None,
     ) -> None:
         """A caller that knows `repo` spares walking the history to its root; `common` spares reading it again."""
-        self.location, self.keyed, self.config = location, keyed, read_config(location.root)
-        settings, refs = common or Common.read(location.root)
+        self.location, self.keyed = location, keyed
+        self.personal = personal = personal or Personal()
+        self.config = read_config(location.root)._replace(private=personal.ignore)
+        settings, refs = self.common = common or Common.read(location.root)
         self.git = git = Git(location.root, repository.filter_drivers(settings))
         if settings.get("index.sparse", "").lower() in _TRUE:
             # Git expands a sparse index in memory to read it, and writes its trees as it does.
             git.divert_writes()
-        operation = operation_in(location.git_dir)
-        head, branch = refs.head(git, location.git_dir)
+        operation = None if fixed else operation_in(location.git_dir)
+        head, branch = (fixed.head, fixed.branch) if fixed else refs.head(git, location.git_dir)
         if operation and operation.head:
             head, branch = operation.head, operation.branch
-        main = find_mainline(git, refs, location.common_dir, settings, self.config.branches, head)
+        history = cache(lambda: reflogs.own_steps(git, branch))
+
+        def hints() -> list[str]:
+            names = (branch, settings.get(f"branch.{branch}.merge"), branch and reflogs.started_from(history(), branch))
+            return [name for name in names if name]
+
+        chosen = personal.target_for(location.root, branch)
+        main = find_mainline(git, refs, location.common_dir, settings, self.config.branches, head, chosen, hints)
         known, tip, gap = usable_history(git, settings, main, head)
+        self.tip, self.branch = tip, branch
         self.base = known or head or hashlib.new(location.object_format, b"tree 0\0").hexdigest()
         if repo is None:
             start = main.tip if main else head
@@ -59,11 +79,14 @@ class Reader:
         with self.contents:
             index = location.git_dir / "index"
             self.listing = Listing(
-                self.contents, index, self.base, head, operation, self.config.ignores, executable_counts
+                self.contents, index, self.base, head, operation, self.config.ignores, executable_counts, fixed
             )
         self.commits = OwnCommits(self.contents, head, known, self.config.ignores)
         self.upstream = Upstream(self.contents, keyed, self.config, self.base, tip or self.base)
         self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)
+        flags = (settings.get(name, "").lower() in _TRUE for name in ("core.ignorecase", "core.precomposeunicode"))
+        self._spelling = Spelling(git, *flags)
+        self.listing.ignores_case = self._spelling.ignores_case
         self._moves: tuple[object, Moves] = None, []
         self.checkout = Checkout(
             name=as_text(location.root.name)[:255],
@@ -76,11 +99,19 @@ class Reader:
             commits=self.commits.ids,
             operation=cast(Any, operation and operation.name),
             notes=gap,
+            tip=main.tip[:SHORT] if main else "",
+            fetched_at=ages.fetched_at(
+                location.common_dir, main, bool(main and f"refs/remotes/{main.name}" in refs.tips)
+            ),
+            release=as_text(main.release)[:255] if main and main.release else None,
+            **authorship(git, settings, history() if self.commits.ids else [], self.commits.ids)._asdict(),
         )
 
     def refresh(self, paths: Collection[str] | None) -> None:
+        if paths is None:
+            self._spelling.forget()
         with self.contents:
-            self.listing.refresh(paths)
+            self.listing.refresh(paths and self._spelling.as_git_does(paths, self.listing.entries))
 
     def outline(self) -> tuple[list[Job], Moves]:
         """The changed files, with renames paired and the least important last, and the directories that moved."""
@@ -103,17 +134,19 @@ class Reader:
             files = self.renames.with_doubts(self.describer.describe(jobs))
         on_main = {file.old_path: file.path for file in main.files if file.old_path}
         files = [replace(file, main_path=on_main[file.origin]) if file.origin in on_main else file for file in files]
-        kept, main_kept = _fitting(files, MAX_BODY_BYTES * 5 // 8), _fitting([*main.files], MAX_BODY_BYTES // 8)
+        kept, main_kept = fitting(files, MAX_BODY_BYTES * 5 // 8), fitting(main.files, MAX_BODY_BYTES // 8)
         notes = [*self.checkout.notes, *self.describer.note()]
         if omitted := self.listing.omitted + len(chosen[MAX_FILES:]) + len(files) - len(kept):
             limits = f"{MAX_FILES:,} files, {MAX_UNTRACKED:,} of them untracked, or {MAX_BODY_BYTES // 2**20} MB"
             notes.append(f"Cut: {omitted:,} changed file(s) are past the limit of {limits}. Ignore what is not work.")
         moved = tuple((as_text(old), as_text(new)) for old, new in moves[:MAX_FILES])
-        checkout = replace(self.checkout, notes=tuple(map(as_text, notes)))
+        paths = [job.entry.path for job in jobs]
+        touched_at = ages.touched_at(self.location.root, paths, self.commits.committed_at) if paths else None
+        checkout = replace(self.checkout, notes=tuple(map(as_text, notes)), touched_at=touched_at)
         return Work(checkout, Changes(kept, moved), Changes(main_kept, main.moved_dirs))
 
 
-def _fitting(files: list[FileChange], room: int) -> tuple[FileChange, ...]:
+def fitting(files: Sequence[FileChange], room: int) -> tuple[FileChange, ...]:
     """As many of the files as fit in this many bytes, in path order."""
     while len(encode(files)) > room:
         files = files[: len(files) * 3 // 4]

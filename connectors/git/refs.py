@@ -39,6 +39,15 @@ class Refs:
         remote = [ref for remote in self.remotes if (ref := f"refs/remotes/{remote}/{name}") in self.tips]
         return remote or [f"refs/heads/{name}"]
 
+    def has(self, name: str) -> bool:
+        return self.copies(name)[0] in self.tips
+
+    def bare(self, name: str) -> str:
+        """A branch's name without `refs/heads/`, or its remote's."""
+        name = name.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+        remote, _, rest = name.partition("/")
+        return rest if rest and remote in self.remotes else name
+
     def head(self, git: Git, git_dir: Path) -> tuple[str | None, str | None]:
         """The commit, which an unborn branch lacks, and the branch, which a detached HEAD lacks."""
         # The usual case needs no process.

@@ -11,8 +11,10 @@ from threading import Event
 import watchfiles
 from msgspec.structs import replace
 
+from connectors.git.arrivals import Arrivals
 from connectors.git.follower import Follower
 from connectors.git.keys import Keyed
+from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.repository import worktrees
 from schemas.errors import PodmateError
 from schemas.work import Work
@@ -26,13 +28,16 @@ POLL_SHARE = 400
 
 _MOVES = re.compile(
     r"(worktrees/[^/]+/|modules/.+/)?(HEAD|[A-Z_]+_HEAD|rebase-(merge|apply)|info/.*|config(\.worktree)?)"
-    r"|refs/(heads|remotes)/.*|reftable/.*|packed-refs|shallow|worktrees(/[^/]+)?(/gitdir)?"
+    r"|refs/(heads|remotes)/.*|(logs/)?refs/stash|reftable/.*|packed-refs|shallow|worktrees(/[^/]+)?(/gitdir)?"
 )
 _UNREADABLE = "This checkout cannot be read just now, so its work may be out of date."
 
 
 class Sidecar:
-    """Calls `on_work` with the latest work of every worktree; one that is missing from it has been removed."""
+    """Calls `on_work` with the latest work of every worktree; one that is missing from it has been removed.
+
+    `arrivals` gives each worktree its memory of what it was working on.
+    """
 
     def __init__(
         self,
@@ -40,7 +45,11 @@ class Sidecar:
         keyed: Keyed,
         on_work: Callable[[dict[Path, Work | None]], None],
         on_notice: Callable[[str], None],
+        personal: PersonalFiles | None = None,
+        arrivals: Callable[[Path], Arrivals] = lambda _: Arrivals(),
     ) -> None:
+        self.personal, self.arrivals = personal, arrivals
+        self._personal_stamp = personal and personal.stamp()
         self.common_dir, self.keyed, self.on_work, self.on_notice = common_dir, keyed, on_work, on_notice
         self.followers: dict[Path, Follower] = {}
         self.work: dict[Path, Work | None] = {}
@@ -64,13 +73,17 @@ class Sidecar:
             self._poll_at, watched = 0, set(self.followers)
             for paths in self._events(stop):
                 moved = [self._route(Path(path)) for path in paths]
-                if time.monotonic() >= self._poll_at:
+                if self._settings_changed() or time.monotonic() >= self._poll_at:
                     self._poll()
                 elif any(moved) or not all(root.exists() for root in self.followers):
                     self._find_worktrees()
                 self._read_due()
                 if watched != set(self.followers):
                     break
+
+    def _settings_changed(self) -> bool:
+        before, self._personal_stamp = self._personal_stamp, self.personal and self.personal.stamp()
+        return before != self._personal_stamp
 
     def _events(self, stop: Event) -> Iterator[set[str]]:
         folders = {self.common_dir, *self.followers}
@@ -133,9 +146,17 @@ class Sidecar:
             return
         self.problems.pop(self.common_dir, None)
         if roots != list(self.followers):
-            self.followers = {root: self.followers.get(root) or Follower(root, self.keyed) for root in roots}
+            for root in self.followers.keys() - roots:
+                self.followers[root].arrivals.forget()
+            self.followers = {root: self.followers.get(root) or self._follower(root) for root in roots}
+            # The first worktree takes over the branch of one that was removed.
+            for root in roots[:1]:
+                self.followers[root].forget()
             self.work = {root: self.work.get(root) for root in roots}
             self.on_work(self.work)
+
+    def _follower(self, root: Path) -> Follower:
+        return Follower(root, self.keyed, self.personal.read if self.personal else Personal, self.arrivals(root))
 
     def _read_due(self) -> None:
         for root, follower in self.followers.items():

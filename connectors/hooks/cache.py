@@ -53,6 +53,7 @@ class Neighbour(NamedTuple):
     since: str = ""
     conflict: bool = False
     reported_at: float | None = None
+    fetched_at: float | None = None
 
     @property
     def names(self) -> list[str]:
@@ -66,6 +67,8 @@ class Viewer(NamedTuple):
     workspace: str
     marks: list[str]
     commits: list[str]
+    branch: str | None = None
+    fetched_at: float | None = None
 
 
 class Cache:
@@ -134,9 +137,10 @@ class Cache:
         conflicts = {other for (other,) in self.db.execute(asked, (viewer.workspace, key))}
         asked = "SELECT workspace, places.value, remote.value FROM remote JOIN places USING (workspace) "
         for workspace, *values in self.db.execute(asked + "WHERE path = ?1 OR old_path = ?1", (key,)):
-            (marks, member, checkout, branch, reported_at), (commit, *file) = map(json.loads, values)
-            if workspace not in ours and commit not in viewer.commits and not set(marks).isdisjoint(viewer.marks):
-                row = (workspace, member, checkout, branch, *file, workspace in conflicts, reported_at)
+            (marks, foreign, member, checkout, branch, *times), (commit, *file) = map(json.loads, values)
+            is_theirs = workspace not in ours and commit not in viewer.commits and commit not in foreign
+            if is_theirs and not set(marks).isdisjoint(viewer.marks):
+                row = (workspace, member, checkout, branch, *file, workspace in conflicts, *times)
                 found.append(Neighbour._make(row))
         return found
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from connectors.hooks.cache import Neighbour
-from connectors.hooks.wording import age, inert
+from connectors.hooks.wording import age, inert, main_age
 from schemas import tasks
 from schemas.collisions import Intervention
 
@@ -91,10 +91,12 @@ class Card(BaseModel):
     why: str
     next_step: str
     raised: str
+    part_of: Annotated[str | None, Field(description="The card that this opened together with, if any.")]
 
     @classmethod
     def of(cls, card: Intervention) -> "Card":
         return cls(
+            part_of=next(iter(card.part_of.values()), None),
             id=card.id,
             kind=card.kind,
             severity=card.severity,
@@ -123,10 +125,19 @@ class Workspace(BaseModel):
     checkout: str
     branch: str | None
     reported: Annotated[str, Field(description="How long ago. An old report may be out of date.")]
+    main: Annotated[str | None, Field(description="How old its copy of the main branch is, where that is known.")]
 
     @classmethod
-    def of(cls, member: str | None, checkout: str, branch: str | None, reported_at: float | None) -> "Workspace":
+    def of(
+        cls,
+        member: str | None,
+        checkout: str,
+        branch: str | None,
+        reported_at: float | None,
+        fetched_at: float | None = None,
+    ) -> "Workspace":
         return cls(
+            main=main_age(fetched_at) if fetched_at else None,
             member=member and inert(member, 64),
             checkout=inert(checkout, 80),
             branch=branch and inert(branch, 80),
@@ -145,7 +156,7 @@ class Work(Workspace):
     @classmethod
     def by(cls, one: Neighbour) -> "Work":
         return cls(
-            **Workspace.of(one.member, one.checkout, one.branch, one.reported_at).model_dump(),
+            **Workspace.of(one.member, one.checkout, one.branch, one.reported_at, one.fetched_at).model_dump(),
             path=inert(one.path, 200),
             status=one.status,
             old_path=one.old_path and inert(one.old_path, 200),
@@ -162,6 +173,9 @@ class Working(Result):
     omitted: Annotated[int, Field(description="At least this many more. Ask about fewer or deeper paths.")]
     clear: Annotated[list[Workspace], Field(description="Workspaces that reported no work in these paths.")]
     not_reporting: Annotated[list[str], Field(description="Members of whom nothing is known in this repository.")]
+    out_of_date: Annotated[
+        list[Workspace], Field(description="No work there when they last reported, but that was long ago.")
+    ]
 
 
 def _described(task: tasks.Task | tasks.Match) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from connectors.hooks.cache import Neighbour
 from podmate.checking import check_beside
 from schemas.fields import MAX_SYMBOLS
 from schemas.work import spans, symbol_name
-from streams.rules.collisions import MAX_SPANS, Workspace
-from streams.rules.foresight import foresee
+from streams.rules.collisions import MAX_SPANS, Workspace, between
+from streams.rules.reviews import Reviews
 
 
 class Beside(NamedTuple):
@@ -24,8 +24,10 @@ class Beside(NamedTuple):
 def seen_from(ours: Workspace, theirs: Workspace, root: str) -> list[Neighbour]:
     """Without the work that we have too, as a commit in common or as the same content."""
     checkout, mine = theirs.work.checkout, {file.path: file.digest for file in ours.work.changes.files}
-    clashes = foresee(ours.footprint, theirs.footprint)
-    conflicts = {clash.theirs.path for clash in clashes if clash.conflict and clash.severity != "info"}
+    borrowed = Reviews([ours, theirs])
+    conflicts = {
+        one.sides[-1].path for one in between(ours, theirs, borrowed) if one.conflict and one.severity != "info"
+    }
     return [
         Neighbour(
             root,
@@ -40,7 +42,9 @@ def seen_from(ours: Workspace, theirs: Workspace, root: str) -> list[Neighbour]:
             conflict=file.path in conflicts,
         )
         for file in theirs.footprint.apart_from(ours.footprint).changes.files
-        if file.status != "undone" and (mine.get(file.path) != file.digest or file.path in conflicts)
+        if file.status != "undone"
+        and file.commit not in borrowed(theirs)
+        and (mine.get(file.path) != file.digest or file.path in conflicts)
     ]
 
 

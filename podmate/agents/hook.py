@@ -2,13 +2,14 @@
 
 import os
 import sys
+import time
 from contextlib import closing, nullcontext, suppress
 
 from connectors.hooks import calls, told, wording
 from connectors.hooks.cache import FILE_NAME, Cache, Neighbour, Viewer
 from connectors.hooks.calls import Call
 from connectors.hooks.places import Worktree, files_at, folder_for, siblings, worktree_around
-from connectors.hooks.wording import Notice
+from connectors.hooks.wording import Notice, Silence
 
 MAX_INPUT_BYTES = 64 * 2**20
 
@@ -36,7 +37,7 @@ def answer(call: Call) -> str | None:
     for path in call.paths:
         for tree, name in files_at(path):
             files.setdefault(tree, []).append(name)
-    found, notices, denied = dict[str, list[Neighbour]](), list[Notice](), False
+    found, notices, denied, doubt = dict[str, list[Neighbour]](), list[Notice](), False, ""
     for tree, paths in files.items():
         folder, others = folder_for(tree), siblings(tree) if paths else []
         if not others and not os.path.exists(os.path.join(folder, FILE_NAME)):
@@ -47,13 +48,13 @@ def answer(call: Call) -> str | None:
                 found |= {name if tree == here else os.path.join(tree.root, name): news[name] for name in news}
                 denied = denied or stopped
                 if tree == here and call.takes_context and cache.is_fresh("remote"):
-                    notices = _notices(call, cache)
+                    notices, doubt = _notices(call, cache), _doubt(call, cache, tree) if paths else ""
             except Exception as error:
                 cache.discard_if_damaged(error)
                 raise
-    if not (found or notices):
+    if not (found or notices or doubt):
         return None
-    return (calls.denial if denied else calls.context)(call, wording.warning(found, notices, denied))
+    return (calls.denial if denied else calls.context)(call, wording.warning(found, notices, denied, doubt))
 
 
 def _news(
@@ -73,6 +74,10 @@ def _news(
         # A worktree that was added a moment ago is of the same repository as the rest.
         viewer = viewer or Viewer("", cache.get("marks") or [], [])
         around = {path: [*around[path], *cache.remote(viewer, path)] for path in paths}
+    if viewer and any(around.values()) and (mutes := cache.get("mutes")):
+        from podmate.agents.muted import without_muted
+
+        around = {path: without_muted(around[path], viewer, cache, *mutes) for path in paths}
     strict = _strict(tree, [path for path in paths if around[path]]) if call.can_deny else []
     news = {}
     # Most calls have nothing to tell, and need not wait for the sidecar's writes.
@@ -109,3 +114,16 @@ def _notices(call: Call, cache: Cache) -> list[Notice]:
         if len(notices) < wording.CARDS_SHOWN and told.is_new_card(cache, call.session, card.id):
             notices.append(card)
     return notices
+
+
+def _doubt(call: Call, cache: Cache, tree: Worktree) -> str:
+    """Each silence is told once in a session."""
+
+    def is_news(name: object, since: float | None) -> bool:
+        is_old = since is None or time.time() - since >= wording.OLD_SECONDS
+        return is_old and told.is_new_card(cache, call.session, ascii((name, since)))
+
+    silences = [one for one in map(Silence._make, cache.get("unseen") or ()) if is_news(one[:2], one.reported_at)]
+    main_at = viewer.fetched_at if (viewer := cache.viewer(tree.root)) else None
+    main_at = main_at if main_at and is_news("main", main_at) else None
+    return wording.caveat(silences, main_at) if silences or main_at else ""

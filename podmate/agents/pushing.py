@@ -25,7 +25,7 @@ def print_conflicts() -> None:
     def on_this_machine() -> None:
         for collision in check([]).collisions:
             others = [side for side in collision.sides if side.workspace != here]
-            if collision.conflict and len(others) < len(collision.sides):
+            if collision.conflict and not collision.held and len(others) < len(collision.sides):
                 party = f"the worktree {others[0].member}{_on(others[0].branch)}" if others else collision.target
                 found.append(f"{collision.path}: with {party or 'the main branch'}")
 
@@ -34,9 +34,13 @@ def print_conflicts() -> None:
             pod = ask_pod(joined, location, [])
             places = {place.workspace: place for place in pod.found.places if place.workspace not in pod.ours}
             for conflict in pod.found.conflicts:
-                for place in filter(None, map(places.get, conflict.workspaces)):
-                    if pod.workspace in conflict.workspaces:
+                if conflict.held or pod.workspace not in conflict.workspaces:
+                    continue
+                if not conflict.landed:
+                    for place in filter(None, map(places.get, conflict.workspaces)):
                         found.append(f"{conflict.path}: with {place.member}{_on(place.branch)}")
+                elif conflict.workspaces[-1] == pod.workspace:
+                    found.append(f"{conflict.path}: this is on main now, so fetch and rebase")
 
     late = _within(PATIENCE_SECONDS, on_this_machine, in_the_pod)
     if lines := sorted(found):

@@ -14,13 +14,14 @@ from connectors.client import RETRY_SECONDS, Client
 from connectors.hooks import research
 from connectors.hooks.cache import STALE_SECONDS, TOLD_SECONDS, Cache, Neighbour, Viewer
 from connectors.hooks.places import folded
-from connectors.hooks.wording import Notice
+from connectors.hooks.wording import Notice, Silence
 from podmate.agents.beside import seen_from
 from podmate.joined import Joined
 from schemas.api import ObservationRequest
+from schemas.codec import plain
 from schemas.errors import PodmateError
 from schemas.neighbours import Neighbourhood
-from schemas.work import Work
+from schemas.work import Checkout, Work
 from streams.rules.collisions import Workspace
 
 BEAT_SECONDS = STALE_SECONDS / 4
@@ -29,7 +30,15 @@ BEAT_SECONDS = STALE_SECONDS / 4
 class Relay:
     """Each of `jobs` needs a thread. Trouble with the cache is told once, and never stops the sidecar."""
 
-    def __init__(self, joined: Joined, client: Client, on_notice: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        joined: Joined,
+        client: Client,
+        on_notice: Callable[[str], None],
+        on_resumed: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`on_resumed` hears that the member's pause has ended, on whichever device that was asked for."""
+        self.on_resumed, self._paused = on_resumed, False
         self.joined, self.client, self.on_notice, self.stop = joined, client, on_notice, Event()
         self.jobs = (lambda: self._keep(self._local), lambda: self._keep(self._remote), self._research)
         self._work: dict[Path, Work | None] = {}
@@ -86,7 +95,7 @@ class Relay:
                 views |= {pair: view for pair, view in updated.items() if known.keys() >= {*pair}}
                 for root in changed:
                     own = known[root].work.checkout if root in known else None
-                    cache.put(f"viewer {root}", own and Viewer(ids[root], [*own.repo.marks], [*own.commits]))
+                    cache.put(f"viewer {root}", own and _viewer(ids[root], own))
                     if own:
                         cache.put("marks", own.repo.marks)
                 cache.put("workspaces", [*ids.values()])
@@ -105,13 +114,21 @@ class Relay:
             with suppress(PodmateError):
                 for part in self.client.neighbourhood():
                     whole = whole or part.complete
+                    if part.complete:
+                        self._follow_pause(part)
                     with cache.writing():
                         if not self._is_kept(cache):
                             return
-                        _store_part(cache, part)
+                        _store_part(cache, part, self.joined.link.membership.member)
                         cache.put("remote", time.time() if whole else 0)
         finally:
             cache.put("remote", 0)
+
+    def _follow_pause(self, part: Neighbourhood) -> None:
+        was, member = self._paused, self.joined.link.membership.member
+        self._paused = any(one.member == member and one.why == "paused" for one in part.unseen)
+        if was and not self._paused:
+            self.on_resumed()
 
     def _research(self) -> None:
         try:
@@ -127,8 +144,15 @@ class Relay:
 
                 # Research that cannot be sent now is not worth sending later.
                 with suppress(PodmateError):
-                    if (observation := privacy.research(topic, address)).mode != "other":
+                    observation = privacy.research(topic, address)
+                    if observation.mode != "other" and not self.joined.pause.is_on():
                         self.client.observe(ObservationRequest(observation, origin="agent"))
+
+
+def _viewer(workspace: str, own: Checkout) -> Viewer:
+    """A reviewer may still have the commits that we have rewritten, and those are no one's work now."""
+    fetched_at = own.fetched_at.timestamp() if own.fetched_at else None
+    return Viewer(workspace, [*own.repo.marks], [*own.commits, *own.former], own.branch, fetched_at)
 
 
 def _view(
@@ -155,10 +179,11 @@ def _store_view(
     db.executemany("REPLACE INTO local (viewer, workspace, path, value) VALUES (?, ?, ?, ?)", rows)
 
 
-def _store_part(cache: Cache, part: Neighbourhood) -> None:
+def _store_part(cache: Cache, part: Neighbourhood, member: str) -> None:
     db = cache.db
     for place in part.places:
-        value = (place.marks, place.member, place.checkout, place.branch, place.reported_at.timestamp())
+        times = [moment and moment.timestamp() for moment in (place.reported_at, place.fetched_at)]
+        value = (place.marks, place.foreign, place.member, place.checkout, place.branch, *times)
         db.execute("REPLACE INTO places VALUES (?, ?)", (place.workspace, json.dumps(value)))
     for one in part.touches:
         if one.current:
@@ -182,3 +207,16 @@ def _store_part(cache: Cache, part: Neighbourhood) -> None:
         cache.put(
             "cards", [Notice(card.id, card.kind, card.message[:500], card.next_step[:500]) for card in part.cards]
         )
+        cache.put("mutes", [member, plain(part.mutes)] if part.mutes else None)
+        cache.put(
+            "unseen",
+            [
+                Silence(one.member, one.checkout, one.reported_at.timestamp() if one.reported_at else None)
+                for one in part.unseen
+                if one.member != member and one.why != "absent" and not _is_muted(one.member, part)
+            ],
+        )
+
+
+def _is_muted(teammate: str, part: Neighbourhood) -> bool:
+    return any(scope.kind == "teammate" and scope.value == teammate for scope in part.mutes)

@@ -9,7 +9,7 @@ import click
 
 from podmate.terminal import json_option, print_json, print_table, say, warn
 from schemas.codec import plain
-from schemas.collisions import Collision, Side
+from schemas.collisions import HELD_WORDS, Collision, Side
 from schemas.errors import PodmateError
 from schemas.text import counted
 from schemas.work import in_words
@@ -61,6 +61,7 @@ def _row(collision: Collision) -> tuple[str, ...]:
     parties = [*map(party, collision.sides), *[collision.target or "main"] * (collision.kind == "main")]
     git = "conflicts" if collision.conflict else "unknown" if collision.cause == "unknown" else "merges"
     why = collision.cause.replace("_", " ") + (f": {', '.join(collision.symbols[:3])}" if collision.symbols else "")
+    why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
     return collision.severity, collision.path, git, " and ".join(parties), why
 
 

@@ -7,12 +7,13 @@ from threading import Event
 
 import click
 
-from connectors.client import SignedOut, Unreachable, split_invite
+from connectors.client import Client, SignedOut, Unreachable, split_invite
 from connectors.git.repository import locate
-from podmate.joined import STOP_WATCHING, find_joined, join_repository, joined
+from podmate.joined import join_repository, joined
 from podmate.status import print_status
-from podmate.terminal import json_option, print_card, print_json, say, warn
+from podmate.terminal import json_option, print_card, print_json, print_part, say, warn
 from schemas.errors import PodmateError
+from schemas.text import listed
 
 
 @click.command()
@@ -21,59 +22,58 @@ def join(url: str) -> None:
     """Link this repository and its worktrees to a pod. One invite serves all the repositories of one device."""
     common_dir, (server, code) = locate(Path.cwd()).common_dir, split_invite(url)
     membership = join_repository(common_dir, server, code)
-    say(f"Joined {membership.pod} as {membership.member}. Start sharing with: podmate watch")
-    say("The pod will see your changed paths, branches, line ranges and function names, and never your source.")
-    say("They stay in the server's log. `podmate watch --dry-run` shows exactly what is sent.")
+    others = []
+    with suppress(PodmateError):
+        others = [name for name in Client(server, membership.token).status().members if name != membership.member]
+    teammates = f" ({listed(others, 8)})" if others else ""
+    say(f"Joined {membership.pod} as {membership.member}. Nothing is shared until you run: podmate watch", bold=True)
+    say("  What:      your unmerged work's paths, branches, commit ids, line ranges, function and import names, and")
+    say("             keyed hashes. Never your source, and your screen only while you share it.")
+    say(f"  With whom: the pod's members{teammates}, whoever they invite, and whoever runs {server}.")
+    say("  How long:  shown until it lands, or for 7 days after your last report; kept in the server's log for good.")
+    say("To see exactly what is sent: podmate watch --dry-run. To hold back: podmate ignore, pause or leave.")
 
 
 @click.command()
 @click.option("--force", is_flag=True, help="Forget the link even if the server is gone. The work expires there.")
 def leave(force: bool) -> None:
-    """Withdraw this repository's work from the pod, and forget its link."""
+    """Withdraw this repository's work and my screen from the pod, stop its sidecar, and forget its link."""
     here = joined()
-    with here.exclusively(STOP_WATCHING), suppress(SignedOut):
+    with here.taken_over():
         try:
-            here.leave()
+            with suppress(SignedOut):
+                here.leave()
         except Unreachable as error:
             if not force:
                 raise PodmateError(
                     f"{str(error)[:-1]}, or forget the link here with `podmate leave --force`."
                 ) from None
-    here.links.remove(here.link)
+        here.links.remove(here.link)
     say(f"Left {here.link.membership.pod}.")
-
-
-@click.command()
-@click.option("--dry-run", is_flag=True, help="Print exactly what would be sent now, and send nothing.")
-@click.option("--once", is_flag=True, help="Send the present state and exit.")
-@click.option("--notify/--no-notify", default=True, help="Show nudges on the desktop too.")
-@json_option
-def watch(dry_run: bool, once: bool, notify: bool, as_json: bool) -> int:
-    """Report the unpushed work in this repository's worktrees as it changes, and show my nudges."""
-    from podmate import watching
-
-    if not dry_run:
-        return watching.watch(joined(), once, as_json, notify)
-    here = find_joined()
-    return watching.dry_run(here.common_dir if here else locate(Path.cwd()).common_dir, here)
 
 
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
     """Show who is working where, what collides, and the interventions that I have not answered."""
-    current = joined().client().status()
+    here = joined()
+    current = here.client().status()
     if as_json:
         print_json(current)
     else:
         print_status(current)
+        if here.pause.is_on():
+            warn("Sharing is paused on this machine: `podmate resume` starts it again.")
+        elif not here.is_watched():
+            warn("`podmate watch` is not running for this repository, so your own work here may be out of date.")
 
 
 @click.command()
 @json_option
 def tail(as_json: bool) -> None:
     """Print this pod's interventions: the open ones that I have not answered, then new ones until Ctrl-C."""
-    here, told = joined(), set[str]()
+    here, told, cards = joined(), set[str](), set[str]()
+    member = here.link.membership.member
 
     def offline(error: Unreachable, was_connected: bool) -> None:
         if not was_connected:
@@ -90,5 +90,8 @@ def tail(as_json: bool) -> None:
             told.clear()
             if as_json:
                 print_json(intervention)
+            elif intervention.card_of(member) not in cards:
+                cards.add(intervention.card_of(member))
+                print_card(intervention, answerable=member in intervention.engineers)
             else:
-                print_card(intervention, answerable=here.link.membership.member in intervention.engineers)
+                print_part(intervention)

@@ -19,6 +19,9 @@ _real = click.option(
 )
 
 
+_whole = click.option("--all", "whole", is_flag=True, help="Answer for every file on its card.")
+
+
 def _checked(text: str, refusal: str) -> str:
     if text.isascii() and text.isalnum() and len(text) <= 64:
         return text
@@ -29,7 +32,7 @@ def _answer(intervention: str, outcome: OutcomeRequest) -> None:
     _checked(intervention, "That is not an intervention's id: `podmate status` lists the open ones.")
     client = joined().client()
     client.answer(intervention, outcome)
-    say(f"{outcome.answer.title()} {intervention}.")
+    say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
     for lesson in client.lessons():
         if lesson.intervention == intervention:
             say(f"Learned: {lesson.summary}")
@@ -40,17 +43,19 @@ def _answer(intervention: str, outcome: OutcomeRequest) -> None:
 @click.option("--owner", help="Whose file it is. By default, its known owner or whoever was there first.")
 @click.option("--action", type=click.Choice(get_args(Action)), help="What worked. By default, what the card suggested.")
 @_real
-def accept(intervention: str, owner: str | None, action: Action | None, real: bool | None) -> None:
+@_whole
+def accept(intervention: str, owner: str | None, action: Action | None, real: bool | None, whole: bool) -> None:
     """Record that an intervention was useful. If it was real, the pod learns the file's owner and what worked."""
-    _answer(intervention, OutcomeRequest("accepted", real, owner, action))
+    _answer(intervention, OutcomeRequest("accepted", real, owner, action, whole))
 
 
 @click.command()
 @click.argument("intervention", metavar="ID")
 @_real
-def dismiss(intervention: str, real: bool | None) -> None:
+@_whole
+def dismiss(intervention: str, real: bool | None, whole: bool) -> None:
     """Record that an intervention was not useful. Its like stays quiet for a while, unless git will conflict."""
-    _answer(intervention, OutcomeRequest("dismissed", real))
+    _answer(intervention, OutcomeRequest("dismissed", real, whole=whole))
 
 
 @click.command()

@@ -99,6 +99,13 @@ def revoke(pod: str, member: str, device: str | None) -> None:
 @click.option(
     "--settle", type=click.FloatRange(0, 86_400), callback=a_number, help="Seconds clear before a collision re-arms."
 )
+@click.option(
+    "--together",
+    "together_seconds",
+    type=click.FloatRange(0, 86_400),
+    callback=a_number,
+    help="Seconds within which one member's new collisions are one card.",
+)
 @click.option("--quiet-days", type=click.FloatRange(0, 365), callback=a_number, help="How long a dismissal lasts.")
 @click.option(
     "--screen-settle",

@@ -56,7 +56,7 @@ def screen(local: bool, monitor: int, image: Path | None) -> None:
                 "read them. With --local they stay here."
             )
         warn(f"Sharing {image or 'this screen'} with {membership.pod} until Ctrl-C. {leaves}")
-        sharing.share(take, client, local, stop)
+        sharing.share(take, here, local, stop)
     warn("Stopped sharing.")
 
 

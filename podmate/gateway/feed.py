@@ -59,19 +59,25 @@ class Feed:
             if queue.qsize() < MAX_BACKLOG:
                 queue.put_nowait(intervention)
 
+    async def _is_muted(self, raised: Intervention, device: Device) -> bool:
+        """The decide stage answers for those whom it concerns. A bystander's mutes are in Mongo."""
+        if raised.is_meant_for(device.member):
+            return device.member in raised.muted
+        return queries.is_muted(raised, device.member, await queries.mutes(self.backend.db, device.pod, device.member))
+
     async def stream(self, device: Device, token: str) -> AsyncIterator[bytes]:
         """The open interventions, then new ones. Ends when the token is revoked, before anything more is sent."""
         queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
         self.listeners[device.pod].add(queue)
         sent: set[str] = set()
-        live, patience = None, 0.25
+        live, patience, db = None, 0.25, self.backend.db
         try:
             while await self.backend.access.authenticate(token):
                 # Mongo is asked again whenever it is quiet: what was published just before this stream began may
                 # not have been stored yet.
-                for raised in (
-                    [live] if live else await queries.open_interventions(self.backend.db, device.pod, device.member)
-                ):
+                for raised in [live] if live else await queries.open_interventions(db, device.pod, device.member):
+                    if live and await self._is_muted(live, device):
+                        continue
                     if raised.id not in sent and queries.is_for(raised, device.member):
                         sent.add(raised.id)
                         yield b"event: intervention\nid: %s\ndata: %s\n\n" % (raised.id.encode(), encode(raised))

@@ -45,7 +45,7 @@ async def record_answer(backend: Backend, device: Device, wanted: str, body: Out
     members = (await queries.pod(backend.db, device.pod) or {}).get("members", ())
     if body.owner and body.owner not in members:
         raise HTTPException(400, f"Bad request: `owner` must be a member of this pod ({listed(members, 10)}).")
-    answer = signals.Answered(device.member, raised["id"], body.answer, body.real, body.owner, body.action)
+    answer = signals.Answered(device.member, raised["id"], body.answer, body.real, body.owner, body.action, body.whole)
     position = await backend.kafka.signal(device.pod, answer)
 
     async def shown() -> bool:

@@ -15,7 +15,9 @@ from podmate.backend import Backend
 from podmate.gateway.feed import Feed
 from podmate.gateway.requests import NOT_PROJECTED, backend_of, body_of, caller, event_stream, json_response, token_of
 from projections import neighbours, queries
+from projections.presence import unseen
 from schemas.codec import encode
+from schemas.mutes import Scope
 from schemas.neighbours import PING_SECONDS, Neighbourhood, NeighboursRequest, Touch
 
 POLL_SECONDS = 0.4
@@ -29,12 +31,18 @@ async def ask(request: Request) -> Response:
     body, db = await body_of(request, NeighboursRequest, MAX_REQUEST_BYTES), backend.db
     if (pod := await queries.pod(db, device.pod)) is None:
         raise HTTPException(503, NOT_PROJECTED)
-    everywhere = await neighbours.places(db, device.pod, await backend.access.heard_at(device.pod))
+    heard_at = await backend.access.heard_at(device.pod)
+    everywhere = await neighbours.places(db, device.pod, heard_at)
     places = tuple(place for place in everywhere if not set(place.marks).isdisjoint(body.marks))
     touches = await neighbours.under(db, device.pod, [place.workspace for place in places], body.paths)
     conflicts = await neighbours.conflicts(db, device.pod, device.member)
     members, complete = tuple(pod["members"]), len(touches) < neighbours.MAX_TOUCHES
-    return json_response(Neighbourhood(places, touches, conflicts, members=members, complete=complete))
+    mutes, silent = await _scopes(backend, device), await unseen(db, pod, heard_at)
+    return json_response(Neighbourhood(places, touches, conflicts, (), members, complete, mutes, silent))
+
+
+async def _scopes(backend: Backend, device: Device) -> tuple[Scope, ...]:
+    return tuple(mute.scope for mute in await queries.mutes(backend.db, device.pod, device.member))
 
 
 async def follow(request: Request) -> Response:
@@ -71,12 +79,11 @@ async def _update(backend: Backend, device: Device, after: int | None, refresh: 
         if len(touches) == TOUCHES_PER_EVENT:
             yield Neighbourhood(touches=tuple(touches))
             touches = []
-    if refresh or after is None:
-        places = await neighbours.places(db, pod, await backend.access.heard_at(pod))
-    else:
-        places = await neighbours.places(db, pod, {}, after)
+    heard_at, of = await backend.access.heard_at(pod), await queries.pod(db, pod)
+    places = await neighbours.places(db, pod, heard_at, -1 if refresh or after is None else after)
+    mutes, silent = await _scopes(backend, device), await unseen(db, of, heard_at) if of else ()
     conflicts, cards = (
         await neighbours.conflicts(db, pod, device.member),
         await neighbours.cards(db, pod, device.member),
     )
-    yield Neighbourhood(places, tuple(touches), conflicts, cards, complete=True)
+    yield Neighbourhood(places, tuple(touches), conflicts, cards, complete=True, mutes=mutes, unseen=silent)

@@ -10,6 +10,7 @@ from starlette.responses import Response, StreamingResponse
 from podmate.access import Device
 from podmate.backend import Backend
 from projections import queries
+from projections.presence import is_paused
 from projections.records import Document
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
@@ -45,6 +46,14 @@ async def writer(request: Request) -> Device:
     return device
 
 
+async def sharer(request: Request) -> Device:
+    """The caller, who must not have paused: what their other devices send meanwhile is never stored."""
+    device = await caller(request)
+    refuse_replay(pod := await queries.pod(backend_of(request).db, device.pod))
+    refuse_paused(pod, device)
+    return device
+
+
 async def bytes_of(request: Request, limit: int) -> bytes:
     too_large = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
     if int(request.headers.get("content-length", 0)) > limit:
@@ -76,3 +85,8 @@ def event_stream(events: AsyncIterator[bytes]) -> Response:
 def refuse_replay(document: Document | None) -> None:
     if document and document["replay"]:
         raise HTTPException(409, "This pod is a replay, and can only be watched: use `podmate tail` or `status`.")
+
+
+def refuse_paused(document: Document | None, device: Device) -> None:
+    if is_paused(document, device.member):
+        raise HTTPException(423, "You have paused sharing: `podmate resume` starts it again.")

@@ -6,6 +6,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from podmate.gateway import memory, neighbours
+from podmate.gateway.control import CONTROL_ROUTES
 from podmate.gateway.live import snapshots
 from podmate.gateway.requests import (
     NOT_PROJECTED,
@@ -14,6 +15,7 @@ from podmate.gateway.requests import (
     caller,
     event_stream,
     json_response,
+    refuse_paused,
     refuse_replay,
     token_of,
 )
@@ -59,7 +61,9 @@ async def sign_out(request: Request) -> Response:
 async def report(request: Request) -> Response:
     backend, device = backend_of(request), await caller(request)
     body = await body_of(request, Report, MAX_BODY_BYTES)
-    refuse_replay(await queries.pod(backend.db, device.pod))
+    refuse_replay(pod := await queries.pod(backend.db, device.pod))
+    if body.work:
+        refuse_paused(pod, device)
     position = await backend.kafka.signal(device.pod, signals.Reported(device.member, device.id, body))
     await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
     return json_response(Acknowledged(position), 202)
@@ -116,6 +120,7 @@ ROUTES = [
     Route("/v1/lessons/{id}", memory.forget, methods=["DELETE"]),
     Route("/v1/graph", memory.graph),
     Route("/v1/graph/{question}", memory.ask),
+    *CONTROL_ROUTES,
     *SCREEN_ROUTES,
     *TASK_ROUTES,
 ]

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from podmate.gateway.requests import backend_of, body_of, bytes_of, json_response, writer
+from podmate.gateway.requests import backend_of, body_of, bytes_of, json_response, sharer, writer
 from schemas.api import Acknowledged, ObservationRequest
 from schemas.screens import MAX_FRAME_BYTES
 from schemas.signals import Observed
@@ -36,7 +36,7 @@ _pace = _Pace()
 
 
 async def frame(request: Request) -> Response:
-    device = await writer(request)
+    device = await sharer(request)
     data = await bytes_of(request, MAX_FRAME_BYTES)
     if not _pace.allows(device.id):
         raise HTTPException(429, f"Too many frames: the limit is {FRAMES_A_SECOND} a second.", {"Retry-After": "1"})
@@ -51,7 +51,7 @@ async def frame(request: Request) -> Response:
 
 
 async def observation(request: Request) -> Response:
-    device, body = await writer(request), await body_of(request, ObservationRequest)
+    device, body = await sharer(request), await body_of(request, ObservationRequest)
     if body.origin == "agent" and not body.observation.topic:
         raise HTTPException(400, "Bad request: an agent's `observation` must be research, with a `topic`.")
     signal = Observed(device.member, device.id, body.observation, body.origin)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from schemas.collisions import ACTION_WORDS, Card, Cause, Collision, Side
+from schemas.text import counted, listed
 from schemas.work import in_words
 
 # For each cause: what the two did, and why that matters.
@@ -28,6 +29,10 @@ _WORDS: dict[Cause, tuple[str, str]] = {
         "both added {symbols} to {path}",
         "Git will merge the lines and leave two definitions of one name.",
     ),
+    "same_spelling": (
+        "use names for {path} that differ only in case or in how accents are encoded",
+        "Git will keep both, and macOS or Windows can check out only one.",
+    ),
     "same_file": ("both changed {path}", "Git will merge the changes cleanly."),
     "unknown": ("both changed {path}", "Whether git will conflict is unknown: a file or history could not be read."),
 }
@@ -35,7 +40,40 @@ _LINED: tuple[Cause, ...] = ("same_lines", "same_function", "same_definition", "
 
 
 def card_for(collision: Collision) -> Card:
-    return _KINDS.get(collision.kind, _changes)(collision)
+    return (_landed if collision.landed else _KINDS.get(collision.kind, _changes))(collision)
+
+
+def with_parts(card: Card, lead: Collision, parts: list[Collision]) -> Card:
+    """The card for collisions that opened together. That one is with the main branch is not for a teammate to read."""
+    card = replace(card, parts=len(parts))
+    parts = [part for part in parts if part.kind != "main" or lead.kind == "main"]
+    paths = [
+        *dict.fromkeys(
+            _name(part.path) if len(part.path) > 80 else part.path for part in parts if part.path != lead.path
+        )
+    ]
+    people = [*dict.fromkeys(name for part in parts for name in part.engineers if name not in lead.engineers)]
+    files = f" The same change collides in {counted(len(paths), 'more file')}" if paths else ""
+    also = f" It also involves {listed(people)}." if people else ""
+    return replace(
+        card,
+        message=card.message + (files and f"{files}: {listed(paths)}.") + also,
+        voice=card.voice and card.voice + (files and f"{files}.") + also,
+    )
+
+
+def _landed(collision: Collision) -> Card:
+    (first, second), side = _names(collision), collision.sides[-1]
+    target, lines = collision.target or "main", f" ({in_words(side.lines)})" if side.lines else ""
+    return Card(
+        f"This is on main now: fetch and rebase. {first}'s change to {collision.path} has landed on {target}, "
+        f"and {second}'s conflicts with it{lines}.",
+        _WORDS[collision.cause][1],
+        f"{second}: fetch and rebase onto {target}, while the conflict is small.",
+        "rebase_on_main",
+        voice=f"{second}, a change to {_name(collision.path)} that conflicts with yours is on main now.",
+        to=(side.member,),
+    )
 
 
 def _open_file(collision: Collision) -> Card:

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from schemas import events as e
 from schemas import signals as s
 from schemas.settings import PodSettings
-from streams.rules import episodes, learning, replays, screens, tasks, workspaces
+from streams.rules import control, episodes, learning, replays, screens, tasks, workspaces
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.state import Pod
 
@@ -28,6 +28,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         workspaces.expire_silent(decision)
         episodes.close_settled(decision)
         learning.end_expired(decision)
+        control.end_expired(decision)
         tasks.answer_overdue(decision)
     match body:
         case s.Invited():
@@ -51,20 +52,23 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             learning.take_answer(decision, body)
         case s.ForgetAsked():
             learning.forget(decision, body)
+        case s.MuteAsked() | s.UnmuteAsked() | s.PauseAsked() | s.ResumeAsked():
+            control.take(decision, body)
         case s.TimerDue():
             pass
         case _:
             assert_never(body)
     if not state.replay:
         screens.reconcile_screens(decision)
-        if any(isinstance(event, e.SettingsChanged | e.LessonEnded) for event in decision.events):
+        if any(isinstance(event, e.SettingsChanged | e.LessonEnded | e.MuteEnded) for event in decision.events):
             episodes.fire_untold(decision)
     return decision.events
 
 
 def timer_is_due(state: Pod, now: datetime) -> bool:
     return not state.replay and any(
-        due(state, now) for due in (episodes.settled, workspaces.silent, learning.expired, tasks.overdue)
+        due(state, now)
+        for due in (episodes.settled, workspaces.silent, learning.expired, control.expired, tasks.overdue)
     )
 
 

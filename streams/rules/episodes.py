@@ -9,28 +9,44 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import Literal
 
-from msgspec.structs import replace
-
 from schemas import events as e
 from schemas.collisions import RANK, SEEN_ON_SCREENS, Collision
-from streams.rules.cards import card_for
+from streams.rules.collisions import held_back
+from streams.rules.continuity import (
+    became_certain,
+    branches_of,
+    continuing,
+    gist,
+    is_other_work,
+    key_of,
+    strays,
+)
 from streams.rules.decision import Decision
-from streams.rules.learning import informed, quiet_for
+from streams.rules.learning import informed
 from streams.rules.state import Episode, Pod
+from streams.rules.telling import Due, is_due, tell
 
-Key = tuple[str, str, frozenset[str]]
+SUSPENDED_FOR = timedelta(days=7)
+DORMANT_AFTER = timedelta(days=14)
 
 
-def reconcile(decision: Decision, found: Iterable[Collision], among: Callable[[Collision], bool]) -> None:
-    """Bring the episodes that `among` picks in line with the collisions that there are now."""
-    known = {
-        key_of(episode.collision): episode for episode in decision.pod.episodes.values() if among(episode.collision)
-    }
-    for collision in list(found):
-        episode = known.pop(key_of(collision), None)
-        collision = informed(decision.pod, _continuing(collision, episode.collision) if episode else collision, episode)
-        if episode and collision.conflict and episode.told == "critical" and not episode.told_conflict:
-            # Memory made a warning critical. That git will now conflict is still news, and so a new episode.
+def reconcile(
+    decision: Decision, found: Iterable[Collision], among: Callable[[Collision], bool], by: str | None = None
+) -> None:
+    """Bring the episodes that `among` picks in line with the collisions that there are now, after `by`'s report."""
+    pod, due = decision.pod, list[Due]()
+    known = {key_of(episode.collision): episode for episode in pod.episodes.values() if among(episode.collision)}
+    paired = [(collision, known.pop(key_of(collision), None)) for collision in found]
+    homeless = strays(pod, paired)
+    for collision, episode in paired:
+        if episode is None and (episode := homeless.pop(branches_of(collision), None)):
+            known.pop(key_of(episode.collision), None)
+        collision = unless_dormant(pod, collision, decision.at)
+        if episode and is_other_work(pod, episode.collision, collision):
+            _close(decision, episode, "superseded")
+            episode = None
+        collision = informed(pod, continuing(collision, episode.collision) if episode else collision, episode)
+        if episode and became_certain(episode, collision):
             _close(decision, episode, "superseded")
             episode = None
         if episode is None:
@@ -38,29 +54,39 @@ def reconcile(decision: Decision, found: Iterable[Collision], among: Callable[[C
             decision.emit(e.EpisodeOpened(episode_id, collision))
         else:
             episode_id = episode.id
-            if episode.gone or _gist(collision) != _gist(episode.collision):
+            if episode.gone or gist(collision) != gist(episode.collision):
                 decision.emit(e.CollisionChanged(episode_id, collision))
-        _fire(decision, decision.pod.episodes[episode_id], collision)
+            shelve(decision, episode, bool(collision.held))
+        if is_due(pod, pod.episodes[episode_id], collision):
+            due.append((pod.episodes[episode_id], collision))
     for episode in known.values():
-        if not episode.gone:
+        is_back = episode.suspended and all(map(pod.workspaces.get, key_of(episode.collision)[2]))
+        if not episode.gone or is_back:
             decision.emit(e.CollisionCleared(episode.id))
+    tell(decision, due, by)
 
 
 def fire_untold(decision: Decision) -> None:
-    """After `interrupt_at` is lowered or a dismissal ends: cards for the open collisions that now deserve one."""
-    for episode in list(decision.pod.episodes.values()):
-        if not episode.gone:
-            _fire(decision, episode, episode.collision)
+    """After `interrupt_at` is lowered, or a dismissal or a mute ends: cards for the open collisions that lack one."""
+    pod = decision.pod
+    tell(
+        decision,
+        [(one, one.collision) for one in pod.episodes.values() if not one.gone and is_due(pod, one, one.collision)],
+    )
+
+
+def shelve(decision: Decision, episode: Episode, shelved: bool) -> None:
+    if episode.intervention and episode.shelved != shelved:
+        decision.emit(e.InterventionRevised(episode.intervention, episode.id, shelved))
 
 
 def settled(pod: Pod, now: datetime) -> list[Episode]:
-    since = now - timedelta(seconds=pod.settings.settle_seconds)
-    on_screens = now - timedelta(seconds=pod.settings.screen_settle_seconds)
-    return [
-        episode
-        for episode in pod.episodes.values()
-        if episode.eased_at and episode.eased_at <= (on_screens if episode.collision.kind in SEEN_ON_SCREENS else since)
-    ]
+    def patience(episode: Episode) -> timedelta:
+        on_screens = episode.collision.kind in SEEN_ON_SCREENS
+        seconds = pod.settings.screen_settle_seconds if on_screens else pod.settings.settle_seconds
+        return SUSPENDED_FOR if episode.suspended else timedelta(seconds=seconds)
+
+    return [one for one in pod.episodes.values() if one.eased_at and one.eased_at + patience(one) <= now]
 
 
 def close_settled(decision: Decision) -> None:
@@ -81,47 +107,11 @@ def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "su
     decision.emit(e.EpisodeClosed(episode.id))
 
 
-def _fire(decision: Decision, episode: Episode, collision: Collision) -> None:
-    rank = RANK[collision.severity]
-    if rank >= RANK[decision.pod.settings.interrupt_at] and rank > RANK[episode.told]:
-        if episode.intervention:
-            decision.emit(e.InterventionEnded(episode.intervention, "superseded"))
-        if quiet := quiet_for(decision.pod, collision):
-            decision.emit(e.InterventionQuieted(episode.id, quiet.lesson, collision, quiet.member))
-        else:
-            decision.emit(e.InterventionRaised(decision.next_id(), episode.id, collision, card_for(collision)))
-
-
-def key_of(collision: Collision) -> Key:
-    """The workspaces imply the repository."""
-    if collision.kind == "research":
-        return research_key(collision.path, *collision.engineers)
-    subject = "" if collision.kind == "task" else collision.path
-    return collision.kind, subject, frozenset(side.workspace for side in collision.sides)
-
-
-def research_key(path: str, editor: str, researcher: str) -> Key:
-    """By member and file name, so the episode goes on when a file that was only seen on a screen is saved."""
-    return "research", path.rpartition("/")[2], frozenset([f"{editor}/{researcher}"])
-
-
-def _continuing(collision: Collision, earlier: Collision) -> Collision:
-    """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
-    if collision.kind not in ("file", "main"):
-        return collision
-    worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
-    in_order = collision.sides[0].workspace == earlier.sides[0].workspace
-    sides = collision.sides if worse or in_order else collision.sides[::-1]
-    return replace(collision, sides=sides, repo=earlier.repo, repo_id=earlier.repo_id)
-
-
-def _gist(collision: Collision) -> tuple[object, ...]:
-    """Line numbers move with every keystroke, and the log has them in the work itself."""
-    return (
-        collision.severity,
-        collision.cause,
-        collision.symbols,
-        collision.seen_before,
-        collision.path,
-        collision.topic,
-    )
+def unless_dormant(pod: Pod, collision: Collision, now: datetime) -> Collision:
+    """A workspace's lease is renewed every few hours, and that is when its collisions are looked at again."""
+    for side in collision.sides:
+        workspace = pod.workspaces.get(side.workspace)
+        touched_at = workspace.work.checkout.touched_at if workspace else None
+        if touched_at and now - touched_at >= DORMANT_AFTER:
+            return held_back(collision, "dormant")
+    return collision

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.collisions import RANK
 from schemas.lessons import Subject
+from schemas.mutes import Mute
 from schemas.tasks import FINISHED, Task
 from schemas.work import Changes, Work
 from streams.rules.collisions import Workspace
-from streams.rules.state import Episode, Lease, Pod, Quiet, Raised, Screen, Waiting
+from streams.rules.state import Burst, Episode, Lease, Pod, Quiet, Raised, Screen, Waiting
 
 FINISHED_KEPT = 500
 
@@ -30,6 +31,14 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             pod.settings = event.settings
         case e.DeviceRevoked():
             pod.revoked += (event.device,)
+        case e.MemberPaused():
+            pod.paused[event.member] = _after(at, event.seconds)
+        case e.MemberResumed():
+            pod.paused.pop(event.member, None)
+        case e.MuteSet():
+            pod.mutes[event.mute] = Mute(event.mute, event.member, event.scope, _after(at, event.seconds))
+        case e.MuteEnded():
+            pod.mutes.pop(event.mute, None)
         case e.WorkChanged():
             _change_work(pod, event, at)
         case e.WorkWithdrawn():
@@ -53,9 +62,14 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.EpisodeOpened():
             pod.episodes[event.episode] = Episode(event.episode, event.collision, told=event.told)
         case e.CollisionChanged():
-            _update(pod, event.episode, at, collision=event.collision, gone=False)
+            _update(pod, event.episode, at, collision=event.collision, gone=False, suspended=False)
         case e.CollisionCleared():
-            _update(pod, event.episode, at, gone=True)
+            _update(pod, event.episode, at, gone=True, suspended=event.suspended)
+        case e.CollisionLanded():
+            landing = {"landing": event.changes, "landing_tip": event.tip}
+            _update(pod, event.episode, at, collision=event.collision, gone=False, suspended=False, **landing)
+        case e.InterventionRevised():
+            _update(pod, event.episode, at, shelved=event.shelved)
         case e.EpisodeClosed():
             pod.episodes.pop(event.episode, None)
         case e.InterventionRaised():
@@ -76,6 +90,10 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             assert_never(event)
 
 
+def _after(at: datetime, seconds: float | None) -> datetime | None:
+    return at + timedelta(seconds=seconds) if seconds else None
+
+
 def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     if known := pod.workspaces.get(event.workspace):
         work, device = known.work, event.device or pod.leases[event.workspace].device
@@ -88,7 +106,8 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
         files.pop(path, None)
     moved = work.changes.moved_dirs if event.moved_dirs is None else event.moved_dirs
     changes = Changes(tuple(files[path] for path in sorted(files)), moved)
-    work = Work(event.checkout or work.checkout, changes, work.main if event.main is None else event.main)
+    given = {name: getattr(event, name) for name in ("checkout", "main", "parked", "landed")}
+    work = replace(work, changes=changes, **{name: value for name, value in given.items() if value is not None})
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
     pod.leases[event.workspace] = Lease(event.seq, device, at)
 
@@ -106,7 +125,8 @@ def _change_task(pod: Pod, task: Task) -> None:
 def _update(pod: Pod, episode_id: str, at: datetime, **changes: object) -> None:
     if episode_id in pod.episodes:
         episode = replace(pod.episodes[episode_id], **changes)
-        eased = episode.gone or RANK[episode.collision.severity] < RANK[episode.told]
+        # Work that is held back has not got any better, and its members must not be told again when it returns.
+        eased = episode.gone or (not episode.collision.held and RANK[episode.collision.severity] < RANK[episode.told])
         pod.episodes[episode_id] = replace(episode, eased_at=(episode.eased_at or at) if eased else None)
 
 
@@ -119,11 +139,18 @@ def _end_intervention(pod: Pod, intervention: str, at: datetime) -> None:
 
 def _raise(pod: Pod, event: e.InterventionRaised, at: datetime) -> None:
     collision = event.collision
-    told = {"told": collision.severity, "told_conflict": collision.conflict, "quieted": False}
+    told = {"told": collision.severity, "told_conflict": collision.conflict, "quieted": False, "shelved": False}
     _update(pod, event.episode, at, intervention=event.intervention, **told)
     first, subject = collision.sides[0].member, Subject.of(collision)
-    raised = Raised(event.episode, subject, collision.cause, collision.conflict, first, event.card.action)
+    to = collision.engineers if event.card.to is None else event.card.to
+    cards = dict.fromkeys(to, event.intervention) | event.part_of
+    raised = Raised(event.episode, subject, collision.cause, collision.conflict, first, event.card.action, (), cards)
     pod.interventions[event.intervention] = raised
+    for member, card in cards.items():
+        if event.by and card == event.intervention:
+            pod.bursts[member] = Burst(card, collision.weight, event.by, at)
+        elif (burst := pod.bursts.get(member)) and (burst.card, burst.by) == (card, event.by):
+            pod.bursts[member] = replace(burst, at=at)
 
 
 def _record_outcome(pod: Pod, event: e.OutcomeRecorded) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from schemas.work import Changes, FileChange, Since, Work, parents
+from schemas.work import Changes, FileChange, Since, Work, as_spelled_anywhere, parents
 
 
 class Footprint:
@@ -21,6 +21,7 @@ class Footprint:
         self.by_origin = {file.origin: file for file in files if file.status != "added"}
         self.by_main_path = {file.main_path: file for file in files if file.main_path}
         self.present = {file.path: file for file in files if file.status != "deleted"}
+        self.arrivals = {as_spelled_anywhere(file.path): file for file in files if file.status in ("added", "renamed")}
         self.directories = {parent: file for file in self.present.values() for parent in parents(file.path)}
 
     @classmethod

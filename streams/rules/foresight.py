@@ -16,6 +16,7 @@ from streams.rules.lines import Hunks, shared_symbols, touching
 _CLEAN_MERGES: dict[Cause, Severity] = {
     "same_function": "warn",
     "same_definition": "warn",
+    "same_spelling": "warn",
     "same_file": "info",
     "unknown": "info",
 }
@@ -59,6 +60,7 @@ def foresee(ours: Footprint, theirs: Footprint) -> list[Clash]:
     for clash in (
         *(_same_origin(a, b) for a, b in _common_origins(ours, theirs)),
         *_same_destination(ours, theirs),
+        *_same_spelling(ours, theirs),
         *_directories(ours, theirs),
         *(clash.flipped() for clash in _directories(theirs, ours)),
     ):
@@ -127,6 +129,13 @@ def _same_destination(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
             # The file is in one party's base, or may be: the other may simply be its author.
             cause = "unknown"
         yield Clash(path, cause, a, b, a.hunks, b.hunks)
+
+
+def _same_spelling(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
+    for name in sorted(ours.arrivals.keys() & theirs.arrivals.keys()):
+        a, b = ours.arrivals[name], theirs.arrivals[name]
+        if a.path != b.path and a.origin != b.origin:
+            yield Clash(min(a.path, b.path), "same_spelling", a, b)
 
 
 def _one_is_empty(a: FileChange, b: FileChange) -> bool:

@@ -26,6 +26,16 @@ def take_answer(decision: Decision, answer: Answered) -> None:
         raise Undecidable("the answer is to an intervention that this member was not given")
     if answer.owner and answer.owner not in pod.members:
         raise Undecidable("the chosen owner is not a member of this pod")
+    _take(decision, raised, answer)
+    card = raised.cards.get(answer.member)
+    for episode in list(pod.episodes.values()) if answer.whole and card else ():
+        part = decision.pod.interventions.get(episode.intervention or "")
+        if part and part.cards.get(answer.member) == card and episode.intervention != answer.intervention:
+            # An owner or an action that was chosen is for the file that the card names.
+            _take(decision, part, Answered(answer.member, episode.intervention or "", answer.answer, answer.real))
+
+
+def _take(decision: Decision, raised: Raised, answer: Answered) -> None:
     earlier = next((outcome for outcome in raised.outcomes if outcome.member == answer.member), None)
     outcome = _outcome(raised, answer)
     if earlier is None or replace(earlier, replaces=None) != outcome:

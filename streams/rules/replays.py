@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from schemas.events import PodCreated
+from schemas.events import InterventionRaised, PodCreated
 from schemas.signals import Replayed
 from streams.rules.decision import Decision, Undecidable, derived_id
 
@@ -19,4 +19,8 @@ def pass_through(decision: Decision, signal: Replayed) -> None:
         else:
             # New ids, or subscribers would drop the replay's interventions as repeats.
             names = [name for name in ("episode", "intervention", "lesson") if name in event.__struct_fields__]
-            decision.emit(replace(event, **{name: derived_id(decision.pod_id, getattr(event, name)) for name in names}))
+            event = replace(event, **{name: derived_id(decision.pod_id, getattr(event, name)) for name in names})
+            if isinstance(event, InterventionRaised):
+                cards = {member: derived_id(decision.pod_id, card) for member, card in event.part_of.items()}
+                event = replace(event, part_of=cards)
+            decision.emit(event)

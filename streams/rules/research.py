@@ -11,7 +11,7 @@ from schemas.collisions import Collision, Side
 from schemas.fields import MAX_SYMBOLS
 from schemas.screens import Lead
 from streams.rules import open_files
-from streams.rules.episodes import Key, key_of, research_key
+from streams.rules.continuity import Key, key_of, research_key
 from streams.rules.likeness.research import WEAK, Edit, Overlap, Reading
 from streams.rules.state import Pod, Screen
 
@@ -35,7 +35,7 @@ def edits(pod: Pod) -> list[Edited]:
     found = [
         Edited(workspace.id, workspace.member, Edit(file.path, file.symbols[:MAX_SYMBOLS], file.imports))
         for workspace in pod.workspaces.values()
-        for file in workspace.footprint.present.values()
+        for file in workspace.own_files
         if not file.quiet
     ]
     for screen in pod.screens.values():

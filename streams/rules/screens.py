@@ -15,7 +15,7 @@ def take_observation(decision: Decision, seen: Observed) -> None:
     if seen.member not in pod.members:
         raise Undecidable("the observation is from someone who is not a member of this pod")
     known = pod.screens.get(seen.screen)
-    if seen.observation is None or seen.device in pod.revoked:
+    if seen.observation is None or seen.device in pod.revoked or seen.member in pod.paused:
         if known:
             decision.emit(e.ScreenEnded(seen.screen))
     elif known is None or known.observation != seen.observation:

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.collisions import Action, Cause, Collision, Severity
 from schemas.lessons import Subject
+from schemas.mutes import Mute
 from schemas.screens import Lead, Observation, Origin
 from schemas.settings import PodSettings
 from schemas.tasks import Task
+from schemas.work import Changes
 from streams.rules.collisions import Workspace
 
 EVERYDAY = (
@@ -39,7 +41,10 @@ class Lease(Struct, frozen=True):
 
 
 class Episode(Struct, frozen=True):
-    """`told` is the worst severity that its members know of. `eased_at` is since when it is gone or milder."""
+    """`told` is the worst severity that its members know of. `eased_at` is since when it is gone or milder.
+
+    `landing` is the other side's change on the main branch, while this side's copy of that is at `landing_tip`.
+    """
 
     id: str
     collision: Collision
@@ -49,10 +54,14 @@ class Episode(Struct, frozen=True):
     quieted: bool = False
     intervention: str | None = None
     eased_at: datetime | None = None
+    shelved: bool = False
+    suspended: bool = False
+    landing: Changes | None = None
+    landing_tip: str = ""
 
 
 class Raised(Struct, frozen=True):
-    """What answering an intervention needs to know."""
+    """What answering an intervention needs to know. `cards` is the id under which each member was told of it."""
 
     episode: str
     subject: Subject
@@ -61,6 +70,16 @@ class Raised(Struct, frozen=True):
     first: str
     action: Action
     outcomes: tuple[e.OutcomeRecorded, ...] = ()
+    cards: dict[str, str] = {}
+
+
+class Burst(Struct, frozen=True):
+    """A member's latest card for changes to files, which `by`'s reports last added to `at` that time."""
+
+    card: str
+    weight: tuple[int, bool]
+    by: str
+    at: datetime
 
 
 class Quiet(Struct, frozen=True):
@@ -85,7 +104,10 @@ class Waiting(Struct, frozen=True):
 
 
 class Pod(Struct):
-    """`quiets` is by signature. `owners` is by file, as is `replaced`, the lesson that would stand without that one."""
+    """`quiets` is by signature. `owners` is by file, as is `replaced`, the lesson that would stand without that one.
+
+    `bursts` and `paused` are by member, the latter with its end.
+    """
 
     exists: bool = False
     replay: str | None = None
@@ -104,6 +126,9 @@ class Pod(Struct):
     tasks: dict[str, Task] = field(default_factory=dict)
     finished: dict[str, Task] = field(default_factory=dict)
     waiting: dict[str, Waiting] = field(default_factory=dict)
+    bursts: dict[str, Burst] = field(default_factory=dict)
+    mutes: dict[str, Mute] = field(default_factory=dict)
+    paused: dict[str, datetime | None] = field(default_factory=dict)
 
     def fork(self) -> "Pod":
         """A pod that can take `EVERYDAY` events without changing this one."""
@@ -121,3 +146,4 @@ class Pod(Struct):
         self.interventions, self.ended = self.interventions.copy(), self.ended.copy()
         self.owners, self.replaced, self.quiets = self.owners.copy(), self.replaced.copy(), self.quiets.copy()
         self.tasks, self.finished = self.tasks.copy(), self.finished.copy()
+        self.bursts, self.mutes, self.paused = self.bursts.copy(), self.mutes.copy(), self.paused.copy()

@@ -4,17 +4,17 @@ Offline is not clear: silence changes nothing for seven days. The log holds no h
 the workspace's lease only every few hours, and the lease runs that much longer.
 """
 
-from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Literal
 
 from schemas import events as e
 from schemas.collisions import Collision
 from schemas.signals import Reported
 from schemas.work import Work
+from streams.rules import landings
 from streams.rules.collisions import between, with_main
 from streams.rules.decision import Decision, Undecidable
-from streams.rules.episodes import reconcile
+from streams.rules.episodes import reconcile, shelve
+from streams.rules.reviews import Reviews
 from streams.rules.state import Pod
 
 SILENT_FOR = timedelta(days=7)
@@ -28,11 +28,13 @@ def take_report(decision: Decision, signal: Reported) -> None:
     # Scoped by member, so no one can report for a teammate's workspace.
     workspace = f"{signal.member}/{report.workspace}"
     lease = pod.leases.get(workspace)
-    if signal.device in pod.revoked or (lease and report.seq < lease.seq):
+    if signal.device in pod.revoked or signal.member in pod.paused or (lease and report.seq < lease.seq):
         return
     if lease and report.seq == lease.seq and not lease.expired:
         if workspace in pod.workspaces and (decision.at - lease.at >= RENEW_AFTER or lease.device != signal.device):
             decision.emit(e.WorkChanged(workspace, signal.member, report.seq, signal.device))
+            # The work may have lain untouched for long enough by now.
+            _reconcile(decision, workspace)
     elif report.work is None:
         _withdraw(decision, workspace, signal.member, report.seq, "removed")
     else:
@@ -50,6 +52,17 @@ def revoke(decision: Decision, device: str) -> None:
             _withdraw(decision, workspace.id, workspace.member, pod.leases[workspace.id].seq, "revoked")
 
 
+def pause(decision: Decision, member: str) -> None:
+    """The episodes wait, so that resuming tells no one of them again."""
+    pod = decision.pod
+    for workspace in [workspace for workspace in pod.workspaces.values() if workspace.member == member]:
+        for episode in list(pod.episodes.values()):
+            if _involves(episode.collision, workspace.id) and not episode.gone:
+                decision.emit(e.CollisionCleared(episode.id, suspended=True))
+                shelve(decision, episode, True)
+        _withdraw(decision, workspace.id, member, pod.leases[workspace.id].seq, "paused")
+
+
 def silent(pod: Pod, now: datetime) -> list[str]:
     since = now - SILENT_FOR - RENEW_AFTER
     return [workspace for workspace in pod.workspaces if pod.leases[workspace].at <= since]
@@ -61,28 +74,29 @@ def expire_silent(decision: Decision) -> None:
         _withdraw(decision, workspace, pod.workspaces[workspace].member, pod.leases[workspace].seq, "expired")
 
 
-def _withdraw(
-    decision: Decision, workspace: str, member: str, seq: int, reason: Literal["removed", "revoked", "expired"]
-) -> None:
+def _withdraw(decision: Decision, workspace: str, member: str, seq: int, reason: e.Withdrawal) -> None:
     known = decision.pod.workspaces.get(workspace)
     cleared = tuple(file.path for file in known.work.changes.files) if known else ()
     decision.emit(e.WorkWithdrawn(workspace, member, seq, reason, cleared))
     _reconcile(decision, workspace)
 
 
-def _reconcile(decision: Decision, workspace: str) -> None:
-    def among(collision: Collision) -> bool:
-        return collision.kind in ("file", "main") and any(side.workspace == workspace for side in collision.sides)
-
-    reconcile(decision, _collisions(decision.pod, workspace), among)
+def _involves(collision: Collision, workspace: str) -> bool:
+    sides = collision.sides[-1:] if collision.landed else collision.sides
+    return collision.kind in ("file", "main") and any(side.workspace == workspace for side in sides)
 
 
-def _collisions(pod: Pod, workspace_id: str) -> Iterator[Collision]:
+def _reconcile(decision: Decision, workspace_id: str) -> None:
+    pod, found = decision.pod, list[Collision]()
     if workspace := pod.workspaces.get(workspace_id):
+        borrowed = Reviews(pod.workspaces.values())
         for other in pod.workspaces.values():
             if other is not workspace:
-                yield from between(other, workspace)
-        yield from with_main(workspace)
+                found += (one for one in between(other, workspace, borrowed) if not landings.is_on_main(pod, one))
+        found += with_main(workspace, borrowed)
+        landings.follow(decision, workspace, found, borrowed)
+        found += [*landings.unfetched(pod, workspace, found, borrowed)]
+    reconcile(decision, found, lambda one: _involves(one, workspace_id), workspace.member if workspace else None)
 
 
 def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChanged:
@@ -99,4 +113,6 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
         cleared=tuple(sorted(before.keys() - {file.path for file in work.changes.files})),
         moved_dirs=None if old.changes.moved_dirs == work.changes.moved_dirs else work.changes.moved_dirs,
         main=None if old.main == work.main else work.main,
+        parked=None if old.parked == work.parked else work.parked,
+        landed=None if old.landed == work.landed else work.landed,
     )

@@ -1,0 +1,58 @@
+"""What git's reflogs say of a branch: which commits were made here, where it started, and when it was left."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from connectors.git.command import Git, GitFailed
+
+MAX_ENTRIES = 2_000
+
+_LINE = re.compile(r"(\w+) (.+?)@\{(\d+)\} ?(.*)")
+_MOVED = re.compile(r"checkout: moving from (\S+) to (\S+)")
+# `rebase (start)`, `(finish)` and a fast-forward only move to a commit that exists.
+_MADE = re.compile(
+    r"(commit|cherry-pick|revert|am)( \(.*?\))?: (?!fast-forward$)"
+    r"|(rebase|pull)[^:]* \((pick|reword|squash|fixup|continue|edit|merge)\)"
+    r"|(merge|pull).*: Merge made"
+)
+
+
+class Step(NamedTuple):
+    commit: str
+    ref: str
+    at: int
+    message: str
+
+    @property
+    def made_it(self) -> bool:
+        return bool(_MADE.match(self.message))
+
+    @property
+    def switch(self) -> tuple[str, str] | None:
+        """The branches, or commits, that a worktree left and went to."""
+        return (moved[1], moved[2]) if (moved := _MOVED.fullmatch(self.message)) else None
+
+
+def steps(git: Git, *refs: str) -> list[Step]:
+    """Newest first. A ref without a reflog, or one that cannot be read, has none."""
+    with suppress(GitFailed):
+        asked = ("log", "--walk-reflogs", "--date=unix", "--format=%H %gD %gs", f"--max-count={MAX_ENTRIES}")
+        found = map(_LINE.fullmatch, git.lines(*asked, "--ignore-missing", *refs, "--"))
+        return [Step(line[1], line[2], int(line[3]), line[4]) for line in found if line]
+    return []
+
+
+def own_steps(git: Git, branch: str | None) -> list[Step]:
+    """Those of this worktree, and of the branch."""
+    return steps(git, "HEAD", *([f"refs/heads/{branch}"] if branch else []))
+
+
+def started_from(history: list[Step], branch: str) -> str | None:
+    """The name of what a branch was created from, as it was typed."""
+    created = next((step for step in history if step.message.startswith("branch: Created from ")), None)
+    start = created and created.message.removeprefix("branch: Created from ")
+    if created and start == "HEAD":
+        switches = [step.switch for step in history if step.switch and step.at >= created.at]
+        return next((left for left, to in reversed(switches) if to == branch), None)
+    return start

@@ -1,0 +1,20 @@
+"""An agent that works as a member is not told of what that member has muted."""
+
+import msgspec
+
+from connectors.hooks.cache import Cache, Neighbour, Viewer
+from schemas.mutes import Party, Scope
+
+
+def without_muted(
+    neighbours: list[Neighbour], viewer: Viewer, cache: Cache, member: str, mutes: object
+) -> list[Neighbour]:
+    scopes = [one for one in msgspec.convert(mutes, list[Scope]) if not one.marks or {*one.marks} & {*viewer.marks}]
+
+    def is_muted(one: Neighbour) -> bool:
+        beside = None if one.member else cache.viewer(one.workspace)
+        theirs = Party(one.member or member, beside.workspace if beside else one.workspace, one.branch)
+        parties = Party(member, viewer.workspace, viewer.branch), theirs
+        return any(scope.matches(member, [one.path], parties) for scope in scopes)
+
+    return [one for one in neighbours if not is_muted(one)]

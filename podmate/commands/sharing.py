@@ -1,0 +1,140 @@
+"""Commands that decide what is shared: `pause`, `resume`, `ignore` and `target`."""
+
+import glob
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from connectors.client import SignedOut, Unreachable
+from connectors.git.config import checked_patterns
+from connectors.git.keys import Keyed
+from connectors.git.personal import PersonalFiles, lines_in, patterns_in, subject
+from connectors.git.reader import Reader
+from connectors.git.repository import locate
+from connectors.links import write_private
+from podmate.commands.durations import for_option
+from podmate.commands.patterns import from_top
+from podmate.joined import Joined, all_joined
+from podmate.settings import home_folder
+from podmate.terminal import say, warn
+from schemas.errors import PodmateError
+from schemas.text import lasting
+
+
+@click.command()
+@for_option
+def pause(seconds: float | None) -> int:
+    """Withdraw my work and my screen at once, from every pod that this machine has joined."""
+    everywhere = _everywhere()
+    for here in everywhere:
+        here.pause.start(seconds)
+
+    def tell(here: Joined) -> str:
+        here.pause.tell(here.client())
+        span = f"for {lasting(seconds)}" if seconds else "until `podmate resume`"
+        return f"Paused {span}: your work and your screen are withdrawn from {here.link.membership.pod}."
+
+    late = "Nothing more is sent, but your last report stands until `podmate watch` or `pause` gets through."
+    return _for_each(everywhere, tell, late)
+
+
+@click.command()
+def resume() -> int:
+    """Share again after a pause."""
+    everywhere = _everywhere()
+
+    def tell(here: Joined) -> str:
+        here.client().resume()
+        here.pause.end()
+        return f"Sharing with {here.link.membership.pod} again."
+
+    code = _for_each(everywhere, tell, "You are still paused there.")
+    if not any(here.is_watched() for here in everywhere):
+        warn("Your work is sent again once `podmate watch` runs.")
+    return code
+
+
+def _everywhere() -> list[Joined]:
+    if found := all_joined():
+        return found
+    raise PodmateError("No repository on this machine has joined a pod, so nothing is shared.")
+
+
+def _for_each(everywhere: list[Joined], tell: Callable[[Joined], str], late: str) -> int:
+    """One pod's server being away keeps no other from hearing."""
+    said, problems = set[str](), dict[str, str]()
+    for here in everywhere:
+        try:
+            if here.link.server not in problems and (line := tell(here)) not in said:
+                said.add(line)
+                say(line)
+        except SignedOut:
+            warn(f"This device is signed out of {here.link.membership.pod}, so it shares nothing there.")
+        except Unreachable as error:
+            problems[here.link.server] = f"{error} {late}"
+    for problem in problems.values():
+        warn(problem)
+    return 2 if problems else 0
+
+
+@click.command()
+@click.argument("patterns", nargs=-1)
+@click.option("--remove", is_flag=True, help="Take these off the list.")
+@click.option("--global", "everywhere", is_flag=True, help="The list for all my repositories.")
+def ignore(patterns: tuple[str, ...], remove: bool, everywhere: bool) -> None:
+    """Never send these paths, given as in .gitignore. The list stays on this machine; with none given, it is shown."""
+    location = None if everywhere else locate(Path.cwd())
+    files = PersonalFiles(home_folder(), location.common_dir if location else Path())
+    path = files.here if location else files.everywhere
+    if not patterns:
+        for shown in dict.fromkeys((path, files.everywhere)):
+            warn(f"{shown}:{'' if patterns_in(shown) else ' empty'}")
+            for pattern in patterns_in(shown):
+                say(pattern)
+        return
+    if not all(map(str.strip, patterns)):
+        raise PodmateError("A pattern cannot be empty.")
+    wanted = checked_patterns([_pattern(location.root, one) if location else one for one in patterns], "The list")
+    lines = [line for line in lines_in(path) if line]
+    if remove:
+        kept = [line for line in lines if line.strip() not in (*wanted, *patterns)]
+        if len(lines) - len(kept) < len({*wanted}):
+            raise PodmateError("That is not on the list: `podmate ignore` shows it.")
+    else:
+        kept = [*lines, *(pattern for pattern in dict.fromkeys(wanted) if pattern not in lines)]
+    write_private(path, "".join(f"{line}\n" for line in kept).encode())
+    say(f"{'No longer ignoring' if remove else 'Never sending'} {', '.join(wanted)}.")
+    if not remove:
+        say("The next report withdraws what was sent of it before, but that stays in the server's log.")
+
+
+def _pattern(root: Path, typed: str) -> str:
+    """A real name such as `[id].tsx` or `#notes` must not be taken for a pattern that misses it."""
+    pattern = from_top(root, typed)
+    if pattern != "*" and (root / pattern).exists():
+        pattern = glob.escape(pattern)
+        return f"/{pattern}" if pattern[0] in "#!" else pattern
+    return f"[#]{pattern[1:]}" if pattern.startswith("#") else pattern
+
+
+@click.command()
+@click.argument("branch", required=False)
+@click.option("--auto", is_flag=True, help="Infer it again.")
+def target(branch: str | None, auto: bool) -> None:
+    """Show which long-lived branch this branch's work is for, or choose it. Overlaps across targets are `info`."""
+    location = locate(Path.cwd())
+    files, keyed = PersonalFiles(home_folder(), location.common_dir), Keyed(b"target")
+    reader = Reader(location, keyed, personal=files.read())
+    if branch and auto:
+        raise PodmateError("Give either a branch or --auto.")
+    if branch is not None or auto:
+        name = None if auto else reader.common.refs.bare(branch or "")
+        if name is not None and not reader.common.refs.has(name):
+            raise PodmateError(f"There is no branch {name[:200]!r} here: fetch it first, or check its name.")
+        files.choose_target(subject(location.root, reader.branch), name)
+        reader = Reader(location, keyed, reader.checkout.repo, reader.common, files.read())
+    chosen = reader.personal.target_for(location.root, reader.branch)
+    how = "chosen" if chosen and reader.common.refs.has(chosen) else "inferred"
+    found = f"is for {reader.checkout.target} ({how})" if reader.checkout.target else "has no target: choose one"
+    say(f"{reader.checkout.branch or 'This worktree'} {found}.")

@@ -1,0 +1,57 @@
+"""Shows a member their cards, each once, even across restarts: `podmate status` lists those still open."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+from connectors import desktop
+from connectors.links import fingerprint, write_private
+from podmate.joined import Joined
+from podmate.terminal import print_card, print_json
+
+REMEMBERED = 5_000
+CLAIMED_SECONDS = 90 * 86_400
+
+
+class Showing(NamedTuple):
+    """`shared`: this terminal has the sidecars of other repositories too, which hear of the same cards."""
+
+    as_json: bool
+    notify: bool
+    shared: bool = False
+
+
+def show_nudges(joined: Joined, stop: Event, how: Showing) -> None:
+    path, member, claims = joined.folder / "shown", joined.link.membership.member, joined.links.home / "notified"
+    shown = path.read_text().split() if path.exists() else []
+    _prune(claims)
+    # The sender says when the server is away.
+    for nudge in joined.client().interventions(stop, on_offline=lambda *_: None):
+        card = nudge.card_of(member)
+        if stop.is_set():
+            return
+        if nudge.is_meant_for(member) and card not in shown:
+            is_first = _claim(claims / fingerprint(f"{member}/{card}"))
+            if is_first or not how.shared:
+                print_json(nudge) if how.as_json else print_card(nudge, answerable=member in nudge.engineers)
+            shown = [*shown[-REMEMBERED:], card]
+            write_private(path, "\n".join(shown).encode())
+            if is_first and how.notify:
+                desktop.notify(f"Podmate: {nudge.path}", f"{nudge.message} {nudge.next_step}")
+
+
+def _claim(path: Path) -> bool:
+    """Of this machine's sidecars, one for each repository, only one gets True."""
+    path.parent.mkdir(exist_ok=True)
+    with suppress(FileExistsError), path.open("x"):
+        return True
+    return False
+
+
+def _prune(claims: Path) -> None:
+    for path in claims.glob("*"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > CLAIMED_SECONDS:
+                path.unlink()

@@ -1,0 +1,34 @@
+"""Whose work may not be as reported. Without this, "no collision" could be taken for safe."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from msgspec import Struct
+
+from schemas.fields import Moment
+from schemas.text import ago, lasting
+
+SILENT_AFTER = timedelta(minutes=15)
+"""Three missed heartbeats."""
+
+
+class Unseen(Struct, frozen=True):
+    """`silent`: old work still stands. `absent`: none does. `checkout` is set if the member's other ones report."""
+
+    member: str
+    why: Literal["paused", "silent", "absent"]
+    reported_at: Moment | None = None
+    until: Moment | None = None
+    checkout: str | None = None
+
+    def in_words(self, now: datetime) -> str:
+        return f"{self.member}{f' ({self.checkout})' if self.checkout else ''} {self.state(now)}"
+
+    def state(self, now: datetime) -> str:
+        if self.why == "paused":
+            left = f" for another {lasting((self.until - now).total_seconds())}" if self.until else ""
+            return f"has paused sharing{left}"
+        if self.reported_at is None:
+            return "has never reported"
+        last = f"last reported {ago((now - self.reported_at).total_seconds())}"
+        return f"is not reporting, and {last}" if self.why == "absent" else last

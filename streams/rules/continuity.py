@@ -1,0 +1,83 @@
+"""Which episode a collision belongs to, as work moves between branches and worktrees, or onto the main branch."""
+
+from msgspec.structs import replace
+
+from schemas.collisions import RANK, Collision
+from streams.rules.state import Episode, Pod
+
+Key = tuple[str, str, frozenset[str]]
+
+
+def key_of(collision: Collision) -> Key:
+    """The workspaces imply the repository."""
+    if collision.kind == "research":
+        return research_key(collision.path, *collision.engineers)
+    if collision.landed:
+        return "main", collision.path, frozenset([collision.sides[-1].workspace])
+    subject = "" if collision.kind == "task" else collision.path
+    return collision.kind, subject, frozenset(side.workspace for side in collision.sides)
+
+
+def research_key(path: str, editor: str, researcher: str) -> Key:
+    """By member and file name, so the episode goes on when a file that was only seen on a screen is saved."""
+    return "research", path.rpartition("/")[2], frozenset([f"{editor}/{researcher}"])
+
+
+def branches_of(collision: Collision) -> Key:
+    """Like its key, but the same in whichever worktrees the branches are."""
+    kind, path, _ = key_of(collision)
+    sides = collision.sides[-1:] if collision.landed else collision.sides
+    return (
+        kind,
+        f"{collision.repo}:{path}",
+        frozenset(f"{side.member}:{side.branch or side.workspace}" for side in sides),
+    )
+
+
+def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key, Episode]:
+    """The episodes that a branch may bring along to another worktree: those of work that is parked or just gone."""
+    if all(episode or collision.kind not in ("file", "main") for collision, episode in paired):
+        return {}
+    taken = {episode.id for _, episode in paired if episode}
+    return {
+        branches_of(episode.collision): episode
+        for episode in pod.episodes.values()
+        if episode.told and episode.id not in taken and (episode.gone or episode.collision.held == "parked")
+    }
+
+
+def is_other_work(pod: Pod, earlier: Collision, collision: Collision) -> bool:
+    """Whether the branch that its members were told of is still parked, and another one now collides there too."""
+    if earlier.held != "parked" or collision.held or collision.severity == "info":
+        return False
+    before = {side.workspace: side.branch for side in earlier.sides}
+    return any(
+        side.branch != parked.checkout.branch == before.get(side.workspace, side.branch)
+        for side in collision.sides
+        for parked in pod.workspaces[side.workspace].work.parked
+    )
+
+
+def became_certain(episode: Episode, collision: Collision) -> bool:
+    """Memory made a warning critical. That git will now conflict is still news, and so a new episode."""
+    return collision.conflict and not collision.held and episode.told == "critical" and not episode.told_conflict
+
+
+def continuing(collision: Collision, earlier: Collision) -> Collision:
+    """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
+    if collision.kind not in ("file", "main"):
+        return collision
+    collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id)
+    if earlier.landed:
+        return replace(collision, kind="file", landed=True, sides=(earlier.sides[0], collision.sides[-1]))
+    worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
+    first, second = collision.sides[0], collision.sides[-1]
+    swapped = earlier.sides[0].workspace == second.workspace or earlier.sides[-1].workspace == first.workspace
+    return replace(collision, sides=collision.sides[::-1]) if swapped and (earlier.held or not worse) else collision
+
+
+def gist(collision: Collision) -> tuple[object, ...]:
+    """Line numbers move with every keystroke, and the log has them in the work itself."""
+    whose = [(side.workspace, side.branch) for side in collision.sides if collision.kind in ("file", "main")]
+    how = collision.severity, collision.cause, collision.held, collision.seen_before
+    return how, sorted(whose, key=str), collision.symbols, collision.path, collision.topic

@@ -1,0 +1,108 @@
+"""When one side of a conflict lands on the main branch, the other's conflict has just become certain.
+
+So the episode does not clear. It goes on as that member's conflict with the main branch, which they know of already.
+Until they fetch, their reports cannot show it, and what the first side reported of the landing stands in.
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from schemas import events as e
+from schemas.collisions import Collision, Side
+from schemas.work import Changes, FileChange
+from streams.rules.cards import card_for
+from streams.rules.collisions import Borrowed, Workspace, with_main
+from streams.rules.continuity import key_of
+from streams.rules.decision import Decision
+from streams.rules.episodes import unless_dormant
+from streams.rules.state import Episode, Pod
+
+
+def is_on_main(pod: Pod, collision: Collision) -> bool:
+    """Whether one side has fetched the other's change as part of the main branch, before its author has."""
+    if collision.conflict:
+        for side, other in (collision.sides, collision.sides[::-1]):
+            theirs = pod.workspaces[other.workspace]
+            on_main = pod.workspaces[side.workspace].on_main.get(other.path)
+            changed = theirs.footprint.present.get(other.path) or theirs.footprint.by_origin.get(other.path)
+            if on_main and changed and _holds(on_main, changed):
+                return True
+    return False
+
+
+def follow(decision: Decision, reporter: Workspace, found: list[Collision], borrowed: Borrowed) -> None:
+    """Turn the reporter's conflicts that are not among those `found` any more into landed ones, where they are."""
+    pod = decision.pod
+    still = {key_of(collision) for collision in found if collision.conflict}
+    ended = [
+        episode
+        for episode in pod.episodes.values()
+        if _could_land(episode.collision, reporter) and key_of(episode.collision) not in still
+    ]
+    taken = {key_of(episode.collision) for episode in pod.episodes.values()} if ended else set()
+    fetched: dict[str, dict[str, Collision]] = {}
+    for episode in ended:
+        for first, second in (episode.collision.sides, episode.collision.sides[::-1]):
+            behind, path = pod.workspaces.get(second.workspace), episode.collision.path
+            if behind is None or ("main", path, frozenset([behind.id])) in taken:
+                continue
+            if behind.id not in fetched:
+                fetched[behind.id] = {collision.path: collision for collision in with_main(behind, borrowed)}
+            collision, changes = fetched[behind.id].get(path), None
+            if collision is None and first.workspace == reporter.id and _tip(reporter) != _tip(behind):
+                changes = _landed(reporter, first, path)
+                collision = _at(path, behind, borrowed, changes) if changes.files else None
+            if collision:
+                taken.add(key_of(collision))
+                _land(decision, episode, first, collision, changes, _tip(behind))
+                break
+
+
+def unfetched(pod: Pod, workspace: Workspace, found: list[Collision], borrowed: Borrowed) -> Iterator[Collision]:
+    """The workspace's conflicts with landings that it has yet to fetch."""
+    known = {collision.path for collision in found if collision.kind == "main"}
+    for episode in pod.episodes.values():
+        if episode.landing and episode.collision.sides[-1].workspace == workspace.id:
+            path, is_behind = episode.collision.path, episode.landing_tip == _tip(workspace)
+            if is_behind and path not in known and (collision := _at(path, workspace, borrowed, episode.landing)):
+                yield collision
+
+
+def _could_land(collision: Collision, reporter: Workspace) -> bool:
+    is_theirs = collision.kind == "file" and any(side.workspace == reporter.id for side in collision.sides)
+    return (
+        is_theirs and collision.conflict and not collision.landed and collision.held not in ("review", "other_target")
+    )
+
+
+def _land(
+    decision: Decision, episode: Episode, first: Side, rest: Collision, changes: Changes | None, tip: str
+) -> None:
+    rest = unless_dormant(decision.pod, rest, decision.at)
+    how = {name: getattr(rest, name) for name in ("severity", "cause", "held", "target")}
+    collision = replace(episode.collision, sides=(first, *rest.sides), landed=True, **how)
+    decision.emit(e.CollisionLanded(episode.id, collision, changes, tip))
+    if episode.intervention:
+        decision.emit(e.InterventionRevised(episode.intervention, episode.id, bool(rest.held), card_for(collision)))
+
+
+def _at(path: str, workspace: Workspace, borrowed: Borrowed, changes: Changes) -> Collision | None:
+    return next((collision for collision in with_main(workspace, borrowed, changes) if collision.path == path), None)
+
+
+def _landed(reporter: Workspace, side: Side, path: str) -> Changes:
+    landed = reporter.work.landed
+    files = tuple(file for file in landed.files if {file.path, file.origin} & {side.path, path})
+    return Changes(files, landed.moved_dirs)
+
+
+def _tip(workspace: Workspace) -> str:
+    return workspace.work.checkout.tip
+
+
+def _holds(on_main: FileChange, changed: FileChange) -> bool:
+    if on_main.digest == changed.digest:
+        return on_main.status == changed.status
+    edits = {hunk.digest for hunk in changed.hunks}
+    return bool(edits) and edits <= {hunk.digest for hunk in on_main.hunks}
