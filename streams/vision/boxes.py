@@ -118,11 +118,19 @@ def _lines(words: list[Box]) -> list[Box]:
         done += [line for line in growing if word.left - line.right > 1.1 * max(line.height, 12)]
         growing = [line for line in growing if word.left - line.right <= 1.1 * max(line.height, 12)]
         for index, line in enumerate(growing):
-            is_large_icon = line.is_icon and line.height > max(20, 1.8 * word.height)
-            if line.beside(word) and line.joined(word).height <= 1.6 * max(line.height, 9) and not is_large_icon:
+            if _continues(line, word):
                 growing[index] = line.joined(word)
                 break
         else:
-            if word.height >= 5:
-                growing.append(word)
+            growing.append(word)
     return [line for line in done + growing if line.height >= 6]
+
+
+def _continues(line: Box, word: Box) -> bool:
+    if not line.beside(word):
+        return False
+    if line.height < 6:
+        # The dot of `.env` starts a line. Other specks do not.
+        return word.left - line.right <= 0.6 * word.height and line.width <= 0.6 * word.height
+    is_large_icon = line.is_icon and line.height > max(20, 1.8 * word.height)
+    return not is_large_icon and line.joined(word).height <= 1.6 * max(line.height, 9)

@@ -10,13 +10,13 @@ from streams.vision.sensitive import is_manual, private_labels, private_title
 from streams.vision.windows import Window
 
 _ADDRESS = re.compile(
-    r"(?:not\s?secure\W*|\S{1,2}\s|\W+)*?"
+    r"(?:\S{1,2}\s){0,6}?\W*(?:\S?not\s?secure\W*(?:\S\s)?)?(?:.{0,12}(?=https?:/))?"
     r"(?P<url>(?P<scheme>https?:/{1,2})?(?P<host>localhost|([a-z0-9][a-z0-9-]*\.)+[a-z0-9]{1,18})(:\d+)?(?P<path>[/?#].*)?"
     r"|(file:|file\s|chrome:|edge:)\s?/.*|about:\w+)(\s\S{1,2}){0,3}",
     re.IGNORECASE,
 )
 _BROWSER = re.compile(
-    r"\s?[-\u2013\u2014]\s?(Mozilla\s?Firefox|Chromium|Google\s?Chrome|Microsoft\s?Edge|Brave|Opera|Vivaldi|Falkon).*"
+    r"\s?[-\u2013\u2014]\s?(Mozilla\s?Firefox|Chromium|Google\s?Chrome|Microsoft\s?Edge|Brave|Opera|Vivaldi|Falkon|NetSurf).*"
 )
 _TAB = re.compile(r"(?:(?!\s[xX]\s|\s[xX]$)[^\u00d7\u2715+]|(?<=[\w+])\+)+")
 _MENU = re.compile(r"\b(File|Edit|View|History|Bookmarks|Window|Help)\b.*\b(Edit|View|History|Bookmarks|Window|Help)\b")
@@ -78,19 +78,19 @@ def read_page(window: Window, address: Address) -> Reading:
 def topic_of(title: str, heading: str, address_words: list[str]) -> str:
     """A tab cuts its title short, so the page's heading and its address complete it."""
     words, others = _words(title), _words(heading)
-    if not words or not others:
-        return title or heading
     shared = [word for word in words if any(other.startswith(word[:4]) for other in others)]
-    if len(shared) > len(words) / 2 and len(heading) >= len(title):
+    if not words or (len(shared) > len(words) / 2 and len(heading) >= len(title)):
         return heading
     if len(title) in _CUT_LENGTHS and words[-1] not in others:
         title = _completed(title, others + address_words)
+    if set(_words(title)) <= set(others):
+        return heading
     return title if set(others) <= set(_words(title)) else f"{title}: {heading}"
 
 
 def _completed(title: str, known: list[str]) -> str:
     """A title as long as a tab, with its last word made whole or left out. That word's last letter is half faded."""
-    start, _, last = title.rpartition(" ")
+    start, _, last = re.sub(r"\s?([|\u2013\u2014])\s?", r" \1 ", title).strip().rpartition(" ")
     whole = next((word for word in known if len(last) > 3 and word.lower().startswith(last[:-1].lower())), None)
     return f"{start} {last[0]}{whole[1:]}" if whole else start.rstrip(" -|\u2013\u2014") or title
 
@@ -107,7 +107,8 @@ def _is_among_buttons(window: Window, box: Box) -> bool:
         for other in window.boxes
         if other.width > 3 * box.height and other != box
     )
-    return not crowded and sum(other.right <= box.left and other.length < 6 for other in row) >= 2
+    buttons = [other for other in row if other.length < 6]
+    return not crowded and (len(buttons) >= 3 or sum(other.right <= box.left for other in buttons) >= 2)
 
 
 def _title(window: Window, address: Address) -> str:

@@ -11,6 +11,7 @@ from streams.vision.names import FILE
 from streams.vision.ocr import Screen
 from streams.vision.reading import NOTHING, PRIVATE, Reading
 from streams.vision.sensitive import private_labels, private_title, secret_text
+from streams.vision.titles import has_editor_title
 from streams.vision.windows import Window, floating, whole
 
 _SMALLEST = 64
@@ -28,7 +29,8 @@ def read_screen(picture: Image.Image) -> Reading:
 
 
 def _read_window(window: Window, may_be_a_panel: bool) -> Reading | None:
-    if address := find_address(window):
+    # The first line of a file may be nothing but an address.
+    if (address := find_address(window)) and not has_editor_title(window):
         host, _ = privacy.split_address(address.url)
         if privacy.is_public(host) and not _WEB_EDITOR.search(host):
             return read_page(window, address)
@@ -36,7 +38,7 @@ def _read_window(window: Window, may_be_a_panel: bool) -> Reading | None:
         return read_editor(inside) or (PRIVATE if read_page(window, address).sensitive else NOTHING)
     titles = [text for _, text in window.read([[max(row, key=lambda box: box.width)] for row in window.rows[:2]])]
     # Without its address, nothing says that a page is public.
-    reading = NOTHING if any(map(is_browser_title, titles)) else read_editor(window, titled_only=may_be_a_panel)
+    reading = NOTHING if any(map(is_browser_title, titles)) else read_editor(window, may_be_a_panel)
     if any(map(secret_text, window.known())):
         return PRIVATE
     if reading and reading.observation.file:

@@ -22,9 +22,10 @@ _EXTENSION = "|".join(sorted(_EXTENSIONS.split(), key=len, reverse=True))
 FILE = re.compile(
     r"(?<![\w.])(?P<folder>(?:[A-Z]:|~)?[/\\]?(?:[\w.@()\[\]-]+[/\\])*)"
     rf"(?P<name>\.(?:{_DOTTED})(?:\.\w+)*|(?:[\w$]|\[(?=[\w.]+\]))[\w.+\[\]-]*\.(?i:{_EXTENSION})|(?:{'|'.join(_BARE.split())})(?:\.\w+)?"
-    r"|(?<=[/\\])credentials|(?<=\.ssh/)\w+)(?![\w/]|\.\w)",
+    r"|env\.(local|dev|prod|test|stag)\w*|(?<=[/\\])credentials|(?<=\.ssh/)\w+)(?![\w/]|\.\w)",
     re.ASCII,
 )
+PROMPT = re.compile(r"\w@[\w.-]+:\s?[~/].*[$#]|^[$%>]\s")
 _ZERO = re.compile(r"(?<![\d_x])0(?=[a-z]{3})")
 _SPLIT = re.compile(rf"(?<=\w)(\s\.\s|\.\s|,(?=[a-z]))(?=({_EXTENSION})\b)|(?<=\w/)\s")
 

@@ -82,8 +82,9 @@ class Screen:
 
     def _read(self, box: Box) -> list[tuple[str, int]]:
         """Each letter, with its distance from the left of the screen."""
-        margin = max(2, box.height // 4 - 1)
-        crop = np.pad(self._around(box, 2), margin, constant_values=int(self.background(box)))
+        # An underscore or the tail of a letter can lie outside the box.
+        reach, margin = max(3, box.height // 6), max(1, box.height // 8)
+        crop = np.pad(self._around(box, reach), margin, constant_values=int(self.background(box)))
         crop = cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX)
         scale = 48 / crop.shape[0]
         crop = cv2.resize(crop, (max(48, int(crop.shape[1] * scale)), 48), interpolation=cv2.INTER_CUBIC)
@@ -91,21 +92,26 @@ class Screen:
         result = self._recognize(TextRecInput(img=cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR), return_word_box=True))
         if result.scores[0] < _LEAST_SCORE:
             return []
-        origin = max(0, box.left - 2) - margin
-        places = (
-            origin + int((step + 0.5) * _STEP / scale) for word in result.word_results[0].word_cols for step in word
-        )
+        origin = max(0, box.left - reach) - margin
+        steps = (step for word in result.word_results[0].word_cols for step in word)
+        places = [origin + int((step + 0.5) * _STEP / scale) for step in steps]
+        return self._spaced(box, result.txts[0].split(), places)
+
+    def _spaced(self, box: Box, words: list[str], places: list[int]) -> list[tuple[str, int]]:
+        """The model drops the space after an icon, and those that tell `shop - cart.py` from `shop-cart.py`."""
+        ink, height = _ink(self._around(box, 0)), max(box.height, 12)
+        pitch = float(np.median(np.diff(places))) if len(places) > 1 else 0
+        marks = [(letter, index == 0) for word in words for index, letter in enumerate(word)]
         letters: list[tuple[str, int]] = []
-        ink = _ink(self._around(box, 0))
-        for word in result.txts[0].split():
-            for index, letter in enumerate(word):
-                place = next(places)
-                if letters:
-                    before, start = letters[-1]
-                    between = ink[max(0, start - box.left) : max(0, place - box.left + 1)]
-                    if index == 0 or _is_space(between, max(box.height, 12), bool({before, letter} & _DASHES)):
-                        letters.append((" ", (start + place) // 2))
-                letters.append((letter, place))
+        for (letter, starts_a_word), place in zip(marks, places, strict=True):
+            if letters:
+                before, start = letters[-1]
+                is_by_a_dash = {before, letter} & _DASHES
+                faintest, narrowest = (0.4, max(0.25 * height, 0.65 * pitch)) if is_by_a_dash else (0.15, 0.7 * height)
+                blank = ink[max(0, start - box.left) : max(0, place - box.left + 1)] < faintest
+                if starts_a_word or b"\1" * round(narrowest) in bytes(blank):
+                    letters.append((" ", (start + place) // 2))
+            letters.append((letter, place))
         return letters
 
 
@@ -114,9 +120,3 @@ def _ink(line: Pixels) -> Any:
     light = line if line.mean() > np.median(line) else 255 - line
     ink = (light - np.percentile(light, 20, axis=1, keepdims=True)).max(axis=0)
     return ink / max(ink.max(), 1)
-
-
-def _is_space(ink: Any, height: int, is_by_a_dash: bool) -> bool:
-    """The model drops the space after an icon, and those that tell `shop - cart.py` from `shop-cart.py`."""
-    faintest, narrowest = (0.4, 0.25) if is_by_a_dash else (0.15, 0.7)
-    return b"\1" * round(narrowest * height) in bytes(ink < faintest)

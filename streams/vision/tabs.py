@@ -38,7 +38,12 @@ def focused(window: Window, crumbs: list[Mention], tabs: list[Mention]) -> Menti
         return max(map(screen.contrast, named), default=0)
 
     def weight(tab: Mention) -> float:
-        return screen.contrast(tab.box) + 4 * window.standing_out(tab.box) + 100 * _is_underlined(window, tab.box)
+        """The open tab has the colour of the text's paper, or is the odd one out, or is marked with a line."""
+        colour = screen.background(tab.box)
+        others = [screen.background(other.box) for other in tabs if other != tab]
+        is_odd = len(others) > 1 and max(others) - min(others) < 3 < abs(colour - others[0])
+        marks = is_odd + _is_underlined(window, tab.box)
+        return screen.contrast(tab.box) - 2 * abs(colour - screen.background(window.frame)) + 200 * marks
 
     return max(crumbs, key=brightness) if crumbs else max(tabs, key=weight, default=None)
 

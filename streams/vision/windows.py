@@ -27,6 +27,12 @@ class Window:
         for row in self.rows:
             row.sort()
 
+    @property
+    def is_inset(self) -> bool:
+        """Away from every edge of the screen, as the panes of a maximised window are not."""
+        left, top, right, bottom = self.frame
+        return min(left, top, self.screen.width - right, self.screen.height - bottom) > 2 * _CORNER
+
     def read(self, rows: list[Row], shortest: float = 0) -> Iterator[tuple[Box, str]]:
         for row in rows:
             for box in row:
