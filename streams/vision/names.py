@@ -6,15 +6,16 @@ from typing import NamedTuple
 from streams.vision.boxes import Box
 
 _EXTENSIONS = (
-    "py pyi pyx ipynb js jsx mjs cjs ts tsx mts vue svelte astro html htm css scss sass less json jsonc jsonl yaml yml "
-    "toml ini cfg conf xml svg md mdx rst txt adoc tex org csv tsv log lock sql graphql gql proto prisma c h cc cpp cxx "
-    "hpp hh cu m mm cs fs vb go mod rs zig nim java kt kts scala groovy gradle clj cljs swift dart rb erb rake php pl pm "
-    "lua r jl ex exs erl hs ml elm el lisp scm vim sh bash zsh fish ps1 bat tf hcl nix cmake mk bzl properties sol v sv "
-    "vhd asm s glsl j2 hbs twig csproj xaml plist patch diff env pem key tfvars tfstate kdbx ppk p12 gpg"
+    "py pyi pyx ipynb js jsx mjs cjs ts tsx mts vue svelte astro html htm css scss sass less json jsonc jsonl yaml "
+    "yml toml ini cfg conf xml svg md mdx rst txt adoc tex org csv tsv log lock sql graphql gql proto prisma c h cc "
+    "cpp cxx hpp hh cu m mm cs fs vb go mod rs zig nim java kt kts scala groovy gradle clj cljs swift dart rb erb "
+    "rake php pl pm lua r jl ex exs erl hs ml elm el lisp scm vim sh bash zsh fish ps1 bat tf hcl nix cmake mk bzl "
+    "properties sol v sv vhd asm s glsl j2 hbs twig csproj xaml plist patch diff env pem key tfvars tfstate kdbx ppk "
+    "p12 gpg"
 )
 _BARE = (
-    "Makefile GNUmakefile Dockerfile Containerfile Jenkinsfile Gemfile Rakefile Procfile Vagrantfile Justfile Caddyfile "
-    "CODEOWNERS LICENSE README COMMIT_EDITMSG id_rsa id_ed25519 id_ecdsa authorized_keys kubeconfig"
+    "Makefile GNUmakefile Dockerfile Containerfile Jenkinsfile Gemfile Rakefile Procfile Vagrantfile Justfile "
+    "Caddyfile CODEOWNERS LICENSE README COMMIT_EDITMSG id_rsa id_ed25519 id_ecdsa authorized_keys kubeconfig"
 )
 _DOTTED = r"env(rc)?|git[a-z-]+|[a-z]+(rc|ignore)|editorconfig|pgpass|htpasswd|profile"
 _EXTENSION = "|".join(sorted(_EXTENSIONS.split(), key=len, reverse=True))

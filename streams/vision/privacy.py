@@ -24,7 +24,8 @@ _LEISURE = re.compile(
     r"|booking|indeed|glassdoor|espn|cnn|bbc|nytimes|theguardian|webmd)\.(com|tv|co\.uk|de)$|^amazon\."
 )
 _IDENTIFYING = re.compile(
-    r"://|www\.|mailto:|\w\.(com|org|net|io|dev|app|ai|co|edu|gov|me|[a-z]{2}(?<!js)(?<!ts))(:\d+)?[/?#]\S|\?\w+="  # addresses
+    r"://|www\.|mailto:|\?\w+="  # addresses
+    r"|\w\.(com|org|net|io|dev|app|ai|co|edu|gov|me|[a-z]{2}(?<!js)(?<!ts))(:\d+)?[/?#]\S"
     r"|\S@[\w-]*[^\W\d]|\d{1,3}(\.\d{1,3}){3}|([0-9a-f]{0,4}:){3,}[0-9a-f]"  # e-mail and IP addresses
     r"|(^|\W)(~|/home|/users|/root|[a-z]:)[/\\]"  # home folders
     r"|(key|token|secret|passw(or)?d|pwd)\w*\W?[=:]\W?\w|(^|\W)(sk|pk|rk|gh[pousr]|glpat|xox\w)[-_][\w-]{8}"

@@ -79,7 +79,8 @@ _SOURCE_FILE = re.compile(
 )
 _SECRET_FOLDER = re.compile(r"(^|/)\.(ssh|aws|gnupg|kube|docker|password-store)/|(^|/)\.?secrets/", re.IGNORECASE)
 _SECRET_TEXT = re.compile(
-    r"BEGIN\s?[A-Z ]*PRIVATE\s?KEY|^\W*(\d+\s*)?(export\s)?[A-Z0-9_]*(SECRET|PASSW[O0]RD|T[O0]KEN|API_KEY)[A-Z0-9_]*=[\w/+-]{8}"
+    r"BEGIN\s?[A-Z ]*PRIVATE\s?KEY"
+    r"|^\W*(\d+\s*)?(export\s)?[A-Z0-9_]*(SECRET|PASSW[O0]RD|T[O0]KEN|API_KEY)[A-Z0-9_]*=[\w/+-]{8}"
 )
 
 
