@@ -125,7 +125,10 @@ class GeminiReader:
     def _client(self) -> "Client":
         from google.genai import Client, types
 
-        options = types.HttpOptions(base_url=self._settings.url, timeout=int(self._settings.timeout_seconds * 1000))
+        # The SDK's default, v1, lacks names such as `gemini-flash-lite-latest`.
+        options = types.HttpOptions(
+            base_url=self._settings.url, api_version="v1beta", timeout=int(self._settings.timeout_seconds * 1000)
+        )
         return Client(vertexai=False, api_key=self._settings.key, http_options=options)
 
     def _ask(self, picture: "Image") -> str | None:
@@ -151,9 +154,9 @@ class GeminiReader:
 
 def _is_dropped(error: Exception) -> bool:
     """A connection that broke. A timeout is not tried again: the frame is stale by then."""
-    import httpx
+    import httpx2  # The SDK's client, whose errors are not those of httpx.
 
-    return isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError)
+    return isinstance(error, httpx2.NetworkError | httpx2.RemoteProtocolError)
 
 
 def _kept(answer: Answer) -> Reading:
