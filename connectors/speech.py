@@ -13,9 +13,6 @@ from typing import NamedTuple
 
 from schemas.errors import PodmateError
 
-if TYPE_CHECKING:
-    pass
-
 GEMINI_MODEL = "gemini-3.8-flash-lite-tts"
 GEMINI_VOICE = "Kore"
 GEMINI_SECONDS = 15

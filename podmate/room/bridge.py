@@ -75,12 +75,15 @@ async def bridge(backend: Backend, livekit: LiveKit, pods: Sequence[str], on_rea
     """Runs until cancelled, or raises `KeyRefused`."""
     # Its failures reach us as exceptions, and its own lines can quote a token.
     logging.getLogger("livekit").setLevel(logging.CRITICAL)
-    speaker = Speaker()
+    speaker, admitted = Speaker(), asyncio.Event()
     try:
         async with asyncio.TaskGroup() as group:
-            group.create_task(speaker.load())
             for pod in pods:
-                group.create_task(Bridge(backend, livekit, pod, speaker).run(on_ready))
+                group.create_task(Bridge(backend, livekit, pod, speaker).run(admitted.set))
+            # A voice can take minutes to download, and that must not hold up the news of a wrong key.
+            await admitted.wait()
+            on_ready()
+            await speaker.load()
     except ExceptionGroup as failures:
         if refusals := failures.subgroup(KeyRefused):
             raise _first(refusals) from None
