@@ -77,7 +77,8 @@ def on_onnxruntime(name: str) -> Encoder:
 
     def encode(texts: list[str]) -> Vectors:
         # Only texts of one length share a batch, so no time is spent on padding.
-        tokens, by_length, vectors = list(map(tokenize, texts)), defaultdict(list), {}
+        tokens, by_length = list(map(tokenize, texts)), defaultdict(list)
+        vectors: dict[int, Vectors] = {}
         for index, ids in enumerate(tokens):
             by_length[len(ids)].append(index)
         for indexes in by_length.values():

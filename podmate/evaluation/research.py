@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from podmate.evaluation.rows import read_rows
-from podmate.evaluation.scoring import labels_of, model_or_none, print_rates
+from podmate.evaluation.scoring import labels_of, model_or_none, print_rates, share
 from podmate.terminal import print_json, say
 from schemas.fields import MAX_SYMBOLS
 from streams.embedding import Embedder
@@ -19,6 +20,8 @@ from streams.rules.likeness.research import (
     overlap,
     reading_text,
 )
+
+_OTHERS = 100
 
 
 class Case(Struct):
@@ -43,8 +46,20 @@ def evaluate(path: Path, as_json: bool) -> None:
     for number, (case, one, fires, label) in enumerate(zip(cases, found, fired, labels, strict=True), 1):
         if fires != label:
             pair = f"{(case.topic or '')[:80]} against {(case.path or '')[-80:]}"
-            say(f"Row {number}, {'missed' if label else 'false alarm'}: {pair}, {one.score:.2f}, {one.reason}")
+            say(f"Row {number}, {'missed' if label else 'false alarm'}: {pair}, {one.score:.3f}, {one.reason}")
     print_rates({"overlap": fired}, labels, model)
+    if mixed := [score(case, model).score >= THRESHOLD for case in shuffled(cases)]:
+        say(f"Topics against other rows' files: {share(sum(mixed), len(mixed))} fire")
+
+
+def shuffled(cases: list[Case]) -> list[Case]:
+    """Most pairs in use are like these: unrelated, though a few happen to overlap."""
+    return [
+        replace(other, topic=case.topic, source=case.source)
+        for place, case in enumerate(cases)
+        for other in (cases[(place + step) % len(cases)] for step in range(1, min(len(cases), _OTHERS + 1)))
+        if other.topic != case.topic and other.path != case.path
+    ]
 
 
 def score(case: Case, model: Embedder | None) -> Overlap:

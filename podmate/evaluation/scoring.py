@@ -32,12 +32,10 @@ def print_rates(rules: dict[str, list[bool]], labels: list[bool], model: Embedde
     for name, fired in rules.items():
         right = sum(one and label for one, label in zip(fired, labels, strict=True))
         wrong = sum(fired) - right
-        table.append(
-            (name, _share(right, positives), _share(right, sum(fired)), _share(wrong, len(labels) - positives))
-        )
+        table.append((name, share(right, positives), share(right, sum(fired)), share(wrong, len(labels) - positives)))
     print_table(table)
     say(f"{counted(len(labels), 'row')}, {f'{model.name} on {model.runtime}' if model else 'by wording alone'}")
 
 
-def _share(part: int, whole: int) -> str:
+def share(part: int, whole: int) -> str:
     return f"{part / whole:.1%} ({part:,} of {whole:,})" if whole else "-"

@@ -2,9 +2,9 @@
 
 import re
 
-from streams.rules.likeness.words import plain_words, stems
+from streams.rules.likeness.words import plain_words, stems, word_set
 
-STANDARD = frozenset(
+STANDARD = word_set(
     """
     abc algorithm alloc argparse array assert ast asyncio atexit base64 bisect bits bufio buffer builtins bytes cassert
     childprocess chrono cmath cmp collections concurrent configparser container context contextlib copy core crate
@@ -16,17 +16,17 @@ STANDARD = frozenset(
     sstream statistics std stdarg stdbool stddef stdexcept stdint stdio stdlib strconv stream string strings struct
     subprocess super sync sys syscall system tempfile testing textwrap thread threading time traceback tuple types
     typing unicode unistd unittest unorderedmap unsafe url urllib util utility uuid vector warnings weakref
-    """.split()
+    """
 )
 
-FRAMEWORKS = frozenset(
+FRAMEWORKS = word_set(
     """
     actix actixweb activerecord activesupport android androidx angular anyhow aspnetcore axios boost chai classnames
     clsx django dom dotenv ember express fastapi fastify flask flutter gin guava hono jakarta jest jquery junit koa
     laravel lodash lombok microsoft minitest mocha nest nestjs next nextjs numpy nuxt pandas preact proptypes pytest qt
     rails react reactdom reactnative requests rspec rubyonrails sinatra slf4j solid spring springboot springframework
     svelte sveltekit swiftui symfony testify thiserror uikit underscore vitest vue vuejs
-    """.split()
+    """
 )
 """Imported by much of any project that uses them, so reading about one says nothing about which file."""
 
@@ -34,7 +34,6 @@ PLATFORMS = stems("apple aws azure cloudflare gcp git github google linux micros
 """So many subjects that the name alone is too little."""
 
 _KNOWN_AS = {
-    "aiokafka": "kafka",
     "amqplib": "rabbitmq",
     "asyncpg": "postgres",
     "boto3": "aws",
@@ -48,7 +47,6 @@ _KNOWN_AS = {
     "ioredis": "redis",
     "jedis": "redis",
     "jsonwebtoken": "jwt",
-    "kafkajs": "kafka",
     "mongoose": "mongodb",
     "octokit": "github",
     "pika": "rabbitmq",
@@ -87,6 +85,8 @@ _KINDS = {
 }
 _KIND = re.compile("|".join(f"(?P<k{number}>{pattern})" for number, pattern in enumerate(_KINDS)))
 _HOSTED = re.compile(r"^(?:(?:github|gitlab|bitbucket)\.\w+/[^/]+|[a-z0-9.-]+\.(?:com|org|in|dev|net|io))/")
+# `pymodbus`, `libssh` and `kafkajs` are named for what they bind.
+_BINDING = re.compile(r"^(?:py|aio|lib)(?=.{3})|(?<=...)(?:js|py|lib|rb)$")
 _REVERSED_DOMAIN = re.compile(r"^(?:com|org|io|net|dev)\.")
 
 
@@ -110,6 +110,5 @@ def split_import(name: str) -> tuple[list[str], list[str]]:
     # `@tanstack/react-query` and `com.fasterxml.jackson` name a maker first.
     depth = 2 if name.startswith("@") or _REVERSED_DOMAIN.match(name) or head in ("google", "azure", "aws") else 1
     names = [word for part in parts[:depth] for word in part]
-    return [*names, *(_KNOWN_AS[word] for word in names if word in _KNOWN_AS)], [
-        word for part in parts[depth:] for word in part
-    ]
+    others = [_KNOWN_AS.get(word) or _BINDING.sub("", word) for word in names]
+    return list(dict.fromkeys(names + others)), [word for part in parts[depth:] for word in part]

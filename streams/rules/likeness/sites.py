@@ -2,23 +2,27 @@
 
 import re
 
-from streams.rules.likeness.words import plain_words, stem, stems
+from streams.rules.likeness.words import plain_words, stem, stems, word_set
 
-HOSTS = frozenset(
+_FOR_PROGRAMMERS = word_set(
     """
-    acm amazon apache apple archive arxiv askubuntu atlassian baeldung baidu bing bitbucket blogspot bsky chatgpt claude
-    cloudflare codepen codesandbox confluence coursera cppreference crates csdn devdocs digitalocean discord dropbox
-    duckduckgo dzone figma freecodecamp geeksforgeeks gitbook github gitlab gnu godoc google habr hackernews hackernoon
-    hashicorp hashnode ibm ieee ietf infoq jetbrains kagi kaggle leetcode linkedin logrocket lobste mastodon maven mdn
-    medium microsoft mozilla mvnrepository netlify notion npm npmjs nuget oracle packagist perplexity pypi qiita quora
-    readthedocs realpython reddit rubygems serverfault slack slideshare smashingmagazine sourceforge stackexchange
-    stackoverflow substack superuser tutorialspoint twitter udemy vercel vimeo w3 w3schools wikipedia wordpress yahoo
-    ycombinator youtu youtube zhihu
-    """.split()
+    askubuntu baeldung bitbucket codepen codesandbox cppreference crates csdn devdocs digitalocean dzone freecodecamp
+    geeksforgeeks github gitlab godoc habr hackernoon hashnode ietf infoq leetcode logrocket lobste maven mdn mozilla
+    mvnrepository npm npmjs nuget packagist pypi qiita readthedocs realpython rubygems serverfault smashingmagazine
+    sourceforge stackoverflow superuser tutorialspoint w3 w3schools
+    """
+)
+HOSTS = _FOR_PROGRAMMERS | word_set(
+    """
+    acm amazon apache apple archive arxiv atlassian baidu bing blogspot bsky chatgpt claude cloudflare confluence
+    coursera discord dropbox duckduckgo figma gitbook gnu google hackernews hashicorp ibm ieee jetbrains kagi kaggle
+    linkedin mastodon medium microsoft netlify notion oracle perplexity quora reddit slack slideshare stackexchange
+    substack twitter udemy vercel vimeo wikipedia wordpress yahoo ycombinator youtu youtube zhihu
+    """
 )
 """These carry pages on every subject: reading something on GitHub is not reading about GitHub."""
 
-_LEISURE_SITES = frozenset(
+_LEISURE_SITES = word_set(
     """
     accuweather airbnb aliexpress asos bankrate bbc bestbuy bloomberg booking buzzfeed cnn costco craigslist deliveroo
     disneyplus doordash ebay epicurious espn etsy expedia facebook fandom foxnews glassdoor goodreads healthline
@@ -26,35 +30,31 @@ _LEISURE_SITES = frozenset(
     nytimes pinterest reuters rightmove rottentomatoes ryanair seriouseats skyscanner spotify steampowered strava
     theguardian ticketmaster tiktok tripadvisor twitch ubereats walmart washingtonpost webmd wikihow wsj yelp zalando
     zillow
-    """.split()
+    """
 )
 _LEISURE_NAMES = re.compile(r"recipe|food|cooking|(?<!pas)(?<!tran)sport|travel|hotel|garden|fitness|lyrics|movie")
 _PRIVATE = ("amazon.", "calendar.", "mail.", "maps.", "music.", "outlook.", "shop.", "store.", "weather.")
-_TECHNICAL = frozenset(
-    "api apis dev developer developers devcenter doc docs engineering sdk guides pkg io rs sh js".split()
-)
-_SECOND_LEVELS = frozenset(("co", "com", "org", "ac", "gov", "net"))
-_AFFIXES = re.compile(r"^(?:get|use|try|lib)(?=.{4})|(?<=..)(?:js|css|lang|project|hq|app|docs|db|q)$")
+_TECHNICAL = word_set("api apis dev developer developers devcenter doc docs engineering sdk guides pkg io rs sh js")
+_SECOND_LEVELS = word_set("ac co com gov net org")
+_AFFIXES = re.compile(r"^(?:get|use|try|lib)(?=.{4})|(?<=..)(?:js|css|lang|project|hq|app|docs|db)$")
 
-LEISURE = stems(
+_PASTIMES = stems(
     """
-    airline aquarium baseball cricket cuisine gardening golf guitar hiking hockey knitting olympics piano pizza puppy
-    skincare sneakers zoo apartment bake baking basketball birthday brunch cake celebrity championship chocolate cinema cocktail concert cook
-    dinner football holiday horoscope hotel league lunch lyrics marathon mortgage playoffs recipe restaurant salad soccer
-    sourdough tennis vacation wedding workout
+    baseball basketball cinema cricket football gardening holiday hotel lyrics recipe restaurant soccer tennis vacation
     """
 )
 
 
 def site_names(source: str | None) -> list[str]:
-    """`docs.celeryq.dev` gives celeryq and celery, `aws.amazon.com` gives aws, and `Stack Overflow` nothing."""
+    """`docs.djangoproject.com` gives djangoproject and django, `aws.amazon.com` aws, and `Stack Overflow` nothing."""
     labels = _labels(source)
     names = [label for label in labels if label not in HOSTS and label not in _TECHNICAL and len(label) > 1]
     return [*names, *(_AFFIXES.sub("", name) for name in names)]
 
 
 def is_technical(source: str | None) -> bool:
-    return not _TECHNICAL.isdisjoint(plain_words(source or ""))
+    found = plain_words(source or "")
+    return not (_TECHNICAL.isdisjoint(found) and _FOR_PROGRAMMERS.isdisjoint([*found, "".join(found)]))
 
 
 def is_leisure(source: str | None) -> bool:
@@ -64,7 +64,7 @@ def is_leisure(source: str | None) -> bool:
 
 
 def leisure_words(topic: str) -> bool:
-    return not LEISURE.isdisjoint(map(stem, plain_words(topic)))
+    return not _PASTIMES.isdisjoint(map(stem, plain_words(topic)))
 
 
 def _labels(source: str | None) -> list[str]:

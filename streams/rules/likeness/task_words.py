@@ -30,20 +30,22 @@ SYMPTOMS = stems("bug cause cve due error exception fail failure fix issue occur
 """Left out of what the model reads: it finds any two reports of a failure alike."""
 
 _ELSEWHERE = """
-    ajouter corriger supprimer erreur probleme mise jour creer anadir agregar corregir arreglar eliminar actualizar crear
-    implementar problema adicionar corrigir atualizar criar erro aggiungere aggiungi correggere correggi errore rimuovere
-    hinzufugen beheben fehler entfernen aktualisieren erstellen implementieren toevoegen verwijderen dodac dodaj naprawic
-    napraw blad ekle duzelt tambah tambahkan perbaiki добавить исправить удалить обновить сделать создать реализовать
-    ошибка ошибку ошибки проблема проблему додати виправити помилку 修复 添加 增加 删除 更新 实现 问题 错误 功能 支持 优化
+    ajouter corriger supprimer erreur probleme mise jour creer anadir agregar corregir arreglar
+    eliminar actualizar crear implementar problema adicionar corrigir atualizar criar erro
+    aggiungere aggiungi correggere correggi errore rimuovere hinzufugen beheben fehler entfernen
+    aktualisieren erstellen implementieren toevoegen verwijderen dodac dodaj naprawic napraw
+    blad ekle duzelt tambah tambahkan perbaiki добавить исправить удалить обновить сделать
+    создать реализовать ошибка ошибку ошибки проблема проблему додати виправити помилку
+    修复 添加 增加 删除 更新 实现 问题 错误 功能 支持 优化
     修正 追加 削除 実装 する 機能 問題 対応 エラー 수정 추가 삭제 구현 오류 기능 문제
-"""  # noqa: RUF001
+"""
 
 FOREIGN_FUNCTION_WORDS = frozenset(
     plain_words(
         """
-        al als apres auf aus avec bei beim con dans das de dei del della dem den der des di die dla du een ein eine el em
-        en et fur het il im la las le les los mit na nach nao nel nicht para pas por pour que sur um una und une untuk
-        van von voor yang zu zum zur в во для из и к на не по при с
+        al als apres auf aus avec bei beim con dans das de dei del della dem den der des di die dla du een ein eine el
+        em en et fur het il im la las le les los mit na nach nao nel nicht para pas por pour que sur um una und une
+        untuk van von voor yang zu zum zur в во для из и к на не по при с
         """  # noqa: RUF001
     )
 )
@@ -59,10 +61,10 @@ COMMON = (
         class click close com create cve data default delete dependency dialog different disable display due empty
         enable ensure entry exception exist expect field file find first function give happen id illegal include info
         information internal invalid item java javascript keep lang large lead let line list load long longer main
-        message method miss mitigate mode multiple name null number object occur open operation option org page pointer docs documentation readme
-        prevent produce project provide put python raise report request require result return run select service set
-        show side single source start state support system text throw thrown time type unable unexpected upgrade user
-        util valid value version view vulnerability warning window write
+        message method miss mitigate mode multiple name null number object occur open operation option org page pointer
+        docs documentation readme prevent produce project provide put python raise report request require result return
+        run select service set show side single source start state support system text throw thrown time type unable
+        unexpected upgrade user util valid value version view vulnerability warning window write
         """
     )
 )

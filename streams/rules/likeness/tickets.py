@@ -3,23 +3,26 @@
 import re
 from typing import NamedTuple
 
+from streams.rules.likeness.words import word_set
+
 _KEYED = re.compile(
     r"(?<![a-z0-9])(CVE-\d{4}|[a-z]{1,14}\d?[a-z]{0,8}(?<=\w\w))-(\d{1,9})(?![a-z0-9]|[.-]\d)", re.IGNORECASE
 )
 _NUMBERED = re.compile(
     r"https?://\S{1,200}?/(?:issues|pull|merge_requests)/(?P<linked>\d{1,9})\b"
-    r"|\b(?:(?:issue|ticket|pr|fix|fixes|closes|resolves|see|bug):? ?#|(?:issue|ticket) |gh-)(?P<cued>\d{1,9})\b(?!\.\d)"
+    r"|\b(?:(?:issue|ticket|pr|fix|fixes|closes|resolves|see|bug):? ?#|(?:issue|ticket) |gh-)"
+    r"(?P<cued>\d{1,9})\b(?!\.\d)"
     r"|(?<![a-z0-9&])#(?P<bare>[1-9]\d{1,8})(?![a-z0-9])",
     re.IGNORECASE,
 )
 _COLOURS = re.compile(r"colou?r|background|border|\b(css|hex|gr[ae]y|theme|fill)\b", re.IGNORECASE)
-_STANDARDS = frozenset(
+_STANDARDS = word_set(
     """
-    aes ansi api arm ascii asn base bcp bip blake cc cp covid crc ctrl cwe ean ecma ed eip erc es euc fips gb gmt gpl gpt
-    hmac hs http iec ieee int ios ipv iso java jdk jep jre jsr koi latin layer level lgpl llama md mp mpeg nist node
+    aes ansi api arm ascii asn base bcp bip blake cc cp covid crc ctrl cwe ean ecma ed eip erc es euc fips gb gmt gpl
+    gpt hmac hs http iec ieee int ios ipv iso java jdk jep jre jsr koi latin layer level lgpl llama md mp mpeg nist node
     oauth pbkdf pci pep phase pkcs rc rfc rhel ripemd rs rsa sha shake soc sprint ssl step tier tls top ucs usb utc utf
     wcag week win windows wpa x86
-    """.split()
+    """
 )
 
 

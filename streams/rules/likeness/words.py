@@ -42,11 +42,15 @@ def stem(word: str) -> str:
     return str(EnglishStemmer().stemWord(word)) if word.isascii() and len(word) < 30 else word
 
 
+def word_set(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
 def stems(listing: str) -> frozenset[str]:
     return frozenset(map(stem, listing.split()))
 
 
-FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = word_set(
     """
     a about above across after again against all along already also always am among an and another any anymore are aren
     around as at be because been before being below between both but by can cannot could couldn did didn do does doesn
@@ -57,5 +61,5 @@ FUNCTION_WORDS = frozenset(
     then there these they this those though through to too two under unless until up upon us versus very via vs was
     wasn we were what when whenever where whether which while who whose why will with within without won would yet you
     your
-    """.split()
+    """
 )

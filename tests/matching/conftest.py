@@ -1,0 +1,9 @@
+import pytest
+
+from streams.embedding import load_embedder
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The real default model, downloaded on the first run."""
+    return load_embedder({})
