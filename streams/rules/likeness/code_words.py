@@ -116,7 +116,7 @@ def is_everyday(word: str) -> bool:
 
 @cache
 def _everyday_words() -> frozenset[str]:
-    # Loading takes 0.3 seconds, and of those who import the rules only the match stage needs it.
+    # Loading takes 0.3 seconds, which most of those who import the rules never need.
     from spellchecker import SpellChecker
 
     return frozenset(word for word, count in SpellChecker().word_frequency.items() if count >= _EVERYDAY_COUNT)

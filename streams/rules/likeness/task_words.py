@@ -62,9 +62,9 @@ COMMON = (
         enable ensure entry exception exist expect field file find first function give happen id illegal include info
         information internal invalid item java javascript keep lang large lead let line list load long longer main
         message method miss mitigate mode multiple name null number object occur open operation option org page pointer
-        docs documentation readme prevent produce project provide put python raise report request require result return
-        run select service set show side single source start state support system text throw thrown time type unable
-        unexpected upgrade user util valid value version view vulnerability warning window write
+        prevent produce project provide put python raise report request require result return run select service set
+        show side single source start state support system text throw thrown time type unable unexpected upgrade user
+        util valid value version view vulnerability warning window write api docs documentation readme
         """
     )
 )

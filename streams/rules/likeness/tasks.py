@@ -11,6 +11,7 @@ from typing import NamedTuple
 from schemas.tasks import TaskText
 from schemas.text import listed
 from streams.rules.likeness.actions import Action, action_of, opposed
+from streams.rules.likeness.code_words import is_everyday
 from streams.rules.likeness.task_words import COMMON, FILLER, FILLER_PHRASES, FOREIGN, SYMPTOMS
 from streams.rules.likeness.tickets import Tickets, shared_ticket, tickets_in
 from streams.rules.likeness.wording import Wording, likeness, readable, wording
@@ -143,4 +144,9 @@ def _is_english(parts: list[str]) -> bool | None:
         len(plain_words(part)) if not part.isascii() else part in FOREIGN for part in parts if not part.isdigit()
     )
     english = sum(len(part) > 2 and (part in FUNCTION_WORDS or stem(part) in COMMON) for part in parts)
-    return english > foreign if english or foreign else None
+    if english or foreign:
+        return english > foreign
+    # No list knows every language. Two words could as well be jargon.
+    long = [part for part in parts if len(part) > 2 and part.isalpha()]
+    known = sum(map(is_everyday, long))
+    return True if 2 * known > len(long) else False if len(long) > 2 and 3 * known <= len(long) else None
