@@ -8,14 +8,18 @@ from playwright.sync_api import expect, sync_playwright
 
 from podmate.settings import SELF
 from schemas import signals
+from schemas.screens import Observation
 from tests.support.browser import DESKTOP, PHONE, launch, overlapping_labels, settled, shoot
 from tests.support.commands import Background, wait_for
 from tests.support.crowd import crowd, send
-from tests.support.given import edit, report, reported
+from tests.support.given import edit, hashed, report, reported
 from tests.support.repos import numbered
 from tests.support.servers import Member, Team
 
 expect.set_options(timeout=30_000)
+
+# Headless Chromium has no voices. This one speaks each line until the test calls its `onend`.
+VOICE = "window.lines = []; speechSynthesis.speak = (line) => lines.push(line);"
 
 
 @pytest.fixture(scope="module")
@@ -116,6 +120,9 @@ def test_no_labels_overlap_in_the_default_view(team, visit, engineers, files):
                 assert overlapping_labels(settled(page)) == []
                 shoot(page, f"{engineers}-{mode.split()[0].lower()}")
             assert page.locator("[data-node]").count() == len(team.found("graph_nodes"))
+            page.set_viewport_size(PHONE)
+            wait_for(lambda page=page: page.locator("main > div > [aria-label=Graph]").count())
+            expect(page.get_by_role("radio", name="Whole graph")).to_be_checked()
 
 
 def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
@@ -142,9 +149,10 @@ def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
         page.keyboard.press("ArrowRight")
     assert len(explained) == len(team.found("graph_nodes"))
     assert any("since engineer-01 accepted the card" in text for text in explained)
-    shoot(page, "selected")
     page.keyboard.press("Escape")
     expect(region(page, "Selected node")).to_contain_text("Select a node")
+    page.keyboard.press("Enter")
+    shoot(page, "selected")
     page.get_by_role("button", name="Dismiss", exact=True).focus(), page.keyboard.press("Enter")
     expect(region(page, "Lessons")).to_contain_text("Stay quiet about")
     expect(region(page, "Interventions")).to_be_focused()
@@ -231,3 +239,86 @@ def test_a_replay_plays_on_the_page_and_says_so(server, team, visit, tmp_path):
     shoot(page, "replay")
     expect(page.locator("[data-edge=learned_from]")).to_have_count(1)
     expect(page.get_by_role("button", name=re.compile("^(Accept|Invite|Forget)"))).to_have_count(0)
+
+
+def seen(member, mode, **fields):
+    return signals.Observed(member, hashed(member), Observation(mode, **fields))
+
+
+def test_screens_and_tasks_are_shown_with_their_cards(team, visit):
+    alice, bob = team.api("alice"), team.api("bob")
+    hers = report(1, edit(1, "hers", "voice/livekit.py"), edit(1, "hers", "shop/checkout.py", "total"))
+    send(team, [signals.Invited("carol"), reported("alice", hers), seen("carol", "other")])
+    page = visit(team.invite("alice"), reduced_motion="reduce")
+    cards, working = page.get_by_role("article"), region(page, "Working now")
+    expect(working).to_contain_text("Nothing that Podmate reads")
+
+    send(team, [seen("bob", "research", topic="LiveKit Agents", source="docs.livekit.io")])
+    expect(cards).to_contain_text("🤝 researchbob is researching LiveKit Agents (docs.livekit.io) while alice edits")
+    send(team, [seen("carol", "editing", file="shop/checkout.py", symbol="total", unsaved=True)])
+    alice.post("/v1/tasks/start", json={"title": "Let customers reset a forgotten password"}).raise_for_status()
+    bob.post("/v1/tasks/start", json={"title": "Reset forgotten password for customers"}).raise_for_status()
+    page.get_by_role("button", name="Show 2 more").click()
+    for text in ("Reading LiveKit Agents (docs.livekit.io)", "shop/checkout.py, in total (unsaved)", "held Reset"):
+        expect(working).to_contain_text(text)
+    expect(cards.filter(has_text="open on a screen")).to_contain_text("checkout.py")
+    expect(cards.filter(has_text="Reset forgotten password")).to_have_count(1)
+    # Only a file has an owner to learn.
+    expect(page.get_by_label("Owner", exact=True)).to_have_count(0)
+    for name, viewport, drawn in (("phone", PHONE, 2), ("desktop", DESKTOP, 3)):
+        page.set_viewport_size(viewport)
+        expect(page.locator("[data-node=collision]")).to_have_count(drawn)
+        expect(cards).to_have_count(3)
+        assert overlapping_labels(settled(page)) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
+        shoot(page, f"screens-{name}")
+
+    cards.filter(has_text="is researching").get_by_role("button", name="Dismiss").click()
+    expect(region(page, "Lessons")).to_contain_text("Stay quiet about")
+    expect(cards).to_have_count(2)
+    page.get_by_role("button", name="Share my screen").click()
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile("no LiveKit room.*podmate screen"))
+    shoot(page, "no-room")
+
+
+def test_without_a_room_the_page_speaks_each_card_once_and_in_turn(team, visit):
+    def conflict(*paths):
+        send(team, [reported(name, report(len(paths), *(edit(1, name, path) for path in paths))) for name in pair])
+
+    def spoken(count):
+        wait_for(lambda: len(lines()) >= count)
+        page.wait_for_timeout(1000)
+        return [re.search(r"changing (\w+)", line)[1] for line in lines()]
+
+    pair = ("alice", "bob")
+    send(team, [signals.Invited("alice"), signals.Invited("bob")])
+    page = visit(team.invite("alice"))
+    expect(region(page, "How to join")).to_be_visible()
+    page.context.add_init_script(VOICE), page.reload()
+    tabs = [page, page.context.new_page()]
+    tabs[1].goto(page.url)
+    lines = lambda: sorted(text for tab in tabs for text in tab.evaluate("lines.map(line => line.text)"))  # noqa: E731
+    finish = lambda: [tab.evaluate("lines.at(-1)?.onend()") for tab in tabs]  # noqa: E731
+    for tab in tabs:
+        region(tab, "How to join").get_by_role("heading").click()
+        expect(tab.get_by_role("button", name="Mute", exact=True)).to_be_visible()
+
+    conflict("cart.py")
+    assert spoken(1) == ["cart"]
+    conflict("cart.py", "emails.py")
+    expect(page.get_by_role("button", name="Show 1 more")).to_be_visible()
+    assert spoken(1) == ["cart"]
+    finish()
+    assert spoken(2) == ["cart", "emails"]
+    finish()
+
+    # Muting holds for every tab, and leaves the line unspoken. A reload repeats nothing.
+    page.get_by_role("button", name="Mute", exact=True).click()
+    expect(tabs[1].get_by_role("button", name="Unmute")).to_be_visible()
+    conflict("cart.py", "emails.py", "tax.py")
+    for tab in tabs:
+        tab.reload()
+        expect(tab.get_by_role("button", name="Show 2 more")).to_be_visible()
+    assert spoken(0) == []
+    page.get_by_role("button", name="Unmute").click()
+    assert spoken(1) == ["tax"]

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import { GraphCanvas } from "@/components/graph/GraphCanvas";
 import { Legend } from "@/components/graph/marks";
 import { Card } from "@/components/ui/card";
@@ -17,16 +16,17 @@ interface Props {
   graph: PodGraph;
   selected: string | null;
   onSelect: (id: string | null) => void;
+  mode: Mode;
+  onMode: (mode: Mode) => void;
 }
 
-export function GraphPanel(props: Props) {
-  const [mode, setMode] = useState<Mode>("risk");
+export function GraphPanel({ mode, onMode, ...props }: Props) {
   const { nodes, edges } = props.graph;
   const lit = nodes.filter((node) => node.modes.includes(mode)).length;
   return (
     <Card aria-label="Graph" className="flex flex-col gap-2">
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <ToggleGroup label="Graph mode" options={MODES} value={mode} onChange={setMode} />
+        <ToggleGroup label="Graph mode" options={MODES} value={mode} onChange={onMode} />
         <span className="text-xs text-muted-foreground">
           {mode === "whole"
             ? `${nodes.length} nodes, ${edges.length} edges`

@@ -43,14 +43,15 @@ export function ShareDialog({ pod, room, share }: Props) {
         <>
           <ul className="mb-4 list-disc space-y-1.5 pl-5">
             <li>
-              Everything on the screen or window that you choose goes to this pod's server. It reads one picture a
-              second, with Google's Gemini if it has a key, and keeps none for over a minute.
+              Everything on the screen or window that you choose goes through LiveKit to this pod's server. It reads one
+              picture a second, with Google's Gemini if it has a key, and deletes each within minutes.
             </li>
             <li>
               <b className="font-semibold">Teammates cannot watch.</b> They see the name of the file and function that
               you have open, or the topic and domain that you are reading. Those are kept in the pod's history.
             </li>
             <li>Mail, chat, banking and secret files are skipped where Podmate recognises them. No sound is shared.</li>
+            <li>Choose a screen or a window. A single tab has no address bar, which Podmate knows a site by.</li>
           </ul>
           <Button onClick={start}>Choose what to share</Button>
         </>

@@ -15,7 +15,9 @@ export interface Share {
 const SURFACES: Record<string, string> = { monitor: "your whole screen", window: "a window", browser: "a browser tab" };
 const OFF = { phase: "off", what: "", problem: null } as const;
 // Podmate reads one frame a second, and needs its text sharp.
-const CAPTURE = { video: { frameRate: 2, width: { max: 2560 }, height: { max: 1600 } }, audio: false };
+const PICTURE = { frameRate: 2, width: { max: 2560 }, height: { max: 1600 } };
+// The picker would open on its tabs, whose pictures have no address bar to read.
+const CAPTURE = { video: { ...PICTURE, displaySurface: "monitor" }, audio: false };
 const ENCODING = { maxBitrate: 2_500_000, maxFramerate: 2 };
 
 export function useShare(session: Session): Share {

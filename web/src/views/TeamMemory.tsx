@@ -15,7 +15,7 @@ import { StoryStrip } from "@/components/StoryStrip";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { WorkingNow } from "@/components/WorkingNow";
-import type { Snapshot } from "@/lib/contract";
+import type { Mode, Snapshot } from "@/lib/contract";
 import type { Session } from "@/lib/gateway";
 import { useRoomStatus } from "@/lib/room";
 import { clock } from "@/lib/time";
@@ -86,6 +86,7 @@ function Status({ connection, snapshot }: { connection: Connection; snapshot: Sn
 
 function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Session }) {
   const [selected, setSelected] = useState<string | null>(null);
+  const [mode, setMode] = useState<Mode>("risk");
   const wide = useSyncExternalStore(onWidth, () => WIDE.matches);
   const { graph, workspaces, screens, tasks, member, replay } = snapshot;
   if ([workspaces, screens, tasks, graph.activity].every((list) => list.length === 0)) {
@@ -95,7 +96,9 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
   const join = !replay && !workspaces.some((one) => one.member === member) && (
     <HowToJoin session={session} empty={false} />
   );
-  const cards = <Cards snapshot={snapshot} session={session} />;
+  // The key keeps an open list and a half-made choice when the arrangement changes.
+  const cards = <Cards key="cards" snapshot={snapshot} session={session} />;
+  const picture = <GraphPanel {...picking} mode={mode} onMode={setMode} />;
   const story = <StoryStrip story={graph.story} />;
   const activity = <ActivityStream rows={graph.activity} onSelect={setSelected} />;
   const lessons = <Lessons snapshot={snapshot} session={session} />;
@@ -107,7 +110,7 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
         {story}
         {activity}
         {lessons}
-        <GraphPanel {...picking} />
+        {picture}
         <SelectedNode {...picking} />
         <LoopRail steps={graph.loop} />
         <MetricsRail metrics={graph.metrics} />
@@ -126,7 +129,7 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
           <MetricsRail metrics={graph.metrics} />
           <WorkingNow snapshot={snapshot} />
         </div>
-        <GraphPanel {...picking} />
+        {picture}
         <LoopRail steps={graph.loop} />
       </div>
       <div className="grid grid-cols-[minmax(0,1fr)_minmax(0,0.55fr)_minmax(0,0.5fr)] gap-3">

@@ -27,6 +27,8 @@ const COLUMNS: Record<NodeKind, number> = {
   collision: 0.66,
   intervention: 0.88,
 };
+/** For a picture with tasks or topics in it, whose long names need a column to themselves. */
+const WITH_FEATURES = { ...COLUMNS, engineer: 0.11, feature: 0.31, file: 0.52, collision: 0.71 };
 
 export function arrange(graph: PodGraph, mode: Mode, selected: string | null, width: number, height: number): Scene {
   const narrow = width < 600;
@@ -42,7 +44,8 @@ export function arrange(graph: PodGraph, mode: Mode, selected: string | null, wi
   const room = mode === "whole" ? rest.length : paths.length > 1 ? 0 : width / 60;
   const context = rest.length <= room ? rest : rest.filter((node) => node.id === selected);
   const inFocus = graph.nodes.filter((node) => focus.has(node.id));
-  const rows = rowsOf(inFocus, [...lit]);
+  const rows = rowsOf(inFocus, [...lit], graph.edges);
+  const columns = inFocus.some((node) => node.kind === "feature") ? WITH_FEATURES : COLUMNS;
   const full = crowded ? 10 : narrow ? 13 : 18;
   // The first path's lesson arcs over the top, and dim context lies along the bottom.
   const [top, bottom] = [45, context.length && mode !== "whole" ? 55 : 5];
@@ -52,12 +55,12 @@ export function arrange(graph: PodGraph, mode: Mode, selected: string | null, wi
     const step = Math.min(ROW_HEIGHT, (height - top - bottom) / of);
     const homeY = (top + height - bottom) / 2 + (index - (of - 1) / 2) * step;
     const r = primary.has(node.id) ? full : 0.7 * full;
-    return { node, focus: true, r, homeX: COLUMNS[node.kind] * width, homeY, pull: 0.9 };
+    return { node, focus: true, r, homeX: columns[node.kind] * width, homeY, pull: 0.9 };
   });
   const dim = context.map((node): Placed => {
     const column = context.filter((other) => other.kind === node.kind);
     const place = (column.indexOf(node) + 0.5) / column.length;
-    const homeX = COLUMNS[node.kind] * width;
+    const homeX = columns[node.kind] * width;
     if (mode !== "whole") return { node, focus: false, r: 7, homeX, homeY: height - 22, pull: 0.25 };
     const r = !crowded ? 11 : node.kind === "file" ? 4 : 6;
     return { node, focus: true, r, homeX, homeY: place * height, pull: 0.12 };
@@ -84,7 +87,7 @@ function pathsOf(graph: PodGraph, mode: Mode): GraphEdge[][] {
 }
 
 /** Each node's place in its column: collisions by rank, and the others level with the collisions they belong to. */
-function rowsOf(nodes: GraphNode[], edges: GraphEdge[]): Map<string, { index: number; of: number }> {
+function rowsOf(nodes: GraphNode[], edges: GraphEdge[], all: GraphEdge[]): Map<string, { index: number; of: number }> {
   const collisions = nodes.filter((node) => node.kind === "collision").sort((a, b) => (a.rank ?? 99) - (b.rank ?? 99));
   const levels = new Map(collisions.map((node, index) => [node.id, index]));
   const level = (node: GraphNode): number => {
@@ -96,8 +99,12 @@ function rowsOf(nodes: GraphNode[], edges: GraphEdge[]): Map<string, { index: nu
   // The owner goes on top, where the lesson's arc comes down.
   const owners = new Set(edges.filter((edge) => edge.kind === "learned_from").map((edge) => edge.target));
   const rows = new Map<string, { index: number; of: number }>();
+  // Two tasks in one collision go in the order of their engineers, or their edges would cross.
+  const behind = (node: GraphNode) =>
+    Math.min(99, ...all.filter((edge) => edge.target === node.id).map((edge) => rows.get(edge.source)?.index ?? 99));
   for (const kind of Object.keys(COLUMNS)) {
     const column = nodes.filter((node) => node.kind === kind);
+    if (kind === "feature") column.sort((a, b) => behind(a) - behind(b));
     column.sort((a, b) => level(a) - level(b) || Number(owners.has(b.id)) - Number(owners.has(a.id)));
     for (const [index, node] of column.entries()) rows.set(node.id, { index, of: column.length });
   }
