@@ -1,64 +1,31 @@
 """Lines made into sound: real Piper, and the real Gemini SDK against a loopback server that answers as documented."""
 
 import asyncio
-import base64
-import io
 import json
 import sys
-import wave
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import numpy
 import pytest
 
 from connectors import speech
 from connectors.speech import Speaker, Speech
+from tests.support import gemini as stand_in
+from tests.support.sounds import as_wav, audio, tone
 
 LINE = "bob is researching LiveKit while alice works on the agent."
-TONE = (numpy.sin(numpy.arange(2_400) / 9) * 9_000).astype("<i2").tobytes()
+TONE = tone(400, seconds=0.1)
 
 
-def as_wav(pcm, channels=1):
-    with wave.open(out := io.BytesIO(), "wb") as file:
-        file.setparams((channels, 2, 24_000, 0, "NONE", ""))
-        file.writeframes(pcm)
-    return out.getvalue()
-
-
-def audio(data, mime_type="audio/wav"):
-    part = {"inlineData": {"mimeType": mime_type, "data": base64.b64encode(data).decode()}}
-    return 200, {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
-
-
-def failure(code, status):
-    return code, {"error": {"code": code, "message": "Refused for the key hush-hush.", "status": status}}
+def failure(code):
+    return stand_in.failure(code, "Refused for the key hush-hush.")
 
 
 @pytest.fixture
 def gemini(monkeypatch):
-    """Gives its `answers` in turn, and then the last one again."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.asked.append((self.path, self.headers["x-goog-api-key"], body))
-            code, answer = server.answers[min(len(server.asked), len(server.answers)) - 1]
-            self.send_response(code)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(answer if isinstance(answer, bytes) else json.dumps(answer).encode())
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.answers = [], []
+    with stand_in.serving() as server:
         monkeypatch.setenv("GEMINI_API_KEY", "hush-hush")
-        monkeypatch.setenv("PODMATE_GEMINI_URL", f"http://127.0.0.1:{server.server_port}")
-        Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("PODMATE_GEMINI_URL", server.url)
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -93,16 +60,16 @@ def test_gemini_gets_the_line_alone_and_once_with_no_directions_in_it(gemini, no
 
 
 def test_an_overloaded_gemini_is_asked_again(gemini, no_piper):
-    gemini.answers = [failure(503, "UNAVAILABLE"), audio(as_wav(TONE))]
+    gemini.answers = [failure(503), audio(as_wav(TONE))]
     assert say(LINE)[0] == [Speech(TONE, 24_000)]
 
 
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (failure(429, "RESOURCE_EXHAUSTED"), "429"),
-        (failure(400, "INVALID_ARGUMENT"), "400"),
-        ((200, {"promptFeedback": {"blockReason": "SAFETY"}}), "no audio"),
+        (failure(429), "429"),
+        (failure(400), "400"),
+        (stand_in.BLOCKED_PROMPT, "no audio"),
         ((200, b'{"candidates": [{'), "Gemini did not speak"),
         (audio(TONE, "audio/mpeg"), "unknown format"),
         (audio(as_wav(TONE, channels=2)), "unknown format"),
@@ -118,8 +85,8 @@ def test_a_failure_is_logged_by_its_cause_and_the_speaker_rests(gemini, no_piper
 
 
 def test_piper_speaks_when_gemini_is_too_slow(gemini, monkeypatch, caplog):
-    gemini.answers = [audio(as_wav(TONE))]
-    monkeypatch.setattr(speech, "GEMINI_SECONDS", 0)
+    gemini.answers = [stand_in.SILENCE]
+    monkeypatch.setattr(speech, "GEMINI_SECONDS", 0.3)
     ((pcm, rate),), speaker = say(LINE)
     samples = numpy.frombuffer(pcm, "<i2")
     assert 2 < len(samples) / rate < 8 and samples.std() > 1_000

@@ -5,22 +5,22 @@ import io
 import signal
 import time
 from datetime import UTC, datetime, timedelta
-from importlib.resources import files
 
 import jwt
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from podmate.demo.stage import SCREENSHOT
 from schemas import signals
 from schemas.topics import FRAMES
+from tests.support import gemini
 from tests.support.browser import DESKTOP, PHONE, shoot
 from tests.support.commands import refusal, wait_for
 from tests.support.crowd import send
 from tests.support.given import edit, report, reported
 from tests.support.livekit import Deployment, Guest, needs_livekit, sharing_browser
-
-SCREENSHOT = files("podmate.demo") / "research.jpg"
+from tests.support.sounds import as_wav, audio, tone
 
 # Keeps what the page captures, connects and speaks, all of which still go to the browser.
 WATCHING = """
@@ -184,6 +184,8 @@ def test_a_shared_screenshot_brings_a_card_and_speech_through_restarts(rooms, te
     rooms.start_livekit()
     carol = enter(apis[2])
     assert wait_for(lambda: [one for one in carol.cards if one["kind"] == "main"])
+    carol.share(Image.new("RGB", (320, 180)))
+    wait_for(lambda: frames(team)[-1]["member"] == "carol" and frames(team)[-1]["jpeg"])
     standby = rooms.bridge(team)
     wait_for(lambda: "Another `podmate room`" in standby.err)
     assert bridge.stop() == 0
@@ -194,6 +196,25 @@ def test_a_shared_screenshot_brings_a_card_and_speech_through_restarts(rooms, te
     assert spoken_to_the_end(carol) > 1
     assert "Traceback" not in bridge.err + standby.err, bridge.err + standby.err
     assert rooms.secret not in bridge.err and "eyJ" not in bridge.err
+
+
+@needs_livekit
+def test_geminis_lines_are_played_whole_and_one_after_the_other(rooms, team, enter):
+    api, low, high = rooms.api(team, "bob"), 400, 1_200
+    with gemini.serving() as google:
+        google.answers = [audio(as_wav(tone(low, seconds=4))), audio(as_wav(tone(high, seconds=1)))]
+        rooms.bridge(team, GEMINI_API_KEY="key", PODMATE_GEMINI_URL=google.url, PODMATE_PIPER_VOICE="missing.onnx")
+        bob = enter(api)
+        send(team, [signals.Invited("alice")])
+        conflict(team, "cart.py")
+        wait_for(lambda: bob.pitches)
+        conflict(team, "cart.py", "tax.py", seq=2)
+        wait_for(lambda: bob.pitches.count(high) > 50)
+        spoken_to_the_end(bob)
+    assert [body["contents"][0]["parts"][0]["text"] for *_, body in google.asked] == [one["voice"] for one in bob.cards]
+    heard = [pitch for pitch in bob.pitches if pitch in (low, high)]
+    assert heard == sorted(heard)
+    assert (heard.count(low), heard.count(high)) == pytest.approx((400, 100), rel=0.3)
 
 
 @needs_livekit

@@ -119,7 +119,7 @@ class Guest:
 
     def __init__(self, api):
         self.api, self.tokens = api, api.post("/v1/room/token").json()
-        self.packets, self.tracks, self.loud_frames = defaultdict(list), [], 0
+        self.packets, self.tracks, self.pitches = defaultdict(list), [], []
         self._loop, self._tasks, self.rooms = asyncio.new_event_loop(), [], {}
         Thread(target=self._loop.run_forever, daemon=True).start()
         self._run(self._join("token")), self._run(self._join("screen_token"))
@@ -139,7 +139,9 @@ class Guest:
             stream = rtc.AudioStream(track)
             try:
                 async for event in stream:
-                    self.loud_frames += int(numpy.max(event.frame.data) > LOUD)
+                    # A frame is a hundredth of a second, so its spectrum goes in steps of 100 Hz.
+                    if numpy.max(event.frame.data) > LOUD:
+                        self.pitches.append(100 * int(abs(numpy.fft.rfft(event.frame.data)).argmax()))
             finally:
                 await stream.aclose()
 
@@ -149,7 +151,7 @@ class Guest:
 
     @property
     def sound_seconds(self):
-        return self.loud_frames / 100
+        return len(self.pitches) / 100
 
     def subscribe_to_everything(self):
         async def ask():
