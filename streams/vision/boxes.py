@@ -43,7 +43,8 @@ class Box(NamedTuple):
 
     @property
     def is_icon(self) -> bool:
-        return self.length < 1.8
+        """Or half of one, since an icon with a gap across it is found as two flat boxes."""
+        return self.length < 1.8 or (self.height <= 8 and self.width < 20)
 
     def start(self, length: float) -> "Box":
         return self._replace(right=min(self.right, self.left + int(length * self.height)))

@@ -10,8 +10,8 @@ from streams.vision.sensitive import is_manual, private_labels, private_title
 from streams.vision.windows import Window
 
 _ADDRESS = re.compile(
-    r"(?:\S{1,2}\s){0,6}?\W*(?:\S?not\s?secure\W*(?:\S\s)?)?(?:.{0,12}(?=https?:/))?"
-    r"(?P<url>(?P<scheme>https?:/{1,2})?(?P<host>localhost|([a-z0-9][a-z0-9-]*\.)+[a-z0-9]{1,18})(:\d+)?(?P<path>[/?#].*)?"
+    r"(?:\S{1,2}\s){0,6}?\W*(?:\S?not\s?secure\W*(?:\S\s)?)?(?:.{0,12}(?=https?[:/]/))?"
+    r"(?P<url>(?P<scheme>https?(:/{1,2}|//))?(?P<host>localhost|([a-z0-9][a-z0-9-]*\.)+[a-z0-9]{1,18})(:\d+)?(?P<path>[/?#].*)?"
     r"|(file:|file\s|chrome:|edge:)\s?/.*|about:\w+)(\s\S{1,2}){0,3}",
     re.IGNORECASE,
 )
@@ -36,7 +36,8 @@ class Address(NamedTuple):
 def find_address(window: Window) -> Address | None:
     for index, row in enumerate(window.rows[:5]):
         for box in sorted(row, key=lambda box: -box.width)[:2]:
-            if box.length > 2.5 and _is_among_buttons(window, box) and (url := address_in(window.screen.text(box))):
+            is_placed = box.length > 2.5 and (_is_among_buttons(window, box) or _is_under_a_title(window, index))
+            if is_placed and (url := address_in(window.screen.text(box))):
                 return Address(url, box, index)
     return None
 
@@ -109,6 +110,11 @@ def _is_among_buttons(window: Window, box: Box) -> bool:
     )
     buttons = [other for other in row if other.length < 6]
     return not crowded and (len(buttons) >= 3 or sum(other.right <= box.left for other in buttons) >= 2)
+
+
+def _is_under_a_title(window: Window, row: int) -> bool:
+    """Buttons that are set close to the address are read as part of it, but a browser's name is as good a sign."""
+    return row in (1, 2) and any(map(is_browser_title, window.titles(1)))
 
 
 def _title(window: Window, address: Address) -> str:

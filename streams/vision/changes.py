@@ -15,8 +15,10 @@ DRIFT_SECONDS = 30
 _CELL = 10
 _NOISE = 24
 _RESTED_FRAMES = 2
-_CALMING, _RESTLESS = 0.8, 2.2
-"""A cell's unrest rises by one when it changes, and fades. Three changes in a row make it restless."""
+_CALMING, _RESTLESS, _RESTLESS_AT_AN_EDGE = 0.8, 2.2, 4.4
+"""A cell's unrest rises by one when it changes, and fades. Three changes in a row make it restless. At the top and
+bottom it takes ten, since the names there are all that tells flicking through tabs from a full-screen video."""
+_EDGE_CELLS = 3
 
 
 class ChangeGate:
@@ -26,7 +28,7 @@ class ChangeGate:
         self._previous: Grey = np.zeros((HEIGHT, WIDTH), np.float32)
         self._size = (0, 0)
         self._unrest = np.zeros((HEIGHT // _CELL, WIDTH // _CELL))
-        self._owed = np.zeros(self._unrest.shape, bool)
+        self._owed = False
         self._still = 0
 
     def wants(self, picture: Image.Image, now: float) -> bool:
@@ -34,39 +36,35 @@ class ChangeGate:
         grey = np.asarray(picture.convert("L").resize((WIDTH, HEIGHT), Image.Resampling.BOX), np.float32)
         # Shrinking averages a codec's noise away, so more of it is left of a small frame.
         noise = _NOISE * min(2.5, max(1, 3 * WIDTH / picture.width))
-        if self._read is None:
+        # Scaling redraws every letter, so a change of resolution could hide a switch.
+        if self._read is None or picture.size != self._size:
             wanted = True
         else:
-            step = grey - self._previous
-            changed = np.abs(step) > noise if picture.size == self._size else _coarsely_changed(step)
+            changed = np.abs(grey - self._previous) > noise
             is_due = not 0 <= now - self._read_at < DRIFT_SECONDS
             wanted = self._is_news(grey, changed) or (is_due and bool((np.abs(grey - self._read) > noise).any()))
         self._previous, self._size = grey, picture.size
         if wanted:
             self._read, self._read_at = grey, now
-            self._owed[:] = False
+            self._owed = False
         return wanted
 
     def _is_news(self, grey: Grey, changed: Mask) -> bool:
         touched = np.asarray(changed.reshape(HEIGHT // _CELL, _CELL, -1, _CELL).any(axis=(1, 3)))
-        restless = self._unrest >= _RESTLESS
+        restless = self._unrest >= _RESTLESS_AT_AN_EDGE
+        restless[_EDGE_CELLS:-_EDGE_CELLS] = self._unrest[_EDGE_CELLS:-_EDGE_CELLS] >= _RESTLESS
         self._unrest = self._unrest * _CALMING + _spread(touched)
         if is_switch(self._previous, grey, changed):
-            if not (restless & touched).any() or is_switch(self._previous, grey, changed & ~_enlarged(restless, _CELL)):
+            if not (restless & touched).any() or is_switch(self._previous, grey, changed & ~_enlarged(restless)):
                 return True
-            self._owed = touched
-        self._still = 0 if (self._owed & touched).any() else self._still + 1
-        return bool(self._owed.any()) and self._still >= _RESTED_FRAMES
+            self._owed, self._still = True, 0
+            return False
+        self._still += 1
+        return self._owed and self._still >= _RESTED_FRAMES
 
 
-def _coarsely_changed(step: Grey) -> Mask:
-    """Scaling redraws every letter, so across a change of resolution only whole blocks can be compared."""
-    blocks = step.reshape(HEIGHT // 5, 5, -1, 5).mean(axis=(1, 3))
-    return _enlarged(np.abs(blocks) > _NOISE / 2, 5)
-
-
-def _enlarged(cells: Mask, times: int) -> Mask:
-    return cells.repeat(times, axis=0).repeat(times, axis=1)
+def _enlarged(cells: Mask) -> Mask:
+    return cells.repeat(_CELL, axis=0).repeat(_CELL, axis=1)
 
 
 def _spread(cells: Mask) -> Mask:

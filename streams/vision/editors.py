@@ -7,7 +7,7 @@ import re
 
 from streams.vision import privacy
 from streams.vision.gutters import find_gutters, symbol_at
-from streams.vision.names import PROMPT
+from streams.vision.names import FILE, PROMPT
 from streams.vision.reading import Reading
 from streams.vision.statuses import cursor_line, find_statuses, is_status
 from streams.vision.tabs import crumbs_and_tabs, focused
@@ -19,6 +19,7 @@ _ACTIVITIES = {
     "reviewing changes": re.compile(r"\((Working Tree|Index)\)"),
     "debugging": re.compile(r"^CALL STACK|Paused on"),
 }
+_MENUS = re.compile(r"\bEdit\b.*\b(Document|Selection|Buffers|Refactor|Build)\b")
 
 
 def read_editor(window: Window, may_be_a_panel: bool = False) -> Reading | None:
@@ -28,7 +29,7 @@ def read_editor(window: Window, may_be_a_panel: bool = False) -> Reading | None:
     footer = " ".join(text for _, text in window.read(window.rows[-3:]) if not PROMPT.search(text))
     statuses, gutters, activity = find_statuses(window), find_gutters(window), _activity(window)
     has_status = activity == "typing" or is_status(footer)
-    if not (is_sure or statuses or has_status or gutters or "UTF-8" in footer):
+    if not (is_sure or statuses or has_status or gutters or "UTF-8" in footer or _has_editor_menus(window)):
         return None
     crumbs, tabs = crumbs_and_tabs(window) if not (title and "/" in title.path) else ([], [])
     best = title or next(iter(statuses), None) or focused(window, crumbs, tabs)
@@ -41,7 +42,19 @@ def read_editor(window: Window, may_be_a_panel: bool = False) -> Reading | None:
         symbol = symbol_at(window, gutters, line, near=same[0].box)
     # A path that starts inside the project says more than one that starts at the root of the disk.
     path = max((each.path for each in same), key=lambda path: ("/" in path, path[0] not in "/~", path.count("/")))
-    return privacy.editor(path, symbol, activity, any(each.unsaved for each in same))
+    return privacy.editor(_without_icon(window, path), symbol, activity, any(each.unsaved for each in same))
+
+
+def _has_editor_menus(window: Window) -> bool:
+    """Terminals and file managers have File and Edit too."""
+    return any(_MENUS.search(" ".join(text for _, text in window.read([row[:8]]))) for row in window.rows[:2])
+
+
+def _without_icon(window: Window, path: str) -> str:
+    """An icon close before a name is read as a capital. Then the name stands elsewhere without it, and never with."""
+    names = [match["name"] for text in window.known() for match in FILE.finditer(text)]
+    # `IOrders.cs` beside `Orders.cs` is no such slip.
+    return path[1:] if re.match("[A-HJ-Z]", path) and path[1:] in names and names.count(path) == 1 else path
 
 
 def _activity(window: Window) -> str | None:

@@ -36,7 +36,7 @@ def _read_window(window: Window, may_be_a_panel: bool) -> Reading | None:
             return read_page(window, address)
         inside = Window(window.screen, window.frame._replace(top=address.box.bottom + address.box.height))
         return read_editor(inside) or (PRIVATE if read_page(window, address).sensitive else NOTHING)
-    titles = [text for _, text in window.read([[max(row, key=lambda box: box.width)] for row in window.rows[:2]])]
+    titles = window.titles(2)
     # Without its address, nothing says that a page is public.
     reading = NOTHING if any(map(is_browser_title, titles)) else read_editor(window, may_be_a_panel)
     if any(map(secret_text, window.known())):

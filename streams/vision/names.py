@@ -28,6 +28,8 @@ FILE = re.compile(
 )
 PROMPT = re.compile(r"\w@[\w.-]+:\s?[~/].*[$#]|^[$%>]\s")
 _ZERO = re.compile(r"(?<![\d_x])0(?=[a-z]{3})")
+_CAPITAL = re.compile(r"(?<=\w\.)[CJPSVX](?=[a-z]{1,4}(?![\w.]))")
+"""At the start of an extension, the letters whose capitals differ only in size."""
 _SPLIT = re.compile(rf"(?<=\w)(\s\.\s|\.\s|,(?=[a-z]))(?=({_EXTENSION})\b)|(?<=\w/)\s")
 
 
@@ -47,7 +49,8 @@ class Mention(NamedTuple):
 
 def mended(text: str) -> str:
     """In a fixed-width font a dot has so much room that OCR reads a space after it, and O is much like 0."""
-    return _ZERO.sub("O", _SPLIT.sub(lambda match: "." if match[1] else "", text))
+    joined = _SPLIT.sub(lambda match: "." if match[1] else "", text)
+    return _CAPITAL.sub(lambda match: match[0].lower(), _ZERO.sub("O", joined))
 
 
 def path_of(match: re.Match[str]) -> str:

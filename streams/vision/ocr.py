@@ -21,6 +21,8 @@ _LARGEST = (3200, 2000)
 _LEAST_SCORE = 0.6
 _LONGEST = 45
 _STEP = 8
+_CROWDED, _ROOMY = 1.6, 2.3
+"""Steps of the model for each letter."""
 _DASHES = set("-\u2013\u2014+")
 _BUDGET = 520
 """How much is read of one frame, in line heights. Work is counted and not timed, so a busy machine reads the same."""
@@ -80,20 +82,24 @@ class Screen:
     def _around(self, box: Box, margin: int) -> Any:
         return self.grey[max(0, box.top - margin) : box.bottom + margin, max(0, box.left - margin) : box.right + margin]
 
-    def _read(self, box: Box) -> list[tuple[str, int]]:
+    def _read(self, box: Box, stretch: float = 1) -> list[tuple[str, int]]:
         """Each letter, with its distance from the left of the screen."""
         # An underscore or the tail of a letter can lie outside the box.
         reach, margin = max(3, box.height // 6), max(1, box.height // 8)
         crop = np.pad(self._around(box, reach), margin, constant_values=int(self.background(box)))
         crop = cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX)
-        scale = 48 / crop.shape[0]
+        scale = stretch * 48 / crop.shape[0]
         crop = cv2.resize(crop, (max(48, int(crop.shape[1] * scale)), 48), interpolation=cv2.INTER_CUBIC)
         self.spent += crop.shape[1] / 48 + 1
         result = self._recognize(TextRecInput(img=cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR), return_word_box=True))
         if result.scores[0] < _LEAST_SCORE:
             return []
         origin = max(0, box.left - reach) - margin
-        steps = (step for word in result.word_results[0].word_cols for step in word)
+        steps = [step for word in result.word_results[0].word_cols for step in word]
+        # An icon makes a box taller than its text. Scaled to that, letters are so narrow that the model skips some.
+        pitch = float(np.minimum(np.diff(steps), 3).mean()) if len(steps) > 5 else _ROOMY
+        if stretch == 1 and pitch < _CROWDED and (wider := self._read(box, _ROOMY / pitch)):
+            return wider
         places = [origin + int((step + 0.5) * _STEP / scale) for step in steps]
         return self._spaced(box, result.txts[0].split(), places)
 

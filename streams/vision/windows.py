@@ -1,5 +1,6 @@
 """A window as rows of text. Programs say what they show in their first few rows and their last few."""
 
+import re
 from collections.abc import Iterator
 
 import cv2
@@ -39,6 +40,12 @@ class Window:
                 if box.length >= shortest and (text := self.screen.text(box)):
                     yield box, text
 
+    def titles(self, rows: int) -> list[str]:
+        """The two longest texts in each of the first rows: a short title is narrower than the window's buttons."""
+        return [
+            text for _, text in self.read([sorted(row, key=lambda box: -box.width)[:2] for row in self.rows[:rows]])
+        ]
+
     def known(self) -> list[str]:
         """What has been read of this window so far."""
         return [text for box, text in self.screen.texts.items() if self.frame.holds(box)]
@@ -68,7 +75,14 @@ def floating(screen: Screen) -> list[Window]:
     for frame in sorted(frames, key=lambda frame: -frame.width * frame.height):
         if _has_buttons(screen, frame) and not any(larger.holds(frame) for larger in kept):
             kept.append(frame)
-    return [Window(screen, frame) for frame in kept[:_MOST_FLOATING]]
+    return [_with_title_bar(Window(screen, frame)) for frame in kept[:_MOST_FLOATING]]
+
+
+def _with_title_bar(window: Window) -> Window:
+    """A title bar may have the colour of what is behind it. Then the first edge is the one above the menus."""
+    if any(re.match(r"(File\s?)?Edit\b|File$", text) for _, text in window.read([row[:1] for row in window.rows[:1]])):
+        return Window(window.screen, window.frame._replace(top=max(0, window.frame.top - _CORNER)))
+    return window
 
 
 def _edges(grey: Pixels, shortest: int) -> list[Box]:
@@ -77,8 +91,11 @@ def _edges(grey: Pixels, shortest: int) -> list[Box]:
     steps = (cv2.absdiff(grey[2:], grey[:-2]) > 5).astype(np.uint8)
     bridged = cv2.morphologyEx(steps, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
     lines = cv2.morphologyEx(bridged, cv2.MORPH_OPEN, np.ones((1, 41), np.uint8))
-    found = cv2.connectedComponentsWithStats(lines)[2][1:, :4].tolist()
-    return [Box(left, top, left + width, top + height) for left, top, width, height in found if width >= shortest][:200]
+    # A shaded title bar joins its own edges to any line that it crosses, so rows are also taken one by one.
+    parted = lines.copy()
+    parted[1::2] = 0
+    found = [each for part in (lines, parted) for each in cv2.connectedComponentsWithStats(part)[2][1:, :4].tolist()]
+    return [Box(left, top, left + width, top + height) for left, top, width, height in found if width >= shortest][:400]
 
 
 def _has_buttons(screen: Screen, frame: Box) -> bool:
