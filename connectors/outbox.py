@@ -100,9 +100,8 @@ class Outbox:
                 self.flush(client)
             except Unreachable as error:
                 if not delay:
-                    on_notice(
-                        f"{error} Your latest work is kept, and sent when it {'does' if isinstance(error, Paused) else 'is back'}."
-                    )
+                    kept = "" if isinstance(error, Paused) else " Your latest work is kept, and sent when it is back."
+                    on_notice(f"{error}{kept}")
                 delay = min(2 * delay or 0.25, MAX_RETRY_SECONDS)
                 stop.wait(delay)
                 continue

@@ -15,7 +15,7 @@ from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.reader import Reader
 from connectors.git.refs import Common
 from connectors.git.repository import Location, common_dir_around, locate, locate_beside, worktrees
-from podmate.settings import home_folder
+from connectors.hooks.places import home
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
 from schemas.work import Repo
@@ -62,7 +62,7 @@ def _compare(
         try:
             location = locate_beside(here, root) if here else locate(root)
             # Nothing is sent from here, so the private list hides nothing.
-            targets = Personal(targets=PersonalFiles(home_folder(), location.common_dir).targets())
+            targets = Personal(targets=PersonalFiles(Path(home()), location.common_dir).targets())
             reader = Reader(location, keyed, repo, common, targets)
             reader.outline()
         except PodmateError as error:

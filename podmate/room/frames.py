@@ -13,6 +13,8 @@ from podmate.access import Device
 from podmate.backend import Backend
 from podmate.kafka import KafkaUnavailable
 from podmate.room.roster import admitted
+from projections import queries
+from projections.presence import is_paused
 from streams.vision.pictures import as_jpeg
 
 SAMPLE_SECONDS = 1.0
@@ -33,6 +35,8 @@ class Sampler:
             while True:
                 started = time.monotonic()
                 devices = await admitted(self._backend, self._pod, session.room.remote_participants)
+                pod = await queries.pod(self._backend.db, self._pod) if devices else None
+                devices = {identity: one for identity, one in devices.items() if not is_paused(pod, one.member)}
                 frames = await screens.frames(devices)
                 await self.send({devices[identity]: frame for identity, frame in frames.items()})
                 await asyncio.sleep(started + SAMPLE_SECONDS - time.monotonic())

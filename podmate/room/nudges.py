@@ -23,6 +23,7 @@ from podmate.room.roster import admitted
 from projections import queries
 from schemas.api import OutcomeRequest
 from schemas.codec import decode, encode
+from schemas.collisions import as_cards
 from schemas.errors import Undecodable
 
 MAX_WAITING_ANSWERS = 100
@@ -80,11 +81,12 @@ class Nudges:
     async def _cards(self, identity: str, device: Device) -> None:
         sent: set[str] = set()
         async for _ in self._changes():
-            cards = await queries.open_interventions(self._backend.db, self._pod, device.member)
-            if new := [raised for raised in cards if raised.id not in sent and not raised.replay]:
+            parts = await queries.open_interventions(self._backend.db, self._pod, device.member)
+            cards = {first.card_of(device.member): first for first, *_ in as_cards(parts, device.member)}
+            if new := [raised for card, raised in cards.items() if card not in sent and not raised.replay]:
                 for raised in new if await admitted(self._backend, self._pod, [identity]) else ():
                     await self._send(identity, packets.CARD, packets.card_packet(raised))
-            sent = {raised.id for raised in cards}
+            sent |= cards.keys()
 
     async def _speak(self, member: str) -> None:
         # A client that takes only data leaves its member's lines for one that listens.
@@ -122,7 +124,7 @@ class Nudges:
         device = (await admitted(self._backend, self._pod, [identity])).get(identity)
         if device is None:
             return Reply(given.id, 401, "This device is unknown or revoked: ask for a new invite.")
-        body = OutcomeRequest(given.answer, given.real, given.owner, given.action)
+        body = OutcomeRequest(given.answer, given.real, given.owner, given.action, given.whole)
         try:
             _, status = await record_answer(self._backend, device, given.id, body)
         except HTTPException as error:

@@ -89,7 +89,7 @@ def _open_file(collision: Collision) -> Card:
     else:
         message = f"{viewer.member} has {collision.path} open, and {holder.member} has unpushed changes in it{lines}."
         why = (
-            f"Both are in {collision.symbols[0]}."
+            f"Both are in the function {collision.symbols[0]}."
             if collision.symbols
             else "What is on the screen lacks those changes."
         )

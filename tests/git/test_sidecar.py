@@ -7,9 +7,14 @@ import pytest
 
 from connectors.git import sidecar as module
 from connectors.git.command import Git
+from connectors.git.follower import Follower
 from connectors.git.sidecar import Sidecar
 from tests.support.commands import wait_for
 from tests.support.repos import KEYED, numbered
+
+
+def fresh(repo):
+    return Follower(repo.root, KEYED).read()
 
 
 class Watched:
@@ -24,7 +29,7 @@ class Watched:
 
     def agrees(self, *repos):
         """Waits until what it has put together from events equals a fresh reading."""
-        expected = {repo.root: repo.work() for repo in repos or [self.repo]}
+        expected = {repo.root: fresh(repo) for repo in repos or [self.repo]}
         wait_for(lambda: self.states[-1] == expected, seconds=20)
         return True
 
@@ -86,7 +91,7 @@ def test_a_broken_worktree_keeps_its_work_and_does_not_stop_the_others(origin, w
     watched = watch(alice)
     broken.write(".podmate.toml", "oops")
     wait_for(lambda: watched.states[-1][broken.root].checkout.notes)
-    expected = alice.line(5, "edit").work()
+    expected = fresh(alice.line(5, "edit"))
     wait_for(lambda: watched.states[-1][alice.root] == expected)
     assert [file.path for file in watched.states[-1][broken.root].changes.files] == ["app.txt"]
     assert len(watched.notices) == 1

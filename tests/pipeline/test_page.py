@@ -322,3 +322,28 @@ def test_without_a_room_the_page_speaks_each_card_once_and_in_turn(team, visit):
     assert spoken(0) == []
     page.get_by_role("button", name="Unmute").click()
     assert spoken(1) == ["tax"]
+
+
+def test_one_cause_is_one_card_and_a_silent_teammate_is_not_shown_as_clear(team, origin, visit):
+    paths = ("app.txt", "b.txt", "c.txt")
+    origin.found(dict.fromkeys(paths, numbered()))
+    alice, bob, carol = (team.join(name, origin.clone(name).branch(name)) for name in ("alice", "bob", "carol"))
+    bob.repo.line(30, "for later").commit().branch("reformat", "main")
+    for member in (alice, bob):
+        for path in paths:
+            member.repo.line(10, member.name, path)
+        member.run("watch", "--once")
+    carol.run("pause")
+    page = settled(visit(team.invite("alice"), reduced_motion="reduce"))
+
+    card, working = page.get_by_role("article"), region(page, "Working now")
+    card.get_by_text("2 more on this card").click()
+    expect(card).to_contain_text("c.txt: alice and bob")
+    expect(page.get_by_text("more waiting")).to_have_count(0)
+    for words in ("carol has paused sharing", "origin/main fetched within the hour", "Parked: bob"):
+        expect(working).to_contain_text(words)
+    shoot(page, "one-cause")
+
+    card.get_by_role("button", name="Dismiss").click()
+    expect(card).to_have_count(0)
+    assert len(team.found("outcomes")) == len(paths)

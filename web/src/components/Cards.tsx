@@ -55,12 +55,33 @@ export function Cards({ snapshot, session }: Props) {
   );
 }
 
-function InterventionCard({ card: { intervention, answers }, snapshot, session }: Props & { card: OpenCard }) {
+function Parts({ parts, part_count }: OpenCard) {
+  return (
+    <details className="mt-1 text-muted-foreground">
+      <summary className="cursor-pointer">{part_count} more on this card</summary>
+      <ul className="mt-1 space-y-0.5 text-xs">
+        {parts.map(({ id, path, severity, engineers }) => (
+          <li key={id}>
+            <Badge tone={SEVERITY_TONES[severity]} className="py-0">
+              {severity}
+            </Badge>{" "}
+            {path}: {engineers.join(" and ")}
+          </li>
+        ))}
+        {part_count > parts.length && <li>and {part_count - parts.length} more</li>}
+      </ul>
+    </details>
+  );
+}
+
+function InterventionCard({ card, snapshot, session }: Props & { card: OpenCard }) {
+  const { intervention, answers } = card;
   const { busy, error, run } = useAction();
   const { id, kind, severity, engineers, seen_before } = intervention;
   // Left as they are, these are not sent, so a teammate's earlier choice stands.
   const [choice, setChoice] = useState<{ owner?: string; action?: string }>({});
-  const answer = (body: object) => run(() => request(session, "POST", `interventions/${id}/outcome`, body));
+  const answer = (body: object) =>
+    run(() => request(session, "POST", `interventions/${id}/outcome`, { ...body, whole: card.part_count > 0 }));
   const known = snapshot.lessons.find((lesson) => lesson.intervention === id && lesson.kind === "owner");
   return (
     <Card
@@ -89,10 +110,11 @@ function InterventionCard({ card: { intervention, answers }, snapshot, session }
           {intervention.why} {intervention.next_step}
           {answers.map((given) => ` ${given.member} ${given.answer} this.`)}
         </p>
+        {card.part_count > 0 && <Parts {...card} />}
       </div>
       {engineers.includes(snapshot.member) && !snapshot.replay && (
         <div className="flex flex-wrap items-end gap-2">
-          {kind === "file" && (
+          {kind === "file" && intervention.action !== "rebase_on_main" && (
             <>
               <Select
                 label="Owner"

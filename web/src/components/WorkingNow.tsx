@@ -1,19 +1,23 @@
 import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/card";
-import type { ScreenStatus, Snapshot, Task, Workspace } from "@/lib/contract";
-import { ago } from "@/lib/time";
+import { cn } from "@/lib/cn";
+import type { ScreenStatus, Snapshot, Task, Unseen, Workspace } from "@/lib/contract";
+import { ago, clock } from "@/lib/time";
 
 const MOST_TASKS = 3;
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
 const TASK_WORDS = { planned: "planned", started: "task", requires_verdict: "held", duplicate: "duplicate" };
 
 export function WorkingNow({ snapshot }: { snapshot: Snapshot }) {
-  const { workspaces, screens, tasks, members, member: me } = snapshot;
+  const { workspaces, screens, tasks, unseen, members, member: me } = snapshot;
   const present = [...new Set([...workspaces, ...screens, ...tasks].map(({ member }) => member))].sort();
-  const absent = members.filter((member) => !present.includes(member));
+  const absent = members.filter((name) => !present.includes(name) && !unseen.some(({ member }) => member === name));
   return (
     <Panel title="Working now" className="flex flex-1 flex-col">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be reachable by keyboard */}
       <ul tabIndex={0} className="max-h-64 space-y-2 overflow-y-auto lg:max-h-none lg:min-h-24 lg:flex-[1_1_0]">
+        {unseen.length > 0 && <Doubts unseen={unseen} />}
         {present.map((name) => {
           const theirs = ({ member }: { member: string }) => member === name;
           return (
@@ -30,6 +34,26 @@ export function WorkingNow({ snapshot }: { snapshot: Snapshot }) {
       </ul>
     </Panel>
   );
+}
+
+/** With these on the page, no collision cannot be taken for safe. */
+function Doubts({ unseen }: { unseen: Unseen[] }) {
+  const never = unseen.filter(({ why, reported_at }) => why === "absent" && !reported_at);
+  return (
+    <li aria-label="Not known to be clear" className="space-y-0.5 text-xs text-amber-800">
+      {unseen
+        .filter((one) => !never.includes(one))
+        .map((one) => (
+          <p key={`${one.member} ${one.checkout} ${one.reported_at}`}>{doubt(one)}</p>
+        ))}
+      {never.length > 0 && <p>Not reporting: {never.map(({ member }) => member).join(", ")}</p>}
+    </li>
+  );
+}
+
+function doubt({ member, why, reported_at, until, checkout }: Unseen): string {
+  if (why === "paused") return `${member} has paused sharing${until ? ` until ${clock(until)}` : ""}`;
+  return `${member}${checkout ? ` (${checkout})` : ""} last reported ${reported_at ? ago(reported_at) : "long ago"}`;
 }
 
 interface Props {
@@ -77,12 +101,23 @@ function Member({ name, workspaces, screens, tasks }: Props) {
   );
 }
 
-function Changes({ repo, branch, files, file_count, reported_at, notes }: Workspace) {
+function Changes({ repo, branch, files, file_count, reported_at, notes, target, fetched_at, parked }: Workspace) {
+  const mainAge = fetched_at ? Date.now() - Date.parse(fetched_at) : 0;
   return (
     <>
       <p className="truncate" title={`${repo}, ${ago(reported_at)}: ${files.map((file) => file.path).join(", ")}`}>
         {describe(files[0]?.path, file_count)} on {branch ?? "a detached HEAD"}
       </p>
+      {fetched_at && (
+        <p className={cn("truncate", mainAge >= DAY && "text-amber-800")}>
+          {target} fetched {mainAge < HOUR ? "within the hour" : ago(fetched_at)}
+        </p>
+      )}
+      {parked.length > 0 && (
+        <p className="truncate">
+          Parked: {parked.map((one) => (one.how === "stash" ? "a stash" : one.branch)).join(", ")}
+        </p>
+      )}
       {notes.map((note) => (
         <p key={note} className="text-amber-800">
           {note}

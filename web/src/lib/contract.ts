@@ -70,6 +70,17 @@ export interface Workspace {
   reported_at: string;
   file_count: number;
   files: { path: string }[];
+  target: string | null;
+  fetched_at: string | null;
+  parked: { how: "branch" | "stash"; branch: string | null; file_count: number }[];
+}
+
+export interface Unseen {
+  member: string;
+  why: "paused" | "silent" | "absent";
+  reported_at: string | null;
+  until: string | null;
+  checkout: string | null;
 }
 
 export interface OpenCard {
@@ -89,6 +100,8 @@ export interface OpenCard {
     to: string[] | null;
   };
   answers: { member: string; answer: Answer }[];
+  parts: { id: string; path: string; severity: Severity; engineers: string[] }[];
+  part_count: number;
 }
 
 export const interrupts = ({ to, engineers }: OpenCard["intervention"], member: string) =>
@@ -149,4 +162,5 @@ export interface Snapshot {
   graph: PodGraph;
   screens: ScreenStatus[];
   tasks: Task[];
+  unseen: Unseen[];
 }
