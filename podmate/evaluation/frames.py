@@ -78,6 +78,8 @@ def _print_scores(reader: Reader, images: list[Path], labels_file: Path) -> None
     labels = {label.image: label for label in read_rows(labels_file, Label)}
     if not (labelled := [image for image in images if image.name in labels]):
         raise PodmateError(f"{labels_file} names none of these images.")
+    if absent := sorted(name for name in labels if not (labels_file.parent / name).is_file()):
+        warn(f"{labels_file} names {counted(len(absent), 'image')} not found and not scored, first {absent[0]!r}.")
     marks: dict[str, list[bool]] = {}
     seconds = []
     for image in labelled:

@@ -134,4 +134,6 @@ def _continues(line: Box, word: Box) -> bool:
         # The dot of `.env` starts a line. Other specks do not.
         return word.left - line.right <= 0.6 * word.height and line.width <= 0.6 * word.height
     is_large_icon = line.is_icon and line.height > max(20, 1.8 * word.height)
-    return not is_large_icon and line.joined(word).height <= 1.6 * max(line.height, 9)
+    # Small letters that run into tall ones, as in `name/Py`, are one word though their heights differ by more.
+    most_growth = 2 if word.left <= line.right and not line.is_icon else 1.6
+    return not is_large_icon and line.joined(word).height <= most_growth * max(line.height, 9)

@@ -106,7 +106,7 @@ def _is_among_buttons(window: Window, box: Box) -> bool:
     crowded = any(
         other.left < box.right and box.left < other.right and abs(other.middle - box.middle) < 1.5 * box.height
         for other in window.boxes
-        if other.width > 3 * box.height and other != box
+        if other.width > 3 * box.height and other.height > 0.55 * box.height and other != box
     )
     buttons = [other for other in row if other.length < 6]
     return not crowded and (len(buttons) >= 3 or sum(other.right <= box.left for other in buttons) >= 2)

@@ -7,7 +7,7 @@ import re
 
 from streams.vision import privacy
 from streams.vision.gutters import find_gutters, symbol_at
-from streams.vision.names import FILE, PROMPT
+from streams.vision.names import FILE, PROMPT, Mention
 from streams.vision.reading import Reading
 from streams.vision.statuses import cursor_line, find_statuses, is_status
 from streams.vision.tabs import crumbs_and_tabs, focused
@@ -35,6 +35,7 @@ def read_editor(window: Window, may_be_a_panel: bool = False) -> Reading | None:
     best = title or next(iter(statuses), None) or focused(window, crumbs, tabs)
     if not best:
         return privacy.editor(None, activity=activity) if has_status else None
+    best = _made_whole(best, window.screen.texts.get(best.box, ""), [*statuses, *crumbs, *tabs])
     same = [each for each in (*statuses, *crumbs, best, *tabs) if each.name == best.name]
     scope = re.search(r"scope:\s?(?!unknown)([\w.:]+)", footer)
     symbol = next((each.symbol for each in same if each.symbol), scope and scope[1])
@@ -48,6 +49,14 @@ def read_editor(window: Window, may_be_a_panel: bool = False) -> Reading | None:
 def _has_editor_menus(window: Window) -> bool:
     """Terminals and file managers have File and Edit too."""
     return any(_MENUS.search(" ".join(text for _, text in window.read([row[:8]]))) for row in window.rows[:2])
+
+
+def _made_whole(best: Mention, text: str, others: list[Mention]) -> Mention:
+    """Small print loses its underscores, and `test cart.py` is `test_cart.py` if a tab or a status line says so."""
+    for other in others:
+        if other.name.endswith(f"_{best.name}") and other.name in text.lower().replace(" ", "_"):
+            return other._replace(unsaved=best.unsaved)
+    return best
 
 
 def _without_icon(window: Window, path: str) -> str:

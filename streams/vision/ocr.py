@@ -93,7 +93,7 @@ class Screen:
         self.spent += crop.shape[1] / 48 + 1
         result = self._recognize(TextRecInput(img=cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR), return_word_box=True))
         if result.scores[0] < _LEAST_SCORE:
-            return []
+            return self._read(box, _ROOMY / _CROWDED) if stretch == 1 and box.length > 10 else []
         origin = max(0, box.left - reach) - margin
         steps = [step for word in result.word_results[0].word_cols for step in word]
         # An icon makes a box taller than its text. Scaled to that, letters are so narrow that the model skips some.

@@ -51,7 +51,7 @@ def find_title(window: Window) -> tuple[Mention | None, bool]:
             if is_named or (
                 index < 2 and len(files) == 1 and len(FILE.findall(text)) == 1 and (is_centred or is_parted)
             ):
-                unsaved = unsaved or (is_nano and any("Modified" in text for _, text in lines))
+                unsaved = unsaved or any(text == "Modified" for _, text in lines)
                 is_sure = is_named or (is_centred and bool(FILE.fullmatch(text.strip("●•* "))))
                 return Mention(path, box, unsaved or _has_dot(window, box)), is_sure
     return None, False

@@ -13,6 +13,7 @@ Row = list[Box]
 
 _CORNER = 24
 _MOST_FLOATING = 3
+_CLOCK = re.compile(r"(\w{1,3}\s){0,3}[012]?\d:[0-5]\d(\s?[AP]M)?")
 
 
 class Window:
@@ -57,7 +58,12 @@ class Window:
 
 
 def whole(screen: Screen) -> Window:
-    return Window(screen, Box(0, 0, screen.width, screen.height))
+    """Without a desktop's bar at the top, which is known by its clock, and may name windows that are not in front."""
+    window = Window(screen, Box(0, 0, screen.width, screen.height))
+    first = [[box for box in row if box.left > screen.width / 3 and box.length < 12] for row in window.rows[:1]]
+    if any(box.top < screen.height / 30 and _CLOCK.fullmatch(text) for box, text in window.read(first)):
+        return Window(screen, window.frame._replace(top=max(box.bottom for box in window.rows[0])))
+    return window
 
 
 def floating(screen: Screen) -> list[Window]:
