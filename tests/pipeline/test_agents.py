@@ -1,6 +1,7 @@
 """The hooks and the MCP server, with real sidecars and the real server."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -35,10 +36,10 @@ def cache_of(member):
     return Cache(str(Links(member.home).folder(member.repo.root / ".git")))
 
 
-def heard(member, path="app.py", text=""):
+def heard(member, text):
     """What a new session would be told, once that holds this text."""
-    sessions = (f"new {path} {text} {number}" for number in range(10**6))
-    return wait_for(lambda: text in (found := read(member.repo, path, next(sessions))) and found, seconds=20)
+    sessions = (f"new {text} {number}" for number in range(10**6))
+    return wait_for(lambda: text in (found := read(member.repo, session=next(sessions))) and found, seconds=20)
 
 
 def test_an_agent_hears_once_of_a_teammates_work_from_the_sidecars_cache(team, pair, tmp_path):
@@ -91,12 +92,14 @@ def test_an_agent_hears_once_of_a_teammates_work_from_the_sidecars_cache(team, p
     assert "line 26" in read(bob.repo, "lib/util.py", session="later")
 
 
-def test_with_the_server_down_only_local_worktrees_are_told_of(pair):
+def test_a_lost_cache_fills_again_and_with_the_server_down_only_local_worktrees_are_told_of(pair):
     alice, bob = pair
     alice.repo.replace("app.py", "+= 1", "+= 100"), alice.run("watch", "--once")
     bob.repo.worktree("beside").replace("app.py", "+= 2", "+= 200")
     sidecar = bob.watch()
     heard(bob, text="alice")
+    os.remove(cache_of(bob).path)
+    heard(bob, text='"alice" (checkout')
     sidecar.stop()
     assert "alice" not in (text := read(bob.repo)) and "beside" in text
 

@@ -1,0 +1,119 @@
+"""What a hook's call costs a coding agent, as a whole process: `python -m benchmarks.hooks`."""
+
+import compileall
+import json
+import os
+import platform
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from benchmarks.material import longest_modules, mark_line, medium, show
+from connectors.hooks.cache import Cache
+from connectors.links import Links
+from podmate.settings import SELF
+from schemas import signals
+from schemas.codec import convert
+from schemas.work import Changes, Report, Work
+from tests.agents.calling import call
+from tests.support.commands import wait_for
+from tests.support.crowd import send
+from tests.support.given import edit, hashed, reported
+from tests.support.servers import Server, Team
+
+RUNS = 30
+MEMBERS, FILES_EACH = 50, 400
+IDLE_SECONDS = 30
+
+_sessions = count()
+
+
+def measure(label, repo, home, expected, tool="Edit", before=lambda run: None, command=None, **given):
+    """Each call is of a new session, so none is spared the work of telling."""
+    walls, cpus = [], []
+    for run in range(RUNS + 1):
+        before(run)
+        sent = json.dumps(call(repo.root, tool, session=str(next(_sessions)), **given))
+        used, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        printed = subprocess.check_output(
+            command or [*SELF, "hook", "claude-code"],
+            input=sent,
+            text=True,
+            env=os.environ | {"PODMATE_HOME": str(home)},
+        )
+        walls.append(time.perf_counter() - started)
+        cpus.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(used[:2]))
+        assert expected in printed if expected else not printed, printed
+    show(f"{label} (CPU {1000 * median(cpus[1:]):.0f} ms)", walls[1:])
+
+
+def hooks(folder, repo):
+    for package in ("schemas", "connectors", "streams", "podmate"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=2)
+    origin, home = medium(folder, repo), folder / "home"
+    ours = origin.clone("ours").branch("ours")
+    shared, untouched = longest_modules(ours, 2)
+    measure("Python's start alone", ours, home, "", command=[sys.executable, "-c", ""])
+    measure("No sidecar, one worktree", ours, home, "", file_path=shared)
+    trees = [ours.worktree(f"tree{n}") for n in range(4)]
+    mark_line(trees[0], shared, 50, "theirs")
+    measure("No sidecar, five worktrees, a file that is the same in all", ours, home, "", file_path=untouched)
+    measure("  a file with work in it, unchanged since the last call", ours, home, "tree0", file_path=shared)
+
+    def changed(run):
+        mark_line(trees[0], shared, 50, run)
+
+    measure(
+        "  a file with work in it, changed since the last call", ours, home, "tree0", before=changed, file_path=shared
+    )
+    server = Server(folder)
+    team = Team(server.start(), folder)
+    try:
+        with_sidecar(team, team.join("bob", ours), team.join("alice", origin.clone("alice")), shared, untouched)
+    finally:
+        team.close()
+        server.stop()
+
+
+def with_sidecar(team, bob, alice, shared, untouched):
+    dry = json.loads(alice.run("watch", "--dry-run").stdout)
+    checkout = convert(dry["work"], Work).checkout
+    for number in range(MEMBERS):
+        files = tuple(edit(1, number, f"area{number}/m{n}.py") for n in range(FILES_EACH))
+        body = Report(hashed(number), 1, Work(checkout, Changes(files)))
+        send(team, [signals.Invited(f"member-{number}"), reported(f"member-{number}", body)])
+    mark_line(alice.repo, shared, 90, "hers")
+    alice.watch()
+    sidecar = psutil.Process(bob.watch().process.pid)
+    cache = Cache(str(Links(bob.home).folder(bob.repo.root / ".git")))
+    viewer = wait_for(lambda: cache.is_fresh("remote") and cache.viewer(str(bob.repo.root)))
+    wait_for(lambda: cache.remote(viewer, shared) and cache.remote(viewer, "area0/m0.py"))
+    label = f"Sidecar, {MEMBERS * FILES_EACH:,} changed files in the pod, a file with work in it"
+    measure(label, bob.repo, bob.home, "alice", file_path=shared)
+    measure("  a file with none", bob.repo, bob.home, "", file_path=untouched)
+    delays = []
+    for run in range(RUNS):
+        started = time.perf_counter()
+        alice.repo.write(f"new{run}.txt", "hers\n")
+        wait_for(lambda run=run: cache.remote(viewer, f"new{run}.txt"))
+        delays.append(time.perf_counter() - started)
+        # Or each save would come at the same point of the gateway's poll.
+        time.sleep(run % 5 / 10)
+    show("  from a teammate's save to the cache", delays)
+    before = sum(sidecar.cpu_times()[:2])
+    time.sleep(IDLE_SECONDS)
+    print(f"  the idle sidecar: {(sum(sidecar.cpu_times()[:2]) - before) / IDLE_SECONDS:.2%} of a core")
+    measure("  a web search", bob.repo, bob.home, "", "WebSearch", query="kubernetes ingress annotations")
+
+
+if __name__ == "__main__":
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory(prefix="podmate-bench-") as made:
+        hooks(Path(made).resolve(), None)
