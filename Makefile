@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# What a member runs. Checking it as Windows finds POSIX-only calls.
+LAPTOP := podmate/__main__.py $(patsubst %,podmate/commands/%.py,agents foresight member memory muting sharing tasks watching)
 
 .PHONY: setup demo test lint bench constraints
 
@@ -25,6 +27,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 $(LAPTOP)
 	$(BIN)/lint-imports
 	$(BIN)/python -m podmate.local.web lint
 

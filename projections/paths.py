@@ -149,5 +149,6 @@ def _clarity(path: RiskPath) -> tuple[object, ...]:
         bool(path.cards),
         path.is_open,
         newest,
+        bool(path.cards) and path.cards[-1]["to"] != [],
         path.subject.signature,
     )

@@ -7,14 +7,18 @@ import sys
 from contextlib import suppress
 
 import pytest
+from msgspec.structs import replace
 
 from projections import fold
 from schemas import signals
 from schemas.codec import decode, encode
 from schemas.events import Record
 from schemas.log import Cursor, advance
+from schemas.mutes import Scope
 from schemas.screens import Lead, Observation
 from schemas.tasks import TaskText
+from schemas.work import Changes, Parked, Work
+from streams.rules.continuity import key_of
 from streams.rules.decide import decide
 from streams.rules.decision import Undecidable
 from streams.rules.evolve import evolve
@@ -34,15 +38,18 @@ def history(seed, length=100):
         seconds += chance.choice([0, 1, 5, 40])
         if position < 6:
             pod, body = "pq"[position % 2], signals.Invited(MEMBERS[position // 2])
+        elif chance.random() < 0.1:
+            body = switch(chance, member)
         elif chance.random() < 0.3:
             body = screen_or_task(chance, ledger.pods[pod], member, f"{position:x}")
         elif roll < 0.75:
-            paths = chance.sample(["a.py", "b.py", "c.py"], chance.randint(0, 3))
-            files = [edit(chance.randint(1, 6), chance.random(), path, chance.choice([None, "f"])) for path in paths]
-            body = reported(member, report(max(position - chance.choice([0, 0, 0, 20]), 1), *files))
+            body = reported(member, some_report(chance, max(position - chance.choice([0, 0, 0, 20]), 1)))
         elif roll < 0.9 and cards:
             card = chance.choice(cards)
-            pod, body = card.pod, signals.Answered(member, card.id, chance.choice(["accepted", "dismissed"]))
+            pod, body = (
+                card.pod,
+                signals.Answered(member, card.id, chance.choice(["accepted", "dismissed"]), whole=roll < 0.8),
+            )
         elif roll < 0.91 and (owners := [*ledger.pods[pod].owners.values()]):
             body = signals.ForgetAsked(member, owners[0].lesson)
         elif roll < 0.94:
@@ -55,6 +62,30 @@ def history(seed, length=100):
             cards += decode(value, Record).interventions()
     assert cards
     return made
+
+
+def some_files(chance):
+    paths = chance.sample(["a.py", "b.py", "c.py"], chance.randint(0, 3))
+    return tuple(edit(chance.randint(1, 6), chance.randint(1, 9), path, chance.choice([None, "f"])) for path in paths)
+
+
+def some_report(chance, seq):
+    """From either of a member's two worktrees, now and then with work that is parked, on main or just landed."""
+    made = report(
+        seq, *some_files(chance), workspace=chance.choice(["laptop"] * 4 + ["agent"]), branch=chance.choice("xy")
+    )
+    checkout = replace(made.work.checkout, tip=chance.choice("abb"), release=chance.choice([None] * 9 + ["1.x"]))
+    main, landed, parked = (Changes(some_files(chance) if chance.random() < 0.3 else ()) for _ in range(3))
+    parked = (Parked("branch", replace(checkout, branch=chance.choice("xy")), parked),) if parked.files else ()
+    return replace(
+        made, work=None if chance.random() < 0.05 else Work(checkout, made.work.changes, main, parked, landed)
+    )
+
+
+def switch(chance, member):
+    scope, seconds = Scope(*chance.choice([("path", "a.py"), ("teammate", "bob")])), chance.choice([None, 30])
+    on = signals.MuteAsked(member, scope, seconds), signals.PauseAsked(member, 30)
+    return chance.choice([*on, signals.UnmuteAsked(member, scope.id_for(member)), signals.ResumeAsked(member)])
 
 
 def screen_or_task(chance, pod, member, request):
@@ -162,6 +193,18 @@ def test_an_episode_yields_one_intervention_for_each_severity(seed):
     log = decided(made := history(seed), range(len(made)))
     cards = [card for value in log for card in decode(value, Record).interventions()]
     assert len({(card.episode, card.severity) for card in cards}) == len({card.id for card in cards}) == len(cards)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_collision_ever_has_two_episodes_and_every_part_is_of_a_card_that_its_member_got(seed):
+    ledger, told = Ledger(), set()
+    for offset, value in enumerate(decided(made := history(seed, 300), range(len(made)))):
+        record = ledger.fold(offset, value)
+        keys = [key_of(episode.collision) for episode in ledger.pods[record.pod].episodes.values()]
+        assert len(set(keys)) == len(keys)
+        for card in record.interventions():
+            assert told >= set(card.part_of.items())
+            told |= {(member, card.id) for member in card.engineers if card.interrupts(member)}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
