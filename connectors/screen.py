@@ -18,6 +18,10 @@ def capturing(monitor: int) -> Iterator[Callable[[], Image.Image]]:
     if sys.platform == "linux" and os.environ.get("XDG_SESSION_TYPE") == "wayland":
         # Through XWayland a capture succeeds, and is black.
         raise PodmateError("Wayland lets no program capture the screen: share it from the page, or log in with X11.")
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        raise PodmateError(
+            "Cannot capture the screen, since DISPLAY is not set: run this on a desktop, or use --image."
+        )
     try:
         with mss.MSS() as screens:
             if not 1 <= monitor < len(screens.monitors):

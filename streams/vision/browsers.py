@@ -1,6 +1,7 @@
 """Browsers. All have an address near the top, alone in a row of buttons, and the page's title in a tab beside it."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from streams.vision import privacy
@@ -34,12 +35,20 @@ class Address(NamedTuple):
 
 
 def find_address(window: Window) -> Address | None:
+    found = _addresses(window)
+    first = next(found, None)
+    # A page without a title has its domain in its tab, above the real address.
+    if first and "/" not in first.url and (second := next(found, None)) and second.row == first.row + 1:
+        return second if first.url.lower() in second.url.lower() else first
+    return first
+
+
+def _addresses(window: Window) -> Iterator[Address]:
     for index, row in enumerate(window.rows[:5]):
         for box in sorted(row, key=lambda box: -box.width)[:2]:
-            is_placed = box.length > 2.5 and (_is_among_buttons(window, box) or _is_under_a_title(window, index))
+            is_placed = box.length > 2.5 and (_is_among_buttons(window, box) or _is_under_a_title(window, box, index))
             if is_placed and (url := address_in(window.screen.text(box))):
-                return Address(url, box, index)
-    return None
+                yield Address(url, box, index)
 
 
 def address_in(text: str) -> str | None:
@@ -112,9 +121,9 @@ def _is_among_buttons(window: Window, box: Box) -> bool:
     return not crowded and (len(buttons) >= 3 or sum(other.right <= box.left for other in buttons) >= 2)
 
 
-def _is_under_a_title(window: Window, row: int) -> bool:
-    """Buttons that are set close to the address are read as part of it, but a browser's name is as good a sign."""
-    return row in (1, 2) and any(map(is_browser_title, window.titles(1)))
+def _is_under_a_title(window: Window, box: Box, row: int) -> bool:
+    """Buttons close to the address are read as part of it. The slashes tell it from a tab called `Socket.IO`."""
+    return row in (1, 2) and any(map(is_browser_title, window.titles(1))) and "//" in window.screen.text(box)
 
 
 def _title(window: Window, address: Address) -> str:

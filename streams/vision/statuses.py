@@ -14,6 +14,8 @@ _POSITION = re.compile(
     re.IGNORECASE,
 )
 _MODE = re.compile(r"\b(NOR|INS|SEL|NORMAL|INSERT|VISUAL|REPLACE)\b")
+_LEADING_MODE = re.compile(r"\W*(NORMAL|INSERT(?! INTO)|VISUAL|[NIV](\.\.\.?|…))\s")
+"""As Vim's status plugins begin their line. In a narrow pane they shorten it, and draw the position with symbols."""
 _STATUS = re.compile(
     r"\b(All|Top|Bot|UTF-?8|utf-?8|unix|sel|[Ss]paces|Col(umn)?|col|Pos)\b|\d%|\d+L,\s?\d+[BC]|\[(\+|New|RO)\]"
 )
@@ -38,8 +40,9 @@ def find_statuses(window: Window) -> list[Mention]:
     ranked = []
     for row in (*window.rows[-4:][::-1], *bars[-3:]):
         for before, match, box, after in _files_in(window, row):
-            line, mode = cursor_line(after), _MODE.search(before[-30:])
-            if (line and (mode or _STATUS.search(after) or _RULER.match(after))) or _OPENED.match(after):
+            leads = len(before) < 40 and _LEADING_MODE.match(before)
+            line, mode = cursor_line(after), leads or _MODE.search(before[-30:])
+            if leads or (line and (mode or _STATUS.search(after) or _RULER.match(after))) or _OPENED.match(after):
                 unsaved = bool(re.match(r"\s?(\[\+\]|[+●•])", after) or re.search(r"\*\*", before[-16:]))
                 rank = bool(mode), (line or 0) > 1, screen.contrast(box)
                 folders = [step.split()[-1] for step in ARROW.split(before)[:-1] if step.strip()]
