@@ -1,6 +1,7 @@
 """The gateway's HTTP API, for a member's own machine. Every failure becomes one sentence with its fix."""
 
 import re
+import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event
@@ -73,6 +74,13 @@ def split_invite(url: str) -> tuple[str, str]:
     raise PodmateError("That is not an invite: paste the whole URL that `podmate invite` printed, ending in /join#...")
 
 
+def _trusted() -> ssl.SSLContext:
+    """The public authorities, this system's, and those in SSL_CERT_FILE."""
+    context = httpx.create_ssl_context(trust_env=False)
+    context.load_default_certs()
+    return context
+
+
 class Client:
     def __init__(self, server: str, token: str | None = None) -> None:
         self.server = server
@@ -88,11 +96,15 @@ class Client:
             headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {}),
             # The stream sends a keep-alive every ten seconds, and the gateway waits as long for Kafka.
             timeout=httpx.Timeout(25, connect=5),
+            verify=_trusted() if server.startswith("https:") else True,
             trust_env=httpx.URL(server).host not in ("localhost", "127.0.0.1", "::1"),
         )
 
     def join(self, invite: str, device_name: str) -> Membership:
         return self._parsed(self._call("POST", "/v1/join", JoinRequest(invite, device_name)), Membership)
+
+    def health(self) -> None:
+        self._parsed(self._call("GET", "/healthz"), dict[str, str])
 
     def sign_out(self) -> None:
         self._call("DELETE", "/v1/device")

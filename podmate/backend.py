@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shlex
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import NamedTuple, TypeVar
@@ -19,7 +20,13 @@ from schemas.errors import PodmateError
 
 T = TypeVar("T")
 
+_NOT_ALLOWED = (13, 18)
+
 MONGO_DOWN = "MongoDB did not answer: check that `podmate up` is running, or that PODMATE_MONGO is right."
+
+
+class Erasing(PodmateError):
+    """Nothing else may touch the log until it has finished."""
 
 
 class Backend(NamedTuple):
@@ -43,19 +50,29 @@ async def connect(servers: settings.Servers) -> AsyncIterator[Backend]:
     try:
         mongo = AsyncMongoClient[Document](servers.mongo, tz_aware=True, serverSelectionTimeoutMS=5_000)
     except (ConfigurationError, ValueError):
-        raise PodmateError("PODMATE_MONGO is not a MongoDB address: write it as mongodb://host:port.") from None
+        form = "mongodb://[user:password@]host:port, with the password percent-encoded"
+        raise PodmateError(f"PODMATE_MONGO is not a MongoDB address: write it as {form}.") from None
     try:
         async with mongo, Kafka.connect(servers.kafka, settings.partitions()) as kafka:
             yield Backend(kafka, mongo.podmate, Access(mongo.podmate_private))
     except ConnectionFailure as error:
         raise PodmateError(MONGO_DOWN) from error
     except OperationFailure as error:
-        raise PodmateError(f"MongoDB refused a request: {(error.details or {}).get('errmsg', error.code)}.") from error
+        cause = str((error.details or {}).get("errmsg", error.code)).rstrip(".")
+        hint = ": check the user and the password in PODMATE_MONGO" * (error.code in _NOT_ALLOWED)
+        raise PodmateError(f"MongoDB refused a request ({cause}){hint}.") from error
+
+
+async def refuse_while_erasing(private: Database) -> None:
+    if erasure := await private.erasure.find_one():
+        command = shlex.join(["podmate", "erase", erasure["pod"], *filter(None, [erasure["member"]])])
+        raise Erasing(f"An erasure is under way. If it was cut short, finish it by running `{command}` again.")
 
 
 def run(job: Callable[[Backend], Awaitable[T]]) -> T:
     async def connected() -> T:
         async with connect(find_servers()) as backend:
+            await refuse_while_erasing(backend.access.db)
             return await job(backend)
 
     # Its failures reach us as exceptions, and become one sentence.

@@ -22,6 +22,7 @@ _SECTIONS = {
         "check": _Listed("foresight", "Compare worktrees or checkouts now."),
         "backtest": _Listed("foresight", "Score Podmate on a repository's own history."),
         "eval": _Listed("evaluating", "Score a matcher or the screen reader on a labelled set."),
+        "doctor": _Listed("doctoring", "What is missing or unhealthy, and the fix."),
         "schema": _Listed("foresight", "Print a record's JSON Schema."),
     },
     "In a checkout": {
@@ -59,6 +60,7 @@ _SECTIONS = {
         "export": _Listed("history", "Print a pod's recording."),
         "replay": _Listed("history", "Play a recording into a new pod."),
         "rebuild": _Listed("history", "Rebuild MongoDB from the log."),
+        "erase": _Listed("erasing", "Remove a pod or a member from everything stored."),
         "room": _Listed("room", "Bridge a pod's LiveKit room: frames in, cards and speech out."),
         "worker": _Listed("serving", "Run one stage of a deployment."),
         "serve": _Listed("serving", "Run the gateway of a deployment."),

@@ -10,11 +10,20 @@ from schemas.errors import PodmateError
 from schemas.text import decode_text, listed
 
 FOLDERS = ("PODMATE_DATA", "PODMATE_CACHE", "PODMATE_HOME")
-PATHS = (*FOLDERS, "PODMATE_MODEL", "PODMATE_PIPER_VOICE")
+FILES = ("PODMATE_KAFKA_CA_FILE", "PODMATE_KAFKA_CERT_FILE", "PODMATE_KAFKA_KEY_FILE")
+PATHS = (*FOLDERS, *FILES, "PODMATE_MODEL", "PODMATE_PIPER_VOICE")
 KEYS = (
     *PATHS,
     "PODMATE_KAFKA",
+    "PODMATE_KAFKA_TLS",
+    "PODMATE_KAFKA_SASL",
+    "PODMATE_KAFKA_USERNAME",
+    "PODMATE_KAFKA_PASSWORD",
     "PODMATE_MONGO",
+    "PODMATE_LOG_FORMAT",
+    "PODMATE_LOG_LEVEL",
+    "PODMATE_METRICS_TOKEN",
+    "PODMATE_RATE_LIMIT",
     "PODMATE_PARTITIONS",
     "PODMATE_DEBUG",
     "PODMATE_GEMINI_CALLS_PER_MINUTE",
@@ -77,4 +86,4 @@ def _value(key: str, text: str, path: Path) -> str:
     """A backslash is never an escape, and `$` is never a variable."""
     if key in PATHS and os.sep == "/":
         text = text.replace("\\", "/")
-    return str(path.resolve().parent / Path(text).expanduser()) if key in FOLDERS and text else text
+    return str(path.resolve().parent / Path(text).expanduser()) if key in FOLDERS + FILES and text else text

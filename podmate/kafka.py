@@ -1,16 +1,17 @@
 """Kafka through aiokafka: the `Topics` that the stages are given, and the creation of those topics."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager, suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import murmur2
 
+from podmate.kafka_security import Security, from_environment
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.screens import Frame
@@ -20,24 +21,33 @@ from schemas.topics import CONFIGS, FRAMES, MAX_MESSAGE_BYTES, SIGNALS
 PATIENCE_SECONDS = 10
 
 
+class Message(NamedTuple):
+    key: bytes | None
+    value: bytes
+    timestamp: int | None = None
+
+
 class KafkaUnavailable(PodmateError):
     """Try again later. A send that ends in this may still arrive."""
 
 
 @asynccontextmanager
-async def _patiently(brokers: str) -> AsyncIterator[None]:
+async def _patiently(brokers: str, hint: str = "") -> AsyncIterator[None]:
     # The idempotent producer retries for ever, so the deadline has to be ours.
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             yield
     except (KafkaError, TimeoutError) as error:
         cause = type(error).__name__
-        raise KafkaUnavailable(f"Kafka at {brokers} did not answer ({cause}): check that it is running.") from error
+        raise KafkaUnavailable(
+            f"Kafka at {brokers} did not answer ({cause}): check that it is running{hint}."
+        ) from error
 
 
 class Kafka:
-    def __init__(self, brokers: str) -> None:
-        self.brokers = brokers
+    def __init__(self, brokers: str, security: Security | None = None) -> None:
+        self.brokers, self.security = brokers, security or Security()
+        self._client = {"bootstrap_servers": brokers, **self.security.options()}
         self.partitions = 0
         self._offsets = self.consumer()
         self._producer: Any = None
@@ -47,10 +57,12 @@ class Kafka:
     @asynccontextmanager
     async def connect(cls, brokers: str, partitions: int) -> AsyncIterator["Kafka"]:
         """Creates any missing topic. `partitions` counts only the first time."""
-        kafka = cls(brokers)
+        kafka = cls(brokers, from_environment())
+        # The client does not say which of these it was.
+        hint = ", and its certificate and the password" * (kafka.security != Security())
         try:
-            async with _patiently(brokers):
-                kafka.partitions = await _ensure_topics(brokers, partitions)
+            async with _patiently(brokers, hint), kafka.admin() as admin:
+                kafka.partitions = await _ensure_topics(admin, partitions)
                 await kafka._offsets.start()
                 await kafka._started_producer()
             yield kafka
@@ -60,7 +72,16 @@ class Kafka:
 
     def consumer(self, **options: object) -> Any:
         defaults = {"enable_auto_commit": False, "auto_offset_reset": "earliest"}
-        return AIOKafkaConsumer(bootstrap_servers=self.brokers, **defaults | options)
+        return AIOKafkaConsumer(**self._client, **defaults | options)
+
+    @asynccontextmanager
+    async def admin(self) -> AsyncIterator[Any]:
+        admin = AIOKafkaAdminClient(**self._client)
+        try:
+            await admin.start()
+            yield admin
+        finally:
+            await admin.close()
 
     def partition_of(self, pod: str) -> int:
         """The same choice as Kafka's own producer makes for this key."""
@@ -84,6 +105,19 @@ class Kafka:
                 await self._drop_producer()
                 raise
 
+    async def send_all(self, topic: str, partition: int, messages: Sequence[Message]) -> list[int]:
+        """In order, each with its own key and time. Returns their offsets once Kafka has them all."""
+        async with _patiently(self.brokers):
+            producer = await self._started_producer()
+            sent = [await producer.send(topic, one.value, one.key, partition, one.timestamp) for one in messages]
+            return [int(stored.offset) for stored in await asyncio.gather(*sent)]
+
+    async def ends(self, topic: str) -> list[int]:
+        async with _patiently(self.brokers):
+            everywhere = [TopicPartition(topic, partition) for partition in range(self.partitions)]
+            found = await self._offsets.end_offsets(everywhere)
+            return [int(found[where]) for where in everywhere]
+
     async def end(self, topic: str, partition: int) -> int:
         async with _patiently(self.brokers):
             where = TopicPartition(topic, partition)
@@ -92,6 +126,15 @@ class Kafka:
     async def read(
         self, topic: str, partition: int, start: int, stop: int | None = None
     ) -> AsyncGenerator[tuple[int, bytes], None]:
+        async with aclosing(self.batches(topic, partition, start, stop)) as batches:
+            async for batch in batches:
+                for message in batch:
+                    yield message.offset, message.value or b""
+
+    async def batches(
+        self, topic: str, partition: int, start: int, stop: int | None = None
+    ) -> AsyncGenerator[list[Any], None]:
+        """As `read`, but aiokafka's own records, a fetch at a time."""
         end = await self.end(topic, partition)
         stop = end if stop is None else min(stop, end)
         if start >= stop:
@@ -108,18 +151,14 @@ class Kafka:
                     while not messages and start < stop:
                         messages = (await consumer.getmany(timeout_ms=200)).get(where, [])
                         start = await consumer.position(where)
-                for message in messages:
-                    if message.offset < stop:
-                        yield message.offset, message.value or b""
+                yield [message for message in messages if message.offset < stop]
         finally:
             await consumer.stop()
 
     async def _started_producer(self) -> Any:
         async with self._starting:
             if self._producer is None:
-                producer = AIOKafkaProducer(
-                    bootstrap_servers=self.brokers, enable_idempotence=True, max_request_size=MAX_MESSAGE_BYTES
-                )
+                producer = AIOKafkaProducer(**self._client, enable_idempotence=True, max_request_size=MAX_MESSAGE_BYTES)
                 try:
                     await producer.start()
                 except BaseException:
@@ -135,23 +174,18 @@ class Kafka:
                 await asyncio.wait_for(producer.stop(), 2)
 
 
-async def _ensure_topics(brokers: str, partitions: int) -> int:
-    admin = AIOKafkaAdminClient(bootstrap_servers=brokers)
-    try:
-        await admin.start()
-        while True:
-            existing = [topic for topic in await admin.list_topics() if topic in CONFIGS]
-            described = await admin.describe_topics(existing) if existing else []
-            counts = {topic["topic"]: len(topic["partitions"]) for topic in described if topic["partitions"]}
-            if len(set(counts.values())) > 1:
-                raise PodmateError(f"Podmate's topics must all have the same number of partitions, but have {counts}.")
-            partitions = next(iter(counts.values()), partitions)
-            if len(counts) == len(CONFIGS):
-                return partitions
-            await _create(admin, [topic for topic in CONFIGS if topic not in counts], partitions)
-            await asyncio.sleep(0.1)
-    finally:
-        await admin.close()
+async def _ensure_topics(admin: Any, partitions: int) -> int:
+    while True:
+        existing = [topic for topic in await admin.list_topics() if topic in CONFIGS]
+        described = await admin.describe_topics(existing) if existing else []
+        counts = {topic["topic"]: len(topic["partitions"]) for topic in described if topic["partitions"]}
+        if len(set(counts.values())) > 1:
+            raise PodmateError(f"Podmate's topics must all have the same number of partitions, but have {counts}.")
+        partitions = next(iter(counts.values()), partitions)
+        if len(counts) == len(CONFIGS):
+            return partitions
+        await _create(admin, [topic for topic in CONFIGS if topic not in counts], partitions)
+        await asyncio.sleep(0.1)
 
 
 async def _create(admin: Any, topics: list[str], partitions: int) -> None:

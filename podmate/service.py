@@ -6,13 +6,15 @@ import os
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import cache, partial
+from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from threading import Timer
 from typing import TYPE_CHECKING
 
-from podmate import settings
-from podmate.backend import Backend, connect, find_servers
+from podmate import logs, settings
+from podmate.backend import Backend, Erasing, connect, find_servers
+from podmate.fleet import Pulse
 from podmate.kafka import Kafka
 from schemas.topics import EVENTS, FRAMES, SIGNALS
 
@@ -21,34 +23,32 @@ if TYPE_CHECKING:
 
 STAGES = ("decide", "publish", "project", "match", "vision")
 EXIT_SECONDS = 2
+TIDY_SECONDS = 10
 
 Job = Callable[[Backend, Callable[[], None]], Awaitable[None]]
 
 log = logging.getLogger("podmate")
 
 
-class _Sparingly(logging.Filter):
-    """While Kafka is away, its client logs the same few lines ten times a second."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.last: dict[tuple[str, int], float] = {}
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        origin = record.pathname, record.lineno
-        if record.name.startswith("aiokafka") and record.created - self.last.get(origin, 0) < 30:
-            return False
-        self.last[origin] = record.created
-        return True
+_pulse: ContextVar[Pulse] = ContextVar("pulse")
 
 
-def run_service(job: Job) -> None:
+def run_service(job: Job, name: str = "service") -> None:
     """Runs until SIGINT or SIGTERM. Any failure ends the process, for its supervisor to start a new one."""
-    handler = logging.StreamHandler()
-    handler.addFilter(_Sparingly())
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", handlers=[handler])
-    log.setLevel(logging.INFO)
-    servers = find_servers()
+    logs.start(name)
+    servers, is_ready = find_servers(), False
+
+    def ready() -> None:
+        nonlocal is_ready
+        if not is_ready:
+            is_ready = True
+            log.info("ready")
+            vouch()
+
+    def vouch() -> None:
+        """A container's health check looks at this file's age."""
+        if is_ready and (path := os.environ.get("PODMATE_READY_FILE")):
+            Path(path).touch()
 
     async def main() -> None:
         task, loop, code = asyncio.current_task(), asyncio.get_running_loop(), 0
@@ -56,27 +56,34 @@ def run_service(job: Job) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, task.cancel)
         async with connect(servers) as backend:
+            _pulse.set(pulse := Pulse(backend.access.db, name))
             try:
-                await job(backend, _ready)
-            except Exception:
+                await pulse.beat()
+                await _either(job(backend, ready), pulse.keep(vouch))
+            except Exception as error:
                 code = 2
-                log.exception("Stopping after a failure")
+                log.error("Stopping: %s", error, exc_info=not isinstance(error, Erasing))
                 raise
             finally:
                 # With Kafka gone, closing its clients can hang, and a process that hangs is never restarted.
                 deadline = Timer(EXIT_SECONDS, os._exit, [code])
                 deadline.daemon = True
                 deadline.start()
+                await pulse.end()
 
     with suppress(asyncio.CancelledError):
         asyncio.run(main())
 
 
-@cache
-def _ready() -> None:
-    log.info("ready")
-    if path := os.environ.get("PODMATE_READY_FILE"):
-        Path(path).touch()
+async def _either(*jobs: Awaitable[None]) -> None:
+    """Until the first ends. The others are cancelled, and given time to tidy up."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0].pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=TIDY_SECONDS)
 
 
 async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> None:
@@ -92,7 +99,9 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
 
     from streams.stage import run_agent
 
-    await run_agent(stage, kafka.brokers, settings.data_folder() / "faust", _stage(stage, kafka), on_ready)
+    running, folder = _stage(stage, kafka), settings.data_folder() / "faust"
+    _pulse.get().positions = running.positions
+    await run_agent(stage, kafka.brokers, folder, running, on_ready, kafka.security.options())
 
 
 def _stage(name: str, kafka: Kafka) -> "Stage":

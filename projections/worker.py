@@ -46,11 +46,17 @@ async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None
             messages, cursor = batches.get(where, []), cursors[where.partition]
             if where not in consumer.assignment():
                 continue
-            if messages and messages[0].offset == cursor.offset:
-                await project(db, where.partition, cursor, ((m.offset, m.value or b"") for m in messages))
-            elif messages or await consumer.position(where) != cursor.offset:
-                consumer.seek(where, cursor.offset)
+            start, read = cursor.offset, messages[0].offset if messages else await consumer.position(where)
+            if start == 0 < read:
+                # After an erasure, the log begins later.
+                start = (await consumer.beginning_offsets([where]))[where]
+            if where not in consumer.assignment():
+                continue
+            if messages and read == start:
                 if cursor.offset == 0:
                     await store.ensure_indexes(db)
+                await project(db, where.partition, cursor, ((m.offset, m.value or b"") for m in messages))
+            elif read != start:
+                consumer.seek(where, start)
         if consumer.assignment():
             on_ready()

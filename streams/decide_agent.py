@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError
+from schemas.log import Cursor
 from schemas.signals import Body, Signal, TimerDue
 from schemas.topics import EVENTS, SIGNALS, Topics
 from streams.rejections import Rejections
@@ -65,8 +66,11 @@ class Decider:
                     self.timers_sent[pod] = await self.topics.send(SIGNALS, self.partition, pod, signal)
 
     async def follow_log(self) -> None:
-        async for offset, value in self.topics.read(EVENTS, self.partition, self.ledger.cursor.offset):
+        end = await self.topics.end(EVENTS, self.partition)
+        async for offset, value in self.topics.read(EVENTS, self.partition, self.ledger.cursor.offset, end):
             self.ledger.fold(offset, value)
+        # An erasure can leave the log empty, and ending past 0.
+        self.ledger.cursor = Cursor(max(end, self.ledger.cursor.offset), self.ledger.cursor.head)
         self.next_offset = self.ledger.position + 1
         self.snapshots.offer(self.partition, self.ledger)
 

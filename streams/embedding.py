@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from schemas.errors import PodmateError
+from streams.usage import model_calls
 
 if TYPE_CHECKING:
     import numpy as np
@@ -72,6 +73,7 @@ class Embedder:
                 rows[text] = len(rows) if len(rows) < len(self._vectors) else rows.popitem(last=False)[1]
                 self._vectors[rows[text]] = vector
             self.embedded += len(new)
+            model_calls["text"] += len(new)
         return [rows[text] for text in texts]
 
 

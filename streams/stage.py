@@ -7,7 +7,7 @@ its own position. What Faust delivers again is skipped, and what it leaves out i
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any, Protocol
 
 import faust
 import mode
+from faust.auth import Credentials, SASLCredentials, SSLCredentials
 
 from schemas.topics import Topics
 
@@ -55,6 +56,9 @@ class Stage:
             if audit:
                 await self._catch_up(handler, partition, await self.topics.end(self.source, partition))
 
+    def positions(self) -> dict[int, int]:
+        return {partition: handler.next_offset for partition, handler in self.handlers.items()}
+
     async def _handler(self, partition: int) -> Handler:
         if partition not in self.handlers:
             self.handlers[partition] = await self.resume(self.topics, partition)
@@ -72,9 +76,19 @@ class Stage:
                     handler.next_offset = max(handler.next_offset, stop)
 
 
-async def run_agent(name: str, brokers: str, folder: Path, stage: Stage, on_ready: Callable[[], None]) -> None:
-    """Runs until cancelled. Raises on any failure, so that the process exits and a new one starts from the log."""
-    app = _app(name, brokers, folder)
+async def run_agent(
+    name: str,
+    brokers: str,
+    folder: Path,
+    stage: Stage,
+    on_ready: Callable[[], None],
+    security: Mapping[str, Any] | None = None,
+) -> None:
+    """Runs until cancelled. Raises on any failure, so that the process exits and a new one starts from the log.
+
+    `security` holds aiokafka's options for TLS and SASL.
+    """
+    app = _app(name, brokers, folder, _credentials(security or {}))
     topic = app.topic(stage.source, key_serializer="raw", value_serializer="raw", internal=False)
 
     @app.agent(topic, name=name)
@@ -105,10 +119,19 @@ async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> N
         await asyncio.sleep(TICK_SECONDS)
 
 
-def _app(name: str, brokers: str, folder: Path) -> faust.App:
+def _credentials(options: Mapping[str, Any]) -> Credentials | None:
+    tls = options.get("ssl_context")
+    if mechanism := options.get("sasl_mechanism"):
+        username, password = options["sasl_plain_username"], options["sasl_plain_password"]
+        return SASLCredentials(username=username, password=password, ssl_context=tls, mechanism=mechanism)
+    return SSLCredentials(tls) if tls else None
+
+
+def _app(name: str, brokers: str, folder: Path, credentials: Credentials | None) -> faust.App:
     return faust.App(
         f"podmate-{name}",
         broker=[f"kafka://{broker}" for broker in brokers.split(",")],
+        broker_credentials=credentials,
         # Faust makes this folder, though with no tables it stays empty.
         datadir=folder,
         loop=asyncio.get_running_loop(),

@@ -30,4 +30,5 @@ def a_number(context: click.Context, parameter: click.Parameter, value: float | 
 
 pod_name = _name(PodId, "up to 64 ASCII letters, digits, dots and dashes, starting with a letter or digit")
 pod_argument = click.argument("pod", callback=pod_name)
-member_argument = click.argument("member", callback=_name(MemberId, "up to 64 letters, digits, spaces and . @ + ' -"))
+member_name = _name(MemberId, "up to 64 letters, digits, spaces and . @ + ' -")
+member_argument = click.argument("member", callback=member_name)

@@ -18,12 +18,15 @@ def _pod_names(context: click.Context, parameter: click.Parameter, pods: tuple[s
 
 
 @click.command()
-@click.argument("pod", nargs=-1, required=True, callback=_pod_names)
-def room(pod: list[str]) -> None:
+@click.argument("pod", nargs=-1, callback=_pod_names)
+@click.option("--all", "every_pod", is_flag=True, help="Every pod but replays, new ones too.")
+def room(pod: list[str], every_pod: bool) -> None:
     """Join each POD's LiveKit rooms until Ctrl-C: read the shared screens, and deliver cards and speech.
 
     Needs LIVEKIT_URL, LIVEKIT_API_KEY and LIVEKIT_API_SECRET, as the gateway does.
     """
+    if bool(pod) == every_pod:
+        raise PodmateError("Give either the pods to serve, or --all.")
     livekit = configured()
     if livekit is None:
         raise PodmateError(f"No LiveKit is set up: set {listed(REQUIRED)}. Without one, `podmate screen` still works.")
@@ -43,7 +46,7 @@ def room(pod: list[str]) -> None:
             # Raised here, it would be logged as a crash.
             refusals.append(error)
 
-    run_service(job)
+    run_service(job, "room")
     if refusals:
         raise refusals[0]
 

@@ -50,7 +50,7 @@ def demo(then_exit: bool) -> int:
 @click.argument("stage", type=click.Choice(service.STAGES))
 def worker(stage: str) -> None:
     """Run one stage against PODMATE_KAFKA and PODMATE_MONGO. Several of one stage share its partitions."""
-    service.run_service(partial(service.work, stage))
+    service.run_service(partial(service.work, stage), stage)
 
 
 @click.command()
@@ -60,4 +60,4 @@ def serve(port: int, host: str, public_url: str | None) -> None:
     server.public_url(host, port, public_url)
     with server.listen(host, port) as listener:
         url = server.public_url(host, listener.getsockname()[1], public_url)
-        service.run_service(lambda backend, on_ready: server.serve(backend, listener, url, on_ready))
+        service.run_service(lambda backend, on_ready: server.serve(backend, listener, url, on_ready), "gateway")

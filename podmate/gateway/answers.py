@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from schemas.events import RequestAnswered, RequestRefused
+from schemas.events import Record, RequestAnswered, RequestRefused
 from schemas.log import Cursor, advance
 
 Reply = RequestAnswered | RequestRefused
@@ -23,8 +23,9 @@ class Answers:
         finally:
             del self._awaited[request]
 
-    def read(self, partition: int, offset: int, value: bytes) -> None:
+    def read(self, partition: int, offset: int, value: bytes) -> Record | None:
         self.cursors[partition], record = advance(self.cursors[partition], offset, value)
         for event in record.events if record else ():
             if isinstance(event, Reply) and (awaited := self._awaited.get(event.request)) and not awaited.done():
                 awaited.set_result(event)
+        return record

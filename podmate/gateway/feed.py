@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from aiokafka import TopicPartition
 from pymongo.errors import PyMongoError
@@ -16,6 +17,7 @@ from projections.store import load_cursors
 from schemas.codec import decode, encode
 from schemas.collisions import Intervention
 from schemas.errors import Undecodable
+from schemas.events import DeviceRevoked, Record
 from schemas.topics import EVENTS, INTERVENTIONS
 
 KEEP_ALIVE_SECONDS = 10.0
@@ -23,9 +25,10 @@ MAX_BACKLOG = 5_000
 
 
 class Feed:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, on_latency: Callable[[float], None] = lambda _: None) -> None:
+        self.on_latency, self.revoked = on_latency, set[str]()
         self.backend, self.closed, self.answers = backend, False, Answers()
-        self.listeners: defaultdict[str, set[asyncio.Queue[Intervention | None]]] = defaultdict(set)
+        self.listeners: defaultdict[str, dict[asyncio.Queue[Intervention | None], str]] = defaultdict(dict)
 
     async def run(self, on_listening: Callable[[], None]) -> None:
         kafka = self.backend.kafka
@@ -42,7 +45,8 @@ class Feed:
             on_listening()
             async for message in consumer:
                 if message.topic == EVENTS:
-                    self.answers.read(message.partition, message.offset, message.value or b"")
+                    if record := self.answers.read(message.partition, message.offset, message.value or b""):
+                        self._cut_off(record)
                 else:
                     with suppress(Undecodable):
                         self._offer(decode(message.value, Intervention))
@@ -53,7 +57,17 @@ class Feed:
             for queue in queues:
                 queue.put_nowait(None)
 
+    def _cut_off(self, record: Record) -> None:
+        """A stream checks its token before it sends anything. This ends it even if it has nothing to send."""
+        for event in record.events:
+            if isinstance(event, DeviceRevoked) and not record.replay:
+                self.revoked.add(event.device)
+                for queue, device in self.listeners.get(record.pod, {}).items():
+                    if device == event.device:
+                        queue.put_nowait(None)
+
     def _offer(self, intervention: Intervention) -> None:
+        self.on_latency((datetime.now(UTC) - intervention.at).total_seconds())
         for queue in self.listeners.get(intervention.pod, ()):
             # A listener this far behind finds the open ones in Mongo instead.
             if queue.qsize() < MAX_BACKLOG:
@@ -68,7 +82,7 @@ class Feed:
     async def stream(self, device: Device, token: str) -> AsyncIterator[bytes]:
         """The open interventions, then new ones. Ends when the token is revoked, before anything more is sent."""
         queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
-        self.listeners[device.pod].add(queue)
+        self.listeners[device.pod][queue] = device.id
         sent: set[str] = set()
         live, patience, db = None, 0.25, self.backend.db
         try:
@@ -91,4 +105,4 @@ class Feed:
             # The status line has gone out already. The client reconnects, and is told then.
             return
         finally:
-            self.listeners[device.pod].discard(queue)
+            del self.listeners[device.pod][queue]

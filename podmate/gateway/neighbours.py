@@ -46,7 +46,8 @@ async def _scopes(backend: Backend, device: Device) -> tuple[Scope, ...]:
 
 
 async def follow(request: Request) -> Response:
-    return event_stream(_updates(backend_of(request), await caller(request), token_of(request), request.app.state.feed))
+    device, feed = await caller(request), request.app.state.feed
+    return event_stream(request, device, _updates(backend_of(request), device, token_of(request), feed))
 
 
 async def _updates(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncIterator[bytes]:
@@ -54,7 +55,7 @@ async def _updates(backend: Backend, device: Device, token: str, feed: Feed) -> 
     sent: int | None = None
     sent_at = refreshed_at = 0.0
     with suppress(PyMongoError):
-        while not feed.closed:
+        while not feed.closed and device.id not in feed.revoked:
             position, now = await neighbours.position(backend.db, device.pod), time.monotonic()
             if position is None or position < (sent or 0):
                 return

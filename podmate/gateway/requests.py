@@ -9,6 +9,7 @@ from starlette.responses import Response, StreamingResponse
 
 from podmate.access import Device
 from podmate.backend import Backend
+from podmate.gateway.limits import Limits
 from projections import queries
 from projections.presence import is_paused
 from projections.records import Document
@@ -26,6 +27,16 @@ def backend_of(request: Request) -> Backend:
     return backend
 
 
+def limits_of(request: Request) -> Limits:
+    limits: Limits = request.app.state.limits
+    return limits
+
+
+def count_stranger(request: Request) -> None:
+    """Those with no good token share their address's allowance, which no member's requests draw on."""
+    limits_of(request).requests.count(f"from {request.client.host if request.client else ''}")
+
+
 def token_of(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
@@ -34,7 +45,9 @@ def token_of(request: Request) -> str:
 async def caller(request: Request) -> Device:
     """The pod and the member come from the token, and never from the request."""
     if device := await backend_of(request).access.authenticate(token_of(request)):
+        limits_of(request).requests.count(device.id)
         return device
+    count_stranger(request)
     message = "This device's token is missing, unknown or revoked: ask for a new invite and run `podmate join` again."
     raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
@@ -78,7 +91,8 @@ def json_response(value: object, status: int = 200, headers: dict[str, str] | No
     return Response(encode(value), status, {"Cache-Control": "no-store"} | (headers or {}), "application/json")
 
 
-def event_stream(events: AsyncIterator[bytes]) -> Response:
+def event_stream(request: Request, device: Device, events: AsyncIterator[bytes]) -> Response:
+    events = limits_of(request).stream(device.id, events)
     return StreamingResponse(events, 200, {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}, "text/event-stream")
 
 

@@ -5,14 +5,16 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from podmate.gateway import memory, neighbours
+from podmate.gateway import memory, metrics, neighbours
 from podmate.gateway.control import CONTROL_ROUTES
 from podmate.gateway.live import snapshots
+from podmate.gateway.openapi import document
 from podmate.gateway.requests import (
     NOT_PROJECTED,
     backend_of,
     body_of,
     caller,
+    count_stranger,
     event_stream,
     json_response,
     refuse_paused,
@@ -37,6 +39,10 @@ async def health(request: Request) -> Response:
     return json_response({"status": "ok"})
 
 
+async def openapi(request: Request) -> Response:
+    return json_response(document())
+
+
 async def schema(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in CATALOG:
@@ -45,6 +51,7 @@ async def schema(request: Request) -> Response:
 
 
 async def join(request: Request) -> Response:
+    count_stranger(request)
     body = await body_of(request, JoinRequest)
     if membership := await backend_of(request).access.redeem(body):
         return json_response(membership, 201)
@@ -94,17 +101,19 @@ async def status(request: Request) -> Response:
 
 
 async def interventions(request: Request) -> Response:
-    return event_stream(request.app.state.feed.stream(await caller(request), token_of(request)))
+    device = await caller(request)
+    return event_stream(request, device, request.app.state.feed.stream(device, token_of(request)))
 
 
 async def live(request: Request) -> Response:
-    return event_stream(
-        snapshots(backend_of(request), await caller(request), token_of(request), request.app.state.feed)
-    )
+    device, feed = await caller(request), request.app.state.feed
+    return event_stream(request, device, snapshots(backend_of(request), device, token_of(request), feed))
 
 
 ROUTES = [
     Route("/healthz", health),
+    Route("/metrics", metrics.scrape),
+    Route("/openapi.json", openapi),
     Route("/v1/schemas/{name}", schema),
     Route("/v1/join", join, methods=["POST"]),
     Route("/v1/device", sign_out, methods=["DELETE"]),

@@ -1,45 +1,23 @@
 """The routes for sharing a screen: as frames, or as what was read from them on the member's own machine."""
 
 import asyncio
-import time
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from podmate.gateway.requests import backend_of, body_of, bytes_of, json_response, sharer, writer
+from podmate.gateway.requests import backend_of, body_of, bytes_of, json_response, limits_of, sharer, writer
 from schemas.api import Acknowledged, ObservationRequest
 from schemas.screens import MAX_FRAME_BYTES
 from schemas.signals import Observed
 from streams.vision.pictures import BadFrame, as_jpeg, open_picture
 
-FRAMES_A_SECOND = 2
-BURST = 10
-
-
-class _Pace:
-    """Lets each device send a short burst of frames, and then a few a second."""
-
-    def __init__(self) -> None:
-        self._busy_until: dict[str, float] = {}
-
-    def allows(self, device: str) -> bool:
-        now = time.monotonic()
-        until = max(self._busy_until.get(device, 0), now) + 1 / FRAMES_A_SECOND
-        if allowed := until - now <= BURST / FRAMES_A_SECOND:
-            self._busy_until[device] = until
-        return allowed
-
-
-_pace = _Pace()
-
 
 async def frame(request: Request) -> Response:
     device = await sharer(request)
     data = await bytes_of(request, MAX_FRAME_BYTES)
-    if not _pace.allows(device.id):
-        raise HTTPException(429, f"Too many frames: the limit is {FRAMES_A_SECOND} a second.", {"Retry-After": "1"})
+    limits_of(request).frames.count(device.id)
     try:
         # Encoded again, so that the topic holds pixels and nothing else that the file carried.
         jpeg = await asyncio.to_thread(lambda: as_jpeg(open_picture(data)))

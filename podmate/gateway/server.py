@@ -17,6 +17,8 @@ from starlette.responses import Response
 
 from podmate.backend import MONGO_DOWN, Backend
 from podmate.gateway.feed import Feed
+from podmate.gateway.limits import Limits
+from podmate.gateway.metrics import Measured, Metrics
 from podmate.gateway.page import PAGE_ROUTES
 from podmate.gateway.requests import json_response
 from podmate.gateway.room import ROOM_ROUTES, find_rooms
@@ -73,11 +75,16 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     """Runs until cancelled, and then lets the requests under way finish."""
     errors = (HTTPException, ClientDisconnect, KafkaUnavailable, PyMongoError)
     app = Starlette(routes=[*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
-    app.state.backend, app.state.feed = backend, (feed := Feed(backend))
+    app.state.metrics, app.state.limits = (metrics := Metrics()), Limits()
+    app.state.backend, app.state.feed = backend, (feed := Feed(backend, metrics.nudge_seconds.observe))
+    # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
+    app.router.redirect_slashes = False
     app.state.rooms = find_rooms()
     await backend.access.announce(url)
     # No access log: nothing that a client sends, a misplaced token least of all, is written down.
-    config = uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        Measured(app, metrics), access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2
+    )
     server = _Server(config)
     http = asyncio.create_task(server.serve([listener]))
     try:

@@ -12,7 +12,7 @@ from typing import NoReturn
 from filelock import FileLock, Timeout
 
 from connectors.links import write_private
-from podmate import settings
+from podmate import kafka_security, settings
 from podmate.gateway.server import listen, public_url
 from podmate.local import servers
 from podmate.local.supervisor import Child, Supervisor, end_leftovers, identity
@@ -52,6 +52,7 @@ def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iter
     """Enters once everything is ready, and stops it all on the way out."""
     public_url(host, port, given_url)
     settings.partitions()
+    kafka_security.from_environment()
     with _exclusive(data):
         if earlier := settings.running(data):
             end_leftovers(process for name, process in earlier.processes.items() if name != "up")
@@ -76,6 +77,23 @@ def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iter
         finally:
             supervisor.stop()
             (data / "running.json").unlink(missing_ok=True)
+
+
+@contextmanager
+def stores_alone(data: Path) -> Iterator[Servers]:
+    """Kafka and Mongo on the data folder, with no worker or gateway. `podmate up` cannot start meanwhile."""
+    if not (data / "kafka").exists() and not (data / "mongo").exists():
+        raise PodmateError(f"{data} holds no Podmate data: set PODMATE_DATA, or PODMATE_KAFKA and PODMATE_MONGO.")
+    with _exclusive(data):
+        if earlier := settings.running(data):
+            end_leftovers(process for name, process in earlier.processes.items() if name != "up")
+        stores, addresses = _stores(data)
+        supervisor = Supervisor(data / "logs", lambda _: None)
+        try:
+            supervisor.start(stores)
+            yield addresses
+        finally:
+            supervisor.stop()
 
 
 def print_addresses(addresses: Servers) -> None:

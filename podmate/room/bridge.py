@@ -72,14 +72,21 @@ class Bridge:
 
 
 async def bridge(backend: Backend, livekit: LiveKit, pods: Sequence[str], on_ready: Callable[[], None]) -> None:
-    """Runs until cancelled, or raises `KeyRefused`."""
+    """Runs until cancelled, or raises `KeyRefused`. With no `pods`, it serves all that there are and will be."""
     # Its failures reach us as exceptions, and its own lines can quote a token.
     logging.getLogger("livekit").setLevel(logging.CRITICAL)
     speaker, admitted = Speaker(), asyncio.Event()
     try:
         async with asyncio.TaskGroup() as group:
-            for pod in pods:
+
+            def serve(pod: str) -> None:
                 group.create_task(Bridge(backend, livekit, pod, speaker).run(admitted.set))
+
+            for pod in pods:
+                serve(pod)
+            if not pods:
+                group.create_task(_for_every_pod(backend, serve))
+                on_ready()
             # A voice can take minutes to download, and that must not hold up the news of a wrong key.
             await admitted.wait()
             on_ready()
@@ -88,6 +95,16 @@ async def bridge(backend: Backend, livekit: LiveKit, pods: Sequence[str], on_rea
         if refusals := failures.subgroup(KeyRefused):
             raise _first(refusals) from None
         raise
+
+
+async def _for_every_pod(backend: Backend, serve: Callable[[str], None]) -> None:
+    served: set[str] = set()
+    while True:
+        with suppress(PyMongoError):
+            for pod in sorted({*await backend.db.pods.distinct("pod", {"replay": None})} - served):
+                served.add(pod)
+                serve(pod)
+        await asyncio.sleep(RETRY_SECONDS)
 
 
 def _first(error: Exception) -> Exception:

@@ -17,6 +17,7 @@ from msgspec import Struct
 from schemas.codec import decode
 from schemas.errors import Undecodable
 from schemas.screens import ScreenMode
+from streams.usage import model_calls
 from streams.vision import privacy
 from streams.vision.reading import NOTHING, PRIVATE, Reader, Reading
 
@@ -93,6 +94,7 @@ class GeminiReader:
         for attempt in range(1, _ATTEMPTS + 1):
             if not self._take_call():
                 return None
+            model_calls["gemini"] += 1
             try:
                 return decode(self._ask(picture), Answer)
             except Undecodable:

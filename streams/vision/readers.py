@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from schemas.errors import PodmateError
+from streams.usage import model_calls
 from streams.vision.gemini import GeminiReader, GeminiSettings
 from streams.vision.reading import Reader, Reading
 
@@ -19,6 +20,7 @@ class _LocalReader:
     def read(self, picture: "Image") -> Reading:
         from streams.vision.local import read_screen
 
+        model_calls["ocr"] += 1
         return read_screen(picture)
 
 

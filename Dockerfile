@@ -1,0 +1,18 @@
+# One image for the gateway and every worker. docker-compose.yml gives each its command.
+FROM python:3.11-slim-bookworm AS build
+WORKDIR /source
+COPY . .
+# This builds the page too, and installs Node for that.
+RUN pip wheel --no-deps --wheel-dir /wheel .
+
+FROM python:3.11-slim-bookworm
+# Without `transformers`, the same text model runs on onnxruntime, and the image is gigabytes smaller.
+ARG EXTRAS=room,voice,transformers
+COPY --from=build /wheel /source/constraints.txt /wheel/
+RUN pip install --no-cache-dir --constraint /wheel/constraints.txt "$(echo /wheel/*.whl)[${EXTRAS}]" \
+    && useradd --create-home podmate \
+    && install --directory --owner podmate /data /cache
+USER podmate
+WORKDIR /data
+ENV PODMATE_DATA=/data PODMATE_CACHE=/cache HF_HOME=/cache/models PODMATE_READY_FILE=/tmp/ready
+ENTRYPOINT ["podmate"]

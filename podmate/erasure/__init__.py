@@ -1,0 +1,1 @@
+"""`podmate erase`: removes a pod or a member from everything that is stored."""

@@ -1,0 +1,163 @@
+"""The steps of an erasure. Each can be repeated, and a mark in Mongo keeps everything else stopped until the last.
+
+1. Mark it, and wait for the gateways to step aside.
+2. Start new segments, so that no file on the broker's disk holds both an original and a copy. Append the copies.
+3. Note where the copies start. From here on, the originals are not needed.
+4. Delete the originals, the frames and the snapshots, and the private documents. Rebuild Mongo.
+"""
+
+import asyncio
+import re
+from contextlib import aclosing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from aiokafka import TopicPartition
+from aiokafka.admin import RecordsToDelete
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import KafkaError, for_code
+
+from podmate import fleet
+from podmate.backend import Backend, eventually, refuse_while_erasing
+from podmate.erasure.copying import COPIED, Copier, Target
+from podmate.kafka import Kafka, Message
+from projections.rebuild import rebuild
+from projections.records import Document
+from projections.store import Database
+from schemas.codec import decode, encode
+from schemas.errors import PodmateError, Undecodable
+from schemas.events import MemberAdded
+from schemas.log import Cursor, advance
+from schemas.text import listed
+from schemas.topics import CURSORS, EVENTS, FRAMES
+
+STEP_ASIDE = ("gateway", "room")
+_SET_FOR_THE_TOPIC = 1
+
+
+async def erase(backend: Backend, pod: str, member: str | None, snapshots: Path) -> int:
+    """Returns how many messages were removed."""
+    kafka, private = backend.kafka, backend.access.db
+    mark = await private.erasure.find_one({"pod": pod, "member": member}) or await _begin(backend, pod, member)
+    partition = kafka.partition_of(pod)
+    if not await eventually(lambda: _is_still(private), 3 * fleet.GONE_AFTER.total_seconds()):
+        raise PodmateError(f"Still running: {listed([*await fleet.running(private)])}. Stop that, and run this again.")
+
+    async def note(**fields: object) -> None:
+        mark.update(fields)
+        await private.erasure.update_one({"_id": mark["_id"]}, {"$set": fields})
+
+    try:
+        async with kafka.admin() as admin:
+            if "ends" not in mark:
+                ends = [[topic, await kafka.end(topic, partition)] for topic in COPIED]
+                await note(ends=ends, configs=[[topic, await _configs(admin, topic)] for topic in COPIED])
+            if "starts" not in mark:
+                await _new_segments(kafka, admin, partition, dict(mark["configs"]))
+                devices = tuple(one["id"] for one in await backend.access.devices(pod) if one["member"] == member)
+                copier = Copier(kafka, Target(pod, member, devices), dict(mark["ends"]))
+                await copier.copy()
+                cursor = copier.cursor_for(await _published(kafka, partition))
+                starts = [[topic, moved.start] for topic, moved in copier.moved.items()]
+                await note(
+                    starts=starts, cursor=encode(cursor), removed=sum(one.dropped for one in copier.moved.values())
+                )
+            await kafka.send(CURSORS, partition, "publish", mark["cursor"])
+            for topic, start in (*mark["starts"], (FRAMES, await kafka.end(FRAMES, partition))):
+                await admin.delete_records({TopicPartition(topic, partition): RecordsToDelete(start)})
+    except KafkaError as error:
+        fix = "see that this user may alter the topics' settings and delete records, and run it again"
+        raise PodmateError(f"Kafka refused a step of the erasure ({type(error).__name__}): {fix}.") from error
+    for pattern in (f"{partition}-*", f"*/{partition}-*"):
+        for path in snapshots.glob(pattern):
+            path.unlink(missing_ok=True)
+    await _forget(private, pod, member)
+    await rebuild(backend.db, kafka)
+    await private.erasure.delete_one({"_id": mark["_id"]})
+    return int(mark["removed"])
+
+
+async def _begin(backend: Backend, pod: str, member: str | None) -> Document:
+    private = backend.access.db
+    await refuse_while_erasing(private)
+    if not await _is_known(backend, pod, member):
+        raise PodmateError(
+            f"There is no {f'member called {member} in ' if member else ''}pod {pod}, so nothing was erased."
+        )
+    if (await fleet.running(private)).keys() - STEP_ASIDE:
+        # One that was killed has left its last beat behind.
+        since = datetime.now(UTC)
+        await asyncio.sleep(2 * fleet.BEAT_SECONDS)
+        if workers := sorted((await fleet.running(private, since)).keys() - STEP_ASIDE):
+            raise PodmateError(f"Stop the workers first: {listed(workers, 10)} still running. Nothing was erased.")
+    mark: Document = {"_id": "erasure", "pod": pod, "member": member}
+    await private.erasure.insert_one(mark)
+    return mark
+
+
+async def _is_still(private: Database) -> bool:
+    return not await fleet.running(private)
+
+
+async def _is_known(backend: Backend, pod: str, member: str | None) -> bool:
+    """By the log, which Mongo may be behind, or by an invite that was never decided."""
+    if await backend.access.db.invites.find_one({"pod": pod} | ({"member": member} if member else {})):
+        return True
+    cursor = Cursor()
+    async with aclosing(backend.kafka.read(EVENTS, backend.kafka.partition_of(pod), 0)) as log:
+        async for offset, value in log:
+            cursor, record = advance(cursor, offset, value)
+            if record and record.pod == pod and (not member or MemberAdded(member) in record.events):
+                return True
+    return False
+
+
+async def _published(kafka: Kafka, partition: int) -> Cursor:
+    cursors = [Cursor()]
+    async for _, value in kafka.read(CURSORS, partition, 0):
+        with suppress(Undecodable):
+            cursors.append(decode(value, Cursor))
+    return max(cursors, key=lambda cursor: cursor.offset)
+
+
+async def _configs(admin: Any, topic: str) -> list[list[str]]:
+    """Those set for the topic itself. Kafka's older way to alter one replaces them all."""
+    (response,) = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, topic)])
+    code, *_, entries = response.resources[0]
+    if code:
+        raise for_code(code)
+    return [[name, value] for name, value, _, source, *_ in entries if source == _SET_FOR_THE_TOPIC]
+
+
+async def _new_segments(kafka: Kafka, admin: Any, partition: int, configs: dict[str, Any]) -> None:
+    async def alter(extra: dict[str, str]) -> None:
+        changed = [ConfigResource(ConfigResourceType.TOPIC, topic, dict(own) | extra) for topic, own in configs.items()]
+        for response in await admin.alter_configs(changed):
+            if code := max(code for code, *_ in response.resources):
+                raise for_code(code)
+        # A broker hears of it a moment after the controller has answered.
+        await asyncio.sleep(1)
+
+    at_once = {"file.delete.delay.ms": "0"}
+    await alter(at_once | {"segment.ms": "1"})
+    for topic in configs:
+        await kafka.send_all(topic, partition, [Message(None, b"")])
+    await alter(at_once)
+
+
+async def _forget(private: Database, pod: str, member: str | None) -> None:
+    """A private document has the pod in a field, or at the start of its id."""
+    if member:
+        names = "|".join(map(re.escape, (member, member.casefold())))
+        where: list[Document] = [{"pod": pod, field: member} for field in ("member", "by", "engineers")]
+        where += [
+            {"_id": {"$regex": f"^{re.escape(pod)}/({names})(/|$)"}},
+            {"_id": {"$regex": f"^{re.escape(pod)}/"}, "by": member},
+        ]
+    else:
+        where = [{"pod": pod}, {"_id": {"$regex": f"^{re.escape(pod)}/"}}]
+        for name in ("keys", "bridges"):
+            await private[name].delete_one({"_id": pod})
+    for name in sorted({*await private.list_collection_names()} - {"erasure", "processes"}):
+        await private[name].delete_many({"$or": where})

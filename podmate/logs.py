@@ -1,0 +1,64 @@
+"""A service's log: one JSON object a line, or plain lines at a terminal."""
+
+import json
+import logging
+import os
+import sys
+from datetime import UTC, datetime
+
+from schemas.errors import PodmateError
+from schemas.text import printable
+
+LEVELS = ("debug", "info", "warning", "error")
+
+
+class _Sparingly(logging.Filter):
+    """While Kafka is away, its client logs the same few lines ten times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.last: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        origin = record.pathname, record.lineno
+        if record.name.startswith("aiokafka") and record.created - self.last.get(origin, 0) < 30:
+            return False
+        self.last[origin] = record.created
+        return True
+
+
+class _Json(logging.Formatter):
+    def __init__(self, service: str) -> None:
+        super().__init__()
+        self.service = service
+
+    def format(self, record: logging.LogRecord) -> str:
+        at = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        fields = {"at": at, "level": record.levelname.lower(), "service": self.service, "logger": record.name}
+        fields["message"] = record.getMessage()
+        if record.exc_info:
+            fields["error"] = self.formatException(record.exc_info)
+        return json.dumps(fields)
+
+
+class _Plain(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(printable, super().format(record).split("\n")))
+
+
+def start(service: str) -> None:
+    """The level is for our own lines. A library's below `warning` can hold what members sent."""
+    shape = os.environ.get("PODMATE_LOG_FORMAT") or ("text" if sys.stderr.isatty() else "json")
+    level = (os.environ.get("PODMATE_LOG_LEVEL") or "info").lower()
+    if shape not in ("json", "text") or level not in LEVELS:
+        raise PodmateError(
+            f"PODMATE_LOG_FORMAT must be json or text, and PODMATE_LOG_LEVEL one of {', '.join(LEVELS)}."
+        )
+    handler = logging.StreamHandler()
+    handler.addFilter(_Sparingly())
+    handler.setFormatter(
+        _Json(service) if shape == "json" else _Plain("%(asctime)s %(levelname)s %(name)s: %(message)s")
+    )
+    logging.basicConfig(handlers=[handler])
+    logging.captureWarnings(True)
+    logging.getLogger("podmate").setLevel(level.upper())
