@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from connectors.client import Client
 from connectors.git.personal import PersonalFiles
@@ -120,7 +120,8 @@ def join_repository(common_dir: Path, server: str, code: str) -> Membership:
             with suppress(PodmateError):
                 replaced.leave()
         if earlier is None or replaced:
-            Pause(links.folder(common_dir)).forget()
+            # A pause is for the whole machine, and so for a repository that joins during it.
+            Pause(links.folder(common_dir)).follow(next((one.pause for one in all_joined() if one.pause.is_on()), None))
         links.save(Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership))
     return membership
 
@@ -139,6 +140,17 @@ def find_joined() -> Joined | None:
 def all_joined() -> list[Joined]:
     links = Links(home_folder())
     return [Joined(link, links) for link in links.all()]
+
+
+def all_lock(links: Links) -> BaseFileLock:
+    """Held by `podmate watch --all`."""
+    return FileLock(links.home / "watch-all.lock")
+
+
+def is_watching_all() -> bool:
+    with suppress(Timeout), all_lock(Links(home_folder())).acquire(blocking=False):
+        return False
+    return True
 
 
 def joined() -> Joined:

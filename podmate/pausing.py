@@ -46,8 +46,8 @@ class Pause:
     def end(self) -> None:
         write_private(self._path, encode(_Flag(0)))
 
-    def forget(self) -> None:
-        self._path.unlink(missing_ok=True)
+    def follow(self, other: "Pause | None") -> None:
+        write_private(self._path, encode(_Flag(other._flag().until if other else 0)))
 
     def _flag(self) -> _Flag:
         """One that cannot be read means paused."""

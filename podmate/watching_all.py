@@ -4,11 +4,11 @@ import logging
 import time
 from threading import Event, Thread
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from connectors.client import SignedOut
 from connectors.links import Link, Links
-from podmate.joined import AlreadyWatched, Joined
+from podmate.joined import AlreadyWatched, Joined, all_lock
 from podmate.nudging import Showing
 from podmate.terminal import warn
 from podmate.watching import watch
@@ -48,7 +48,7 @@ class _Watcher(Thread):
 def watch_all(links: Links, stop: Event, how: Showing) -> None:
     links.home.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
-        lock = FileLock(links.home / "watch-all.lock").acquire(blocking=False)
+        lock = all_lock(links).acquire(LOOK_SECONDS)
     except Timeout:
         raise PodmateError("`podmate watch --all` is already running on this machine.") from None
     watchers: dict[Link, _Watcher] = {}

@@ -131,7 +131,7 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield Change("interventions", event.intervention, lambda raised: _answered(raised, event))
         case e.InterventionRaised() | e.InterventionQuieted():
             yield amend("collisions", event.episode, serious=True)
-        case e.DeviceRevoked() | e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
+        case e.DeviceRevoked() | e.EditsLeft() | e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
             pass
         case _:
             assert_never(event)
@@ -181,7 +181,9 @@ def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document |
         fields |= {name: getattr(checkout, name) for name in ("branch", "head", "base", "target", "tip", "operation")}
         fields |= {"checkout": checkout.name, "notes": list(checkout.notes)}
         fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0], "marks": list(checkout.repo.marks)}
-        fields |= {"fetched_at": _to_milliseconds(checkout.fetched_at), "foreign": list(checkout.foreign)}
+        # With any commit of its own among them, a file's last commit does not say whose its changes are.
+        foreign = checkout.foreign if len(checkout.foreign) == len(checkout.commits) else ()
+        fields |= {"fetched_at": _to_milliseconds(checkout.fetched_at), "foreign": list(foreign)}
     elif not state:
         return None
     return fields | {"changed_files": sorted(paths), "file_count": len(paths)}

@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from schemas.collisions import Action, Answer, Card, Collision, Intervention, Severity
-from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq
+from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq, Text
 from schemas.lessons import LessonKind, Subject
 from schemas.mutes import Scope, Seconds
 from schemas.screens import Leads, Observation, Origin
@@ -141,12 +141,16 @@ class RequestRefused(_Event, frozen=True, tag="request_refused"):
 
 
 class EpisodeOpened(_Event, frozen=True, tag="episode_opened"):
-    """`follows`: a worse episode eased into this one. Its members then know of it already, up to `told`."""
+    """`follows`: a worse episode eased into this one. Its members then know of it already, up to `told`.
+
+    `earlier` are other branches of the same workspaces that they were told collide in this file.
+    """
 
     episode: Digest
     collision: Collision
     told: Severity | None = None
     follows: bool = False
+    earlier: tuple[Text, ...] = ()
 
 
 class CollisionChanged(_Event, frozen=True, tag="collision_changed"):
@@ -171,6 +175,15 @@ class CollisionLanded(_Event, frozen=True, tag="collision_landed"):
     collision: Collision
     changes: Changes | None = None
     tip: Digest = ""
+
+
+class EditsLeft(_Event, frozen=True, tag="edits_left"):
+    """The other side of `member`'s conflict has gone, perhaps to the main branch. `edits` are its keyed hashes."""
+
+    intervention: Digest
+    member: MemberId
+    path: Text
+    edits: tuple[Digest, ...]
 
 
 class EpisodeClosed(_Event, frozen=True, tag="episode_closed"):
@@ -287,6 +300,7 @@ Event = (
     | CollisionChanged
     | CollisionCleared
     | CollisionLanded
+    | EditsLeft
     | EpisodeClosed
     | InterventionRaised
     | InterventionRevised

@@ -81,7 +81,9 @@ class Arrivals:
         kept = tuple(file for file in landed.files if not any(map(reader.config.ignores, (file.path, file.origin))))
         return landed if len(kept) == len(landed.files) else Changes(kept)
 
-    def forget(self) -> None:
+    def hand_over(self, heir: "Arrivals") -> None:
+        """For a worktree that was removed, as one often is right after its merge was pulled."""
+        heir._memory = replace(heir._memory, position=("", ""), worked=self._memory.worked | heir._memory.worked)
         if self._path:
             self._path.unlink(missing_ok=True)
 

@@ -1,6 +1,7 @@
 """`.podmate.toml`: a repository's long-lived branches, quiet and unreported paths, and whether hooks deny edits."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -56,9 +57,12 @@ class RepoConfig(NamedTuple):
 
 def read_config(root: Path) -> RepoConfig:
     """Raises rather than guess: a broken `ignore` list must not send the paths that it was meant to keep."""
-    path = root / FILE_NAME
+    return parse_config(root / FILE_NAME, (root / FILE_NAME).read_bytes)
+
+
+def parse_config(path: Path, read: Callable[[], bytes]) -> RepoConfig:
     try:
-        text = re.sub("\r\n?", "\n", decode_text(path.read_bytes()))
+        text = re.sub("\r\n?", "\n", decode_text(read()))
         import tomllib
 
         table = tomllib.loads(text)
@@ -85,10 +89,15 @@ def _patterns(path: Path, key: str, value: object) -> tuple[str, ...]:
     return checked_patterns(items, f"`{key}` in {path}")
 
 
+def with_slashes(pattern: str) -> str:
+    """A backslash is Windows's separator, unless the pattern has an escape that no path would have."""
+    return pattern if re.search(r"\\[] ]|^\\[#!]", pattern) else pattern.replace("\\", "/")
+
+
 def checked_patterns(items: list[str], where: str) -> tuple[str, ...]:
     if odd := next((item for item in items if not item.isprintable()), None):
         raise PodmateError(f"{where} holds {odd!r}: write paths with / in place of \\.")
-    patterns = tuple(normalize("NFC", item).strip().replace("\\", "/").removeprefix("./") for item in items)
+    patterns = tuple(with_slashes(normalize("NFC", item).strip()).removeprefix("./") for item in items)
     try:
         if patterns:
             _spec(patterns)

@@ -1,5 +1,6 @@
 """The files in which a worktree differs from its base: committed, staged, unstaged or untracked alike."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -58,8 +59,7 @@ class Listing:
         """Look again at these files and folders, or at everything."""
         if self.fixed:
             found = entries.between(self.git, self.base, self.fixed.tree)
-            loose = entries.commit_entries(self.git, [self.fixed.untracked] if self.fixed.untracked else [], [])
-            self._store({entry.path: entry for _, entry in loose if not _SCRATCH.search(entry.path)} | found)
+            self._store((self._stashed_loose(self.fixed.untracked) if self.fixed.untracked else {}) | found)
             return
         if self.head and not self.index.exists():
             # Nothing is checked out yet, and git would list every file as deleted.
@@ -86,6 +86,14 @@ class Listing:
             if mode := mode_on_disk(self.git.folder / path, self.executable_counts):
                 found[path] = Entry(found[path].old if path in found else None, Version(path, mode, ""))
         self._store(found)
+
+    def _stashed_loose(self, commit: str) -> dict[str, Entry]:
+        """`git stash --all` takes ignored files too, and those are where secrets are kept."""
+        listed = (entry for _, entry in entries.commit_entries(self.git, [commit], []))
+        found = {f"./{entry.path}": entry for entry in listed if not _SCRATCH.search(entry.path)}
+        asking, stdin = Git(self.git.folder, env={"GIT_LITERAL_PATHSPECS": "0"}), os.fsencode("\0".join([*found, ""]))
+        ignored = set(asking.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=stdin, ok=(0, 1)))
+        return {entry.path: entry for name, entry in found.items() if name not in ignored}
 
     def _is_plain_edit(self, path: str) -> bool:
         new = self.entries[path].new if path in self.entries and not self.operation else None

@@ -5,9 +5,10 @@ like any other. Only with no remote copy does the local one count.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def find_mainline(
     patterns: tuple[str, ...],
     head: str | None,
     chosen: str | None = None,
-    hints: Callable[[], list[str]] = list,
+    hints: Callable[[], Iterable[str]] = list,
 ) -> Mainline | None:
     """The `chosen` branch if it exists, or else the long-lived one that `head` is fewest commits ahead of.
 
@@ -83,11 +84,11 @@ def _default(refs: Refs, common_dir: Path, config: dict[str, str]) -> str | None
     return next(founding, local[0] if len(local) == 1 and not remote else None)
 
 
-def _nearest(git: Git, refs: Refs, names: list[str], head: str, hints: Callable[[], list[str]]) -> str:
+def _nearest(git: Git, refs: Refs, names: list[str], head: str, hints: Callable[[], Iterable[str]]) -> str:
     def ahead(name: str) -> list[str]:
         return git.lines("rev-list", "--topo-order", head, "--not", *refs.copies(name), "--")
 
-    own, hinted = ahead(names[0]), [name for name in map(refs.bare, hints()) if name in names]
+    own, hinted = ahead(names[0]), [*islice((name for name in map(refs.bare, hints()) if name in names), 1)]
     nearer = []
     if own:
         # A repository may have hundreds of them, and one can only be nearer if it has the oldest of these commits.

@@ -6,15 +6,17 @@ first worktree takes those that no reflog accounts for, as when an agent's workt
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from time import time
 
 from msgspec.structs import replace
 
 from connectors.git import reflogs
-from connectors.git.command import GitFailed
+from connectors.git.config import FILE_NAME, parse_config
 from connectors.git.history import SHORT
 from connectors.git.listing import Fixed
 from connectors.git.reader import Reader, fitting
+from schemas.errors import PodmateError
 from schemas.fields import MAX_BODY_BYTES
 from schemas.work import MAX_PARKED, Changes, Parked
 
@@ -92,13 +94,14 @@ def _parked(reader: Reader, fixed: Fixed) -> Parked | None:
     """None where nothing in it is unmerged work of one's own, or it cannot be read."""
     is_stash = fixed.tree != fixed.head
     try:
-        other = Reader(reader.location, reader.keyed, reader.checkout.repo, reader.common, reader.personal, fixed)
+        personal = reader.personal._replace(ignore=(*reader.personal.ignore, *_own_ignores(reader, fixed)))
+        other = Reader(reader.location, reader.keyed, reader.checkout.repo, reader.common, personal, fixed)
         checkout = other.checkout
         if not is_stash and len(checkout.foreign) == len(checkout.commits):
             return None
         wanted = {job.entry.path for job in other.outline()[0][:MAX_FILES]}
         work = other.work(lambda job: job.entry.path in wanted)
-    except GitFailed:
+    except PodmateError:
         return None
     # What a stash has of its branch's commits is reported with the branch.
     files = fitting([file for file in work.changes.files if not (is_stash and file.commit)], MAX_BYTES)
@@ -107,3 +110,11 @@ def _parked(reader: Reader, fixed: Fixed) -> Parked | None:
     main = Changes(fitting(work.main.files, MAX_BYTES // 2), work.main.moved_dirs)
     checkout = replace(checkout, fetched_at=None, notes=())
     return Parked("stash" if is_stash else "branch", checkout, Changes(files, work.changes.moved_dirs), main)
+
+
+def _own_ignores(reader: Reader, fixed: Fixed) -> Iterator[tuple[str, ...]]:
+    """What was never reported while it was checked out is not reported now."""
+    for commit in filter(None, (fixed.tree, fixed.untracked)):
+        data = reader.git.run("cat-file", "blob", f"{commit}:{FILE_NAME}", ok=(0, 128))
+        if patterns := parse_config(Path(FILE_NAME), data.__bytes__).ignore:
+            yield patterns

@@ -1,7 +1,7 @@
 """Reads one worktree's work: everything in it that has not reached the main branch."""
 
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import Any, cast
 
@@ -60,9 +60,10 @@ class Reader:
             head, branch = operation.head, operation.branch
         history = cache(lambda: reflogs.own_steps(git, branch))
 
-        def hints() -> list[str]:
-            names = (branch, settings.get(f"branch.{branch}.merge"), branch and reflogs.started_from(history(), branch))
-            return [name for name in names if name]
+        def hints() -> Iterator[str]:
+            if branch:
+                yield from (branch, settings.get(f"branch.{branch}.merge", branch))
+                yield from reflogs.forebears(git, history(), branch)
 
         chosen = personal.target_for(location.root, branch)
         main = find_mainline(git, refs, location.common_dir, settings, self.config.branches, head, chosen, hints)

@@ -1,12 +1,14 @@
 """What git's reflogs say of a branch: which commits were made here, where it started, and when it was left."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from connectors.git.command import Git, GitFailed
 
 MAX_ENTRIES = 2_000
+MAX_FOREBEARS = 5
 
 _LINE = re.compile(r"(\w+) (.+?)@\{(\d+)\} ?(.*)")
 _MOVED = re.compile(r"checkout: moving from (\S+) to (\S+)")
@@ -48,8 +50,16 @@ def own_steps(git: Git, branch: str | None) -> list[Step]:
     return steps(git, "HEAD", *([f"refs/heads/{branch}"] if branch else []))
 
 
-def started_from(history: list[Step], branch: str) -> str | None:
-    """The name of what a branch was created from, as it was typed."""
+def forebears(git: Git, history: list[Step], branch: str) -> Iterator[str]:
+    """The name of what a branch was created from, as it was typed, then of what that was, and so on."""
+    for _ in range(MAX_FOREBEARS):
+        if not (start := _started_from(history, branch)):
+            return
+        yield start
+        branch, history = start, own_steps(git, start)
+
+
+def _started_from(history: list[Step], branch: str) -> str | None:
     created = next((step for step in history if step.message.startswith("branch: Created from ")), None)
     start = created and created.message.removeprefix("branch: Created from ")
     if created and start == "HEAD":

@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
@@ -12,12 +13,13 @@ import watchfiles
 from msgspec.structs import replace
 
 from connectors.git.arrivals import Arrivals
+from connectors.git.config import RepoConfig
 from connectors.git.follower import Follower
 from connectors.git.keys import Keyed
 from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.repository import worktrees
 from schemas.errors import PodmateError
-from schemas.work import Work
+from schemas.work import Changes, Work
 
 log = logging.getLogger(__name__)
 
@@ -146,12 +148,13 @@ class Sidecar:
             return
         self.problems.pop(self.common_dir, None)
         if roots != list(self.followers):
-            for root in self.followers.keys() - roots:
-                self.followers[root].arrivals.forget()
+            removed = [follower for root, follower in self.followers.items() if root not in roots]
             self.followers = {root: self.followers.get(root) or self._follower(root) for root in roots}
             # The first worktree takes over the branch of one that was removed.
             for root in roots[:1]:
                 self.followers[root].forget()
+                for follower in removed:
+                    follower.arrivals.hand_over(self.followers[root].arrivals)
             self.work = {root: self.work.get(root) for root in roots}
             self.on_work(self.work)
 
@@ -175,7 +178,7 @@ class Sidecar:
             if not isinstance(error, PodmateError | OSError):
                 log.exception("Unexpected failure in %s", root)
             self._problem(root, str(error))
-            return last and replace(last, checkout=replace(last.checkout, notes=(_UNREADABLE,)))
+            return last and self._as_far_as_shared(replace(last, checkout=replace(last.checkout, notes=(_UNREADABLE,))))
         if work:
             self.problems.pop(root, None)
             for note in work.checkout.notes:
@@ -183,6 +186,19 @@ class Sidecar:
                 if not last or note[:5] not in {old[:5] for old in last.checkout.notes}:
                     self.on_notice(f"{root.name}: {note}")
         return work
+
+    def _as_far_as_shared(self, last: Work) -> Work:
+        """A path that is made private is withdrawn, even while nothing else can be read."""
+        with suppress(PodmateError, OSError):
+            ignores = RepoConfig(private=self.personal.read().ignore if self.personal else ()).ignores
+
+            def kept(changes: Changes) -> Changes:
+                files = tuple(file for file in changes.files if not (ignores(file.path) or ignores(file.origin)))
+                return changes if files == changes.files else Changes(files)
+
+            parked = tuple(replace(one, changes=kept(one.changes), main=kept(one.main)) for one in last.parked)
+            return Work(last.checkout, kept(last.changes), kept(last.main), parked, kept(last.landed))
+        return last
 
     def _problem(self, where: Path, text: str) -> None:
         if self.problems.get(where) != text:

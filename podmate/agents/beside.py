@@ -10,6 +10,7 @@ from podmate.checking import check_beside
 from schemas.fields import MAX_SYMBOLS
 from schemas.work import spans, symbol_name
 from streams.rules.collisions import MAX_SPANS, Workspace, between
+from streams.rules.lines import is_borrowed
 from streams.rules.reviews import Reviews
 
 
@@ -43,7 +44,7 @@ def seen_from(ours: Workspace, theirs: Workspace, root: str) -> list[Neighbour]:
         )
         for file in theirs.footprint.apart_from(ours.footprint).changes.files
         if file.status != "undone"
-        and file.commit not in borrowed(theirs)
+        and not is_borrowed(file, (), borrowed(theirs))
         and (mine.get(file.path) != file.digest or file.path in conflicts)
     ]
 

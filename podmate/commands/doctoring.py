@@ -20,7 +20,7 @@ _COLOURS = {"ok": None, "note": "yellow", "problem": "red"}
 @click.command()
 @json_option
 def doctor(as_json: bool) -> int:
-    """Check this machine, its joined repositories and its server, and say how to fix what is wrong. 1 if anything is."""
+    """Check this machine, its joined repositories and its server. Says how to fix each problem, and exits with 1."""
     problems = 0
     for finding in _findings():
         problems += finding.status == "problem"

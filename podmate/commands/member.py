@@ -9,7 +9,7 @@ import click
 
 from connectors.client import Client, SignedOut, Unreachable, split_invite
 from connectors.git.repository import locate
-from podmate.joined import join_repository, joined
+from podmate.joined import is_watching_all, join_repository, joined
 from podmate.status import print_status
 from podmate.terminal import json_option, print_card, print_json, print_part, say, warn
 from schemas.errors import PodmateError
@@ -26,7 +26,12 @@ def join(url: str) -> None:
     with suppress(PodmateError):
         others = [name for name in Client(server, membership.token).status().members if name != membership.member]
     teammates = f" ({listed(others, 8)})" if others else ""
-    say(f"Joined {membership.pod} as {membership.member}. Nothing is shared until you run: podmate watch", bold=True)
+    when = "Nothing is shared until you run: podmate watch"
+    if joined().pause.is_on():
+        when = "This machine is paused, so nothing is shared until you run: podmate resume"
+    elif is_watching_all():
+        when = "`podmate watch --all` is running, so sharing starts now."
+    say(f"Joined {membership.pod} as {membership.member}. {when}", bold=True)
     say("  What:      your unmerged work's paths, branches, commit ids, line ranges, function and import names, and")
     say("             keyed hashes. Never your source, and your screen only while you share it.")
     say(f"  With whom: the pod's members{teammates}, whoever they invite, and whoever runs {server}.")

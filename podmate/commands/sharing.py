@@ -95,6 +95,12 @@ def ignore(patterns: tuple[str, ...], remove: bool, everywhere: bool) -> None:
         return
     if not all(map(str.strip, patterns)):
         raise PodmateError("A pattern cannot be empty.")
+    if everywhere and (
+        whole := next((one for one in patterns if Path(one).is_absolute() and Path(one).exists()), None)
+    ):
+        raise PodmateError(
+            f"{whole[:200]} is one place on this machine: give --global a pattern from a checkout's top."
+        )
     wanted = checked_patterns([_pattern(location.root, one) if location else one for one in patterns], "The list")
     lines = [line for line in lines_in(path) if line]
     if remove:

@@ -97,7 +97,7 @@ def document() -> dict[str, Any]:
     components: dict[str, Any] = {}
 
     def schema(kind: Any) -> dict[str, Any]:
-        (found,), parts = msgspec.json.schema_components([kind], "#/components/schemas/{name}")
+        (found,), parts = msgspec.json.schema_components([kind], ref_template="#/components/schemas/{name}")
         for name, part in parts.items():
             if components.setdefault(name, part) != part:
                 raise TypeError(f"two types of the API are called {name}")

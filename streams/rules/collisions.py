@@ -11,7 +11,7 @@ from schemas.fields import MAX_SYMBOLS
 from schemas.work import Changes, FileChange, Work, spans, symbol_name
 from streams.rules.footprint import Footprint
 from streams.rules.foresight import Clash, foresee
-from streams.rules.lines import Hunks
+from streams.rules.lines import Hunks, is_borrowed
 
 MAX_SPANS = 20
 
@@ -37,7 +37,7 @@ class Workspace(Struct, frozen=True, dict=True):
     def own_files(self) -> list[FileChange]:
         """The changed files that exist, apart from those that are just as someone else committed them."""
         foreign = self.work.checkout.foreign
-        return [file for file in self.footprint.present.values() if not (foreign and file.commit in foreign)]
+        return [file for file in self.footprint.present.values() if not (foreign and is_borrowed(file, (), foreign))]
 
     @cached_property
     def footprint(self) -> Footprint:
@@ -102,20 +102,9 @@ def held_back(collision: Collision, why: Held | None) -> Collision:
 
 
 def _held(ours: Workspace, clash: Clash, borrowed: Borrowed) -> Held | None:
-    if ours.work.checkout.received and _is_borrowed(clash.ours, clash.our_hunks, borrowed(ours)):
+    if ours.work.checkout.received and is_borrowed(clash.ours, clash.our_hunks, borrowed(ours)):
         return "review"
     return "parked" if ours.is_parked else None
-
-
-def _is_borrowed(file: FileChange, hunks: Hunks, commits: Collection[str]) -> bool:
-    """Whether these hunks were there already when the last of those commits changed the file."""
-    since = next((since for since in file.since if since.commit in commits), None)
-    if since is None or since.digest == file.digest:
-        return since is not None
-    own = since.hunks
-    return bool(hunks and own) and not any(
-        a.new_start <= b.new_end and b.new_start <= a.new_end for a in hunks for b in own or ()
-    )
 
 
 def _worst(found: Iterable[tuple[Collision, Held | None]]) -> list[Collision]:

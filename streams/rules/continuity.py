@@ -1,8 +1,11 @@
 """Which episode a collision belongs to, as work moves between branches and worktrees, or onto the main branch."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from schemas.collisions import RANK, Collision
+from streams.rules.lines import edits_of
 from streams.rules.state import Episode, Pod
 
 Key = tuple[str, str, frozenset[str]]
@@ -46,16 +49,34 @@ def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key
     }
 
 
-def is_other_work(pod: Pod, earlier: Collision, collision: Collision) -> bool:
-    """Whether the branch that its members were told of is still parked, and another one now collides there too."""
+def renamed(episodes: Iterable[Episode]) -> dict[tuple[str, str, frozenset[str]], Episode]:
+    """Each by the name that a side has for its file, which stays when only the other side renames it."""
+    found = {}
+    for episode in episodes:
+        kind, _, workspaces = key_of(episode.collision)
+        for side in episode.collision.sides if kind == "file" else ():
+            found[side.workspace, side.path, workspaces] = episode
+    return found
+
+
+def branch_names(collision: Collision) -> list[str]:
+    return [f"{side.workspace}:{side.branch}" for side in collision.sides]
+
+
+def is_other_work(pod: Pod, episode: Episode, collision: Collision) -> bool:
+    """Whether what its members were told of is still parked, and another change now collides there too."""
+    earlier = episode.collision
     if earlier.held != "parked" or collision.held or collision.severity == "info":
         return False
     before = {side.workspace: side.branch for side in earlier.sides}
-    return any(
-        side.branch != parked.checkout.branch == before.get(side.workspace, side.branch)
-        for side in collision.sides
-        for parked in pod.workspaces[side.workspace].work.parked
-    )
+    for side, name in zip(collision.sides, branch_names(collision), strict=True):
+        workspace = pod.workspaces[side.workspace]
+        for parked in workspace.parked if name not in episode.earlier else ():
+            if side.branch != parked.work.checkout.branch == before.get(side.workspace, side.branch):
+                now, then = (line.footprint.present.get(side.path) for line in (workspace, parked))
+                if not (now and then) or set(edits_of(now)).isdisjoint(edits_of(then)):
+                    return True
+    return False
 
 
 def became_certain(episode: Episode, collision: Collision) -> bool:

@@ -14,11 +14,13 @@ from schemas.collisions import RANK, SEEN_ON_SCREENS, Collision
 from streams.rules.collisions import held_back
 from streams.rules.continuity import (
     became_certain,
+    branch_names,
     branches_of,
     continuing,
     gist,
     is_other_work,
     key_of,
+    renamed,
     strays,
 )
 from streams.rules.decision import Decision
@@ -26,6 +28,7 @@ from streams.rules.learning import informed
 from streams.rules.state import Episode, Pod
 from streams.rules.telling import Due, is_due, tell
 
+BRANCHES_KEPT = 20
 SUSPENDED_FOR = timedelta(days=7)
 DORMANT_AFTER = timedelta(days=14)
 
@@ -38,20 +41,25 @@ def reconcile(
     known = {key_of(episode.collision): episode for episode in pod.episodes.values() if among(episode.collision)}
     paired = [(collision, known.pop(key_of(collision), None)) for collision in found]
     homeless = strays(pod, paired)
+    by_name, adopted = renamed(known.values()), set[str]()
     for collision, episode in paired:
-        if episode is None and (episode := homeless.pop(branches_of(collision), None)):
-            known.pop(key_of(episode.collision), None)
-        collision = unless_dormant(pod, collision, decision.at)
-        if episode and is_other_work(pod, episode.collision, collision):
+        if episode is None:
+            moved = (by_name.get((side.workspace, side.path, key_of(collision)[2])) for side in collision.sides)
+            options = homeless.get(branches_of(collision)), *(moved if collision.kind == "file" else ())
+            if episode := next((one for one in options if one and one.id not in adopted), None):
+                adopted.add(episode.id)
+                known.pop(key_of(episode.collision), None)
+        collision, earlier = unless_dormant(pod, collision, decision.at), tuple[str, ...]()
+        if episode and is_other_work(pod, episode, collision):
             _close(decision, episode, "superseded")
-            episode = None
+            episode, earlier = None, (*episode.earlier, *branch_names(episode.collision))[-BRANCHES_KEPT:]
         collision = informed(pod, continuing(collision, episode.collision) if episode else collision, episode)
         if episode and became_certain(episode, collision):
             _close(decision, episode, "superseded")
             episode = None
         if episode is None:
             episode_id = decision.next_id()
-            decision.emit(e.EpisodeOpened(episode_id, collision))
+            decision.emit(e.EpisodeOpened(episode_id, collision, earlier=earlier))
         else:
             episode_id = episode.id
             if episode.gone or gist(collision) != gist(episode.collision):

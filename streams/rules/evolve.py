@@ -16,9 +16,10 @@ from schemas.mutes import Mute
 from schemas.tasks import FINISHED, Task
 from schemas.work import Changes, Work
 from streams.rules.collisions import Workspace
-from streams.rules.state import Burst, Episode, Lease, Pod, Quiet, Raised, Screen, Waiting
+from streams.rules.state import Burst, Episode, Lease, Left, Pod, Quiet, Raised, Screen, Waiting
 
 FINISHED_KEPT = 500
+LEFT_KEPT = 1_000
 
 
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
@@ -60,7 +61,9 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.TaskChanged():
             _change_task(pod, event.task)
         case e.EpisodeOpened():
-            pod.episodes[event.episode] = Episode(event.episode, event.collision, told=event.told)
+            pod.episodes[event.episode] = Episode(
+                event.episode, event.collision, told=event.told, earlier=event.earlier
+            )
         case e.CollisionChanged():
             _update(pod, event.episode, at, collision=event.collision, gone=False, suspended=False)
         case e.CollisionCleared():
@@ -68,6 +71,8 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.CollisionLanded():
             landing = {"landing": event.changes, "landing_tip": event.tip}
             _update(pod, event.episode, at, collision=event.collision, gone=False, suspended=False, **landing)
+        case e.EditsLeft():
+            _remember_left(pod, event)
         case e.InterventionRevised():
             _update(pod, event.episode, at, shelved=event.shelved)
         case e.EpisodeClosed():
@@ -130,6 +135,15 @@ def _update(pod: Pod, episode_id: str, at: datetime, **changes: object) -> None:
         pod.episodes[episode_id] = replace(episode, eased_at=(episode.eased_at or at) if eased else None)
 
 
+def _remember_left(pod: Pod, event: e.EditsLeft) -> None:
+    raised, key = pod.interventions.get(event.intervention), f"{event.member}/{event.path}"
+    if raised and event.member in raised.cards:
+        pod.left.pop(key, None)
+        pod.left[key] = Left(raised.cards[event.member], event.edits)
+        if len(pod.left) > LEFT_KEPT:
+            del pod.left[next(iter(pod.left))]
+
+
 def _end_intervention(pod: Pod, intervention: str, at: datetime) -> None:
     for old in list(takewhile(lambda old: at - pod.ended[old] > e.ANSWERABLE_FOR, pod.ended)):
         del pod.ended[old]
@@ -143,9 +157,9 @@ def _raise(pod: Pod, event: e.InterventionRaised, at: datetime) -> None:
     _update(pod, event.episode, at, intervention=event.intervention, **told)
     first, subject = collision.sides[0].member, Subject.of(collision)
     to = collision.engineers if event.card.to is None else event.card.to
-    cards = dict.fromkeys(to, event.intervention) | event.part_of
+    cards = dict.fromkeys((*to, *event.muted), event.intervention) | event.part_of
     raised = Raised(event.episode, subject, collision.cause, collision.conflict, first, event.card.action, (), cards)
-    pod.interventions[event.intervention] = raised
+    pod.interventions[event.intervention] = replace(raised, muted=event.muted)
     for member, card in cards.items():
         if event.by and card == event.intervention:
             pod.bursts[member] = Burst(card, collision.weight, event.by, at)

@@ -4,7 +4,7 @@ So the episode does not clear. It goes on as that member's conflict with the mai
 Until they fetch, their reports cannot show it, and what the first side reported of the landing stands in.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -13,9 +13,10 @@ from schemas.collisions import Collision, Side
 from schemas.work import Changes, FileChange
 from streams.rules.cards import card_for
 from streams.rules.collisions import Borrowed, Workspace, with_main
-from streams.rules.continuity import key_of
+from streams.rules.continuity import Key, key_of
 from streams.rules.decision import Decision
 from streams.rules.episodes import unless_dormant
+from streams.rules.lines import edits_of
 from streams.rules.state import Episode, Pod
 
 
@@ -32,31 +33,40 @@ def is_on_main(pod: Pod, collision: Collision) -> bool:
 
 
 def follow(decision: Decision, reporter: Workspace, found: list[Collision], borrowed: Borrowed) -> None:
-    """Turn the reporter's conflicts that are not among those `found` any more into landed ones, where they are."""
+    """Turn the reporting member's conflicts that have ended into landed ones, where they are."""
     pod = decision.pod
     still = {key_of(collision) for collision in found if collision.conflict}
-    ended = [
-        episode
-        for episode in pod.episodes.values()
-        if _could_land(episode.collision, reporter) and key_of(episode.collision) not in still
-    ]
+    ended = [episode for episode in pod.episodes.values() if _has_ended(episode, reporter, still)]
     taken = {key_of(episode.collision) for episode in pod.episodes.values()} if ended else set()
     fetched: dict[str, dict[str, Collision]] = {}
     for episode in ended:
         for first, second in (episode.collision.sides, episode.collision.sides[::-1]):
             behind, path = pod.workspaces.get(second.workspace), episode.collision.path
-            if behind is None or ("main", path, frozenset([behind.id])) in taken:
+            if behind is None or ("main", path, frozenset([behind.id])) in taken or first.member in pod.paused:
                 continue
             if behind.id not in fetched:
                 fetched[behind.id] = {collision.path: collision for collision in with_main(behind, borrowed)}
             collision, changes = fetched[behind.id].get(path), None
-            if collision is None and first.workspace == reporter.id and _tip(reporter) != _tip(behind):
-                changes = _landed(reporter, first, path)
-                collision = _at(path, behind, borrowed, changes) if changes.files else None
+            if collision is None and (changes := _landed(pod, first, behind, path)):
+                collision = _at(path, behind, borrowed, changes)
             if collision:
                 taken.add(key_of(collision))
                 _land(decision, episode, first, collision, changes, _tip(behind))
                 break
+
+
+def note_leaving(decision: Decision, before: Workspace, cleared: Iterable[Episode]) -> None:
+    """A branch may be deleted long before anyone fetches its merge. Its edits will be known again when they do."""
+    files = {file.path: file for line in (*before.parked, before) for file in line.work.changes.files}
+    for episode in cleared:
+        collision = episode.collision
+        if episode.intervention and collision.conflict and collision.kind == "file" and not collision.landed:
+            gone, stays = collision.sides if collision.sides[0].workspace == before.id else collision.sides[::-1]
+            # Only what was committed can land without being seen again.
+            if gone.path in files and files[gone.path].since:
+                decision.emit(
+                    e.EditsLeft(episode.intervention, stays.member, collision.path, edits_of(files[gone.path]))
+                )
 
 
 def unfetched(pod: Pod, workspace: Workspace, found: list[Collision], borrowed: Borrowed) -> Iterator[Collision]:
@@ -69,10 +79,19 @@ def unfetched(pod: Pod, workspace: Workspace, found: list[Collision], borrowed: 
                 yield collision
 
 
-def _could_land(collision: Collision, reporter: Workspace) -> bool:
-    is_theirs = collision.kind == "file" and any(side.workspace == reporter.id for side in collision.sides)
-    return (
-        is_theirs and collision.conflict and not collision.landed and collision.held not in ("review", "other_target")
+def _has_ended(episode: Episode, reporter: Workspace, still: set[Key]) -> bool:
+    """Those of the member's other workspaces count too, since a removed worktree's landing is told by another."""
+    collision = episode.collision
+    if (
+        collision.kind != "file"
+        or not collision.conflict
+        or collision.landed
+        or reporter.member not in collision.engineers
+    ):
+        return False
+    is_own = any(side.workspace == reporter.id for side in collision.sides)
+    return collision.held not in ("review", "other_target") and (
+        key_of(collision) not in still if is_own else episode.gone
     )
 
 
@@ -91,10 +110,13 @@ def _at(path: str, workspace: Workspace, borrowed: Borrowed, changes: Changes) -
     return next((collision for collision in with_main(workspace, borrowed, changes) if collision.path == path), None)
 
 
-def _landed(reporter: Workspace, side: Side, path: str) -> Changes:
-    landed = reporter.work.landed
-    files = tuple(file for file in landed.files if {file.path, file.origin} & {side.path, path})
-    return Changes(files, landed.moved_dirs)
+def _landed(pod: Pod, side: Side, behind: Workspace, path: str) -> Changes | None:
+    for workspace in pod.workspaces.values():
+        if workspace.member == side.member and _tip(workspace) != _tip(behind) and workspace.shares_repo_with(behind):
+            landed = workspace.work.landed
+            if files := tuple(file for file in landed.files if {file.path, file.origin} & {side.path, path}):
+                return Changes(files, landed.moved_dirs)
+    return None
 
 
 def _tip(workspace: Workspace) -> str:

@@ -6,11 +6,13 @@ gap between base lines. Against one base, line numbers name the gaps. Against di
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from schemas.work import ANCHOR_WIDTH, FileChange, Hunk
 
 Hunks = tuple[Hunk, ...]
+
+MAX_EDITS = 20
 
 
 def touching(ours: FileChange, theirs: FileChange) -> tuple[Hunks, Hunks]:
@@ -29,6 +31,25 @@ def shared_symbols(ours: FileChange, theirs: FileChange, field: str) -> tuple[tu
         tuple(hunk for hunk in a if names.intersection(getattr(hunk, field))),
         tuple(hunk for hunk in b if names.intersection(getattr(hunk, field))),
     )
+
+
+def edits_of(file: FileChange, hunks: Hunks = ()) -> tuple[str, ...]:
+    """Hashes by which the same change is known elsewhere: of these hunks, or all, and of the file that it made."""
+    return (*(hunk.digest for hunk in (hunks or file.hunks)[:MAX_EDITS]), file.digest or file.base_digest)
+
+
+def is_borrowed(file: FileChange, hunks: Hunks, commits: Collection[str]) -> bool:
+    """Whether only these commits can have made these hunks, or with none given, the whole change.
+
+    Going back through the file's versions, a commit is innocent while the version before it has the hunks already.
+    """
+    suspects: list[str | None] = [None, *(since.commit for since in file.since)]
+    for since in file.since:
+        later = () if since.digest == file.digest else since.hunks if hunks and since.digest else None
+        if later is None or any(a.new_start <= b.new_end and b.new_start <= a.new_end for a in hunks for b in later):
+            break
+        del suspects[0]
+    return all(commit in commits for commit in suspects)
 
 
 def _in_order(hunks: set[Hunk]) -> Hunks:

@@ -58,6 +58,7 @@ class Episode(Struct, frozen=True):
     suspended: bool = False
     landing: Changes | None = None
     landing_tip: str = ""
+    earlier: tuple[str, ...] = ()
 
 
 class Raised(Struct, frozen=True):
@@ -71,6 +72,7 @@ class Raised(Struct, frozen=True):
     action: Action
     outcomes: tuple[e.OutcomeRecorded, ...] = ()
     cards: dict[str, str] = {}
+    muted: tuple[str, ...] = ()
 
 
 class Burst(Struct, frozen=True):
@@ -80,6 +82,13 @@ class Burst(Struct, frozen=True):
     weight: tuple[int, bool]
     by: str
     at: datetime
+
+
+class Left(Struct, frozen=True):
+    """A teammate's `edits` that a member was told of on `card`, and that are in no workspace any more."""
+
+    card: str
+    edits: tuple[str, ...]
 
 
 class Quiet(Struct, frozen=True):
@@ -106,7 +115,7 @@ class Waiting(Struct, frozen=True):
 class Pod(Struct):
     """`quiets` is by signature. `owners` is by file, as is `replaced`, the lesson that would stand without that one.
 
-    `bursts` and `paused` are by member, the latter with its end.
+    `bursts` and `paused` are by member, the latter with its end. `left` is by member and path.
     """
 
     exists: bool = False
@@ -127,6 +136,7 @@ class Pod(Struct):
     finished: dict[str, Task] = field(default_factory=dict)
     waiting: dict[str, Waiting] = field(default_factory=dict)
     bursts: dict[str, Burst] = field(default_factory=dict)
+    left: dict[str, Left] = field(default_factory=dict)
     mutes: dict[str, Mute] = field(default_factory=dict)
     paused: dict[str, datetime | None] = field(default_factory=dict)
 
@@ -147,3 +157,4 @@ class Pod(Struct):
         self.owners, self.replaced, self.quiets = self.owners.copy(), self.replaced.copy(), self.quiets.copy()
         self.tasks, self.finished = self.tasks.copy(), self.finished.copy()
         self.bursts, self.mutes, self.paused = self.bursts.copy(), self.mutes.copy(), self.paused.copy()
+        self.left = self.left.copy()

@@ -18,6 +18,7 @@ from streams.rules.cards import card_for, with_parts
 from streams.rules.collisions import between
 from streams.rules.decision import Decision
 from streams.rules.learning import quiet_for
+from streams.rules.lines import edits_of
 from streams.rules.state import Episode, Pod
 
 Due = tuple[Episode, Collision]
@@ -65,7 +66,7 @@ class _Batch:
         self._now: dict[tuple[str, ...], dict[str, Collision]] = {}
 
     def plan(self, due: list[Due]) -> Iterator[_Planned]:
-        leads: dict[str, str] = {}
+        leads: dict[tuple[str, bool], str] = {}
         for episode, collision in due:
             if quiet := quiet_for(self.pod, collision):
                 _supersede(self.decision, episode)
@@ -77,24 +78,29 @@ class _Batch:
             # With no one to tell, the episode stays untold, and fires if it outlasts a mute.
             if listening := [member for member in meant if member not in muted]:
                 part_of, joins = dict[str, str](), dict[str, str]()
-                for member in listening if collision.kind in ("file", "main") else ():
-                    if earlier := self._known(member, collision) or self._burst(member, episode, collision):
+                # What is muted is gathered too, apart from the rest, for when the mute ends.
+                for member in meant if collision.kind in ("file", "main") else ():
+                    if earlier := self._known(member, collision) or self._burst(
+                        member, member in muted, episode, collision
+                    ):
                         part_of[member] = earlier
-                    elif leads.setdefault(member, episode.id) != episode.id:
-                        joins[member] = leads[member]
+                    elif (lead := leads.setdefault((member, member in muted), episode.id)) != episode.id:
+                        joins[member] = lead
                 to = tuple(member for member in listening if member not in part_of and member not in joins)
                 yield _Planned(episode, collision, card, to, muted, part_of, joins)
 
     def _mutes(self, member: str, collision: Collision) -> bool:
         return any(mute.member == member and mute.scope.covers(member, collision) for mute in self.pod.mutes.values())
 
-    def _burst(self, member: str, episode: Episode, collision: Collision) -> str | None:
+    def _burst(self, member: str, is_muted: bool, episode: Episode, collision: Collision) -> str | None:
         """A formatter takes a while, and so its files come in several reports."""
         burst = self.pod.bursts.get(member)
         if not burst or burst.by != self.by or collision.weight > burst.weight or burst.card == episode.intervention:
             return None
         raised = self.pod.interventions.get(burst.card)
         if not raised or burst.card in self.pod.ended or any(given.member == member for given in raised.outcomes):
+            return None
+        if is_muted != (member in raised.muted):
             return None
         is_recent = self.decision.at - burst.at < timedelta(seconds=self.pod.settings.together_seconds)
         return burst.card if is_recent and not self._is_withheld(raised.episode) else None
@@ -104,21 +110,32 @@ class _Batch:
         return episode is None or episode.gone or episode.shelved
 
     def _known(self, member: str, collision: Collision) -> str | None:
-        """The card that told this member of the same lines. Whoever made the new collision has to hear of it."""
-        for side in collision.sides if member != self.by else ():
-            for episode in self._told.get((side.workspace, collision.path), ()) if side.member == member else ():
-                card = self.pod.interventions[episode.intervention or ""].cards.get(member)
-                if card and episode.collision.weight >= collision.weight and self._meets(side, episode.collision):
-                    return card
-        return None
+        """The card that told this member of the same lines. The main branch counts as one more party to them."""
+        for side in (side for side in collision.sides if side.member == member):
+            for episode in self._told.get((side.workspace, collision.path), ()):
+                raised, earlier = self.pod.interventions[episode.intervention or ""], episode.collision
+                # A card that was put away says nothing of a teammate, but its work may well be what has landed.
+                counts = member not in raised.muted and (collision.kind == "main" or not earlier.held)
+                is_as_bad = (RANK[episode.told], episode.told_conflict and earlier.conflict) >= collision.weight
+                if counts and is_as_bad and member in raised.cards and self._meets(side, earlier):
+                    return raised.cards[member]
+        return self._left(member, collision) if collision.kind == "main" else None
+
+    def _left(self, member: str, collision: Collision) -> str | None:
+        """The card for a teammate's edits that went away, if they are what the main branch has now."""
+        left, workspace = (
+            self.pod.left.get(f"{member}/{collision.path}"),
+            self.pod.workspaces[collision.sides[0].workspace],
+        )
+        on_main = workspace.on_main.get(collision.path)
+        return left.card if left and on_main and not set(left.edits).isdisjoint(edits_of(on_main)) else None
 
     @cached_property
     def _told(self) -> dict[tuple[str, str], list[Episode]]:
         found: dict[tuple[str, str], list[Episode]] = {}
         for episode in self.pod.episodes.values():
             collision = episode.collision
-            is_told = episode.intervention in self.pod.interventions and RANK[episode.told] >= RANK[collision.severity]
-            if is_told and collision.kind == "file" and not (episode.gone or collision.held or collision.landed):
+            if episode.intervention in self.pod.interventions and collision.kind == "file" and not episode.gone:
                 for side in collision.sides:
                     found.setdefault((side.workspace, collision.path), []).append(episode)
         return found
@@ -129,7 +146,7 @@ class _Batch:
         if pair not in self._now:
             first, second = map(self.pod.workspaces.get, pair)
             self._now[pair] = {one.path: one for one in between(first, second)} if first and second else {}
-        if (now := self._now[pair].get(earlier.path)) is None:
+        if (now := self._now[pair].get(earlier.path)) is None or earlier.landed or now.conflict < earlier.conflict:
             return False
         known = next(one.lines for one in now.sides if one.workspace == side.workspace)
         return not (known and side.lines) or any(a <= d and c <= b for a, b in known for c, d in side.lines)

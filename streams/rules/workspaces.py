@@ -39,8 +39,7 @@ def take_report(decision: Decision, signal: Reported) -> None:
         _withdraw(decision, workspace, signal.member, report.seq, "removed")
     else:
         # Logged even when nothing differs: the state may have changed and changed back, with that report still to come.
-        decision.emit(_delta(pod, workspace, signal, report.work))
-        _reconcile(decision, workspace)
+        _change(decision, _delta(pod, workspace, signal, report.work))
 
 
 def revoke(decision: Decision, device: str) -> None:
@@ -77,8 +76,18 @@ def expire_silent(decision: Decision) -> None:
 def _withdraw(decision: Decision, workspace: str, member: str, seq: int, reason: e.Withdrawal) -> None:
     known = decision.pod.workspaces.get(workspace)
     cleared = tuple(file.path for file in known.work.changes.files) if known else ()
-    decision.emit(e.WorkWithdrawn(workspace, member, seq, reason, cleared))
-    _reconcile(decision, workspace)
+    _change(decision, e.WorkWithdrawn(workspace, member, seq, reason, cleared))
+
+
+def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
+    before, start = decision.pod.workspaces.get(event.workspace), len(decision.events)
+    decision.emit(event)
+    _reconcile(decision, event.workspace)
+    cleared = [
+        decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
+    ]
+    if before and cleared:
+        landings.note_leaving(decision, before, cleared)
 
 
 def _involves(collision: Collision, workspace: str) -> bool:

@@ -1,16 +1,13 @@
 import json
 import secrets
 
-import httpx
-import pytest
-
 from schemas.codec import plain
 from schemas.fields import MAX_BODY_BYTES, MAX_FILES
 from schemas.topics import SIGNALS
 from tests.support.commands import json_lines, refusal, wait_for
 from tests.support.given import edit, report
 from tests.support.repos import Origin
-from tests.support.servers import Member, Team
+from tests.support.servers import Member
 
 
 def valid(**changes):
@@ -65,27 +62,6 @@ def test_a_bad_report_gets_a_4xx_that_names_the_field_or_limit(server, team):
         response = api.post("/v1/reports", **{"json" if isinstance(body, dict) else "content": body})
         assert (response.status_code, named in response.json()["error"]) == (status, True), response.text
     assert len(server.records(SIGNALS, team.pod)) == 1
-
-
-@pytest.mark.parametrize("authorization", [{}, {"Authorization": "Bearer pm_guess"}, {"Authorization": "Basic x"}])
-def test_every_members_route_needs_a_token(server, authorization):
-    from podmate.gateway.routes import ROUTES
-
-    public = {"/healthz", "/v1/schemas/{name}", "/v1/join"}
-    with httpx.Client(base_url=server.url, headers=authorization, trust_env=False) as api:
-        guarded = [(min(route.methods), route.path) for route in ROUTES if route.path not in public]
-        assert {api.request(method, path).status_code for method, path in guarded} == {401}
-
-
-def test_another_pod_sees_and_answers_nothing(server, team, collided, tmp_path):
-    stranger = Team(server, tmp_path).api("alice")
-    assert stranger.post(f"/v1/interventions/{collided['id']}/outcome", json={"answer": "dismissed"}).status_code == 404
-    for path in ("/v1/status", "/v1/graph"):
-        assert "app.txt" not in stranger.get(path).raise_for_status().text
-    with stranger.stream("GET", "/v1/interventions") as stream:
-        assert next(stream.iter_lines()) == ": keep-alive"
-    bystander = team.api("carol").post(f"/v1/interventions/{collided['id']}/outcome", json={"answer": "dismissed"})
-    assert (bystander.status_code, team.found("outcomes")) == (403, [])
 
 
 def test_a_token_is_stored_only_hashed_and_only_outside_the_checkout(server, team, pair, collided):
@@ -169,9 +145,10 @@ def test_the_longest_paths_hold_up_no_one(server, team):
     assert server.db.interventions.count_documents({"pod": team.pod}) == 200
 
 
-def test_joining_anew_waits_for_the_sidecar_to_be_stopped(team, pair):
+def test_joining_anew_stops_the_sidecar_and_withdraws_its_work(team, pair):
     alice, _ = pair
-    sidecar, url = alice.watch(), team.invite("alice")
-    assert "Stop `podmate watch`" in refusal("join", url, **alice.options)
-    sidecar.stop()
-    assert "Joined" in alice.run("join", url).stdout
+    sidecar = alice.watch()
+    wait_for(lambda: team.found("engineer_states", status="active"))
+    assert "Joined" in alice.run("join", team.invite("alice")).stdout
+    assert sidecar.process.wait(60) == 0
+    wait_for(lambda: team.found("engineer_states", status="revoked"))

@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 from msgspec.structs import replace
 
+from podmate.erasure.member import Without
 from projections import fold
 from schemas import signals
 from schemas.codec import decode, encode
@@ -227,3 +228,19 @@ def test_hash_order_plays_no_part():
         for seed in "123"
     }
     assert len(logs) == 1
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_log_without_a_member_never_names_them_and_keeps_the_others_work(seed):
+    made = history(seed)
+    records = [decode(value, Record) for value in decided(made, range(len(made)))]
+    whole, rest, without = Pod(), Pod(), Without("bob")
+    for record in (record for record in records if record.pod == "p"):
+        kept = without.events(record.events)
+        assert b"bob" not in encode(kept)
+        for pod, events in ((whole, record.events), (rest, kept)):
+            for event in events:
+                evolve(pod, event, record.at)
+    assert rest.workspaces == {key: one for key, one in whole.workspaces.items() if one.member != "bob"}
+    assert rest.episodes.keys() == {key for key, one in whole.episodes.items() if "bob" not in one.collision.engineers}
+    assert b"bob" not in encode([without.signal(one.body) for one in made])

@@ -29,7 +29,7 @@ class Office(Given):
     def __init__(self, origin, files=None, one_identity=False):
         super().__init__()
         self.origin, self.repos, self.sent, self.one_identity = origin.found(files), {}, {}, one_identity
-        self.last = {}
+        self.last, self.sidecars, self.keeps_sidecars = {}, {}, False
         self.seconds = (datetime.now(UTC) - START).total_seconds()
 
     def hire(self, *names):
@@ -45,13 +45,17 @@ class Office(Given):
         return PersonalFiles(self.origin.folder / f"home-{name}", locate(self.repos[name].root).common_dir)
 
     def read(self, name):
-        """By a new sidecar each time, so nothing can depend on its having been running."""
+        """By a new sidecar each time, so nothing can depend on its having been running, unless they are kept."""
 
         def arrivals(root):
             return Arrivals(self.origin.folder / f"home-{name}" / hashed(root))
 
         personal, common_dir = self.personal(name), locate(self.repos[name].root).common_dir
         sidecar = Sidecar(common_dir, KEYED, lambda _: None, lambda _: None, personal, arrivals)
+        if self.keeps_sidecars:
+            sidecar = self.sidecars.setdefault(name, sidecar)
+            for follower in sidecar.followers.values():
+                follower.forget()
         sidecar.read_once()
         assert sidecar.problems == {}
         return sidecar.work

@@ -2,6 +2,7 @@ import pytest
 
 from schemas import signals
 from schemas.codec import encode
+from schemas.collisions import as_cards
 from schemas.errors import PodmateError
 from schemas.mutes import MAX_MUTES, Scope
 from streams.rules.decision import Undecidable
@@ -147,5 +148,27 @@ def test_ignore_works_before_joining_and_takes_odd_names_as_they_are(office):
     podmate("ignore", "--remove", "#notes", cwd=alice.root)
     assert podmate("ignore", cwd=alice.root).stdout == "src/[[]id].tsx\n"
     assert "not on the list" in refusal("ignore", "--remove", "other", cwd=alice.root)
+    assert "one place" in refusal("ignore", "--global", alice.root / "kept.txt", cwd=alice.root)
     assert "outside this checkout" in refusal("ignore", "../elsewhere", cwd=alice.root)
     assert alice.git("status", "--short", "--ignored").count("\n") == 2
+
+
+def test_what_a_mute_kept_back_comes_as_one_card(office):
+    alice, bob = office.hire("alice", "bob")
+    office.when(signals.MuteAsked("bob", Scope("teammate", "alice")))
+    for path in ("app.txt", "b.txt", "c.txt"):
+        alice.line(10, "hers", path)
+        bob.line(10, "his", path)
+    office.sync()
+    assert (office.told(), len(as_cards(office.cards, "bob"))) == ({"alice": ["app.txt"]}, 1)
+
+
+@pytest.mark.parametrize(
+    "typed", ["priv/*.txt", "src/priv/", "/src/priv", "priv\\a.txt", "*.txt", "./priv", r"priv/\[*\]"]
+)
+def test_a_pattern_typed_in_a_subfolder_holds_back_what_it_seems_to(office, tmp_path, typed):
+    (alice,) = office.hire("alice")
+    alice.write("src/priv/[a]" if "]" in typed else "src/priv/a.txt", "x").write("src/kept", "x")
+    options = {"cwd": alice.root / "src", "env": {"PODMATE_HOME": str(tmp_path / "home-alice")}}
+    podmate("ignore", typed, **options)
+    assert [file.path for work in office.read("alice").values() for file in work.changes.files] == ["src/kept"]

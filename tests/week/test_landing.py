@@ -1,6 +1,6 @@
 import pytest
 
-from schemas import events
+from schemas import events, signals
 from schemas.codec import decode
 
 ONCE = {"alice": ["app.txt"], "bob": ["app.txt"]}
@@ -139,3 +139,57 @@ def test_a_landing_on_three_people_tells_none_of_them_again(office, conflicting)
         ("alice+carol", "landed"),
         ("bob+carol", ""),
     ]
+
+
+@pytest.mark.parametrize("author", ["left the branch", "went on", "deleted the branch", "was edited in the merge"])
+def test_a_landing_that_its_author_has_not_seen_is_no_news_either(office, conflicting, author):
+    alice, bob = conflicting
+    squash(office, alice)
+    if author == "went on":
+        alice.line(30, "more")
+    elif author == "was edited in the merge":
+        office.origin.seed.replace("app.txt", "hers", "hers, tidied")
+        office.origin.land()
+    else:
+        alice.git("switch", "-q", "main")
+    if author == "deleted the branch":
+        alice.git("branch", "-qD", "alice")
+    office.sync(then=3_600)
+    bob.git("fetch", "-q")
+    office.sync()
+    assert office.told() == ONCE
+    assert any(severity == "critical" for _, _, severity, _ in office.standing())
+
+
+def test_another_change_landing_on_lines_whose_conflict_is_over_is_news(office, conflicting):
+    alice, bob = conflicting
+    alice.git("reset", "-q", "--hard", "main")
+    office.sync()
+    office.origin.seed.line(10, "an outsider's")
+    office.origin.land()
+    bob.git("fetch", "-q")
+    office.sync()
+    assert office.told()["bob"] == ["app.txt", "app.txt"]
+
+
+def test_a_worktree_may_be_removed_in_the_same_breath_as_its_merge_is_pulled(office):
+    alice, bob = office.hire("alice", "bob")
+    agent = alice.worktree("agent").line(10, "hers").commit()
+    bob.line(10, "his")
+    office.keeps_sidecars = True
+    office.sync()
+    squash(office, agent)
+    alice.git("pull", "-q", "origin", "main")
+    alice.git("worktree", "remove", agent.root)
+    alice.git("branch", "-qD", "agent")
+    office.sync()
+    assert (office.standing(), office.told()) == (LANDED, ONCE)
+
+
+def test_a_landing_during_a_pause_is_there_after_it(office, conflicting):
+    office.when(signals.PauseAsked("bob"))
+    conflicting[0].git("push", "-q", "origin", "HEAD:main")
+    office.sync("alice")
+    office.when(signals.ResumeAsked("bob"))
+    office.sync()
+    assert (office.standing(), office.told()) == (LANDED, ONCE)

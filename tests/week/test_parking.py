@@ -135,3 +135,41 @@ def test_a_forgotten_checkout_interrupts_no_one_until_it_is_touched(office):
     alice.write("new.txt", "today")
     office.sync()
     assert office.told() == ONCE
+
+
+def test_going_between_two_branches_that_both_conflict_tells_of_each_once(office, conflicting):
+    alice, _ = conflicting
+    alice.branch("second", "main")
+    office.sync()
+    alice.line(10, "another idea").commit()
+    for branch in ("second", "main", "alice", "main", "second", "main", "alice"):
+        alice.git("switch", "-q", branch)
+        office.sync("alice")
+    assert office.told()["bob"] == ["app.txt", "app.txt"]
+
+
+def test_a_stash_that_is_applied_elsewhere_and_kept_is_the_same_work(office):
+    alice, bob = office.hire("alice", "bob")
+    alice.line(10, "hers")
+    bob.line(10, "his")
+    for step in ("status", "stash", "switch -c right", "stash apply"):
+        alice.git(*step.split())
+        office.sync()
+    assert (office.standing(), office.told()) == (OPEN, ONCE)
+
+
+def test_renaming_the_contested_file_is_no_news(office, conflicting):
+    conflicting[0].move("app.txt", "main.txt")
+    office.sync()
+    assert (office.standing(), office.told()) == ([("main.txt", "alice+bob", "critical", "")], ONCE)
+
+
+def test_parking_sends_nothing_that_was_held_back_before(office):
+    (alice,) = office.hire("alice")
+    alice.write(".podmate.toml", 'ignore = ["customers/"]').write("customers/acme.txt", "x").commit()
+    alice.git("switch", "-q", "main")
+    alice.write(".git/info/exclude", ".env*").write(".env.local", "KEY=1").write(":odd", "x").git(
+        "stash", "-q", "--all"
+    )
+    (work,) = office.read("alice").values()
+    assert sorted(file.path for one in work.parked for file in one.changes.files) == [".podmate.toml", ":odd"]

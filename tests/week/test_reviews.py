@@ -97,3 +97,25 @@ def test_check_knows_a_review_too(origin):
     _, alice, rita = under_review(origin, "detached")
     alice.replace("app.txt", "hers", "amended").git("commit", "-qa", "--amend", "--no-edit")
     assert [(one.severity, one.held) for one in collisions(alice, rita)] == [("info", "review")]
+
+
+@pytest.mark.parametrize("line", [30, 11])
+def test_someone_elses_commit_on_top_of_mine_leaves_mine_my_work(office, line):
+    alice, bob = office.hire("alice", "bob")
+    alice.line(10, "hers").commit().git("push", "-q", "origin", "alice")
+    bot = office.origin.clone("bot")
+    bot.git("switch", "-q", "alice")
+    bot.line(line, "tidied").commit().git("push", "-q")
+    alice.git("pull", "-q", "origin", "alice")
+    bob.line(10, "his")
+    office.sync()
+    assert office.told() == ONCE
+
+
+def test_a_reviewer_may_merge_main_in_to_try_it(origin):
+    office, _, rita = under_review(origin, "branch")
+    origin.seed.line(30, "landed")
+    origin.land()
+    rita.git("pull", "-q", "--no-rebase", "origin", "main")
+    office.sync()
+    assert office.told() == ONCE

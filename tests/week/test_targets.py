@@ -40,7 +40,7 @@ def test_a_backport_is_info_and_two_fixes_for_one_release_conflict(office):
     assert office.told() == {"bob": ["app.txt"], "carol": ["app.txt"]}
 
 
-@pytest.mark.parametrize("way", ["on it", "from the remote", "from HEAD"])
+@pytest.mark.parametrize("way", ["on it", "from the remote", "from HEAD", "stacked"])
 def test_where_history_cannot_tell_the_branch_that_it_started_from_does(office, way):
     release(office, with_commit=False)
     alice, bob = office.hire("alice", "bob")
@@ -48,8 +48,10 @@ def test_where_history_cannot_tell_the_branch_that_it_started_from_does(office, 
         alice.git("switch", "-q", "--no-track", "-c", "fix", "origin/release/1.0")
     else:
         alice.git("switch", "-q", "release/1.0")
-    if way == "from HEAD":
+    if way in ("from HEAD", "stacked"):
         alice.branch("fix")
+    if way == "stacked":
+        alice.line(5, "x").commit().branch("more")
     alice.line(3, "x").commit()
     assert [repo.work().checkout.target for repo in (alice, bob)] == ["origin/release/1.0", "origin/main"]
 

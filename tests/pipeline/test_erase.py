@@ -1,0 +1,111 @@
+"""`podmate erase`, on a server of its own with one partition, so that every pod shares it."""
+
+import asyncio
+
+import pytest
+
+from podmate.backend import connect
+from podmate.erasure import copying, run
+from podmate.local.stack import stores_alone
+from schemas import signals
+from schemas.codec import plain
+from schemas.topics import CONFIGS, INTERVENTIONS
+from tests.support.commands import podmate, refusal, wait_for
+from tests.support.given import edit, report, reported
+from tests.support.servers import Server, Team
+
+GONE = "zebedee"
+
+
+@pytest.fixture
+def own(tmp_path):
+    server = Server(tmp_path, {"PODMATE_PARTITIONS": "1", "PODMATE_MODEL": "none"})
+    yield server.start()
+    server.stop()
+
+
+def collide(team, path, *apis, seq=1):
+    for number, api in enumerate(apis):
+        api.post("/v1/reports", json=plain(report(seq, edit(1, number, path)))).raise_for_status()
+    return wait_for(lambda: team.found("interventions", path=path))[0]["id"]
+
+
+def everything(server, pod):
+    private = server.mongo.podmate_private
+    documents = [list(db[name].find()) for db in (server.db, private) for name in db.list_collection_names()]
+    return str(documents).encode() + b"".join(value for topic in CONFIGS for value in server.messages(topic, pod))
+
+
+def without_places(dump):
+    """Offsets change, and the graph lists its nodes by them."""
+    names = ("engineer_states", "observations", "collisions", "interventions", "outcomes", "lessons", "tasks")
+    return {name: [one | {"log_offset": None} for one in dump.get(name, ())] for name in names}
+
+
+@pytest.mark.timeout(900)
+def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path, monkeypatch):
+    doomed, team, other = (Team(own, tmp_path) for _ in range(3))
+    collide(doomed, "doomed.py", doomed.api("alice"), doomed.api("bob"))
+    alice, bob, leaver = map(team.api, ("alice", "bob", GONE))
+    card = collide(team, "a.py", alice, bob)
+    alice.post(f"/v1/interventions/{card}/outcome", json={"answer": "accepted", "owner": GONE}).raise_for_status()
+    leaver.post("/v1/reports", json=plain(report(1, edit(1, "z", "a.py"), edit(1, "z", f"{GONE}.py"))))
+    leaver.post("/v1/observations", json={"observation": {"mode": "research", "topic": f"{GONE} things"}})
+    bob.post("/v1/mutes", json={"scope": {"kind": "teammate", "value": GONE}}).raise_for_status()
+    for api in (leaver, alice):
+        api.post("/v1/tasks/start", json={"title": "Round the tax on invoices"}).raise_for_status()
+    hers, his = other.api("alice"), other.api("bob")
+    collide(other, "b.py", hers, his)
+    wait_for(lambda: own.records(INTERVENTIONS, other.pod))
+    before, port = without_places(own.dump(other.pod)), own.url.rpartition(":")[2]
+    assert "already running" in refusal("erase", doomed.pod, env=own.env)
+    own.stop()
+
+    def cut_short(*_):
+        raise InterruptedError
+
+    async def interrupted(servers):
+        async with connect(servers) as backend:
+            # Acknowledged, and still to be decided.
+            await backend.kafka.signal(
+                other.pod, reported("alice", report(2, edit(1, 0, "b.py"), edit(9, 0, "late.py")))
+            )
+            await backend.kafka.signal(doomed.pod, signals.Invited("carol"))
+            with pytest.raises(InterruptedError):
+                await run.erase(backend, doomed.pod, None, own.data / "snapshots")
+
+    (own.data / "snapshots").mkdir(exist_ok=True)
+    (own.data / "snapshots/0-old.json").write_text(doomed.pod)
+    monkeypatch.setattr(copying.Copier, "cursor_for", cut_short)
+    with stores_alone(own.data) as servers:
+        asyncio.run(interrupted(servers))
+        external = own.env | {"PODMATE_KAFKA": servers.kafka, "PODMATE_MONGO": servers.mongo}
+        for command in (("rebuild",), ("erase", other.pod)):
+            assert f"running `podmate erase {doomed.pod}` again" in refusal(*command, env=external)
+        podmate("erase", doomed.pod, env=external)
+        assert "no member called nobody" in refusal("erase", team.pod, "nobody", env=external)
+    own.run("erase", team.pod, GONE)
+    on_disk = b"".join(
+        path.read_bytes()
+        for folder in ("kafka", "snapshots")
+        for path in (own.data / folder).rglob("*")
+        if path.is_file()
+    )
+    assert [word for word in (doomed.pod, GONE, team.pod) if word.encode() in on_disk] == [team.pod]
+
+    own.start("--port", port)
+    wait_for(lambda: other.found("observations", path="late.py"))
+    after = without_places(own.dump(other.pod))
+    assert [after[name] for name in ("collisions", "interventions")] == [before["collisions"], before["interventions"]]
+    assert leaver.get("/v1/status").status_code == 401
+    status = alice.get("/v1/status").json()
+    assert (status["members"], [one["path"] for one in status["collisions"]]) == (["alice", "bob"], ["a.py"])
+    assert alice.post("/v1/tasks/check", json={"title": "Round the tax"}).status_code == 200
+
+    collide(other, "c.py", hers, his, seq=3)
+    wait_for(lambda: len(own.records(INTERVENTIONS, other.pod)) > 1)
+    assert [one["path"] for one in own.records(INTERVENTIONS, other.pod)] == ["b.py", "c.py"]
+    assert "; 0 differed" in own.run("rebuild").stdout
+    own.mongo.drop_database("podmate")
+    wait_for(lambda: other.found("interventions", path="c.py"))
+    assert [word for word in (doomed.pod, GONE, team.pod) if word.encode() in everything(own, team.pod)] == [team.pod]

@@ -1,0 +1,130 @@
+"""What an operator would run beside the compose file's commands: Kafka with TLS and SASL, Mongo with a password, and a
+TLS proxy. All on loopback."""
+
+import asyncio
+import base64
+import re
+import shutil
+import ssl
+import subprocess
+import uuid
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Thread
+from urllib.parse import quote
+
+import yaml
+from pymongo import MongoClient
+
+from podmate.local import servers
+from podmate.local.supervisor import Supervisor
+
+COMPOSE = Path(__file__).parents[2] / "docker-compose.yml"
+PASSWORD = "p@ss:w/rd"
+
+
+def compose_services(env):
+    """With its variables filled in, as Compose does."""
+
+    def filled(match):
+        assert match[1] in env or match[2] == "-", f"{match[1]} is required"
+        return env.get(match[1], match[3])
+
+    return yaml.safe_load(re.sub(r"\$\{(\w+):([?-])([^}]*)\}", filled, COMPOSE.read_text()))["services"]
+
+
+def certificate(folder):
+    cert, key = folder / "cert.pem", folder / "key.pem"
+    made = [
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-days",
+        "2",
+        "-subj",
+        "/CN=127.0.0.1",
+        "-keyout",
+        key,
+        "-out",
+        cert,
+    ]
+    subprocess.run(["openssl", "req", *made, "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True)
+    return cert, key
+
+
+@contextmanager
+def guarded_stores(folder, cert, key):
+    """Yields the environment that reaches them."""
+    (kafka, brokers), (mongo, address) = servers.kafka(folder), servers.mongo(folder)
+    (folder / "both.pem").write_text(key.read_text() + cert.read_text())
+    properties = kafka.folder / "server.properties"
+    lines = (
+        properties.read_text()
+        .replace("PLAINTEXT://", "SASL_SSL://")
+        .replace("PLAINTEXT:PLAINTEXT", "SASL_SSL:SASL_SSL")
+    )
+    guard = {
+        "sasl.enabled.mechanisms": "SCRAM-SHA-512",
+        "sasl.mechanism.inter.broker.protocol": "SCRAM-SHA-512",
+        "inter.broker.listener.name": "SASL_SSL",
+        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
+            f'org.apache.kafka.common.security.scram.ScramLoginModule required username="podmate" password="{PASSWORD}";'
+        ),
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": folder / "both.pem",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": cert,
+    }
+    properties.write_text(lines + "".join(f"{name}={value}\n" for name, value in guard.items()))
+    shutil.rmtree(kafka.folder / "log")
+    cluster, user = (
+        base64.urlsafe_b64encode(uuid.uuid4().bytes).decode()[:22],
+        f"SCRAM-SHA-512=[name=podmate,password={PASSWORD}]",
+    )
+    formatting = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", properties, "--add-scram", user]
+    subprocess.run([*kafka.command[:-2], *formatting], cwd=kafka.folder, check=True, capture_output=True)
+    mongo.command = [*mongo.command, "--auth"]
+    supervisor = Supervisor(folder / "logs", lambda _: None)
+    try:
+        supervisor.start([kafka, mongo])
+        with MongoClient(address) as first:
+            first.admin.command("createUser", "podmate", pwd=PASSWORD, roles=["readWriteAnyDatabase"])
+        yield {
+            "PODMATE_KAFKA": brokers,
+            "PODMATE_KAFKA_CA_FILE": str(cert),
+            "PODMATE_KAFKA_SASL": "scram-sha-512",
+            "PODMATE_KAFKA_USERNAME": "podmate",
+            "PODMATE_KAFKA_PASSWORD": PASSWORD,
+            "PODMATE_MONGO": address.replace("//", f"//podmate:{quote(PASSWORD, safe='')}@") + "/?authSource=admin",
+        }
+    finally:
+        supervisor.stop()
+
+
+@contextmanager
+def tls_proxy(cert, key, port):
+    """Yields its own address."""
+    context, loop = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), asyncio.new_event_loop()
+    context.load_cert_chain(cert, key)
+
+    async def pipe(reader, writer):
+        with suppress(OSError):
+            while data := await reader.read(2**16):
+                writer.write(data)
+        writer.close()
+
+    async def serve(reader, writer):
+        try:
+            back, forth = await asyncio.open_connection("127.0.0.1", port)
+        except OSError:
+            writer.close()
+        else:
+            await asyncio.gather(pipe(reader, forth), pipe(back, writer))
+
+    listening = loop.run_until_complete(asyncio.start_server(serve, "127.0.0.1", 0, ssl=context))
+    Thread(target=loop.run_forever, daemon=True).start()
+    try:
+        yield f"https://127.0.0.1:{listening.sockets[0].getsockname()[1]}"
+    finally:
+        loop.call_soon_threadsafe(listening.close)
