@@ -92,7 +92,7 @@ class Joined(NamedTuple):
         return True
 
     def leave(self) -> None:
-        """Withdraws the work and the screen. The token is revoked too, unless another repository on this device uses it."""
+        """Withdraws the work and the screen. The token is revoked too, unless another repository here uses it."""
         token = self.link.membership.token
         if any(other != self.link and other.membership.token == token for other in self.links.all()):
             outbox = self.outbox()

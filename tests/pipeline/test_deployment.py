@@ -82,7 +82,8 @@ def test_its_commands_run_with_tls_sasl_a_password_and_a_proxy(origin, tmp_path)
                 tmp_path, *SELF, *command, env=env | {"PODMATE_READY_FILE": str(tmp_path / f"{name}.ready")}
             )
             stack.callback(running[name].stop)
-        wait_for(lambda: all(map(is_healthy, services)), 300)
+            # One by one: with two cores, all at once can outlast their patience, and nothing restarts them here.
+            wait_for(lambda name=name: is_healthy(name), 300)
 
         for repo in origin.pair():
             name = repo.root.name

@@ -8,6 +8,7 @@ from podmate.recording import Recording
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.topics import INTERVENTIONS, SIGNALS
+from tests.released.test_released import each_release
 from tests.support.commands import json_lines, refusal, wait_for
 from tests.support.servers import Team
 
@@ -138,3 +139,10 @@ def test_a_recording_reads_the_same_however_it_was_saved(tmp_path, saved):
 def test_what_is_wrong_with_a_recording_is_named(tmp_path, lines, message):
     with pytest.raises(PodmateError, match=message):
         opened(tmp_path, "\n".join(lines).encode())
+
+
+@each_release
+def test_each_releases_recording_replays(server, team, folder):
+    played = server.run("replay", folder / "recording.jsonl.gz", "--pod", team.pod, "--speed", 0, "--json").stdout
+    cards = json.loads((folder / "outcome.json").read_text())["cards"]
+    assert [card["message"] for card in json_lines(played)] == [message for pod, _, message in cards if pod == "shop"]

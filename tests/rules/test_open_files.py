@@ -23,7 +23,7 @@ def test_opening_a_file_that_a_teammate_changed_warns_the_viewer_once(pod):
     (card,) = pod.cards
     assert card.message == "bob has api/cart.py open, and alice has unpushed changes in it (line 10)."
     assert (card.kind, card.severity, card.to, card.voice) == ("screen", "warn", ("bob",), None)
-    assert card.why == "Both are in Cart.total."
+    assert card.why == "Both are in the function Cart.total."
 
 
 def test_it_also_fires_when_the_change_comes_after_the_screen():

@@ -69,7 +69,8 @@ def guarded_stores(folder, cert, key):
         "sasl.mechanism.inter.broker.protocol": "SCRAM-SHA-512",
         "inter.broker.listener.name": "SASL_SSL",
         "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
-            f'org.apache.kafka.common.security.scram.ScramLoginModule required username="podmate" password="{PASSWORD}";'
+            "org.apache.kafka.common.security.scram.ScramLoginModule required "
+            f'username="podmate" password="{PASSWORD}";'
         ),
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": folder / "both.pem",
