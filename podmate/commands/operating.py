@@ -25,21 +25,21 @@ async def _existing(backend: Backend, pod: str) -> Document:
     raise PodmateError(f"There is no pod called {pod}: check the name, or create it with `podmate invite`.")
 
 
+async def invite_url(backend: Backend, pod: str, member: str) -> str:
+    url = await backend.access.invite(pod, member)
+    await backend.access.reserve_name(pod, member)
+    await backend.kafka.signal(pod, signals.Invited(member))
+    if not await eventually(lambda: backend.db.pods.find_one({"_id": pod, "members": member}), PROJECTION_SECONDS):
+        warn(_LATE)
+    return url
+
+
 @click.command()
 @pod_argument
 @member_argument
 def invite(pod: str, member: str) -> None:
     """Invite MEMBER to POD, creating both if they are new. Prints the URL to give to `podmate join`."""
-
-    async def job(backend: Backend) -> str:
-        url = await backend.access.invite(pod, member)
-        await backend.access.reserve_name(pod, member)
-        await backend.kafka.signal(pod, signals.Invited(member))
-        if not await eventually(lambda: backend.db.pods.find_one({"_id": pod, "members": member}), PROJECTION_SECONDS):
-            warn(_LATE)
-        return url
-
-    url = run(job)
+    url = run(lambda backend: invite_url(backend, pod, member))
     warn(
         f"For {member}, within {INVITE_LASTS.days} days: run `podmate join URL` in a checkout, and open it to sign in."
     )

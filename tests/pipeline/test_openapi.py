@@ -25,7 +25,8 @@ def test_generated_requests_get_only_documented_answers_and_upset_no_worker(serv
     command += [f"--exclude-name={route}" for route in LEFT_OUT]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=os.environ | {"NO_PROXY": "*"})
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-2000:]
-    assert f"Tested: {len(OPERATIONS) - len(LEFT_OUT)}\n" in done.stdout
+    # It leaves out the document's own route too.
+    assert f"Tested: {len(OPERATIONS) - len(LEFT_OUT) - 1}\n" in done.stdout
     server.run("settings", team.pod, "--quiet-days", 3)
     assert (server.processes(), len(server.messages(REJECTED, team.pod))) == before
 

@@ -12,6 +12,8 @@ from pymongo import MongoClient
 
 from connectors.links import Links
 from podmate import settings
+from podmate.backend import connect
+from podmate.commands.operating import invite_url
 from podmate.kafka import Kafka
 from podmate.local.supervisor import is_alive
 from podmate.settings import SELF
@@ -108,7 +110,14 @@ class Team:
         self.server, self.folder, self.pod, self.running = server, folder, f"pod-{secrets.token_hex(4)}", []
 
     def invite(self, name):
-        return self.server.run("invite", self.pod, name).stdout.splitlines()[-1]
+        """As `podmate invite` does, but in this process, which spares a second of imports."""
+
+        async def invited():
+            async with connect(self.server.addresses) as backend:
+                return await invite_url(backend, self.pod, name)
+
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, invited()).result()
 
     def join(self, name, repo):
         member = Member(self, name, repo)
