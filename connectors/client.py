@@ -1,6 +1,7 @@
 """The gateway's HTTP API, for a member's own machine. Every failure becomes one sentence with its fix."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event
@@ -32,12 +33,14 @@ from schemas.graph import Mode, Node, PodGraph, Question
 from schemas.lessons import Lesson
 from schemas.mutes import Mute
 from schemas.neighbours import Neighbourhood, NeighboursRequest
+from schemas.pulls import OutcomeAcknowledged, SyncPull
 from schemas.tasks import Opening, Task, TaskAnswer
 from schemas.work import Report
 
 T = TypeVar("T")
 
 RETRY_SECONDS = 2
+PULL_SECONDS = 15
 
 _IS_IT = "check that Podmate is running there, and is not a newer release."
 
@@ -103,8 +106,22 @@ class Client:
     def invite(self, member: str) -> str:
         return self._parsed(self._call("POST", "/v1/invites", InviteRequest(member)), Invite).url
 
-    def answer(self, intervention: str, outcome: OutcomeRequest) -> None:
-        self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/outcome", outcome)
+    def answer(self, intervention: str, outcome: OutcomeRequest) -> SyncPull | None:
+        """Returns how its pull request stands, if its action asks for one."""
+        answered = self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/outcome", outcome)
+        return self._parsed(answered, OutcomeAcknowledged).pull
+
+    def pulls(self, intervention: str | None = None) -> list[SyncPull]:
+        only = f"?intervention={quote(intervention, safe='')}" if intervention else ""
+        return self._parsed(self._call("GET", f"/v1/pulls{only}"), list[SyncPull])
+
+    def settled(self, pull: SyncPull) -> SyncPull:
+        """Waits a while for GitHub's first answer, but not through retries."""
+        deadline = time.monotonic() + PULL_SECONDS
+        while pull.state == "waiting" and not pull.detail and time.monotonic() < deadline:
+            time.sleep(0.25)
+            pull = next(iter(self.pulls(pull.intervention)), pull)
+        return pull
 
     def mutes(self) -> list[Mute]:
         return self._parsed(self._call("GET", "/v1/mutes"), list[Mute])

@@ -19,7 +19,7 @@ from schemas.topics import EVENTS, FRAMES, SIGNALS
 if TYPE_CHECKING:
     from streams.stage import Stage
 
-STAGES = ("decide", "publish", "project", "match", "vision")
+STAGES = ("decide", "publish", "project", "match", "vision", "deliver")
 EXIT_SECONDS = 2
 
 Job = Callable[[Backend, Callable[[], None]], Awaitable[None]]
@@ -81,6 +81,11 @@ def _ready() -> None:
 
 async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> None:
     kafka = backend.kafka
+    if stage == "deliver":
+        from podmate.delivery.worker import run
+
+        await run(backend, on_ready)
+        return
     if stage == "project":
         from projections import worker
 

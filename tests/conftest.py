@@ -1,5 +1,6 @@
 import os
 import signal
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -45,3 +46,10 @@ def isolated_from_the_user(tmp_path_factory):
 @pytest.fixture
 def origin(tmp_path):
     return Origin(tmp_path)
+
+
+@pytest.fixture
+def outside():
+    """Starts a stand-in for another's service."""
+    with ExitStack() as started:
+        yield lambda kind: started.enter_context(closing(kind()))

@@ -118,6 +118,7 @@ class Cards(Result):
 class Answered(BaseModel):
     intervention: str
     answer: str
+    pull_request: str | None = None
 
 
 class Workspace(BaseModel):

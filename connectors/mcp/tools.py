@@ -14,6 +14,7 @@ from schemas.collisions import Answer
 from schemas.errors import PodmateError, Undecodable
 from schemas.neighbours import MAX_PATHS
 from schemas.tasks import MAX_SCOPE, MAX_TITLE, Opening, Verdict
+from schemas.text import printable
 
 T = TypeVar("T")
 
@@ -132,7 +133,10 @@ class Tools:
         return results.Cards(interventions=[*map(results.Card.of, mine[:MAX_LISTED])], omitted=len(mine[MAX_LISTED:]))
 
     def accept_intervention(self, intervention: CardId, real: Real = None) -> results.Answered:
-        """Record that a card was useful. If the collision was real, the team learns whose file it is."""
+        """Record that a card was useful. If the collision was real, the team learns whose file it is.
+
+        Where the team has learned to open a sync PR for that file, this opens a draft pull request on GitHub.
+        """
         return self._answer(intervention, "accepted", real)
 
     def dismiss_intervention(self, intervention: CardId, real: Real = None) -> results.Answered:
@@ -150,8 +154,10 @@ class Tools:
     def _answer(self, intervention: str, answer: Answer, real: bool | None) -> results.Answered:
         if not (intervention.isascii() and intervention.isalnum() and len(intervention) <= 64):
             raise PodmateError("That is not an intervention's id: `list_interventions` shows the open ones.")
-        self._seat().client.answer(intervention, OutcomeRequest(answer, real))
-        return results.Answered(intervention=intervention, answer=answer)
+        client = self._seat().client
+        pull = client.answer(intervention, OutcomeRequest(answer, real))
+        said = printable(client.settled(pull).in_words) if pull else None
+        return results.Answered(intervention=intervention, answer=answer, pull_request=said)
 
 
 def _checked(fields: object, kind: type[T]) -> T:

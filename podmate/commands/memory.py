@@ -31,11 +31,13 @@ def _checked(text: str, refusal: str) -> str:
 def _answer(intervention: str, outcome: OutcomeRequest) -> None:
     _checked(intervention, "That is not an intervention's id: `podmate status` lists the open ones.")
     client = joined().client()
-    client.answer(intervention, outcome)
+    pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
     for lesson in client.lessons():
         if lesson.intervention == intervention:
             say(f"Learned: {lesson.summary}")
+    if pull:
+        say(client.settled(pull).in_words)
 
 
 @click.command()
@@ -45,7 +47,10 @@ def _answer(intervention: str, outcome: OutcomeRequest) -> None:
 @_real
 @_whole
 def accept(intervention: str, owner: str | None, action: Action | None, real: bool | None, whole: bool) -> None:
-    """Record that an intervention was useful. If it was real, the pod learns the file's owner and what worked."""
+    """Record that an intervention was useful. If it was real, the pod learns the file's owner and what worked.
+
+    With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
+    """
     _answer(intervention, OutcomeRequest("accepted", real, owner, action, whole))
 
 

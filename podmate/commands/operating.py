@@ -19,7 +19,7 @@ PROJECTION_SECONDS = 15
 _LATE = "Kafka has the change, but the workers have not applied it yet: check that they are running."
 
 
-async def _existing(backend: Backend, pod: str) -> Document:
+async def existing_pod(backend: Backend, pod: str) -> Document:
     if found := await queries.pod(backend.db, pod):
         return found
     raise PodmateError(f"There is no pod called {pod}: check the name, or create it with `podmate invite`.")
@@ -53,7 +53,7 @@ def devices(pod: str, as_json: bool) -> None:
     """List the devices that have joined POD."""
 
     async def job(backend: Backend) -> list[Document]:
-        await _existing(backend, pod)
+        await existing_pod(backend, pod)
         return await backend.access.devices(pod)
 
     found = run(job)
@@ -76,7 +76,7 @@ def revoke(pod: str, member: str, device: str | None) -> None:
     """Revoke MEMBER's tokens and unused invites, and withdraw their work."""
 
     async def job(backend: Backend) -> str:
-        if member not in (await _existing(backend, pod))["members"]:
+        if member not in (await existing_pod(backend, pod))["members"]:
             raise PodmateError(f"{pod} has no member called {member}: `podmate devices {pod}` lists who has joined.")
         invites = 0 if device else await backend.access.cancel_invites(pod, member)
         theirs = [one["id"] for one in await backend.access.devices(pod) if one["member"] == member]
@@ -124,7 +124,7 @@ def settings(pod: str, settle: float | None, screen_settle: float | None, as_jso
     """Show POD's settings, after changing those that are given."""
 
     async def job(backend: Backend) -> Document:
-        found = await _existing(backend, pod)
+        found = await existing_pod(backend, pod)
         change = signals.Configured(settle_seconds=settle, screen_settle_seconds=screen_settle, **others)
         applied = {f"settings.{name}": value for name, value in asdict(change).items() if value is not None}
         if not applied:

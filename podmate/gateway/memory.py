@@ -10,12 +10,14 @@ from starlette.responses import Response
 
 from podmate.access import Device
 from podmate.backend import Backend, eventually
+from podmate.delivery.pulls import ask_for_pull, pulls_of
 from podmate.gateway.requests import NOT_PROJECTED, backend_of, body_of, caller, json_response, refuse_replay
 from projections import queries, traversal
 from schemas import signals
 from schemas.api import Acknowledged, OutcomeRequest
 from schemas.events import ANSWERABLE_FOR
 from schemas.graph import Mode
+from schemas.pulls import OutcomeAcknowledged
 from schemas.text import listed
 
 PROJECTION_SECONDS = 3
@@ -23,12 +25,13 @@ PROJECTION_SECONDS = 3
 
 async def outcome(request: Request) -> Response:
     device, body = await caller(request), await body_of(request, OutcomeRequest)
-    position, status = await record_answer(backend_of(request), device, request.path_params["id"], body)
-    return json_response(Acknowledged(position), status)
+    return json_response(*await record_answer(backend_of(request), device, request.path_params["id"], body))
 
 
-async def record_answer(backend: Backend, device: Device, wanted: str, body: OutcomeRequest) -> tuple[int, int]:
-    """Checks an answer from any channel. Returns its position, with 200 once Mongo shows it and 202 if that is late."""
+async def record_answer(
+    backend: Backend, device: Device, wanted: str, body: OutcomeRequest
+) -> tuple[OutcomeAcknowledged, int]:
+    """Checks an answer from any channel. Its status is 200 once Mongo shows it, and 202 if that is late."""
     if (body.answer == "dismissed" or body.real is False) and (body.owner or body.action):
         raise HTTPException(400, "Bad request: `owner` and `action` go only with accepting a real collision.")
     # A member can hear of an intervention a moment before Mongo does.
@@ -55,7 +58,13 @@ async def record_answer(backend: Backend, device: Device, wanted: str, body: Out
         repeated = given in raised["answers"] and body == OutcomeRequest(body.answer)
         return repeated or bool(pod and now and pod["position"] >= position and given in now["answers"])
 
-    return position, 200 if await eventually(shown, PROJECTION_SECONDS) else 202
+    status = 200 if await eventually(shown, PROJECTION_SECONDS) else 202
+    return OutcomeAcknowledged(position, await ask_for_pull(backend, device, raised, body)), status
+
+
+async def pulls(request: Request) -> Response:
+    device = await caller(request)
+    return json_response(await pulls_of(backend_of(request), device.pod, request.query_params.get("intervention")))
 
 
 async def lessons(request: Request) -> Response:
