@@ -51,6 +51,9 @@ def build(tools: Tools) -> MCPServer[None]:
     reading = (tools.check_task, tools.list_tasks, tools.who_is_working, tools.list_interventions)
     tasks = (tools.plan_task, tools.start_task, tools.give_verdict, tools.finish_task, tools.cancel_task)
     for tool in (*reading, *tasks, tools.accept_intervention, tools.dismiss_intervention):
-        hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False, open_world_hint=False)
+        may_reach_github = tool == tools.accept_intervention
+        hints = ToolAnnotations(
+            read_only_hint=tool in reading, destructive_hint=False, open_world_hint=may_reach_github
+        )
         server.add_tool(tool, description=getdoc(tool), annotations=hints)
     return server

@@ -30,6 +30,7 @@ def join(url: str) -> None:
     say("  What:      your unmerged work's paths, branches, commit ids, line ranges, function and import names, and")
     say("             keyed hashes. Never your source, and your screen only while you share it.")
     say(f"  With whom: the pod's members{teammates}, whoever they invite, and whoever runs {server}.")
+    say("             Cards also go to any Slack channel, webhook or GitHub repository that the operator connects.")
     say("  How long:  shown until it lands, or for 7 days after your last report; kept in the server's log for good.")
     say("To see exactly what is sent: podmate watch --dry-run. To hold back: podmate ignore, pause or leave.")
 

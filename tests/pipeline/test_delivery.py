@@ -2,6 +2,7 @@
 
 import secrets
 import signal
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -129,7 +130,7 @@ def test_a_silent_endpoint_delays_no_other_target_or_pod(pod, new_pod, outside):
     assert [record["attempts"] for record in pod.records(state="waiting").values()] == [0, 0]
 
 
-def test_two_workers_and_a_restart_in_mid_request_send_each_once(server, pod, outside, tmp_path):
+def test_two_workers_and_a_restart_in_mid_request_send_each_once(server, pod, new_pod, outside, tmp_path):
     receiver, ready = pod.add(outside(Receiver)), tmp_path / "ready"
     second = Background(tmp_path, *SELF, "worker", "deliver", env=server.env | {"PODMATE_READY_FILE": str(ready)})
     receiver.script, ids = [HELD], [f"card{number}" for number in range(30)]
@@ -137,11 +138,12 @@ def test_two_workers_and_a_restart_in_mid_request_send_each_once(server, pod, ou
         pod.publish(*map(pod.card, ids))
         # The first worker is in mid-request when the second arrives, and when it is told to stop.
         wait_for(lambda: receiver.asked and ready.exists())
-        marker = Pod(server)
+        marker = new_pod()
         marker.add(seen := outside(Receiver)), marker.publish(marker.card("marker"))
         wait_for(lambda: seen.ids)
         assert len(receiver.asked) == 1
         first = server.signal("deliver", signal.SIGTERM)
+        time.sleep(1)
         receiver.go.set()
         wait_for(lambda: server.processes()["deliver"] != first)
         pod.publish(pod.card("last"))

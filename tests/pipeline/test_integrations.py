@@ -1,9 +1,11 @@
 """Slack, a webhook and GitHub as an operator and two members use them."""
 
 from schemas.topics import CONFIGS
+from tests.agents.calling import mcp_agent
 from tests.support.commands import json_lines, refusal, wait_for
 from tests.support.outside import KEY, TOKEN, GitHub, Receiver, Slack
 from tests.support.repos import Repo
+from tests.support.servers import Team
 
 
 def test_from_a_save_to_a_channel_a_webhook_and_one_pull_request(server, team, pair, origin, outside, tmp_path):
@@ -36,15 +38,17 @@ def test_from_a_save_to_a_channel_a_webhook_and_one_pull_request(server, team, p
     assert hub.pulls == []
 
     # The branch is the one that the work is on now, and the action is the one that the pod has learned.
-    bob.repo.branch("bob/rates").commit().git("push", "-q", "origin", "bob/rates")
+    bob.repo.branch("fix/rates").commit().git("push", "-q", "origin", "fix/rates")
     bob.run("watch", "--once")
-    wait_for(lambda: team.found("engineer_states", branch="bob/rates"))
+    wait_for(lambda: team.found("engineer_states", branch="fix/rates"))
     said = bob.run("accept", card).stdout
     link = hub.pulls[0]["html_url"]
-    assert f"Opened a draft pull request from bob/rates into alice. {link}" in said
+    assert f"Opened a draft pull request from fix/rates into alice. {link}" in said
     asked = len(hub.asked)
     assert hers.post(outcome, json={"answer": "accepted", "action": "open_sync_pr"}).json()["pull"]["url"] == link
     assert hers.post(outcome, json={"answer": "accepted", "real": False}).json().keys() == {"position"}
+    with mcp_agent(bob.repo.root, bob.options["env"]) as agent:
+        assert link in agent("accept_intervention", intervention=card)["pull_request"]
     assert [pull["url"] for pull in json_lines(alice.run("pulls", "--json").stdout)] == [link]
 
     recording = server.run("export", team.pod).stdout
@@ -65,7 +69,7 @@ def test_from_a_save_to_a_channel_a_webhook_and_one_pull_request(server, team, p
 def test_without_github_an_accept_says_so_to_its_own_pod_alone(server, team, pair, collided, tmp_path):
     assert "GitHub is not set up for origin" in pair[0].run("accept", collided["id"], "--action", "open_sync_pr").stdout
     assert [pull["state"] for pull in team.api("carol").get("/v1/pulls").json()] == ["failed"]
-    stranger = type(team)(server, tmp_path).api("alice")
+    stranger = Team(server, tmp_path).api("alice")
     assert stranger.get("/v1/pulls", params={"intervention": collided["id"]}).json() == []
 
 
