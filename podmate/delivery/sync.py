@@ -18,7 +18,7 @@ MAX_QUOTED = 4_000
 
 
 class Branch(Struct, frozen=True):
-    """A member's side as last reported. `head` is its commit, if known. `is_target`: it is a long-lived branch."""
+    """A member's side as last reported. `head` starts the id of its commit, if known. `is_target`: it is a long-lived branch."""
 
     member: str
     name: str | None
@@ -38,7 +38,7 @@ async def sync(github: GitHub, card: Intervention, by: str, first: Branch, secon
             missing.append(f"{side.member}'s branch {side.name} is not on {github.name}: push it.")
         elif side.uncommitted:
             notes.append(f"{side.member} has uncommitted changes to the file, which it cannot show.")
-        elif side.head and tip != side.head:
+        elif not tip.startswith(side.head):
             notes.append(f"{side.member}'s checkout is at another commit than GitHub's {side.name}.")
     base, head = first.name, second.name
     if missing or base is None or head is None:

@@ -86,6 +86,7 @@ class Courier:
             try:
                 if target.stopped:
                     await self.deliveries.fail_waiting(target_id, f"Not sent, after this: {target.stopped}")
+                    return
                 if (record := await self.deliveries.next_for(target_id)) is None:
                     return
                 changes = await self._attempt(target, record, deadline)
