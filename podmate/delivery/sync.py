@@ -18,7 +18,7 @@ MAX_QUOTED = 4_000
 
 
 class Branch(Struct, frozen=True):
-    """A member's side as last reported. `head` starts the id of its commit, if known. `is_target`: it is a long-lived branch."""
+    """A member's side as last reported. `head` is a short commit id, if known. `is_target`: it is long-lived."""
 
     member: str
     name: str | None
