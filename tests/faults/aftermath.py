@@ -1,0 +1,90 @@
+"""After healing: waits for the lag to drain, and gathers the evidence."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from itertools import count
+
+from podmate.kafka import KafkaUnavailable
+from podmate.settings import SELF
+from schemas import signals
+from tests.faults import strikes
+from tests.faults.checks import EVENTS, TOPICS
+from tests.faults.cluster import PARTITIONS, Stuck, until
+from tests.faults.load import value_of
+from tests.support.given import edit, report, reported
+
+STILL_SECONDS = 90
+DRAIN_SECONDS = 900
+
+
+class Aftermath:
+    def __init__(self, cluster, load, evidence):
+        self.cluster, self.load, self.evidence = cluster, load, evidence
+        self.kafka, self.db, self.read = load.kafka, load.backend.db, Counter()
+
+    async def drain(self):
+        """Every timer has fired, and a conflict sent after that has come out of each partition, and reached Mongo."""
+        evidence = self.evidence
+        await self._until(lambda: not evidence.model.settling, "the timers to close every settled episode")
+        last = {await self._last_conflict(partition) for partition in range(PARTITIONS)}
+        await self._until(
+            lambda: last <= {card["pod"] for card in evidence.published().values()},
+            "the last interventions to be published",
+        )
+        await self._until(
+            lambda: self.cursors == {str(n): self.read[EVENTS, n] for n in range(PARTITIONS)},
+            "the projections to reach the end of the log",
+        )
+
+    async def gather(self):
+        evidence, access = self.evidence, self.load.backend.access
+        # Whatever is still not shown then is for the checks to name.
+        with suppress(Stuck):
+            await self._until(lambda: not evidence.unshown(), "the open interventions to be shown")
+        evidence.lost_tokens = sum([not await access.authenticate(token) for token in self.load.tokens])
+        # They would fill the empty database too, and the rebuild has to stand alone.
+        for worker in self.cluster.named("project"):
+            await strikes.retire(self.cluster, worker)
+        evidence.live = await self._dump()
+        await self.db.client.drop_database(self.db)
+        await strikes.run_command(self.cluster, *SELF, "rebuild")
+        evidence.rebuilt = await self._dump()
+
+    async def _last_conflict(self, partition):
+        """In a new pod, since a record for one of the others would have its views drawn afresh, and hide damage."""
+        pod = next(name for number in count() if self.kafka.partition_of(name := f"last-{number}") == partition)
+        for member in ("ann", "ben"):
+            for body in (signals.Invited(member), reported(member, report(1, edit(10, member)))):
+                await self.load.send(pod, value_of(pod, body))
+        return pod
+
+    async def _until(self, is_done, what):
+        """A slow machine gets its time, for as long as something moves."""
+        before, moved_at = None, time.monotonic()
+
+        async def look():
+            nonlocal before, moved_at
+            with suppress(KafkaUnavailable):
+                await self._read_on()
+                if is_done():
+                    return True
+                if (now := (self.read.total(), self.cursors)) != before:
+                    before, moved_at = now, time.monotonic()
+            if time.monotonic() - moved_at > STILL_SECONDS:
+                raise Stuck(f"nothing moved for {STILL_SECONDS} s, while waiting for {what}")
+            return False
+
+        await until(look, what, DRAIN_SECONDS)
+
+    async def _read_on(self):
+        self.cursors = {cursor["_id"]: cursor["log_offset"] async for cursor in self.db.cursors.find()}
+        for topic in TOPICS:
+            for partition in range(PARTITIONS):
+                async for offset, value in self.kafka.read(topic, partition, self.read[topic, partition]):
+                    self.evidence.add(topic, partition, offset, value)
+                    self.read[topic, partition] = offset + 1
+
+    async def _dump(self):
+        names = await self.db.list_collection_names()
+        return {name: {document["_id"]: document async for document in self.db[name].find()} for name in names}

@@ -1,0 +1,136 @@
+"""A deployment of real processes on loopback, under the product's own supervisor. Only these are ever signalled."""
+
+import asyncio
+import math
+import shutil
+import time
+from collections import Counter
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
+from aiokafka.errors import KafkaError
+
+from podmate.local import servers
+from podmate.local.supervisor import Child, Supervisor
+from podmate.settings import SELF, Servers
+from tests.faults.plan import STAGES
+
+ROOT = Path(__file__).parents[2]
+PARTITIONS = 8
+PATIENCE_SECONDS = 240
+
+_CHAIN_CHECK = ' or fields.get("prev") != cursor.head'
+
+
+class Stuck(Exception):
+    """The deployment did not get somewhere in time, which is a violation like any other."""
+
+
+async def until(look, what, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
+    while not (found := await look()):
+        if time.monotonic() > deadline:
+            raise Stuck(f"waited {seconds} s for {what}")
+        await asyncio.sleep(0.25)
+    return found
+
+
+def without_chain_check(folder):
+    """A copy of the product whose readers take any record for the next one. The product has no switch for that."""
+    for package in ("schemas", "connectors", "streams", "projections", "podmate"):
+        shutil.copytree(ROOT / package, folder / package)
+    log = folder / "schemas" / "log.py"
+    source = log.read_text()
+    assert source.count(_CHAIN_CHECK) == 1, "schemas/log.py has changed: update _CHAIN_CHECK"
+    log.write_text(source.replace(_CHAIN_CHECK, ""))
+    return folder
+
+
+class Cluster:
+    def __init__(self, data, source):
+        self.data, self.source, self.children, self.numbers = data, source, [], count(1)
+        self.supervisor = Supervisor(data / "logs", lambda _: None)
+        self.exits = Counter()
+
+    def start_stores(self):
+        (kafka, brokers), (mongo, uri) = servers.kafka(self.data), servers.mongo(self.data)
+        self.addresses, self.children = Servers(brokers, uri), [kafka, mongo]
+        self.env = {
+            "PYTHONPATH": str(self.source),
+            "PODMATE_DATA": str(self.data),
+            "PODMATE_KAFKA": brokers,
+            "PODMATE_MONGO": uri,
+            "PODMATE_PARTITIONS": str(PARTITIONS),
+            "PODMATE_MODEL": "none",
+        }
+        self.supervisor.start(self.children)
+
+    def start_services(self):
+        port = servers.free_port(self.data / "gateway-port")
+        self.url = f"http://{servers.LOOPBACK}:{port}"
+        self._add("gateway", "serve", f"--port={port}")
+        for stage in 2 * STAGES:
+            self.add_worker(stage)
+
+    def add_worker(self, stage):
+        return self._add(f"{stage}-{next(self.numbers)}", "worker", stage)
+
+    def named(self, target):
+        return [child for child in self.children if child.name.partition("-")[0] == target]
+
+    def hold_down(self, child):
+        child.restart_at = math.inf
+
+    def bring_back(self, child):
+        child.restart_at = 0
+
+    async def tend(self):
+        """A process that exits by itself is started again, as in any deployment."""
+        while True:
+            for child in self.children:
+                if child.process and child.process.poll() is not None:
+                    self._ready_file(child.name).unlink(missing_ok=True)
+                    self.exits[child.name.partition("-")[0]] += child.restart_at is None
+            self.supervisor.tend()
+            await asyncio.sleep(0.1)
+
+    async def ready(self, children):
+        async def look():
+            return all(one.process and one.process.poll() is None and one.is_ready() for one in children)
+
+        await until(look, f"{', '.join(child.name for child in children)} to be ready")
+
+    async def owners(self, stage):
+        """The group's members by Kafka's own account, once they have shared out every partition."""
+        admin = AIOKafkaAdminClient(bootstrap_servers=self.addresses.kafka, request_timeout_ms=5000)
+        try:
+            with suppress(KafkaError, OSError, TimeoutError):
+                await admin.start()
+                (response,) = await admin.describe_consumer_groups([f"podmate-{stage}"])
+                _, _, state, _, _, members, *_ = response.groups[0]
+                if state == "Stable":
+                    shares = {one[0]: ConsumerProtocolMemberAssignment.decode(one[-1]).partitions() for one in members}
+                    if all(shares.values()) and sum(map(len, shares.values())) == PARTITIONS:
+                        return set(shares)
+            return set()
+        finally:
+            await admin.close()
+
+    def stop(self):
+        """The data is of no more use, and a paused process would not hear anything gentler."""
+        for child in self.children:
+            if child.process:
+                child.process.kill()
+        self.supervisor.stop()
+
+    def _ready_file(self, name):
+        return self.data / "logs" / f"{name}.ready"
+
+    def _add(self, name, *command):
+        ready = self._ready_file(name)
+        env = self.env | {"PODMATE_READY_FILE": str(ready)}
+        self.children.append(Child(name, [*SELF, *command], self.data, env, ready.exists, restart_at=0))
+        return self.children[-1]

@@ -1,0 +1,34 @@
+"""`podmate rebuild`, killed outright after its Nth write to Mongo, or else at the last step: `doomed_rebuild.py N`.
+
+A kill by the clock would nearly always find it still reading the log, where there is nothing to break.
+"""
+
+import os
+import signal
+import sys
+
+from pymongo import monitoring
+
+from podmate.__main__ import main
+
+
+class Fuse(monitoring.CommandListener):
+    def __init__(self, writes):
+        self.writes = writes
+
+    def started(self, event):
+        pass
+
+    def succeeded(self, event):
+        self.writes -= event.command_name in ("update", "delete")
+        if self.writes == 0 or event.command_name == "distinct":
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def failed(self, event):
+        pass
+
+
+if __name__ == "__main__":
+    monitoring.register(Fuse(int(sys.argv[1])))
+    sys.argv[1:] = ["rebuild"]
+    main()

@@ -1,0 +1,84 @@
+"""The faults that strike processes. Each returns once it has been healed."""
+
+import asyncio
+import os
+import signal
+import sys
+from pathlib import Path
+
+from tests.faults.cluster import Stuck, until
+
+
+async def kill(cluster, fault, random):
+    child = random.choice(cluster.named(fault.target))
+    await cluster.ready([child])
+    cluster.hold_down(child)
+    child.process.kill()
+    await asyncio.sleep(fault.seconds)
+    await _gone(child)
+    cluster.bring_back(child)
+
+
+async def pause(cluster, fault, random):
+    """It wakes only when Kafka says that the others have all the partitions, and they have had time to go on."""
+    workers = cluster.named(fault.target)
+
+    async def sharing():
+        owners = await cluster.owners(fault.target)
+        return len(owners) == len(workers) and all(one.process.poll() is None for one in workers) and owners
+
+    async def moved():
+        # A paused member cannot take part in a rebalance, so it is in no group that has formed since.
+        owners = await cluster.owners(fault.target)
+        return owners and owners != before and len(owners) < len(workers)
+
+    before = await until(sharing, f"the {fault.target} workers to share the partitions")
+    process = random.choice(workers).process
+    process.send_signal(signal.SIGSTOP)
+    await until(moved, f"a paused {fault.target} worker's partitions to move")
+    await asyncio.sleep(1 + fault.seconds)
+    process.send_signal(signal.SIGCONT)
+
+
+async def add(cluster, fault, random):
+    cluster.add_worker(fault.target)
+
+
+async def remove(cluster, fault, random):
+    await retire(cluster, random.choice(cluster.named(fault.target)))
+
+
+async def retire(cluster, child):
+    cluster.hold_down(child)
+    child.process.terminate()
+    await _gone(child)
+    cluster.children.remove(child)
+
+
+async def interrupt(cluster, fault, random):
+    script = Path(__file__).with_name("doomed_rebuild.py")
+    code = await run_command(cluster, sys.executable, "-P", script, str(random.choice((1, 3, 6, 9, 1000))))
+    # With 2 it has given up by itself, since another fault took Kafka or Mongo away.
+    if code not in (-signal.SIGKILL, 2):
+        raise Stuck(f"a rebuild that was to be interrupted ended with code {code}")
+
+
+async def run_command(cluster, *command):
+    with (cluster.data / "logs" / "commands.log").open("ab") as log:
+        options = {"cwd": cluster.data, "env": os.environ | cluster.env, "stdout": log, "stderr": log}
+        process = await asyncio.create_subprocess_exec(*command, **options)
+    try:
+        return await process.wait()
+    finally:
+        if process.returncode is None:
+            process.kill()
+
+
+async def _gone(child):
+    async def look():
+        return child.process.poll() is not None
+
+    await until(look, f"{child.name} to exit")
+
+
+ACTIONS = {"kill": kill, "pause": pause, "add": add, "remove": remove, "interrupt": interrupt}
