@@ -41,7 +41,9 @@ def find_servers() -> settings.Servers:
 @asynccontextmanager
 async def connect(servers: settings.Servers) -> AsyncIterator[Backend]:
     try:
-        mongo = AsyncMongoClient[Document](servers.mongo, tz_aware=True, serverSelectionTimeoutMS=5_000)
+        # Without `journal`, a lone mongod acknowledges writes that a crash takes back: a token, a revocation, or
+        # documents whose cursor a worker then moves on.
+        mongo = AsyncMongoClient[Document](servers.mongo, tz_aware=True, journal=True, serverSelectionTimeoutMS=5_000)
     except (ConfigurationError, ValueError):
         raise PodmateError("PODMATE_MONGO is not a MongoDB address: write it as mongodb://host:port.") from None
     try:

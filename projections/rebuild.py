@@ -56,20 +56,29 @@ async def rebuild(db: Database, topics: Topics) -> Rebuilt:
         stored = await store.load(db, pending)
         await fresh.catch_up()
 
-    while pods:
-        wanted: dict[Key, Document | None] = {}
-        for pod, offset in pods.items():
-            wanted |= {(view, pod): document for view, document in (await views.derive(db, pod, offset)).items()}
-        # A worker's newer view may have been drawn from documents that were not yet repaired.
-        newer = await store.load(db, await _replace(db, derived, wanted))
-        derived |= newer
-        pods = {pod: document[POSITION] for (_, pod), document in newer.items()}
-    leftovers = dict.fromkeys(key for key in derived if key[0] == "cursors" or ("pods", key[1]) not in fresh.documents)
-    await _replace(db, derived, leftovers | {("cursors", id_): cursor for id_, cursor in cursors.items()})
+    for pod, offset in pods.items():
+        await _redraw(db, derived, pod, offset)
+    strays = (key for key in derived if key[0] != "cursors" and ("pods", key[1]) not in fresh.documents)
+    await _replace(db, derived, dict.fromkeys(strays))
     mirrored = [pod for name in ("graphs", *views.MIRRORS) for pod in await db[name].distinct("pod")]
     for pod in dict.fromkeys(mirrored):
         await views.mirror(db, pod)
+    # Last, since the workers skip to these: a rebuild that is cut short must leave the rest for them to do.
+    earlier = dict.fromkeys(key for key in derived if key[0] == "cursors")
+    await _replace(db, derived, earlier | {("cursors", id_): cursor for id_, cursor in cursors.items()})
     return Rebuilt(fresh.records, len(fresh.documents), repaired)
+
+
+async def _redraw(db: Database, derived: dict[Key, Document], pod: str, offset: int) -> None:
+    """One pod at a time: in the time that it takes to draw them all, a busy pod has always changed again."""
+    while True:
+        drawn = await views.derive(db, pod, offset)
+        refused = await _replace(db, derived, {(view, pod): document for view, document in drawn.items()})
+        # A worker's newer view may have been drawn from documents that were not yet repaired.
+        if not (newer := await store.load(db, refused)):
+            return
+        derived |= newer
+        offset = max(document[POSITION] for document in newer.values())
 
 
 async def _everything(db: Database, collections: tuple[str, ...]) -> dict[Key, Document]:

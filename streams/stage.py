@@ -3,6 +3,9 @@
 Faust shares out the partitions and delivers messages, but its committed offset is not trusted: it falls behind on a
 rebalance, and runs ahead when a paused worker commits work that the log dropped. Each partition's handler knows
 its own position. What Faust delivers again is skipped, and what it leaves out is read directly.
+
+Reading directly gives way to a rebalance. Faust waits for the message in hand before it rejoins, so a worker that
+went on through a backlog would be put out of the group, and then race the new owner for every record.
 """
 
 import asyncio
@@ -39,6 +42,8 @@ class Stage:
         self.topics, self.source, self.resume = topics, source, resume
         self.handlers: dict[int, Handler] = {}
         self.locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.owns: Callable[[int], bool] = lambda partition: True
+        self.cut_short: set[int] = set()
 
     async def deliver(self, partition: int, offset: int, value: bytes) -> None:
         async with self.locks[partition]:
@@ -49,7 +54,8 @@ class Stage:
 
     async def tick(self, partition: int, audit: bool) -> None:
         async with self.locks[partition]:
-            audit = audit or partition not in self.handlers
+            audit = audit or partition not in self.handlers or partition in self.cut_short
+            self.cut_short.discard(partition)
             handler = await self._handler(partition)
             await handler.tick(audit)
             if audit:
@@ -62,11 +68,14 @@ class Stage:
 
     async def _catch_up(self, handler: Handler, partition: int, stop: int) -> None:
         while handler.next_offset < stop:
+            if not self.owns(partition):
+                self.cut_short.add(partition)
+                return
             async with aclosing(self.topics.read(self.source, partition, handler.next_offset, stop)) as messages:
                 async for offset, value in messages:
                     if offset >= handler.next_offset:
                         await handler.handle(offset, value)
-                    if handler.next_offset <= offset:
+                    if handler.next_offset <= offset or not self.owns(partition):
                         break
                 else:
                     handler.next_offset = max(handler.next_offset, stop)
@@ -76,6 +85,7 @@ async def run_agent(name: str, brokers: str, folder: Path, stage: Stage, on_read
     """Runs until cancelled. Raises on any failure, so that the process exits and a new one starts from the log."""
     app = _app(name, brokers, folder)
     topic = app.topic(stage.source, key_serializer="raw", value_serializer="raw", internal=False)
+    stage.owns = lambda partition: not (app.crashed or app.rebalancing) and partition in _assigned(app)
 
     @app.agent(topic, name=name)
     async def agent(stream: Any) -> None:
@@ -97,12 +107,16 @@ async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> N
         if app.crashed:
             raise RuntimeError("the Faust app crashed") from app.crash_reason
         if not app.rebalancing and app.consumer_generation_id:
-            owned = {assigned.partition for assigned in app.consumer.assignment()}
+            owned = _assigned(app)
             for lost in stage.handlers.keys() - owned:
                 del stage.handlers[lost]
             await asyncio.gather(*(stage.tick(partition, turn % TICKS_PER_AUDIT == 0) for partition in owned))
             on_ready()
         await asyncio.sleep(TICK_SECONDS)
+
+
+def _assigned(app: faust.App) -> set[int]:
+    return {assigned.partition for assigned in app.consumer.assignment()}
 
 
 def _app(name: str, brokers: str, folder: Path) -> faust.App:

@@ -1,4 +1,4 @@
-"""`podmate rebuild`, killed outright after its Nth write to Mongo, or else at the last step: `doomed_rebuild.py N`.
+"""`podmate rebuild`, killed outright after its Nth write to Mongo: `doomed_rebuild.py N`.
 
 A kill by the clock would nearly always find it still reading the log, where there is nothing to break.
 """
@@ -6,10 +6,13 @@ A kill by the clock would nearly always find it still reading the log, where the
 import os
 import signal
 import sys
+import time
 
 from pymongo import monitoring
 
 from podmate.__main__ import main
+
+WRITES = ("update", "delete")
 
 
 class Fuse(monitoring.CommandListener):
@@ -17,11 +20,12 @@ class Fuse(monitoring.CommandListener):
         self.writes = writes
 
     def started(self, event):
-        pass
+        if event.command_name in WRITES:
+            print(time.strftime("%X"), event.command_name, event.command[event.command_name], flush=True)
 
     def succeeded(self, event):
-        self.writes -= event.command_name in ("update", "delete")
-        if self.writes == 0 or event.command_name == "distinct":
+        self.writes -= event.command_name in WRITES
+        if self.writes == 0:
             os.kill(os.getpid(), signal.SIGKILL)
 
     def failed(self, event):

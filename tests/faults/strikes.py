@@ -57,7 +57,10 @@ async def retire(cluster, child):
 
 async def interrupt(cluster, fault, random):
     script = Path(__file__).with_name("doomed_rebuild.py")
-    code = await run_command(cluster, sys.executable, "-P", script, str(random.choice((1, 3, 6, 9, 1000))))
+    writes = random.choice((1, 3, 6, 12, 50, 150))
+    # One that finishes first is no fault, so the next gets a shorter fuse.
+    while (code := await run_command(cluster, sys.executable, "-P", script, str(writes))) == 0:
+        writes = max(writes // 4, 1)
     # With 2 it has given up by itself, since another fault took Kafka or Mongo away.
     if code not in (-signal.SIGKILL, 2):
         raise Stuck(f"a rebuild that was to be interrupted ended with code {code}")

@@ -196,6 +196,20 @@ def test_the_log_decides_where_to_resume_whatever_faust_delivers(on_bench, deliv
     on_bench(test)
 
 
+def test_a_worker_in_a_backlog_gives_way_to_a_rebalance_and_goes_on_if_it_keeps_the_partition(on_bench):
+    async def test(bench):
+        await bench.signal(*STORY)
+        worker = bench.decider()
+        worker.owns = lambda partition: worker.handlers[partition].next_offset < 2
+        await bench.drain(worker)
+        assert len(await bench.messages(EVENTS)) == 2
+        worker.owns = lambda partition: True
+        await worker.tick(0, audit=False)
+        assert len(await bench.messages(EVENTS)) == 4
+
+    on_bench(test)
+
+
 def test_a_snapshot_is_used_only_if_the_log_confirms_it(on_bench):
     async def test(bench):
         await bench.signal(*STORY)

@@ -2,13 +2,15 @@
 
 import asyncio
 
+import pytest
 from pymongo import AsyncMongoClient
 
-from projections import store
+from podmate.backend import connect
+from projections import store, views
 from projections.rebuild import rebuild
 from projections.worker import project
 from schemas.topics import EVENTS
-from tests.support.bench import STORY
+from tests.support.bench import STORY, Crash
 from tests.support.commands import wait_for
 from tests.support.given import edit, report, reported
 
@@ -71,3 +73,30 @@ def test_a_drop_in_the_middle_of_a_batch_loses_the_cursor_too(on_bench):
         assert (cursor.offset, await store.load_cursors(bench.db)) == (2, {})
 
     on_bench(test)
+
+
+@pytest.mark.parametrize("step", ["derive", "mirror"])
+def test_the_workers_finish_what_an_interrupted_rebuild_began(on_bench, monkeypatch, step):
+    async def crash(*_):
+        raise Crash
+
+    async def test(bench):
+        await bench.signal(*STORY)
+        await bench.drain(bench.decider())
+        with monkeypatch.context() as patch, pytest.raises(Crash):
+            patch.setattr(views, step, crash)
+            await rebuild(bench.db, bench)
+        await project(bench.db, 0, (await store.load_cursors(bench.db))[0], await bench.messages(EVENTS))
+        resumed = await bench.dump()
+        await rebuild(bench.db, bench)
+        assert await bench.dump() == resumed
+
+    on_bench(test)
+
+
+def test_mongo_acknowledges_only_what_would_outlast_its_crash(server):
+    async def concerns(_):
+        async with connect(server.addresses) as backend:
+            return [db.write_concern.document.get("j") for db in (backend.db, backend.access.db)]
+
+    assert server.with_kafka(concerns) == [True, True]
