@@ -3,7 +3,7 @@ BIN := .venv/bin
 # What a member runs. Checking it as Windows finds POSIX-only calls.
 LAPTOP := podmate/__main__.py $(patsubst %,podmate/commands/%.py,agents foresight member memory muting sharing tasks watching)
 
-.PHONY: setup demo test lint bench constraints
+.PHONY: setup demo test lint bench faults constraints
 
 setup: .venv/.installed podmate/page/index.html
 
@@ -33,6 +33,9 @@ lint: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
+
+faults: setup
+	$(BIN)/python -m tests.faults $(ARGS)
 
 # Pins the indirect dependencies too. Run it after changing pyproject.toml.
 constraints:

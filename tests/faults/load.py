@@ -68,8 +68,11 @@ class Load:
             laptop.device, laptop.token = await self.join(laptop.pod, laptop.member)
 
     async def join(self, pod, member):
-        code = (await self.backend.access.invite(pod, member)).partition("#")[2]
-        joined = await self._post("/v1/join", encode({"invite": code, "device_name": "laptop"}))
+        joined = None
+        # An attempt whose answer was lost may have used its invite up.
+        while not joined:
+            code = (await self.backend.access.invite(pod, member)).partition("#")[2]
+            joined = await self._post("/v1/join", encode({"invite": code, "device_name": "laptop"}))
         self.tokens.append(joined["token"])
         return joined["device"], joined["token"]
 
@@ -107,7 +110,9 @@ class Load:
         value = value_of(laptop.pod, body)
         if laptop.token:
             self.tried.add(summary := gist(value))
-            answer = await self._post("/v1/reports", encode(body.report), Authorization=f"Bearer {laptop.token}")
+            answer = None
+            while not answer:
+                answer = await self._post("/v1/reports", encode(body.report), Authorization=f"Bearer {laptop.token}")
             self.acknowledged.append((self.kafka.partition_of(laptop.pod), answer["position"], summary))
             self.counts["signals through the gateway"] += 1
         else:
@@ -116,14 +121,15 @@ class Load:
         self.busy.remove(laptop)
 
     async def _post(self, path, content, **headers):
-        while True:
-            wait = 1.0
-            with suppress(httpx.TransportError):
-                response = await self.http.post(path, content=content, headers=headers)
-                if response.is_success:
-                    return response.json()
-                if response.status_code not in (429, 503):
-                    raise Stuck(f"the gateway answered {path} with {response.status_code}: {response.text[:200]}")
-                wait = float(response.headers.get("Retry-After", wait))
-            self.counts["sends repeated"] += 1
-            await asyncio.sleep(wait)
+        """The answer, or None once it is time to try again."""
+        wait = 1.0
+        with suppress(httpx.TransportError):
+            response = await self.http.post(path, content=content, headers=headers)
+            if response.is_success:
+                return response.json()
+            if response.status_code not in (429, 503):
+                raise Stuck(f"the gateway answered {path} with {response.status_code}: {response.text[:200]}")
+            wait = float(response.headers.get("Retry-After", wait))
+        self.counts["sends repeated"] += 1
+        await asyncio.sleep(wait)
+        return None
