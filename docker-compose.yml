@@ -97,6 +97,7 @@ services:
   project: {<<: *podmate, command: [worker, project]}
   match: {<<: *podmate, command: [worker, match]}
   vision: {<<: *podmate, command: [worker, vision]}
+  deliver: {<<: *podmate, command: [worker, deliver], stop_grace_period: 15s}
   room: {<<: *podmate, command: [room, --all]}
 
 volumes:

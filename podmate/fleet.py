@@ -17,14 +17,22 @@ from typing import NamedTuple, get_args
 from pymongo.errors import PyMongoError
 
 from podmate.backend import Backend, refuse_while_erasing
+from podmate.delivery.intake import GROUP
 from projections.store import Database, load_cursors
-from schemas.topics import EVENTS, FRAMES, REJECTED, SIGNALS
+from schemas.topics import EVENTS, FRAMES, INTERVENTIONS, REJECTED, SIGNALS
 from streams.usage import ModelName, model_calls
 
 BEAT_SECONDS = 3
 GONE_AFTER = timedelta(seconds=12)
 
-SOURCES = {"decide": SIGNALS, "publish": EVENTS, "project": EVENTS, "match": EVENTS, "vision": FRAMES}
+SOURCES = {
+    "decide": SIGNALS,
+    "publish": EVENTS,
+    "project": EVENTS,
+    "match": EVENTS,
+    "vision": FRAMES,
+    "deliver": INTERVENTIONS,
+}
 
 
 class Pulse:
@@ -89,6 +97,7 @@ async def health(backend: Backend) -> Health:
     stages = {stage["_id"]: stage async for stage in private.stages.find()}
     positions = {name: stages.get(name, {}).get("positions", {}) for name in SOURCES}
     positions["project"] = {str(number): cursor.offset for number, cursor in (await load_cursors(backend.db)).items()}
+    positions["deliver"] = {str(number): offset for number, offset in (await backend.kafka.committed(GROUP)).items()}
     lag = {
         name: sum(max(end - positions[name].get(str(number), 0), 0) for number, end in enumerate(ends[topic]))
         for name, topic in SOURCES.items()

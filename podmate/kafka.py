@@ -118,6 +118,12 @@ class Kafka:
             found = await self._offsets.end_offsets(everywhere)
             return [int(found[where]) for where in everywhere]
 
+    async def committed(self, group: str) -> dict[int, int]:
+        """By partition, for a group that reads one topic."""
+        async with _patiently(self.brokers), self.admin() as admin:
+            found = await admin.list_consumer_group_offsets(group)
+            return {where.partition: max(stored.offset, 0) for where, stored in found.items()}
+
     async def end(self, topic: str, partition: int) -> int:
         async with _patiently(self.brokers):
             where = TopicPartition(topic, partition)

@@ -16,6 +16,7 @@ from schemas.graph import Mode, Node, PodGraph, Question
 from schemas.lessons import Lesson
 from schemas.mutes import Mute
 from schemas.neighbours import Neighbourhood, NeighboursRequest
+from schemas.pulls import OutcomeAcknowledged, SyncPull
 from schemas.tasks import Opening, Task, TaskAnswer
 from schemas.work import Report
 
@@ -60,7 +61,10 @@ OPERATIONS = {
     "GET /v1/neighbours": Operation("`neighbourhood` events: the pod's work, then its changes", STREAM),
     "POST /v1/neighbours": Operation("Who has work in these paths", Neighbourhood, takes=NeighboursRequest),
     "GET /v1/interventions": Operation("`intervention` events: the open ones, then live", STREAM),
-    "POST /v1/interventions/{id}/outcome": Operation("Accept or dismiss", *_SHOWN, api.OutcomeRequest),
+    "POST /v1/interventions/{id}/outcome": Operation(
+        "Accept or dismiss", OutcomeAcknowledged, (200, 202), api.OutcomeRequest
+    ),
+    "GET /v1/pulls": Operation("The sync pull requests asked for", list[SyncPull], query={"intervention": Digest}),
     "GET /v1/lessons": Operation("The lessons in force", list[Lesson]),
     "DELETE /v1/lessons/{id}": Operation("Forget a lesson", *_SHOWN),
     "GET /v1/graph": Operation("The pod's graph", PodGraph, query={"mode": Mode}),
