@@ -5,9 +5,15 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, laptop, pipeline, tasks
+from benchmarks import accuracy, hooks, laptop, pipeline, tasks
 
-BENCHMARKS = {"check": laptop.check, "sidecar": laptop.sidecar, "pipeline": pipeline.pipeline, "tasks": tasks.tasks}
+BENCHMARKS = {
+    "check": laptop.check,
+    "sidecar": laptop.sidecar,
+    "pipeline": pipeline.pipeline,
+    "tasks": tasks.tasks,
+    "hooks": hooks.hooks,
+}
 
 
 @click.command()

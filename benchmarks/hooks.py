@@ -1,13 +1,11 @@
-"""What a hook's call costs a coding agent, as a whole process: `python -m benchmarks.hooks`."""
+"""What a hook's call costs a coding agent, as a whole process."""
 
 import compileall
 import json
 import os
-import platform
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from itertools import count
 from pathlib import Path
@@ -111,9 +109,3 @@ def with_sidecar(team, bob, alice, shared, untouched):
     time.sleep(IDLE_SECONDS)
     print(f"  the idle sidecar: {(sum(sidecar.cpu_times()[:2]) - before) / IDLE_SECONDS:.2%} of a core")
     measure("  a web search", bob.repo, bob.home, "", "WebSearch", query="kubernetes ingress annotations")
-
-
-if __name__ == "__main__":
-    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    with tempfile.TemporaryDirectory(prefix="podmate-bench-") as made:
-        hooks(Path(made).resolve(), None)

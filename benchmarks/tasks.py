@@ -2,6 +2,8 @@
 
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import product
 
 from benchmarks.material import show
@@ -29,8 +31,8 @@ def tasks(folder, repo):
 
         wait_for(lambda: timed("check", "Warm up"), seconds=300)
         show("Task check, no open tasks", [timed("check", f"{title} now") for title in titles[-50:]])
-        for title in titles[:OPEN_TASKS]:
-            timed("plan", title)
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(partial(timed, "plan"), titles[:OPEN_TASKS]))
         time.sleep(2)
         show(f"Task check, {OPEN_TASKS:,} open tasks", [timed("check", title) for title in titles[OPEN_TASKS:-50]])
         show(f"Task start, {OPEN_TASKS:,} open tasks", [timed("start", title) for title in titles[-50:]])

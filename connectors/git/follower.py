@@ -6,6 +6,7 @@ real work for a moment. That is long enough to interrupt a teammate, so such mom
 
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 from connectors.git.arrivals import Arrivals
 from connectors.git.config import FILE_NAME
 from connectors.git.keys import Keyed
+from connectors.git.listing import SCRATCH
 from connectors.git.parking import Parking
 from connectors.git.personal import Personal
 from connectors.git.reader import Reader
@@ -108,7 +110,9 @@ class Follower:
 
     def _is_mid_burst(self, now: float) -> bool:
         """A formatter's files are better reported together. A build that never stops is not waited for."""
-        is_many = self._paths is not None and len(self._paths) >= BURST_FILES
+        # An editor's one save can come with a swap file, a backup and a temporary file.
+        saved = (path for path in self._paths or () if not SCRATCH.search(path) and (self.root / path).is_file())
+        is_many = len([*islice(saved, BURST_FILES)]) == BURST_FILES
         if is_many and now - self._stirred_at < BURST_PAUSE:
             self._burst_at = self._burst_at or now
             if now - self._burst_at < BURST_LONGEST:

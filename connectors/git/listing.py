@@ -17,7 +17,7 @@ from schemas.work import REGULAR, parents
 MAX_UNTRACKED = 1_000
 
 # What editors and file managers leave beside the file that is open. Two people's would "conflict" all day.
-_SCRATCH = re.compile(
+SCRATCH = re.compile(
     r"(^|/)(\..*\.sw[a-p]|\.sw[a-p]|.*~|\.#.*|#.*#|4913|\.DS_Store|Thumbs\.db|.*___jb_\w+___|\.~lock\..*#|~\$.*)$"
 )
 
@@ -78,7 +78,7 @@ class Listing:
         found = self._tracked(limit)
         untracked = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", *limit)
         # A name that ends in a slash is another repository, or a worktree of this one.
-        untracked = [path for path in untracked if not (path[-1] == "/" or _SCRATCH.search(path) or self.ignores(path))]
+        untracked = [path for path in untracked if not (path[-1] == "/" or SCRATCH.search(path) or self.ignores(path))]
         room = max(MAX_UNTRACKED - len(self.entries), 100)
         if not listed or len(untracked) > room:
             self.omitted = max(len(untracked) - room, 0) + (self.omitted if listed else 0)
@@ -90,7 +90,7 @@ class Listing:
     def _stashed_loose(self, commit: str) -> dict[str, Entry]:
         """`git stash --all` takes ignored files too, and those are where secrets are kept."""
         listed = (entry for _, entry in entries.commit_entries(self.git, [commit], []))
-        found = {f"./{entry.path}": entry for entry in listed if not _SCRATCH.search(entry.path)}
+        found = {f"./{entry.path}": entry for entry in listed if not SCRATCH.search(entry.path)}
         asking, stdin = Git(self.git.folder, env={"GIT_LITERAL_PATHSPECS": "0"}), os.fsencode("\0".join([*found, ""]))
         ignored = set(asking.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=stdin, ok=(0, 1)))
         return {entry.path: entry for name, entry in found.items() if name not in ignored}
