@@ -124,6 +124,12 @@ class Kafka:
             found = await admin.list_consumer_group_offsets(group)
             return {where.partition: max(stored.offset, 0) for where, stored in found.items()}
 
+    async def commit(self, group: str, topic: str, partition: int, offset: int) -> None:
+        """For a group that has no members just now."""
+        async with _patiently(self.brokers), self.consumer(group_id=group) as consumer:
+            consumer.assign([where := TopicPartition(topic, partition)])
+            await consumer.commit({where: offset})
+
     async def end(self, topic: str, partition: int) -> int:
         async with _patiently(self.brokers):
             where = TopicPartition(topic, partition)

@@ -35,7 +35,7 @@ def erase(pod: str, member: str | None, yes: bool) -> None:
 
     async def job(servers: settings.Servers) -> tuple[int, int]:
         async with connect(servers) as backend:
-            return await run.erase(backend, pod, member, data / "snapshots"), backend.kafka.partition_of(pod)
+            return await run.erase(backend, pod, member, data), backend.kafka.partition_of(pod)
 
     with ExitStack() as stack:
         servers = settings.Servers(kafka, mongo) if kafka and mongo else stack.enter_context(stores_alone(data))

@@ -14,6 +14,7 @@ from connectors.livekit.settings import configured
 from podmate import fleet, kafka_security, settings
 from podmate.backend import connect, find_servers, refuse_while_erasing
 from podmate.doctor.finding import Finding
+from podmate.erasure.run import UNFINISHED
 from podmate.gateway.page import BUILT
 from podmate.local.programs import JAVA, MAVEN, MONGOD, version_of
 from podmate.service import STAGES
@@ -80,6 +81,9 @@ def _this_machine() -> Iterator[Finding]:
         )
     else:
         yield Finding("data", "ok", f"{data}, with {free / 2**30:,.0f} GB free")
+    if (data / UNFINISHED).exists():
+        command = (data / UNFINISHED).read_text("utf-8")
+        yield Finding("data", "problem", f"An erasure has not finished: if it was cut short, run `{command}` again.")
     if not (BUILT / "index.html").exists():
         yield Finding("page", "problem", "The page has not been built: run `make setup`.")
 

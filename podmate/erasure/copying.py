@@ -39,6 +39,10 @@ class Moved:
     def kept_up_to(self, offset: int) -> int:
         return bisect_right(self.old, offset)
 
+    def place_of(self, next_offset: int) -> int:
+        """Where a reader goes on, who was about to read this offset."""
+        return self.start + self.kept_up_to(next_offset - 1)
+
 
 class Copier:
     """Nothing else may write to the partition meanwhile. `ends` is where each topic's originals end."""
@@ -102,7 +106,7 @@ class Copier:
                 fields["events"] = plain(events)
                 self._cards |= {card.id: card for card in replace(record, events=events).interventions()}
             # Its signal's new place, or that of the last before it, so that the decide stage goes on where it was.
-            fields["position"] = signals.start + signals.kept_up_to(record.position) - 1
+            fields["position"] = signals.place_of(record.position + 1) - 1
             fields["prev"] = self._heads[-1] if self._heads else ""
             self._heads.append(hash_of(value := orjson.dumps(fields)))
             return value

@@ -8,6 +8,7 @@
 
 import asyncio
 import re
+import shlex
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,8 +19,10 @@ from aiokafka.admin import RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import KafkaError, for_code
 
+from connectors.links import write_private
 from podmate import fleet
 from podmate.backend import Backend, eventually, refuse_while_erasing
+from podmate.delivery.intake import GROUP
 from podmate.erasure.copying import COPIED, Copier, Target
 from podmate.kafka import Kafka, Message
 from projections.rebuild import rebuild
@@ -30,55 +33,68 @@ from schemas.errors import PodmateError, Undecodable
 from schemas.events import MemberAdded
 from schemas.log import Cursor, advance
 from schemas.text import listed
-from schemas.topics import CURSORS, EVENTS, FRAMES
+from schemas.topics import CURSORS, EVENTS, FRAMES, INTERVENTIONS
 
 STEP_ASIDE = ("gateway", "room")
+UNFINISHED = "erasing"
+"""A file with the command to run again, for `podmate doctor` to find while Mongo is stopped."""
+
 _SET_FOR_THE_TOPIC = 1
 
 
-async def erase(backend: Backend, pod: str, member: str | None, snapshots: Path) -> int:
-    """Returns how many messages were removed."""
+async def erase(backend: Backend, pod: str, member: str | None, data: Path) -> int:
+    """Returns how many messages were removed. `data` is the folder that has the snapshots."""
     kafka, private = backend.kafka, backend.access.db
-    mark = await private.erasure.find_one({"pod": pod, "member": member}) or await _begin(backend, pod, member)
     partition = kafka.partition_of(pod)
-    if not await eventually(lambda: _is_still(private), 3 * fleet.GONE_AFTER.total_seconds()):
-        raise PodmateError(f"Still running: {listed([*await fleet.running(private)])}. Stop that, and run this again.")
-
-    async def note(**fields: object) -> None:
-        mark.update(fields)
-        await private.erasure.update_one({"_id": mark["_id"]}, {"$set": fields})
-
     try:
         async with kafka.admin() as admin:
-            if "ends" not in mark:
-                ends = [[topic, await kafka.end(topic, partition)] for topic in COPIED]
-                await note(ends=ends, configs=[[topic, await _configs(admin, topic)] for topic in COPIED])
+            mark = await private.erasure.find_one({"pod": pod, "member": member})
+            mark = mark or await _begin(backend, admin, pod, member)
+            write_private(data / UNFINISHED, shlex.join(filter(None, ["podmate", "erase", pod, member])).encode())
+            if not await eventually(lambda: _is_still(private), 3 * fleet.GONE_AFTER.total_seconds()):
+                left = listed([*await fleet.running(private)])
+                raise PodmateError(f"Still running: {left}. Stop that, and run this again.")
             if "starts" not in mark:
-                await _new_segments(kafka, admin, partition, dict(mark["configs"]))
-                devices = tuple(one["id"] for one in await backend.access.devices(pod) if one["member"] == member)
-                copier = Copier(kafka, Target(pod, member, devices), dict(mark["ends"]))
-                await copier.copy()
-                cursor = copier.cursor_for(await _published(kafka, partition))
-                starts = [[topic, moved.start] for topic, moved in copier.moved.items()]
-                await note(
-                    starts=starts, cursor=encode(cursor), removed=sum(one.dropped for one in copier.moved.values())
-                )
+                mark |= await _copy(backend, admin, mark)
+                await private.erasure.replace_one({"_id": mark["_id"]}, mark)
             await kafka.send(CURSORS, partition, "publish", mark["cursor"])
+            await kafka.commit(GROUP, INTERVENTIONS, partition, mark["delivered"])
             for topic, start in (*mark["starts"], (FRAMES, await kafka.end(FRAMES, partition))):
                 await admin.delete_records({TopicPartition(topic, partition): RecordsToDelete(start)})
     except KafkaError as error:
         fix = "see that this user may alter the topics' settings and delete records, and run it again"
         raise PodmateError(f"Kafka refused a step of the erasure ({type(error).__name__}): {fix}.") from error
-    for pattern in (f"{partition}-*", f"*/{partition}-*"):
-        for path in snapshots.glob(pattern):
+    for pattern in (f"snapshots/{partition}-*", f"snapshots/*/{partition}-*"):
+        for path in data.glob(pattern):
             path.unlink(missing_ok=True)
     await _forget(private, pod, member)
     await rebuild(backend.db, kafka)
     await private.erasure.delete_one({"_id": mark["_id"]})
+    (data / UNFINISHED).unlink()
     return int(mark["removed"])
 
 
-async def _begin(backend: Backend, pod: str, member: str | None) -> Document:
+async def _copy(backend: Backend, admin: Any, mark: Document) -> Document:
+    """Returns where the copies start, and where in them the publish and deliver stages go on."""
+    kafka, pod, member = backend.kafka, mark["pod"], mark["member"]
+    partition = kafka.partition_of(pod)
+    if "ends" not in mark:
+        # A second attempt must not take the first one's copies for originals.
+        mark["ends"] = [[topic, await kafka.end(topic, partition)] for topic in COPIED]
+        await backend.access.db.erasure.replace_one({"_id": mark["_id"]}, mark)
+    await _new_segments(kafka, admin, partition, dict(mark["configs"]))
+    devices = tuple(one["id"] for one in await backend.access.devices(pod) if one["member"] == member)
+    copier = Copier(kafka, Target(pod, member, devices), dict(mark["ends"]))
+    await copier.copy()
+    return {
+        "starts": [[topic, moved.start] for topic, moved in copier.moved.items()],
+        "cursor": encode(copier.cursor_for(await _published(kafka, partition))),
+        "delivered": copier.moved[INTERVENTIONS].place_of((await kafka.committed(GROUP)).get(partition, 0)),
+        "removed": sum(moved.dropped for moved in copier.moved.values()),
+    }
+
+
+async def _begin(backend: Backend, admin: Any, pod: str, member: str | None) -> Document:
     private = backend.access.db
     await refuse_while_erasing(private)
     if not await _is_known(backend, pod, member):
@@ -91,7 +107,12 @@ async def _begin(backend: Backend, pod: str, member: str | None) -> Document:
         await asyncio.sleep(2 * fleet.BEAT_SECONDS)
         if workers := sorted((await fleet.running(private, since)).keys() - STEP_ASIDE):
             raise PodmateError(f"Stop the workers first: {listed(workers, 10)} still running. Nothing was erased.")
-    mark: Document = {"_id": "erasure", "pod": pod, "member": member}
+    # Requests that change nothing show whether Kafka will allow the rest, before anything is stopped for it.
+    configs = {topic: await _configs(admin, topic) for topic in COPIED}
+    await _alter(admin, configs, {})
+    partition = backend.kafka.partition_of(pod)
+    await admin.delete_records({TopicPartition(topic, partition): RecordsToDelete(0) for topic in (*COPIED, FRAMES)})
+    mark: Document = {"_id": "erasure", "pod": pod, "member": member, "configs": [*map(list, configs.items())]}
     await private.erasure.insert_one(mark)
     return mark
 
@@ -130,20 +151,21 @@ async def _configs(admin: Any, topic: str) -> list[list[str]]:
     return [[name, value] for name, value, _, source, *_ in entries if source == _SET_FOR_THE_TOPIC]
 
 
-async def _new_segments(kafka: Kafka, admin: Any, partition: int, configs: dict[str, Any]) -> None:
-    async def alter(extra: dict[str, str]) -> None:
-        changed = [ConfigResource(ConfigResourceType.TOPIC, topic, dict(own) | extra) for topic, own in configs.items()]
-        for response in await admin.alter_configs(changed):
-            if code := max(code for code, *_ in response.resources):
-                raise for_code(code)
-        # A broker hears of it a moment after the controller has answered.
-        await asyncio.sleep(1)
+async def _alter(admin: Any, configs: dict[str, Any], extra: dict[str, str]) -> None:
+    changed = [ConfigResource(ConfigResourceType.TOPIC, topic, dict(own) | extra) for topic, own in configs.items()]
+    for response in await admin.alter_configs(changed):
+        if code := max(code for code, *_ in response.resources):
+            raise for_code(code)
 
+
+async def _new_segments(kafka: Kafka, admin: Any, partition: int, configs: dict[str, Any]) -> None:
     at_once = {"file.delete.delay.ms": "0"}
-    await alter(at_once | {"segment.ms": "1"})
+    await _alter(admin, configs, at_once | {"segment.ms": "1"})
+    # A broker hears of it a moment after the controller has answered.
+    await asyncio.sleep(1)
     for topic in configs:
         await kafka.send_all(topic, partition, [Message(None, b"")])
-    await alter(at_once)
+    await _alter(admin, configs, at_once)
 
 
 async def _forget(private: Database, pod: str, member: str | None) -> None:

@@ -53,9 +53,7 @@ def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iter
     public_url(host, port, given_url)
     settings.partitions()
     kafka_security.from_environment()
-    with _exclusive(data):
-        if earlier := settings.running(data):
-            end_leftovers(process for name, process in earlier.processes.items() if name != "up")
+    with _exclusive(data, "stop it, or set PODMATE_DATA for another"):
         with listen(host, port) as probe:
             port = probe.getsockname()[1]
             stores, addresses = _stores(data)
@@ -84,9 +82,7 @@ def stores_alone(data: Path) -> Iterator[Servers]:
     """Kafka and Mongo on the data folder, with no worker or gateway. `podmate up` cannot start meanwhile."""
     if not (data / "kafka").exists() and not (data / "mongo").exists():
         raise PodmateError(f"{data} holds no Podmate data: set PODMATE_DATA, or PODMATE_KAFKA and PODMATE_MONGO.")
-    with _exclusive(data):
-        if earlier := settings.running(data):
-            end_leftovers(process for name, process in earlier.processes.items() if name != "up")
+    with _exclusive(data, "stop it first"):
         stores, addresses = _stores(data)
         supervisor = Supervisor(data / "logs", lambda _: None)
         try:
@@ -112,13 +108,15 @@ def keep_running(supervisor: Supervisor | None) -> NoReturn:
 
 
 @contextmanager
-def _exclusive(data: Path) -> Iterator[None]:
+def _exclusive(data: Path, fix: str) -> Iterator[None]:
     data.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         lock = FileLock(data / "up.lock").acquire(blocking=False)
     except Timeout:
-        raise PodmateError(f"Podmate is already running on {data}: stop it, or set PODMATE_DATA for another.") from None
+        raise PodmateError(f"Podmate is already running on {data}: {fix}.") from None
     with lock:
+        if earlier := settings.running(data):
+            end_leftovers(process for name, process in earlier.processes.items() if name != "up")
         yield
 
 

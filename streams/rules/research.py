@@ -61,9 +61,12 @@ def collisions(pod: Pod) -> list[Collision]:
     best: dict[str, Collision] = {}
     found = [collision for screen in pod.screens.values() for collision in _possible(pod, screen)]
     told = _told(pod) if found else set()
-    for collision in sorted(
-        found, key=lambda one: (one.severity == "info", key_of(one) not in told, -(one.score or 0))
-    ):
+
+    def order(one: Collision) -> tuple[object, ...]:
+        """Someone who has changed a file knows more of it than someone who has it open."""
+        return one.severity == "info", key_of(one) not in told, one.sides[0].status == "viewing", -(one.score or 0)
+
+    for collision in sorted(found, key=order):
         best.setdefault(collision.sides[1].member, collision)
     return [*best.values()]
 

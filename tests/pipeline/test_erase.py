@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from podmate.backend import connect
+from podmate.delivery.intake import GROUP
 from podmate.erasure import copying, run
 from podmate.local.stack import stores_alone
 from schemas import signals
@@ -36,6 +37,15 @@ def everything(server, pod):
     return str(documents).encode() + b"".join(value for topic in CONFIGS for value in server.messages(topic, pod))
 
 
+async def delivered_all(kafka):
+    return (await kafka.committed(GROUP)).get(0) == await kafka.end(INTERVENTIONS, 0)
+
+
+async def delivers_nothing_again(servers):
+    async with connect(servers) as backend:
+        return await delivered_all(backend.kafka)
+
+
 def without_places(dump):
     """Offsets change, and the graph lists its nodes by them."""
     names = ("engineer_states", "observations", "collisions", "interventions", "outcomes", "lessons", "tasks")
@@ -57,6 +67,7 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
     hers, his = other.api("alice"), other.api("bob")
     collide(other, "b.py", hers, his)
     wait_for(lambda: own.records(INTERVENTIONS, other.pod))
+    wait_for(lambda: own.with_kafka(delivered_all))
     before, port = without_places(own.dump(other.pod)), own.url.rpartition(":")[2]
     assert "already running" in refusal("erase", doomed.pod, env=own.env)
     own.stop()
@@ -72,7 +83,7 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
             )
             await backend.kafka.signal(doomed.pod, signals.Invited("carol"))
             with pytest.raises(InterruptedError):
-                await run.erase(backend, doomed.pod, None, own.data / "snapshots")
+                await run.erase(backend, doomed.pod, None, own.data)
 
     (own.data / "snapshots").mkdir(exist_ok=True)
     (own.data / "snapshots/0-old.json").write_text(doomed.pod)
@@ -82,7 +93,9 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
         external = own.env | {"PODMATE_KAFKA": servers.kafka, "PODMATE_MONGO": servers.mongo}
         for command in (("rebuild",), ("erase", other.pod)):
             assert f"running `podmate erase {doomed.pod}` again" in refusal(*command, env=external)
+        assert f"run `podmate erase {doomed.pod}` again" in own.run("doctor", code=1, cwd=tmp_path).stdout
         podmate("erase", doomed.pod, env=external)
+        assert asyncio.run(delivers_nothing_again(servers))
         assert "no member called nobody" in refusal("erase", team.pod, "nobody", env=external)
     own.run("erase", team.pod, GONE)
     on_disk = b"".join(

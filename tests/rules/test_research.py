@@ -96,3 +96,11 @@ def test_a_file_that_is_only_on_a_screen_counts_and_saving_it_is_no_news():
     pod.reports("alice", edit(3, "hers", "voice/livekit.py")), match(pod)
     assert [card.path for card in pod.cards] == ["livekit.py"]
     assert pod.open() == [("research", "voice/livekit.py", "warn")]
+
+
+def test_whoever_has_changed_the_file_is_named_before_whoever_only_has_it_open():
+    given = Given("aaron", "bob", "zoe")
+    given.sees("aaron", "editing", file="livekit.py")
+    given.reports("zoe", edit(3, "hers", "voice/livekit.py"))
+    given.sees("bob", "research", **LIVEKIT), match(given)
+    assert [card.engineers for card in given.cards if card.kind == "research"] == [("zoe", "bob")]
