@@ -67,14 +67,14 @@ def _print_workspace(workspace: WorkspaceStatus) -> None:
     doing = f", in a {workspace.operation}" if workspace.operation else ""
     branch, files = workspace.branch or "a detached HEAD", counted(len(workspace.files), "changed file")
     say(f"{workspace.member}: {where} on {branch}{doing}, {files}, reported {ago(workspace.reported_at)}")
-    if workspace.target and workspace.fetched_at:
-        say(f"  {workspace.target} {fetched((datetime.now(UTC) - workspace.fetched_at).total_seconds())}")
     rows = [
         (file.status, file.path, in_words(file.lines) if file.lines else "") for file in workspace.files[:FILES_SHOWN]
     ]
     print_table(rows, "  ")
     if len(workspace.files) > FILES_SHOWN:
         say(f"  and {len(workspace.files) - FILES_SHOWN:,} more")
+    if workspace.target and workspace.fetched_at:
+        say(f"  {workspace.target} {fetched((datetime.now(UTC) - workspace.fetched_at).total_seconds())}")
     for parked in workspace.parked:
         what = f"a stash on {parked.branch or 'a detached HEAD'}" if parked.how == "stash" else parked.branch
         say(f"  parked: {what}, {counted(parked.file_count, 'changed file')}")

@@ -25,4 +25,4 @@ class PodSettings(Struct, frozen=True):
     screen_settle_seconds: SettleSeconds = 300.0
     research_at: Score = 0.6
     escalate_at: Score = 0.5
-    together_seconds: SettleSeconds = 5.0
+    together_seconds: SettleSeconds = 2.0

@@ -79,7 +79,8 @@ class Cache:
         try:
             self._open(folder, wait_seconds)
         except sqlite3.DatabaseError as error:
-            if not self.discard_if_damaged(error):
+            # Of a file that was deleted while the sidecar had it open, the log and its index are left behind.
+            if not self.discard_if_damaged(error, or_unreadable=True):
                 raise
             self._open(folder, wait_seconds)
 
@@ -96,8 +97,11 @@ class Cache:
     def close(self) -> None:
         self.db.close()
 
-    def discard_if_damaged(self, error: BaseException) -> bool:
-        damaged = getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+    def discard_if_damaged(self, error: BaseException, or_unreadable: bool = False) -> bool:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        damaged = code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT) or (
+            or_unreadable and code == sqlite3.SQLITE_IOERR
+        )
         if damaged:
             self.close()
             for suffix in ("-wal", "-shm", ""):

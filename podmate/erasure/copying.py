@@ -71,7 +71,10 @@ class Copier:
         moved = self.moved[topic] = Moved(await self.kafka.end(topic, self.partition))
         async for batch in self.kafka.batches(topic, self.partition, 0, self.ends[topic]):
             kept = [(message, value) for message in batch if (value := rewrite(message)) is not None]
-            copies = [Message(message.key, value, message.timestamp) for message, value in kept]
+            copies = [
+                Message(message.key, value, None if topic == INTERVENTIONS else message.timestamp)
+                for message, value in kept
+            ]
             offsets = await self.kafka.send_all(topic, self.partition, copies)
             moved.old += [message.offset for message, _ in kept]
             moved.dropped += len(batch) - len(kept)

@@ -40,6 +40,7 @@ UNFINISHED = "erasing"
 """A file with the command to run again, for `podmate doctor` to find while Mongo is stopped."""
 
 _SET_FOR_THE_TOPIC = 1
+_AT_ONCE = {"file.delete.delay.ms": "0"}
 
 
 async def erase(backend: Backend, pod: str, member: str | None, data: Path) -> int:
@@ -86,6 +87,7 @@ async def _copy(backend: Backend, admin: Any, mark: Document) -> Document:
     devices = tuple(one["id"] for one in await backend.access.devices(pod) if one["member"] == member)
     copier = Copier(kafka, Target(pod, member, devices), dict(mark["ends"]))
     await copier.copy()
+    await _alter(admin, dict(mark["configs"]), _AT_ONCE)
     return {
         "starts": [[topic, moved.start] for topic, moved in copier.moved.items()],
         "cursor": encode(copier.cursor_for(await _published(kafka, partition))),
@@ -159,13 +161,14 @@ async def _alter(admin: Any, configs: dict[str, Any], extra: dict[str, str]) -> 
 
 
 async def _new_segments(kafka: Kafka, admin: Any, partition: int, configs: dict[str, Any]) -> None:
-    at_once = {"file.delete.delay.ms": "0"}
-    await _alter(admin, configs, at_once | {"segment.ms": "1"})
+    """A message with a later time starts one. Subscribers must get no empty one, so there the first copy does."""
+    await _alter(admin, configs, _AT_ONCE | {"segment.ms": "1"})
     # A broker hears of it a moment after the controller has answered.
     await asyncio.sleep(1)
-    for topic in configs:
+    ours = {topic: own for topic, own in configs.items() if topic != INTERVENTIONS}
+    for topic in ours:
         await kafka.send_all(topic, partition, [Message(None, b"")])
-    await _alter(admin, configs, at_once)
+    await _alter(admin, ours, _AT_ONCE)
 
 
 async def _forget(private: Database, pod: str, member: str | None) -> None:

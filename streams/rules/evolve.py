@@ -107,6 +107,8 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     else:
         return
     files = {file.path: file for file in (*work.changes.files, *event.changed)}
+    if len(files) > len(work.changes.files):
+        _prolong_bursts(pod, event.member, at)
     for path in event.cleared:
         files.pop(path, None)
     moved = work.changes.moved_dirs if event.moved_dirs is None else event.moved_dirs
@@ -115,6 +117,12 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     work = replace(work, changes=changes, **{name: value for name, value in given.items() if value is not None})
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
     pod.leases[event.workspace] = Lease(event.seq, device, at)
+
+
+def _prolong_bursts(pod: Pod, by: str, at: datetime) -> None:
+    """A formatter is still running while it reaches new files, whether or not those collide."""
+    since = at - timedelta(seconds=pod.settings.together_seconds)
+    pod.bursts |= {member: replace(one, at=at) for member, one in pod.bursts.items() if one.by == by and one.at > since}
 
 
 def _change_task(pod: Pod, task: Task) -> None:

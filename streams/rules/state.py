@@ -149,6 +149,7 @@ class Pod(Struct):
             episodes=self.episodes.copy(),
             screens=self.screens.copy(),
             waiting=self.waiting.copy(),
+            bursts=self.bursts.copy(),
         )
 
     def own_past(self) -> None:
@@ -156,5 +157,4 @@ class Pod(Struct):
         self.interventions, self.ended = self.interventions.copy(), self.ended.copy()
         self.owners, self.replaced, self.quiets = self.owners.copy(), self.replaced.copy(), self.quiets.copy()
         self.tasks, self.finished = self.tasks.copy(), self.finished.copy()
-        self.bursts, self.mutes, self.paused = self.bursts.copy(), self.mutes.copy(), self.paused.copy()
-        self.left = self.left.copy()
+        self.left, self.mutes, self.paused = self.left.copy(), self.mutes.copy(), self.paused.copy()

@@ -44,7 +44,8 @@ def is_due(pod: Pod, episode: Episode, collision: Collision) -> bool:
 def tell(decision: Decision, due: list[Due], by: str | None = None) -> None:
     """`by` is the member whose report made these due."""
     # The worst leads. A conflict with the main branch is one member's alone, so it cannot lead for the others.
-    due = sorted(due, key=lambda one: (one[1].weight, one[1].kind != "main"), reverse=True)
+    due = sorted(due, key=lambda one: one[1].path)
+    due.sort(key=lambda one: (one[1].weight, one[1].kind != "main"), reverse=True)
     plans, ids = [*_Batch(decision, by).plan(due)], dict[str, str]()
     parts: dict[str, list[Collision]] = {}
     for plan in plans:

@@ -177,7 +177,8 @@ def test_agents_declare_tasks_see_each_others_work_and_answer_cards_over_mcp(tea
         )
         found = his("who_is_working", paths=["lib", "app"])
         assert (found["source"], found["work"], found["not_reporting"]) == ("pod", [], ["carol"])
-        assert found["clear"] == [{"member": "alice", "checkout": "alice", "branch": "alice", "reported": "just now"}]
+        ages = {"reported": "just now", "main": "fetched within the hour"}
+        assert found["clear"] == [{"member": "alice", "checkout": "alice", "branch": "alice"} | ages]
 
         his("accept_intervention", intervention=card["id"]), hers("dismiss_intervention", intervention=card["id"])
         answers = {outcome["member"]: outcome["answer"] for outcome in team.found("outcomes")}

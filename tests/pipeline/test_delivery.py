@@ -17,6 +17,9 @@ from tests.support.commands import Background, wait_for
 from tests.support.given import Given, edit
 from tests.support.outside import HELD, KEY, Receiver, Slack, text_objects
 
+# It has what the subscriber in the docs needs, since that reads the same topic.
+HALF_A_CARD = {"id": "half", "pod": "none", "severity": "info", "message": ""}
+
 
 class Pod:
     def __init__(self, server):
@@ -87,7 +90,7 @@ def test_history_replays_repeats_and_other_pods_are_not_sent(pod, new_pod, outsi
     before, other, long_ago = pod.card("before"), new_pod(), datetime.now(UTC) - timedelta(days=2)
     new, old = pod.add(outside(Receiver), severity="warn"), other.add(outside(Receiver), added_at=long_ago)
     once = pod.card("once")
-    pod.publish(before, pod.card("replayed", replay=True), pod.card("mild", severity="info"), once, "not a card")
+    pod.publish(before, pod.card("replayed", replay=True), pod.card("mild", severity="info"), once, HALF_A_CARD)
     pod.wait_until_done("once")
     pod.publish(once, pod.card("last")), other.publish(other.card("stale", at=long_ago), other.card("fresh"))
     pod.wait_until_done("last"), other.wait_until_done("fresh")

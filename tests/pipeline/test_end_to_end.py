@@ -54,7 +54,7 @@ def test_one_nudge_for_each_collision_through_a_crash_and_a_rebuild(server, team
     bob.run("accept", published[0]["id"]), alice.run("dismiss", published[1]["id"])
     wait_for(lambda: team.found("loops")[0]["log_offset"] == team.found("pods")[0]["log_offset"])
     live = server.dump(team.pod)
-    assert {name for name, documents in live.items() if not documents} <= {"screens", "tasks"}
+    assert {name for name, documents in live.items() if not documents} <= {"screens", "tasks", "mutes"}
     # The live worker would refill Mongo itself, and hide a rebuild that does nothing.
     server.signal("project", signal.SIGSTOP)
     try:
@@ -95,6 +95,7 @@ def test_status_graph_and_mongo_show_the_collision_and_its_outcome(team, pair, c
 
 def test_watch_shows_my_nudges_once_in_the_terminal_and_on_the_desktop(team, origin, pair, collided, tmp_path):
     alice, _ = pair
+    team.apart()
     carol = team.join("carol", origin.clone("carol"))
     (tmp_path / "bin").mkdir()
     for program in ("notify-send", "osascript"):

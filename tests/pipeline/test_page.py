@@ -170,7 +170,7 @@ def test_names_and_paths_are_only_ever_text(team, visit):
         ],
     )
     page = settled(visit(team.invite("bob"), PHONE))
-    page.get_by_role("button", name="Show 1 more").click()
+    page.get_by_text("1 more on this card").click()
     for text in (path, "<script>alert(1)</script>"):
         expect(region(page, "Interventions")).to_contain_text(text)
     expect(region(page, "Working now")).to_contain_text(branch)
@@ -292,6 +292,7 @@ def test_without_a_room_the_page_speaks_each_card_once_and_in_turn(team, visit):
 
     pair = ("alice", "bob")
     send(team, [signals.Invited("alice"), signals.Invited("bob")])
+    team.apart()
     page = visit(team.invite("alice"))
     expect(region(page, "How to join")).to_be_visible()
     page.context.add_init_script(VOICE), page.reload()

@@ -123,13 +123,18 @@ def test_the_command_names_what_is_wrong(rooms):
 def test_a_line_is_handed_out_once_to_whom_it_interrupts_and_forty_become_one(server, team):
     alice, carol = team.api("alice"), team.api("carol")
     send(team, [signals.Invited("bob"), behind_main("carol")])
+    team.apart()
     conflict(team, "cart.py")
     assert line(alice) == "alice and bob are both changing cart.py. Git will conflict."
     assert line(carol) == "carol, your changes to private.py conflict with the main branch."
     assert line(alice) is line(carol) is None
 
-    conflict(team, "cart.py", *(f"part_{number}.py" for number in range(40)), seq=2)
-    assert line(alice).endswith(".py. Git will conflict. And 39 more cards for you.")
+    paths = ["cart.py", *(f"part_{number}.py" for number in range(40))]
+    conflict(team, *paths, seq=2)
+    assert line(alice).endswith(".py. Git will conflict. The same change collides in 39 more files.")
+    for count in (1, 2, 3):
+        conflict(team, *paths, *"abc"[:count], seq=2 + count)
+    assert line(alice).endswith(". Git will conflict. And 2 more cards for you.")
     assert line(alice) is None
 
     send(team, [reported("carol", report(2, edit(1, "hers", "cart.py")))])
@@ -206,6 +211,7 @@ def test_geminis_lines_are_played_whole_and_one_after_the_other(rooms, team, ent
         rooms.bridge(team, GEMINI_API_KEY="key", PODMATE_GEMINI_URL=google.url, PODMATE_PIPER_VOICE="missing.onnx")
         bob = enter(api)
         send(team, [signals.Invited("alice")])
+        team.apart()
         conflict(team, "cart.py")
         wait_for(lambda: bob.pitches)
         conflict(team, "cart.py", "tax.py", seq=2)

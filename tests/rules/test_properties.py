@@ -205,7 +205,7 @@ def test_no_collision_ever_has_two_episodes_and_every_part_is_of_a_card_that_its
         assert len(set(keys)) == len(keys)
         for card in record.interventions():
             assert told >= set(card.part_of.items())
-            told |= {(member, card.id) for member in card.engineers if card.interrupts(member)}
+            told |= {(member, card.id) for member in card.engineers if card.interrupts(member) or member in card.muted}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -17,6 +17,7 @@ from podmate.commands.operating import invite_url
 from podmate.kafka import Kafka
 from podmate.local.supervisor import is_alive
 from podmate.settings import SELF
+from schemas.signals import Configured
 from tests.support.commands import Background, json_lines, podmate, wait_for
 
 PARTITIONS = 4
@@ -130,6 +131,10 @@ class Team:
         token = httpx.post(f"{self.server.url}/v1/join", json=joining, trust_env=False).json()["token"]
         headers = {"Authorization": f"Bearer {token}"}
         return httpx.Client(base_url=self.server.url, headers=headers, timeout=30, trust_env=False)
+
+    def apart(self):
+        """A test's steps follow each other faster than anyone's work, and must not be taken for one cause."""
+        self.server.with_kafka(lambda kafka: kafka.signal(self.pod, Configured(together_seconds=0)))
 
     def found(self, collection, **where):
         return list(self.server.db[collection].find({"pod": self.pod, **where}, sort=[("log_offset", 1)]))

@@ -31,8 +31,8 @@ def test_a_slow_formatter_is_one_card_too_but_a_later_conflict_is_news(office):
     for path in ("app.txt", "b.txt", "c.txt", "d.txt"):
         alice.line(5, "a", path)
     office.sync()
-    for path, pause in (("app.txt", 3), ("b.txt", 3), ("c.txt", 60), ("d.txt", 0)):
-        reformat(bob, path)
+    for path, pause in (("app.txt", 1.5), ("b.txt", 1.5), ("harmless.txt", 1.5), ("c.txt", 2.5), ("d.txt", 0)):
+        bob.write(path, "reformatted")
         office.sync("bob", then=pause)
 
     assert office.told() == {"alice": ["app.txt", "d.txt"], "bob": ["app.txt", "d.txt"]}
