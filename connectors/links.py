@@ -4,22 +4,17 @@ All of it lives in the user's own configuration folder. Nothing is written to a 
 committed, copied with the folder or built into an image.
 """
 
-import os
 import secrets
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
 
+from connectors.home import fingerprint, repository_folder, write_private
 from schemas.api import Membership
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
-
-REPLACE_TRIES = 25
 
 
 class Link(Struct, frozen=True, kw_only=True):
@@ -32,25 +27,8 @@ class Link(Struct, frozen=True, kw_only=True):
     membership: Membership
 
 
-def fingerprint(text: str) -> str:
-    return sha256(os.fsencode(text)).hexdigest()[:16]
-
-
 def workspace_id(machine: str, root: Path) -> str:
     return fingerprint(f"{machine}:{root}")
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """Replace a file in one step, readable by its owner alone."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        draft.write(data)
-    for _ in range(REPLACE_TRIES):
-        # Windows refuses while another process, such as a virus scanner, has the file open.
-        with suppress(PermissionError):
-            return os.replace(draft.name, path)
-        time.sleep(0.02)
-    return os.replace(draft.name, path)
 
 
 class Links:
@@ -59,7 +37,7 @@ class Links:
 
     def folder(self, common_dir: Path) -> Path:
         """Holds a repository's link and its sidecar's memory."""
-        return self.home / "repositories" / fingerprint(str(common_dir))
+        return repository_folder(self.home, common_dir)
 
     def find(self, common_dir: Path) -> Link | None:
         path = self.folder(common_dir) / "link.json"

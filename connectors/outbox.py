@@ -14,7 +14,8 @@ from threading import Event, Lock
 from msgspec import Struct
 
 from connectors.client import Client, Paused, Refused, SignedOut, Unreachable
-from connectors.links import workspace_id, write_private
+from connectors.home import write_private
+from connectors.links import workspace_id
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.work import Report, Work

@@ -12,7 +12,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 from connectors.client import Client
 from connectors.git.personal import PersonalFiles
 from connectors.git.repository import locate, superproject
-from connectors.links import Link, Links, fingerprint, workspace_id
+from connectors.home import fingerprint
+from connectors.links import Link, Links, workspace_id
 from connectors.outbox import Outbox
 from podmate.pausing import Pause
 from podmate.settings import home_folder

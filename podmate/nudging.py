@@ -7,7 +7,7 @@ from threading import Event
 from typing import NamedTuple
 
 from connectors import desktop
-from connectors.links import fingerprint, write_private
+from connectors.home import fingerprint, write_private
 from podmate.joined import Joined
 from podmate.terminal import print_card, print_json
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from connectors.client import Client
-from connectors.links import write_private
+from connectors.home import write_private
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 

@@ -6,7 +6,8 @@ from threading import Thread
 import pytest
 
 from connectors.client import Client, Unreachable
-from connectors.links import Link, Links, fingerprint
+from connectors.home import fingerprint
+from connectors.links import Link, Links
 from schemas.api import Membership
 from tests.support.commands import podmate, refusal
 from tests.support.given import report

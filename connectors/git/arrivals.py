@@ -17,7 +17,7 @@ from connectors.git.describe import Describer, Job
 from connectors.git.keys import as_text
 from connectors.git.reader import Reader, fitting
 from connectors.git.renames import Renames, moved_directories
-from connectors.links import write_private
+from connectors.home import write_private
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.fields import MAX_BODY_BYTES, MAX_FILES

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.config import checked_patterns
-from connectors.links import Links, write_private
+from connectors.home import repository_folder, write_private
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
 from schemas.text import decode_text
@@ -28,7 +28,7 @@ def subject(root: Path, branch: str | None) -> str:
 
 class PersonalFiles:
     def __init__(self, home: Path, common_dir: Path) -> None:
-        folder = Links(home).folder(common_dir)
+        folder = repository_folder(home, common_dir)
         self.everywhere, self.here, self._targets = home / "ignore", folder / "ignore", folder / "targets.json"
         self._read: tuple[object, Personal] = None, Personal()
 

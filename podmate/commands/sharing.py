@@ -12,7 +12,7 @@ from connectors.git.keys import Keyed
 from connectors.git.personal import PersonalFiles, lines_in, patterns_in, subject
 from connectors.git.reader import Reader
 from connectors.git.repository import locate
-from connectors.links import write_private
+from connectors.home import write_private
 from podmate.commands.durations import for_option
 from podmate.commands.patterns import from_top
 from podmate.joined import Joined, all_joined

@@ -19,7 +19,7 @@ from aiokafka.admin import RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import KafkaError, for_code
 
-from connectors.links import write_private
+from connectors.home import write_private
 from podmate import fleet
 from podmate.backend import Backend, eventually, refuse_while_erasing
 from podmate.delivery.intake import GROUP

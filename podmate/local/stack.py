@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from filelock import FileLock, Timeout
 
-from connectors.links import write_private
+from connectors.home import write_private
 from podmate import kafka_security, settings
 from podmate.gateway.server import listen, public_url
 from podmate.local import servers
