@@ -143,7 +143,7 @@ class RequestRefused(_Event, frozen=True, tag="request_refused"):
 class EpisodeOpened(_Event, frozen=True, tag="episode_opened"):
     """`follows`: a worse episode eased into this one. Its members then know of it already, up to `told`.
 
-    `earlier` are other branches of the same workspaces that they were told collide in this file.
+    `earlier` are the branches of the same workspaces that they have been told collide in this file.
     """
 
     episode: Digest

@@ -13,10 +13,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Side by side, one process takes the tests that share a server, which mostly wait."""
+    """Side by side, each process starts its own server. The page's tests go apart, to even the two out."""
     for item in items:
         if "server" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("server"))
+            item.add_marker(pytest.mark.xdist_group("page" if item.path.name == "test_page.py" else "server"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,9 +5,10 @@ like any other. Only with no remote copy does the local one count.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -85,18 +86,21 @@ def _default(refs: Refs, common_dir: Path, config: dict[str, str]) -> str | None
 
 
 def _nearest(git: Git, refs: Refs, names: list[str], head: str, hints: Callable[[], Iterable[str]]) -> str:
+    @cache
     def ahead(name: str) -> list[str]:
         return git.lines("rev-list", "--topo-order", head, "--not", *refs.copies(name), "--")
 
-    own, hinted = ahead(names[0]), [*islice((name for name in map(refs.bare, hints()) if name in names), 1)]
+    def among(found: Collection[str]) -> list[str]:
+        return [name for name in names[1:] if any(ref in found for ref in refs.copies(name))]
+
+    hinted = islice((name for name in map(refs.bare, hints()) if name in names), 1)
     nearer = []
-    if own:
-        # A repository may have hundreds of them, and one can only be nearer if it has the oldest of these commits.
+    # A repository may have hundreds. One can be nearer only if it has the oldest commit that the default lacks.
+    if among(refs.not_merged_into(git, refs.copies(names[0])[0])) and (own := ahead(names[0])):
         holding = git.lines("for-each-ref", "--format=%(refname)", "--contains", own[-1], "refs/heads", "refs/remotes")
-        nearer = [name for name in names[1:] if not set(holding).isdisjoint(refs.copies(name))][:MAX_COMPARED]
-    return min(
-        dict.fromkeys([*hinted, names[0], *nearer]), key=lambda name: len(own if name == names[0] else ahead(name))
-    )
+        nearer = among(set(holding))[:MAX_COMPARED]
+    candidates = [*dict.fromkeys([*hinted, names[0], *nearer])]
+    return candidates[0] if len(candidates) == 1 else min(candidates, key=lambda name: len(ahead(name)))
 
 
 def _founded(common_dir: Path, branch: str) -> bool:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 from connectors.git import repository
@@ -17,6 +18,8 @@ class Refs:
         self.remotes = [name for name in ("upstream", "origin") if name in remotes] or remotes
         self.tips: dict[str, str] = {}
         self.defaults: list[str] = []
+        self._unmerged: dict[str, set[str]] = {}
+        self._asking = Lock()
         places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in self.remotes)]
         links = {}
         for line in git.lines("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *places):
@@ -38,6 +41,14 @@ class Refs:
     def copies(self, name: str) -> list[str]:
         remote = [ref for remote in self.remotes if (ref := f"refs/remotes/{remote}/{name}") in self.tips]
         return remote or [f"refs/heads/{name}"]
+
+    def not_merged_into(self, git: Git, ref: str) -> set[str]:
+        """Asked once, for all the worktrees that are being read side by side."""
+        with self._asking:
+            if ref not in self._unmerged:
+                asked = ("--format=%(refname)", "--no-merged", self.tips[ref], "refs/heads", "refs/remotes")
+                self._unmerged[ref] = set(git.lines("for-each-ref", *asked))
+            return self._unmerged[ref]
 
     def has(self, name: str) -> bool:
         return self.copies(name)[0] in self.tips

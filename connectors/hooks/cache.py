@@ -8,6 +8,7 @@ import json
 import os
 import sqlite3
 import time
+from _thread import allocate_lock
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -33,6 +34,7 @@ CREATE TABLE IF NOT EXISTS told (
 ) WITHOUT ROWID;
 PRAGMA user_version = 1;
 """
+_creating = allocate_lock()
 
 
 class Neighbour(NamedTuple):
@@ -71,6 +73,12 @@ class Viewer(NamedTuple):
     fetched_at: float | None = None
 
 
+def _inode(path: str) -> int | None:
+    with suppress(FileNotFoundError):
+        return os.stat(path).st_ino
+    return None
+
+
 class Cache:
     """For one thread. Raises `sqlite3.Error` or `OSError`."""
 
@@ -85,14 +93,22 @@ class Cache:
             self._open(folder, wait_seconds)
 
     def _open(self, folder: str, wait_seconds: float) -> None:
-        if not os.path.exists(self.path):
-            os.makedirs(folder, 0o700, exist_ok=True)
-            os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        # Closing a file drops every lock that this process has on it, those of another thread's connection too.
+        with _creating:
+            if not os.path.exists(self.path):
+                os.makedirs(folder, 0o700, exist_ok=True)
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        inode = _inode(self.path)
         self.db = sqlite3.connect(self.path, wait_seconds, isolation_level=None)
-        self.inode = os.stat(self.path).st_ino
         self.db.execute("PRAGMA synchronous = OFF")
         if not self.db.execute("PRAGMA user_version").fetchone()[0]:
             self.db.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_TABLES} COMMIT;")
+
+        self._inodes = inode, _inode(self.path + "-wal")
+
+    def is_current(self) -> bool:
+        """False once the file or its log has been deleted or replaced, as a hook does with a damaged one."""
+        return self._inodes == (_inode(self.path), _inode(self.path + "-wal"))
 
     def close(self) -> None:
         self.db.close()

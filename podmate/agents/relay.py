@@ -1,7 +1,6 @@
 """The sidecar's part in the hooks: it keeps their cache, and passes on the research that they hand over."""
 
 import json
-import os
 import sqlite3
 import time
 from collections.abc import Callable
@@ -69,8 +68,7 @@ class Relay:
             self.stop.wait(RETRY_SECONDS)
 
     def _is_kept(self, cache: Cache) -> bool:
-        """False once the file has been deleted or replaced, as a hook does with a damaged one."""
-        return not self.stop.is_set() and os.path.exists(cache.path) and os.stat(cache.path).st_ino == cache.inode
+        return not self.stop.is_set() and cache.is_current()
 
     def _local(self, cache: Cache) -> None:
         """The worktrees' views of each other need no server."""

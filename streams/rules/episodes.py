@@ -52,7 +52,7 @@ def reconcile(
         collision, earlier = unless_dormant(pod, collision, decision.at), tuple[str, ...]()
         if episode and is_other_work(pod, episode, collision):
             _close(decision, episode, "superseded")
-            earlier = (*episode.earlier, *branch_names(episode.collision))[-BRANCHES_KEPT:]
+            earlier = (*episode.earlier, *branch_names(episode.collision), *branch_names(collision))[-BRANCHES_KEPT:]
             episode = None
         collision = informed(pod, continuing(collision, episode.collision) if episode else collision, episode)
         if episode and became_certain(episode, collision):
