@@ -5,12 +5,18 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, hooks, laptop, pipeline, tasks
+from benchmarks import accuracy, growth, history, hooks, laptop, nudges, pipeline, rules, tasks, throughput
 
 BENCHMARKS = {
+    "nudges": nudges.nudges,
+    "throughput": throughput.throughput,
+    "pod-size": rules.pod_size,
+    "history": history.history,
+    "failover": history.failover,
     "check": laptop.check,
-    "sidecar": laptop.sidecar,
     "pipeline": pipeline.pipeline,
+    "growth": growth.growth,
+    "sidecar": laptop.sidecar,
     "tasks": tasks.tasks,
     "hooks": hooks.hooks,
 }

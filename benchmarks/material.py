@@ -37,4 +37,12 @@ def mark_line(repo, path, number, text):
 
 def show(label, seconds):
     ordered = [1000 * value for value in sorted(seconds)]
-    print(f"{label}: median {median(ordered):,.0f} ms, {ordered[0]:,.0f} to {ordered[-1]:,.0f}, {len(ordered)} runs")
+    figures = median(ordered), ordered[0], ordered[-1], ordered[len(ordered) * 99 // 100]
+    digits = 0 if figures[0] >= 20 else 1 if figures[0] >= 2 else 2
+    middle, least, most, p99 = (f"{figure:,.{digits}f}" for figure in figures)
+    tail = f", p99 {p99}" * (len(ordered) >= 100)
+    print(f"{label}: median {middle} ms, {least} to {most}{tail}, {len(ordered):,} runs")
+
+
+def compare(ours, baseline):
+    print(f"  {median(ours) / median(baseline):.2f} times the baseline")

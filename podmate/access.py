@@ -108,6 +108,11 @@ class Access:
         await self.db.invites.delete_many(theirs)
         return unused
 
+    async def still_valid(self, tokens: set[str]) -> set[str]:
+        by_hash = {_hashed(token): token for token in tokens}
+        found = self.db.devices.find({"_id": {"$in": [*by_hash]}, "revoked_at": None}, {"_id": 1})
+        return {by_hash[device["_id"]] async for device in found}
+
     async def heard_from(self, pod: str, workspace: str) -> None:
         beat = {"pod": pod, "workspace": workspace, "at": datetime.now(UTC)}
         await self.db.heartbeats.update_one({"_id": f"{pod}/{workspace}"}, {"$set": beat}, upsert=True)

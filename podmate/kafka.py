@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
@@ -17,14 +17,10 @@ from schemas.errors import PodmateError
 from schemas.screens import Frame
 from schemas.signals import Body, Signal
 from schemas.topics import CONFIGS, FRAMES, MAX_MESSAGE_BYTES, SIGNALS
+from schemas.topics import Message as Message
 
 PATIENCE_SECONDS = 10
-
-
-class Message(NamedTuple):
-    key: bytes | None
-    value: bytes
-    timestamp: int | None = None
+BATCH_BYTES = 2**18
 
 
 class KafkaUnavailable(PodmateError):
@@ -96,21 +92,19 @@ class Kafka:
         return await self.send(FRAMES, self.partition_of(pod), pod, encode(frame))
 
     async def send(self, topic: str, partition: int, key: str, value: bytes) -> int:
-        async with _patiently(self.brokers):
-            producer = await self._started_producer()
-            try:
-                return int((await producer.send_and_wait(topic, value, key.encode(), partition)).offset)
-            except KafkaError:
-                # After a failed batch, an idempotent producer can refuse every later one.
-                await self._drop_producer()
-                raise
+        return (await self.send_all(topic, partition, [Message(key.encode(), value)]))[0]
 
     async def send_all(self, topic: str, partition: int, messages: Sequence[Message]) -> list[int]:
         """In order, each with its own key and time. Returns their offsets once Kafka has them all."""
         async with _patiently(self.brokers):
             producer = await self._started_producer()
-            sent = [await producer.send(topic, one.value, one.key, partition, one.timestamp) for one in messages]
-            return [int(stored.offset) for stored in await asyncio.gather(*sent)]
+            try:
+                sent = [await producer.send(topic, one.value, one.key, partition, one.timestamp) for one in messages]
+                return [int((await stored).offset) for stored in sent]
+            except KafkaError:
+                # After a failed batch, an idempotent producer can refuse every later one.
+                await self._drop_producer()
+                raise
 
     async def ends(self, topic: str) -> list[int]:
         async with _patiently(self.brokers):
@@ -170,7 +164,8 @@ class Kafka:
     async def _started_producer(self) -> Any:
         async with self._starting:
             if self._producer is None:
-                producer = AIOKafkaProducer(**self._client, enable_idempotence=True, max_request_size=MAX_MESSAGE_BYTES)
+                sizes = {"max_request_size": MAX_MESSAGE_BYTES, "max_batch_size": BATCH_BYTES}
+                producer = AIOKafkaProducer(**self._client, **sizes, enable_idempotence=True)
                 try:
                     await producer.start()
                 except BaseException:

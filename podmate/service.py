@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from podmate import logs, settings
 from podmate.backend import Backend, Erasing, connect, find_servers
 from podmate.fleet import Pulse
-from podmate.kafka import Kafka
+from podmate.shelf import MongoShelf
 from schemas.topics import EVENTS, FRAMES, SIGNALS
 
 if TYPE_CHECKING:
@@ -104,28 +104,29 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
 
     from streams.stage import run_agent
 
-    running, folder = _stage(stage, kafka), settings.data_folder() / "faust"
+    running, folder = _stage(stage, backend), settings.data_folder() / "faust"
     _pulse.get().positions = running.positions
     await run_agent(stage, kafka.brokers, folder, running, on_ready, kafka.security.options())
 
 
-def _stage(name: str, kafka: Kafka) -> "Stage":
+def _stage(name: str, backend: Backend) -> "Stage":
     """Each process imports its own stage alone."""
     from streams.snapshots import Snapshots
     from streams.stage import Stage
 
-    snapshots = settings.data_folder() / "snapshots"
+    kafka, snapshots = backend.kafka, settings.data_folder() / "snapshots"
+    shelf = MongoShelf(backend.access.db, read_only=name != "decide")
     if name == "decide":
         from streams.decide_agent import Decider
 
-        return Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(snapshots)))
+        return Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(snapshots, shelf=shelf)))
     if name == "match":
         from streams.embedding import load_embedder
         from streams.match_agent import Matcher
         from streams.model import Model
 
         model = Model(partial(load_embedder, os.environ))
-        return Stage(kafka, EVENTS, partial(Matcher.resume, Snapshots(snapshots / "match"), model))
+        return Stage(kafka, EVENTS, partial(Matcher.resume, Snapshots(snapshots / "match", shelf=shelf), model))
     if name == "vision":
         from streams.vision.readers import reader_from
         from streams.vision_agent import Eyes, Watcher

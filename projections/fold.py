@@ -1,6 +1,6 @@
 """Applies log records to documents in memory, for the live worker and the rebuild alike. Pure."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from projections import activity, memory, records
@@ -24,12 +24,18 @@ def keyed_changes(record: Record) -> Iterator[tuple[Key, Change]]:
 
 
 def apply(documents: dict[Key, Document], offset: int, record: Record) -> None:
-    """A document that has already seen this offset is left alone. The others are replaced, never modified."""
+    documents.update(changed_by(keyed_changes(record), record.pod, offset, documents.get))
+
+
+def changed_by(
+    changes: Iterable[tuple[Key, Change]], pod: str, offset: int, find: Callable[[Key], Document | None]
+) -> dict[Key, Document]:
+    """The documents that one record replaces. None is modified, and one that has seen this offset is left alone."""
     changed: dict[Key, Document] = {}
-    for key, change in keyed_changes(record):
-        stored = documents.get(key, {})
+    for key, change in changes:
+        stored = find(key) or {}
         if stored.get(POSITION, -1) < offset:
             document = changed.get(key, stored)
             if (fields := change.apply(document)) is not None:
-                changed[key] = {"_id": key[1], "pod": record.pod} | document | fields | {POSITION: offset}
-    documents.update(changed)
+                changed[key] = {"_id": key[1], "pod": pod, **document, **fields, POSITION: offset}
+    return changed

@@ -3,15 +3,18 @@
 import re
 from collections.abc import AsyncIterator
 from datetime import datetime
+from typing import NamedTuple
 
 from projections import queries
 from projections.fold import POSITION
-from projections.presence import reported_at
+from projections.presence import reported_at, unseen
 from projections.records import Document
 from projections.store import Database
 from schemas.codec import convert
 from schemas.collisions import Intervention
-from schemas.neighbours import Conflict, Place, Touch
+from schemas.mutes import Mute
+from schemas.neighbours import Conflict, Neighbourhood, Place, Touch
+from schemas.presence import Unseen
 
 MAX_TOUCHES = 1_000
 MAX_CARDS = 20
@@ -47,33 +50,64 @@ async def under(db: Database, pod_id: str, workspaces: list[str], paths: tuple[s
     return tuple([convert(seen, Touch) async for seen in found])
 
 
+class Standing(NamedTuple):
+    """A whole pod's conflicts, cards and mutes, from which each member gets their own."""
+
+    conflicts: list[Document]
+    cards: list[Document]
+    mutes: list[Mute]
+    unseen: tuple[Unseen, ...]
+
+    @property
+    def has_silence(self) -> bool:
+        return any(one.why == "silent" for one in self.unseen)
+
+    def of(self, member: str) -> Neighbourhood:
+        mutes = [mute for mute in self.mutes if mute.member == member]
+        return Neighbourhood(
+            conflicts=tuple(_conflict(found) for found in self.conflicts if member in found["engineers"]),
+            cards=_unanswered(self.cards, member, mutes),
+            mutes=tuple(mute.scope for mute in mutes),
+            unseen=self.unseen,
+        )
+
+
+async def standing(db: Database, pod_id: str, heard_at: dict[str, datetime]) -> Standing:
+    pod = await queries.pod(db, pod_id)
+    silent = await unseen(db, pod, heard_at) if pod else ()
+    return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), await queries.mutes(db, pod_id), silent)
+
+
 async def conflicts(db: Database, pod_id: str, member: str) -> tuple[Conflict, ...]:
-    where = {"pod": pod_id, "status": "open", "kind": {"$in": ["file", "main"]}, "engineers": member, "conflict": True}
-    return tuple(
-        [
-            Conflict(
-                found["kind"],
-                found["path"],
-                tuple(side["workspace"] for side in found["sides"]),
-                tuple(side["path"] for side in found["sides"]),
-                found["severity"] == "info",
-                found["landed"],
-                bool(found["held"]),
-            )
-            async for found in db.collisions.find(where, sort=[("path", 1), ("_id", 1)])
-        ]
-    )
+    return tuple(map(_conflict, await _conflicts(db, pod_id, engineers=member)))
 
 
 async def cards(db: Database, pod_id: str, member: str) -> tuple[Intervention, ...]:
     """The newest unanswered cards that interrupt this member, of the kinds that no file would bring to an agent."""
-    where = {"pod": pod_id, "status": "open", "kind": {"$in": ["research", "task"]}, "engineers": member}
-    found = db.interventions.find(where | {"answers.member": {"$ne": member}}, sort=[("at", -1)])
-    raised = [convert(card, Intervention) async for card in found]
-    mutes = await queries.mutes(db, pod_id, member)
-    return tuple(card for card in raised if card.is_meant_for(member) and not queries.is_muted(card, member, mutes))[
-        :MAX_CARDS
-    ]
+    return _unanswered(await _cards(db, pod_id), member, await queries.mutes(db, pod_id, member))
+
+
+async def _conflicts(db: Database, pod_id: str, **whose: str) -> list[Document]:
+    where = {"pod": pod_id, "status": "open", "kind": {"$in": ["file", "main"]}, "conflict": True, **whose}
+    return await db.collisions.find(where, sort=[("path", 1), ("_id", 1)]).to_list()
+
+
+async def _cards(db: Database, pod_id: str) -> list[Document]:
+    where = {"pod": pod_id, "status": "open", "kind": {"$in": ["research", "task"]}}
+    return await db.interventions.find(where, sort=[("at", -1)]).to_list()
+
+
+def _conflict(found: Document) -> Conflict:
+    workspaces, paths = (tuple(side[name] for side in found["sides"]) for name in ("workspace", "path"))
+    quiet = found["severity"] == "info"
+    return Conflict(found["kind"], found["path"], workspaces, paths, quiet, found["landed"], bool(found["held"]))
+
+
+def _unanswered(found: list[Document], member: str, mutes: list[Mute]) -> tuple[Intervention, ...]:
+    own = (one for one in found if member in one["engineers"])
+    raised = (convert(one, Intervention) for one in own if all(given["member"] != member for given in one["answers"]))
+    meant = [card for card in raised if card.is_meant_for(member) and not queries.is_muted(card, member, mutes)]
+    return tuple(meant[:MAX_CARDS])
 
 
 def _place(state: Document, heard_at: dict[str, datetime]) -> Place:

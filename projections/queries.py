@@ -30,8 +30,10 @@ def is_muted(intervention: Intervention, member: str, mutes: list[Mute]) -> bool
     return any(mute.scope.covers(member, intervention) for mute in mutes)
 
 
-async def mutes(db: Database, pod_id: str, member: str) -> list[Mute]:
-    found = db.mutes.find({"pod": pod_id, "status": "active", "member": member}, sort=[(POSITION, 1), ("_id", 1)])
+async def mutes(db: Database, pod_id: str, member: str | None = None) -> list[Mute]:
+    """One member's, or everyone's."""
+    whose = {"member": member} if member else {}
+    found = db.mutes.find({"pod": pod_id, "status": "active", **whose}, sort=[(POSITION, 1), ("_id", 1)])
     return [convert(mute, Mute) async for mute in found]
 
 

@@ -1,17 +1,19 @@
 """Makes Mongo equal to a fresh fold of the log, while the live workers carry on.
 
-The log is folded in memory and only the final documents are written, so no reader sees history go by. Each round
-reads Mongo first and the rest of the log second: the fold is then at least as new as anything that a worker stored,
-and may replace it. A document that a worker changes in between is refused by its guard and taken in the next round.
+The log is folded aside and only the final documents are written, a few hundred at a time, so no reader sees history go
+by. Each round reads Mongo first and the rest of the log second: the fold is then at least as new as anything that a
+worker stored, and may replace it. A document that a worker takes further in between is refused by its guard, and taken
+in the next round.
 """
 
 from collections import defaultdict
+from contextlib import closing
 from typing import NamedTuple
 
 from projections import fold, store, views
 from projections.fold import FOLDED, POSITION, Key
-from projections.records import Document
-from projections.store import Database
+from projections.spill import Spill
+from projections.store import IDS_PER_QUERY, Database
 from schemas.log import Cursor, advance
 from schemas.topics import EVENTS, Topics
 
@@ -23,70 +25,105 @@ class Rebuilt(NamedTuple):
 
 
 class _Fold:
-    def __init__(self, topics: Topics) -> None:
-        self.topics = topics
+    def __init__(self, topics: Topics, documents: Spill) -> None:
+        self.topics, self.documents = topics, documents
         self.cursors: defaultdict[int, Cursor] = defaultdict(Cursor)
-        self.documents: dict[Key, Document] = {}
+        self.pods: dict[str, int] = {}
         self.records = 0
 
-    async def catch_up(self) -> None:
-        for partition in range(self.topics.partitions):
+    async def catch_up(self, pods: set[str] | None = None) -> None:
+        """With the whole log, or with the partitions of these pods."""
+        partitions = range(self.topics.partitions) if pods is None else sorted({*map(self.topics.partition_of, pods)})
+        for partition in partitions:
             async for offset, value in self.topics.read(EVENTS, partition, self.cursors[partition].offset):
                 self.cursors[partition], record = advance(self.cursors[partition], offset, value)
                 if record:
-                    fold.apply(self.documents, offset, record)
+                    changes = fold.keyed_changes(record)
+                    self.documents.update(fold.changed_by(changes, record.pod, offset, self.documents.get))
+                    self.pods[record.pod] = offset
                     self.records += 1
 
 
 async def rebuild(db: Database, topics: Topics) -> Rebuilt:
-    await store.ensure_indexes(db)
-    fresh = _Fold(topics)
-    await fresh.catch_up()
-    stored = await _everything(db, FOLDED)
-    derived = await _everything(db, (*views.VIEWS, "cursors"))
-    await fresh.catch_up()
-
-    # Later rounds write only what was refused, so everything is in place only up to here.
-    cursors = {str(n): store.cursor_document(n, cursor) for n, cursor in fresh.cursors.items() if cursor.offset}
-    pods = {id_: document[POSITION] for (name, id_), document in fresh.documents.items() if name == "pods"}
-
-    pending = stored.keys() | fresh.documents.keys()
-    repaired = sum(stored.get(key) != fresh.documents.get(key) for key in pending)
-    while pending := await _replace(db, stored, {key: fresh.documents.get(key) for key in pending}):
-        stored = await store.load(db, pending)
+    with closing(Spill()) as documents:
+        fresh = _Fold(topics, documents)
         await fresh.catch_up()
+        while not (rebuilt := await _write(db, fresh)):
+            pass
+        return rebuilt
+
+
+async def _write(db: Database, fresh: _Fold) -> Rebuilt | None:
+    """None if the database was dropped meanwhile."""
+    await store.ensure_indexes(db)
+    identity, earlier = await _identity(db), {("cursors", one["_id"]): one async for one in db.cursors.find()}
+    await fresh.catch_up()
+    # Each document is written as it stands by then, so all of them are in place only up to here.
+    cursors, pods = dict(fresh.cursors), dict(fresh.pods)
+
+    documents = repaired = 0
+    # `pods` comes last, so that whoever waits for a pod to change finds the rest in place.
+    for collection in sorted(FOLDED, key=lambda name: name == "pods"):
+        for ids in fresh.documents.ids(collection, IDS_PER_QUERY):
+            documents += len(ids)
+            repaired += await _repair(db, fresh, {(collection, id_) for id_ in ids})
+        repaired += await _remove_strays(db, fresh, collection)
 
     for pod, offset in pods.items():
-        await _redraw(db, derived, pod, offset)
-    strays = (key for key in derived if key[0] != "cursors" and ("pods", key[1]) not in fresh.documents)
-    await _replace(db, derived, dict.fromkeys(strays))
-    mirrored = [pod for name in ("graphs", *views.MIRRORS) for pod in await db[name].distinct("pod")]
-    for pod in dict.fromkeys(mirrored):
+        await _redraw(db, pod, offset)
+    await _remove_stray_views(db, fresh)
+    for pod in dict.fromkeys([pod for name in ("graphs", *views.MIRRORS) for pod in await db[name].distinct("pod")]):
         await views.mirror(db, pod)
+    if await _identity(db) != identity:
+        return None
     # Last, since the workers skip to these: a rebuild that is cut short must leave the rest for them to do.
-    earlier = dict.fromkeys(key for key in derived if key[0] == "cursors")
-    await _replace(db, derived, earlier | {("cursors", id_): cursor for id_, cursor in cursors.items()})
-    return Rebuilt(fresh.records, len(fresh.documents), repaired)
+    wanted = {("cursors", str(n)): store.cursor_document(n, cursor) for n, cursor in cursors.items() if cursor.offset}
+    await store.overrule(db, earlier, dict.fromkeys(earlier) | wanted)
+    return Rebuilt(fresh.records, documents, repaired)
 
 
-async def _redraw(db: Database, derived: dict[Key, Document], pod: str, offset: int) -> None:
+async def _repair(db: Database, fresh: _Fold, keys: set[Key]) -> int:
+    """Returns how many differed from the log."""
+    repaired = None
+    while keys:
+        stored = await store.load(db, keys)
+        if differing := [key for key in keys if stored.get(key) != fresh.documents.get(key)]:
+            await fresh.catch_up({str(id_).partition("/")[0] for _, id_ in differing})
+        wanted = {key: document for key in differing if (document := fresh.documents.get(key)) != stored.get(key)}
+        repaired = len(wanted) if repaired is None else repaired
+        keys = await store.overrule(db, stored, wanted)
+    return repaired or 0
+
+
+async def _remove_strays(db: Database, fresh: _Fold, collection: str) -> int:
+    removed, strays = 0, set[Key]()
+    async for stored in db[collection].find({}, {"_id": 1}, batch_size=10 * IDS_PER_QUERY):
+        if fresh.documents.get(key := (collection, stored["_id"])) is None:
+            strays.add(key)
+        if len(strays) == IDS_PER_QUERY:
+            removed, strays = removed + await _repair(db, fresh, strays), set()
+    return removed + await _repair(db, fresh, strays)
+
+
+async def _redraw(db: Database, pod: str, offset: int) -> None:
     """One pod at a time: in the time that it takes to draw them all, a busy pod has always changed again."""
+    stored = await store.load(db, [(view, pod) for view in views.VIEWS])
     while True:
-        drawn = await views.derive(db, pod, offset)
-        refused = await _replace(db, derived, {(view, pod): document for view, document in drawn.items()})
         # A worker's newer view may have been drawn from documents that were not yet repaired.
-        if not (newer := await store.load(db, refused)):
+        offset = max(offset, (await db.pods.find_one({"_id": pod}, {POSITION: 1}) or {}).get(POSITION, offset))
+        drawn = await views.derive(db, pod, offset)
+        refused = await store.overrule(db, stored, {(view, pod): document for view, document in drawn.items()})
+        if not refused:
             return
-        derived |= newer
-        offset = max(document[POSITION] for document in newer.values())
+        stored |= await store.load(db, refused)
 
 
-async def _everything(db: Database, collections: tuple[str, ...]) -> dict[Key, Document]:
-    return {(name, document["_id"]): document for name in collections async for document in db[name].find()}
+async def _remove_stray_views(db: Database, fresh: _Fold) -> None:
+    stored = {(view, one["_id"]): one for view in views.VIEWS async for one in db[view].find({}, {POSITION: 1})}
+    await fresh.catch_up()
+    await store.overrule(db, stored, dict.fromkeys(key for key in stored if key[1] not in fresh.pods))
 
 
-async def _replace(db: Database, stored: dict[Key, Document], wanted: dict[Key, Document | None]) -> set[Key]:
-    for (collection, id_), document in wanted.items():
-        if document is None and (collection, id_) in stored:
-            await db[collection].delete_one({"_id": id_, POSITION: stored[collection, id_].get(POSITION)})
-    return await store.save(db, stored, {key: document for key, document in wanted.items() if document})
+async def _identity(db: Database) -> object:
+    """Changes when the database is dropped."""
+    return [found["info"].get("uuid") async for found in await db.list_collections(filter={"name": "graph_nodes"})]

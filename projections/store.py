@@ -6,11 +6,13 @@ was computed from, and fails if the stored one has moved: an older state can nev
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 
 import bson
-from pymongo import ASCENDING, DESCENDING, ReplaceOne
+from bson.raw_bson import RawBSONDocument
+from pymongo import ASCENDING, DESCENDING, DeleteOne, ReplaceOne
 from pymongo.asynchronous.database import AsyncDatabase
 from pymongo.errors import BulkWriteError, DuplicateKeyError
 
@@ -62,16 +64,34 @@ async def load(db: Database, keys: Iterable[Key]) -> dict[Key, Document]:
 
 async def save(db: Database, before: dict[Key, Document], after: dict[Key, Document]) -> set[Key]:
     """Write the documents that differ. Returns those that someone else has changed since `before` was read."""
+    return await _write(db, before, after, lambda read, _: {POSITION: read.get(POSITION)})
+
+
+async def overrule(db: Database, before: dict[Key, Document], wanted: Mapping[Key, Document | None]) -> set[Key]:
+    """As `save`, for documents that come from the log alone: they also replace any that is not newer. None deletes."""
+    for collection, ids in _by_collection(key for key in wanted if wanted[key] is None and key in before).items():
+        gone = [DeleteOne({"_id": id_, POSITION: before[collection, id_].get(POSITION)}) for id_ in ids]
+        await db[collection].bulk_write(gone, ordered=False)
+
+    def guard(read: Document, new: Document) -> Document:
+        return {"$or": [{POSITION: read.get(POSITION)}, {POSITION: {"$lte": new[POSITION]}}]}
+
+    return await _write(db, before, {key: document for key, document in wanted.items() if document}, guard)
+
+
+async def _write(
+    db: Database,
+    before: dict[Key, Document],
+    after: dict[Key, Document],
+    guard: Callable[[Document, Document], Document],
+) -> set[Key]:
     refused: set[Key] = set()
-    for collection, ids in _by_collection(
-        key for key in after if after[key] != before.get(key) and _fits(after[key])
-    ).items():
+    changed = {key: raw for key in after if after[key] != before.get(key) and (raw := _encoded(after[key])) is not None}
+    for collection, ids in _by_collection(changed).items():
         # When the guard does not match, the upsert collides with the stored `_id`.
-        writes = [
-            ReplaceOne(
-                {"_id": id_, POSITION: before.get((collection, id_), {}).get(POSITION)}, after[collection, id_], True
-            )
-            for id_ in ids
+        writes: list[Any] = [
+            ReplaceOne({"_id": key[1]} | guard(before.get(key, {}), after[key]), changed[key], True)
+            for key in ((collection, id_) for id_ in ids)
         ]
         try:
             await db[collection].bulk_write(writes, ordered=False)
@@ -105,17 +125,17 @@ async def load_cursors(db: Database) -> defaultdict[int, Cursor]:
     return defaultdict(Cursor, stored)
 
 
-def _fits(document: Document) -> bool:
-    """Mongo would refuse it at every restart, and so hold up every pod."""
-    fits = len(bson.encode(document)) <= MAX_DOCUMENT_BYTES
-    if not fits:
-        log.warning("A document of the pod %s is too large for Mongo, and is left as it was", document.get("pod"))
-    return fits
+def _encoded(document: Document) -> RawBSONDocument | None:
+    """None if it is too large: Mongo would refuse it at every restart, and so hold up every pod."""
+    if len(encoded := bson.encode(document)) <= MAX_DOCUMENT_BYTES:
+        return RawBSONDocument(encoded)
+    log.warning("A document of the pod %s is too large for Mongo, and is left as it was", document.get("pod"))
+    return None
 
 
 def _by_collection(keys: Iterable[Key]) -> dict[str, list[str]]:
     """`pods` comes last, so that whoever waits for a pod to change finds the rest in place."""
     grouped = defaultdict(list)
-    for collection, id_ in sorted(set(keys), key=lambda key: (key[0] == "pods", key)):
+    for collection, id_ in sorted(set(keys), key=lambda key: (key[0] == "pods", key[0], str(key[1]))):
         grouped[collection].append(id_)
     return grouped

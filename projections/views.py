@@ -12,7 +12,7 @@ from projections.fold import POSITION, document_id
 from projections.graph import Graph
 from projections.paths import Records, risk_paths
 from projections.records import Document, as_document
-from projections.store import Database
+from projections.store import Database, save_unless_newer
 from schemas.codec import encode
 from schemas.collisions import Kind
 
@@ -44,6 +44,15 @@ async def derive(db: Database, pod_id: str, offset: int) -> dict[str, Document]:
             return {"graphs": stamp | as_document(parts), "loops": stamp | {"steps": steps}}
         records = records._replace(observations=records.observations[: len(records.observations) // 2])
         paths = paths[: len(paths) // 2]
+
+
+async def draw(db: Database, pod_id: str, offset: int) -> None:
+    """Stores the pod's views, unless newer ones are there."""
+    if derived := await derive(db, pod_id, offset):
+        await save_unless_newer(db, "graphs", derived["graphs"])
+        await mirror(db, pod_id)
+        # Last, since the page takes a new loop to mean that the rest is in place.
+        await save_unless_newer(db, "loops", derived["loops"])
 
 
 async def mirror(db: Database, pod_id: str) -> None:

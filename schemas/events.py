@@ -329,6 +329,11 @@ class Record(Struct, frozen=True, kw_only=True):
         """`at` to the millisecond, which is what Mongo keeps, so that every way of reading a record agrees."""
         return self.at.replace(microsecond=self.at.microsecond // 1000 * 1000)
 
+    @property
+    def is_only_a_save(self) -> bool:
+        """Most records are: files changed, and nothing came of it."""
+        return all(isinstance(event, WorkChanged) and event.checkout is None for event in self.events)
+
     def interventions(self) -> Iterator[Intervention]:
         for event in self.events:
             if isinstance(event, InterventionRaised):

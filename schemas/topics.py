@@ -1,7 +1,7 @@
 """The Kafka topics, and the little that the stages ask of Kafka."""
 
-from collections.abc import AsyncGenerator
-from typing import Protocol
+from collections.abc import AsyncGenerator, Sequence
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -18,12 +18,14 @@ MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 2**20
 
 _FOUR_WEEKS = {"retention.ms": str(28 * 86_400_000)}
 _LARGE = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
+# The broker compresses, which costs the stages nothing. Every client can read gzip without another library.
+_PACKED = {"compression.type": "gzip"}
 
 CONFIGS: dict[str, dict[str, str]] = {
     # Kafka deletes whole segments, so a frame lasts for both times added, until the broker next looks.
     FRAMES: {"retention.ms": "30000", "segment.ms": "15000", "file.delete.delay.ms": "0"} | _LARGE,
-    SIGNALS: _FOUR_WEEKS | _LARGE,
-    EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"} | _LARGE,
+    SIGNALS: _FOUR_WEEKS | _LARGE | _PACKED,
+    EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"} | _LARGE | _PACKED,
     INTERVENTIONS: _FOUR_WEEKS | _LARGE,
     REJECTED: _FOUR_WEEKS,
     CURSORS: {"cleanup.policy": "compact", "segment.bytes": str(2**20)},
@@ -39,6 +41,12 @@ class Rejection(Struct, frozen=True, kw_only=True):
     offset: int
     at: Moment
     cause: str
+
+
+class Message(NamedTuple):
+    key: bytes | None
+    value: bytes
+    timestamp: int | None = None
 
 
 class Topics(Protocol):
@@ -58,3 +66,10 @@ class Topics(Protocol):
         self, topic: str, partition: int, start: int, stop: int | None = None
     ) -> AsyncGenerator[tuple[int, bytes], None]:
         """Offset and value of the retained messages in [start, stop), by default up to the present end."""
+
+
+async def send_all(topics: Topics, topic: str, partition: int, messages: Sequence[Message]) -> list[int]:
+    """In order, and in one request where `topics` has a `send_all` of its own. Returns the offsets."""
+    if at_once := getattr(topics, "send_all", None):
+        return [*await at_once(topic, partition, messages)]
+    return [await topics.send(topic, partition, (one.key or b"").decode(), one.value) for one in messages]

@@ -7,24 +7,28 @@ from schemas.codec import decode, encode
 from schemas.errors import PodmateError
 from schemas.log import Cursor
 from schemas.signals import Body, Signal, TimerDue
-from schemas.topics import EVENTS, SIGNALS, Topics
+from schemas.topics import EVENTS, SIGNALS, Message, Topics, send_all
 from streams.rejections import Rejections
 from streams.rules.decide import timer_is_due
 from streams.rules.decision import Undecidable
 from streams.rules.ledger import Ledger
 from streams.rules.silence import Silence
 from streams.snapshots import Snapshots
+from streams.stage import Batching
 
 log = logging.getLogger(__name__)
 
 
-class Decider:
+class Decider(Batching):
+    """The ledger runs ahead of the log during a batch, and stands only if all its records land in place."""
+
     def __init__(self, topics: Topics, partition: int, ledger: Ledger, snapshots: Snapshots) -> None:
         self.topics, self.partition, self.ledger, self.snapshots = topics, partition, ledger, snapshots
         self.rejections = Rejections(topics, SIGNALS, partition)
         self.timers_sent: dict[str, int] = {}
         self.silence = Silence()
         self.next_offset = 0
+        self._unsent: list[Message] = []
 
     @classmethod
     async def resume(cls, snapshots: Snapshots, topics: Topics, partition: int) -> "Decider":
@@ -33,14 +37,14 @@ class Decider:
         await decider.follow_log()
         return decider
 
-    async def handle(self, offset: int, value: bytes) -> None:
+    async def take(self, offset: int, value: bytes) -> None:
         self.next_offset = offset + 1
         try:
             signal = decode(value, Signal)
             if self.topics.partition_of(signal.pod) != self.partition:
                 raise Undecidable("it is in another pod's partition: key it by pod, with the murmur2 partitioner")
             self.silence.hear(signal)
-            record = self.ledger.propose(offset, signal)
+            record = self.ledger.assume(offset, signal)
         except PodmateError as error:
             await self.rejections.add(offset, str(error))
         except Exception as error:
@@ -49,7 +53,20 @@ class Decider:
             await self.rejections.add(offset, f"the rules failed with {type(error).__name__}")
         else:
             if record:
-                await self._append(signal.pod, record)
+                self._unsent.append(Message(signal.pod.encode(), record))
+                if self.snapshots.is_due(self.partition, self.ledger):
+                    await self.flush()
+
+    async def flush(self) -> None:
+        records, self._unsent, end = self._unsent, [], self.ledger.cursor.offset
+        if not records:
+            return
+        if await send_all(self.topics, EVENTS, self.partition, records) == [*range(end - len(records), end)]:
+            self.snapshots.offer(self.partition, self.ledger)
+        else:
+            # Something else landed first, and readers may have dropped these records for it.
+            self.ledger = await self.snapshots.load(self.topics, self.partition)
+            await self.follow_log()
 
     async def tick(self, audit: bool) -> None:
         if audit and await self.topics.end(EVENTS, self.partition) != self.ledger.cursor.offset:
@@ -76,12 +93,3 @@ class Decider:
 
     async def _is_caught_up(self) -> bool:
         return self.next_offset >= await self.topics.end(SIGNALS, self.partition)
-
-    async def _append(self, pod: str, record: bytes) -> None:
-        offset = await self.topics.send(EVENTS, self.partition, pod, record)
-        if offset == self.ledger.cursor.offset:
-            self.ledger.fold(offset, record)
-            self.snapshots.offer(self.partition, self.ledger)
-        else:
-            # Something else landed first, and readers may have dropped this record for it.
-            await self.follow_log()

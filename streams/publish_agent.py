@@ -5,18 +5,20 @@ from contextlib import suppress
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.log import Cursor, advance
-from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, Topics
+from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, Message, Topics, send_all
 from streams.rejections import Rejections
+from streams.stage import Batching
 
 SAVE_EVERY = 500
 
 
-class Publisher:
+class Publisher(Batching):
     def __init__(self, topics: Topics, partition: int, cursor: Cursor) -> None:
         self.topics, self.partition = topics, partition
         self.cursor = self.saved = cursor
         self.next_offset = cursor.offset
         self.rejections = Rejections(topics, EVENTS, partition)
+        self._unsent: list[Message] = []
 
     @classmethod
     async def resume(cls, topics: Topics, partition: int) -> "Publisher":
@@ -27,18 +29,22 @@ class Publisher:
                 cursors.append(decode(value, Cursor))
         return cls(topics, partition, max(cursors, key=lambda cursor: cursor.offset))
 
-    async def handle(self, offset: int, value: bytes) -> None:
-        cursor, record = advance(self.cursor, offset, value)
-        if record is None:
+    async def take(self, offset: int, value: bytes) -> None:
+        self.cursor, record = advance(self.cursor, offset, value)
+        self.next_offset = self.cursor.offset
+        if record:
+            self._unsent += (Message(one.pod.encode(), encode(one)) for one in record.interventions())
+        else:
             await self.rejections.add(offset, "it does not extend the log, so every reader drops it")
-        interventions = list(record.interventions()) if record else []
+
+    async def flush(self) -> None:
+        interventions, self._unsent = self._unsent, []
         # Write before saving the cursor, so a crash repeats an intervention instead of losing it.
-        for intervention in interventions:
-            await self.topics.send(INTERVENTIONS, self.partition, intervention.pod, encode(intervention))
-        self.cursor, self.next_offset = cursor, cursor.offset
-        if interventions or cursor.offset - self.saved.offset >= SAVE_EVERY:
-            await self.topics.send(CURSORS, self.partition, "publish", encode(cursor))
-            self.saved = cursor
+        if interventions:
+            await send_all(self.topics, INTERVENTIONS, self.partition, interventions)
+        if interventions or self.cursor.offset - self.saved.offset >= SAVE_EVERY:
+            await self.topics.send(CURSORS, self.partition, "publish", encode(self.cursor))
+            self.saved = self.cursor
 
     async def tick(self, audit: bool) -> None:
         """Publishing has no timers."""

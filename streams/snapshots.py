@@ -1,8 +1,15 @@
-"""Saves a worker from folding the whole log at each start. Only a cache: any doubt, and the log is read instead."""
+"""Saves a worker from folding the whole log at each start. Only a cache: any doubt, and the log is read instead.
 
+A snapshot goes into the worker's own folder, and to a shelf that every worker can reach, since the one that takes over
+may be on another machine.
+"""
+
+import asyncio
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
@@ -10,39 +17,61 @@ from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.log import hash_of
 from schemas.topics import EVENTS, Topics
-from streams.rules import evolve
+from streams.rules import evolve, filing
 from streams.rules.ledger import Ledger
 
 log = logging.getLogger(__name__)
 
+BYTES_PER_RECORD = 2_000
+"""A large state is saved less often, so that saving it never costs much more than this for each record."""
+
+
+class Shelf(Protocol):
+    """Neither call raises or waits for long: a stage goes on without it."""
+
+    async def get(self, partition: int, edition: str, beyond: int) -> bytes | None:
+        """The latest snapshot, if it is from later in the log than `beyond`."""
+
+    async def put(self, partition: int, edition: str, offset: int, snapshot: bytes) -> None: ...
+
 
 class Snapshots:
-    def __init__(self, folder: Path, every: int = 2_000) -> None:
-        self.folder, self.every = folder, every
+    def __init__(self, folder: Path, every: int = 2_000, shelf: Shelf | None = None) -> None:
+        self.folder, self.every, self.shelf = folder, every, shelf
         self.saved_at: dict[int, int] = {}
+        self._sizes: dict[int, int] = {}
+        self._shelving: dict[int, asyncio.Task[None]] = {}
         # A release that shapes or folds the state differently must not start from another's.
-        self.edition = hash_of(encode(msgspec.json.schema(Ledger)) + Path(evolve.__file__).read_bytes())
+        folding = b"".join(Path(str(module.__file__)).read_bytes() for module in (evolve, filing))
+        self.edition = hash_of(encode(msgspec.json.schema(Ledger)) + folding)
 
     async def load(self, topics: Topics, partition: int) -> Ledger:
-        try:
-            ledger = decode(self._path(partition).read_bytes(), Ledger)
-        except (OSError, Undecodable):
-            return Ledger()
-        offset = ledger.cursor.offset
-        last = [hash_of(value) async for _, value in topics.read(EVENTS, partition, max(offset - 1, 0), offset)]
-        if last != [ledger.cursor.head]:
-            return Ledger()
-        self.saved_at[partition] = offset
+        ledger = Ledger()
+        with suppress(OSError):
+            ledger = await _confirmed(self._path(partition).read_bytes(), topics, partition) or ledger
+        if self.shelf and (shelved := await self.shelf.get(partition, self.edition, ledger.cursor.offset)):
+            ledger = await _confirmed(shelved, topics, partition) or ledger
+        self.saved_at[partition] = ledger.cursor.offset
         return ledger
 
+    def is_due(self, partition: int, ledger: Ledger) -> bool:
+        records = ledger.cursor.offset - self.saved_at.get(partition, 0)
+        return records >= max(self.every, self._sizes.get(partition, 0) // BYTES_PER_RECORD)
+
     def offer(self, partition: int, ledger: Ledger) -> None:
-        if ledger.cursor.offset - self.saved_at.get(partition, 0) < self.every:
+        if not self.is_due(partition, ledger):
             return
-        self.saved_at[partition] = ledger.cursor.offset
+        offset, snapshot = ledger.cursor.offset, encode(ledger)
+        self.saved_at[partition], self._sizes[partition] = offset, len(snapshot)
+        self._write(partition, snapshot)
+        if self.shelf:
+            self._shelving[partition] = asyncio.create_task(self.shelf.put(partition, self.edition, offset, snapshot))
+
+    def _write(self, partition: int, snapshot: bytes) -> None:
         draft = self.folder / f"{partition}-{os.getpid()}.draft"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(encode(ledger))
+            draft.write_bytes(snapshot)
             for old in self.folder.glob(f"{partition}-*.json"):
                 old.unlink(missing_ok=True)
             draft.replace(self._path(partition))
@@ -51,3 +80,13 @@ class Snapshots:
 
     def _path(self, partition: int) -> Path:
         return self.folder / f"{partition}-{self.edition}.json"
+
+
+async def _confirmed(snapshot: bytes, topics: Topics, partition: int) -> Ledger | None:
+    try:
+        ledger = decode(snapshot, Ledger)
+    except Undecodable:
+        return None
+    offset = ledger.cursor.offset
+    last = [hash_of(value) async for _, value in topics.read(EVENTS, partition, max(offset - 1, 0), offset)]
+    return ledger if last == [ledger.cursor.head] else None

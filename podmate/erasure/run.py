@@ -25,6 +25,7 @@ from podmate.backend import Backend, eventually, refuse_while_erasing
 from podmate.delivery.intake import GROUP
 from podmate.erasure.copying import COPIED, Copier, Target
 from podmate.kafka import Kafka, Message
+from podmate.shelf import MongoShelf
 from projections.rebuild import rebuild
 from projections.records import Document
 from projections.store import Database
@@ -68,6 +69,7 @@ async def erase(backend: Backend, pod: str, member: str | None, data: Path) -> i
     for pattern in (f"snapshots/{partition}-*", f"snapshots/*/{partition}-*"):
         for path in data.glob(pattern):
             path.unlink(missing_ok=True)
+    await MongoShelf(private).clear(partition)
     await _forget(private, pod, member)
     await rebuild(backend.db, kafka)
     await private.erasure.delete_one({"_id": mark["_id"]})

@@ -1,4 +1,4 @@
-"""Fans `podmate.interventions` out to members as server-sent events, and hands the log to `Answers`."""
+"""Fans `podmate.interventions` out to members as server-sent events, and hands the log to those who follow it."""
 
 import asyncio
 from collections import defaultdict
@@ -12,6 +12,8 @@ from pymongo.errors import PyMongoError
 from podmate.access import Device
 from podmate.backend import Backend
 from podmate.gateway.answers import Answers
+from podmate.gateway.changes import Changes
+from podmate.gateway.neighbourhoods import Neighbourhoods
 from projections import queries
 from projections.store import load_cursors
 from schemas.codec import decode, encode
@@ -28,6 +30,8 @@ class Feed:
     def __init__(self, backend: Backend, on_latency: Callable[[float], None] = lambda _: None) -> None:
         self.on_latency, self.revoked = on_latency, set[str]()
         self.backend, self.closed, self.answers = backend, False, Answers()
+        self.changes = Changes()
+        self.neighbourhoods = Neighbourhoods(backend, self.changes)
         self.listeners: defaultdict[str, dict[asyncio.Queue[Intervention | None], str]] = defaultdict(dict)
 
     async def run(self, on_listening: Callable[[], None]) -> None:
@@ -47,12 +51,15 @@ class Feed:
                 if message.topic == EVENTS:
                     if record := self.answers.read(message.partition, message.offset, message.value or b""):
                         self._cut_off(record)
+                        self.changes.note(message.offset, record)
                 else:
                     with suppress(Undecodable):
                         self._offer(decode(message.value, Intervention))
 
     def close(self) -> None:
         self.closed = True
+        self.changes.close()
+        self.neighbourhoods.close()
         for queues in self.listeners.values():
             for queue in queues:
                 queue.put_nowait(None)

@@ -14,6 +14,7 @@ from projections import queries
 from schemas.codec import encode
 
 POLL_SECONDS = 0.25
+IDLE_SECONDS = 2
 REFRESH_SECONDS = 60
 """Heartbeats are not in the log, so the time that each workspace last reported changes with no new version."""
 
@@ -32,4 +33,5 @@ async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) ->
             if now - alive_at > KEEP_ALIVE_SECONDS:
                 alive_at = now
                 yield b": keep-alive\n\n"
+            await feed.changes.beyond(device.pod, -1 if version is None else version, IDLE_SECONDS)
             await asyncio.sleep(POLL_SECONDS)

@@ -7,6 +7,7 @@ from starlette.routing import Route
 
 from podmate.gateway import memory, metrics, neighbours
 from podmate.gateway.control import CONTROL_ROUTES
+from podmate.gateway.limits import REMEMBERED
 from podmate.gateway.live import snapshots
 from podmate.gateway.openapi import document
 from podmate.gateway.requests import (
@@ -30,6 +31,20 @@ from schemas.catalog import CATALOG, json_schema
 from schemas.fields import MAX_BODY_BYTES
 from schemas.topics import SIGNALS
 from schemas.work import Report
+
+
+class Numbers:
+    """Each workspace's last report number. A report with a higher one is logged with its time, and is no heartbeat."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[str, str], int] = {}
+
+    def rises(self, workspace: tuple[str, str], seq: int) -> bool:
+        if len(self._last) > 10 * REMEMBERED:
+            self._last.clear()
+        last = self._last.get(workspace, seq)
+        self._last[workspace] = max(last, seq)
+        return seq > last
 
 
 async def health(request: Request) -> Response:
@@ -72,7 +87,8 @@ async def report(request: Request) -> Response:
     if body.work:
         refuse_paused(pod, device)
     position = await backend.kafka.signal(device.pod, signals.Reported(device.member, device.id, body))
-    await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
+    if not request.app.state.numbers.rises((device.id, body.workspace), body.seq):
+        await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
     return json_response(Acknowledged(position), 202)
 
 

@@ -2,9 +2,10 @@
 
 import asyncio
 import errno
+import resource
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -22,7 +23,7 @@ from podmate.gateway.metrics import Measured, Metrics
 from podmate.gateway.page import PAGE_ROUTES
 from podmate.gateway.requests import json_response
 from podmate.gateway.room import ROOM_ROUTES, find_rooms
-from podmate.gateway.routes import ROUTES
+from podmate.gateway.routes import ROUTES, Numbers
 from podmate.kafka import KafkaUnavailable
 from schemas.errors import PodmateError
 
@@ -64,6 +65,16 @@ async def _error(request: Request, error: Exception) -> Response:
     return json_response({"error": f"The server is not ready. {cause}"}, 503, {"Retry-After": "2"})
 
 
+def allow_many_connections() -> None:
+    """Each sidecar holds two streams, and many systems start a process with room for only 256 or 1,024 files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS reports no hard limit, and refuses more than 10,240.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (max(soft, 10_240) if hard == resource.RLIM_INFINITY else hard, hard)
+        )
+
+
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -73,9 +84,11 @@ class _Server(uvicorn.Server):
 
 async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled, and then lets the requests under way finish."""
+    allow_many_connections()
     errors = (HTTPException, ClientDisconnect, KafkaUnavailable, PyMongoError)
     app = Starlette(routes=[*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
     app.state.metrics, app.state.limits = (metrics := Metrics()), Limits()
+    app.state.numbers = Numbers()
     app.state.backend, app.state.feed = backend, (feed := Feed(backend, metrics.nudge_seconds.observe))
     # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
     app.router.redirect_slashes = False

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from schemas.collisions import Collision, Held, Kind, Side
 from schemas.fields import MAX_SYMBOLS
 from schemas.work import Changes, FileChange, Work, spans, symbol_name
+from streams.rules.claims import claims_of
 from streams.rules.footprint import Footprint
 from streams.rules.foresight import Clash, foresee
 from streams.rules.lines import Hunks, is_borrowed
@@ -38,6 +39,10 @@ class Workspace(Struct, frozen=True, dict=True):
         """The changed files that exist, apart from those that are just as someone else committed them."""
         foreign = self.work.checkout.foreign
         return [file for file in self.footprint.present.values() if not (foreign and is_borrowed(file, (), foreign))]
+
+    @cached_property
+    def claims(self) -> frozenset[str]:
+        return claims_of(self.work)
 
     @cached_property
     def footprint(self) -> Footprint:

@@ -39,12 +39,15 @@ def branches_of(collision: Collision) -> Key:
 
 def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key, Episode]:
     """The episodes that a branch may bring along to another worktree: those of work that is parked or just gone."""
-    if all(episode or collision.kind not in ("file", "main") for collision, episode in paired):
+    new = [collision for collision, episode in paired if not episode and collision.kind in ("file", "main")]
+    if not new:
         return {}
     taken = {episode.id for _, episode in paired if episode}
+    members = tuple({f"{collision.sides[-1].member}/" for collision in new})
     return {
         branches_of(episode.collision): episode
-        for episode in pod.episodes.values()
+        for party in sorted(party for party in pod.filed if party.startswith(members))
+        for episode in pod.episodes_of(party)
         if episode.told and episode.id not in taken and (episode.gone or episode.collision.held == "parked")
     }
 

@@ -3,8 +3,10 @@
 from datetime import datetime
 from hashlib import blake2b
 
+from msgspec.structs import replace
+
 from schemas.errors import PodmateError
-from schemas.events import Event
+from schemas.events import Event, WorkChanged
 from streams.rules.evolve import evolve
 from streams.rules.state import EVERYDAY, Pod
 
@@ -21,16 +23,18 @@ class Decision:
     """Collects events, and shows each rule the state that the earlier rules' events lead to."""
 
     def __init__(self, state: Pod, pod_id: str, at: datetime, position: int) -> None:
-        self.pod, self._past_is_shared = state.fork(), True
+        # Most signals change little or nothing, so each part is copied only when an event comes to need it.
+        self.pod = replace(state)
+        self._shared = [self.pod.own_past, self.pod.own_present, self.pod.own_work]
         self.pod_id = pod_id
         self.at = at
         self.position = position
         self.events: list[Event] = []
 
     def emit(self, event: Event) -> None:
-        if self._past_is_shared and not isinstance(event, EVERYDAY):
-            self._past_is_shared = False
-            self.pod.own_past()
+        untouched = 2 if isinstance(event, WorkChanged) else 1 if isinstance(event, EVERYDAY) else 0
+        while len(self._shared) > untouched:
+            self._shared.pop()()
         self.events.append(event)
         evolve(self.pod, event, self.at)
 

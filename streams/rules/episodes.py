@@ -11,7 +11,7 @@ from typing import Literal
 
 from schemas import events as e
 from schemas.collisions import RANK, SEEN_ON_SCREENS, Collision
-from streams.rules.collisions import held_back
+from streams.rules.collisions import Workspace, held_back
 from streams.rules.continuity import (
     became_certain,
     branch_names,
@@ -34,11 +34,19 @@ DORMANT_AFTER = timedelta(days=14)
 
 
 def reconcile(
-    decision: Decision, found: Iterable[Collision], among: Callable[[Collision], bool], by: str | None = None
+    decision: Decision,
+    found: Iterable[Collision],
+    among: Callable[[Collision], bool],
+    by: str | None = None,
+    party: str | None = None,
 ) -> None:
-    """Bring the episodes that `among` picks in line with the collisions that there are now, after `by`'s report."""
+    """Bring the episodes that `among` picks in line with the collisions that there are now, after `by`'s report.
+
+    Naming the `party` that they all have spares a look at the others.
+    """
     pod, due = decision.pod, list[Due]()
-    known = {key_of(episode.collision): episode for episode in pod.episodes.values() if among(episode.collision)}
+    episodes = pod.episodes.values() if party is None else pod.episodes_of(party)
+    known = {key_of(episode.collision): episode for episode in episodes if among(episode.collision)}
     paired = [(collision, known.pop(key_of(collision), None)) for collision in found]
     homeless = strays(pod, paired)
     by_name, adopted = renamed(known.values()), set[str]()
@@ -72,7 +80,8 @@ def reconcile(
         is_back = episode.suspended and all(map(pod.workspaces.get, key_of(episode.collision)[2]))
         if not episode.gone or is_back:
             decision.emit(e.CollisionCleared(episode.id))
-    tell(decision, due, by)
+    if due:
+        tell(decision, due, by)
 
 
 def fire_untold(decision: Decision) -> None:
@@ -95,7 +104,8 @@ def settled(pod: Pod, now: datetime) -> list[Episode]:
         seconds = pod.settings.screen_settle_seconds if on_screens else pod.settings.settle_seconds
         return SUSPENDED_FOR if episode.suspended else timedelta(seconds=seconds)
 
-    return [one for one in pod.episodes.values() if one.eased_at and one.eased_at + patience(one) <= now]
+    easing = map(pod.episodes.__getitem__, pod.easing)
+    return [one for one in easing if one.eased_at and one.eased_at + patience(one) <= now]
 
 
 def close_settled(decision: Decision) -> None:
@@ -119,8 +129,11 @@ def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "su
 def unless_dormant(pod: Pod, collision: Collision, now: datetime) -> Collision:
     """A workspace's lease is renewed every few hours, and that is when its collisions are looked at again."""
     for side in collision.sides:
-        workspace = pod.workspaces.get(side.workspace)
-        touched_at = workspace.work.checkout.touched_at if workspace else None
-        if touched_at and now - touched_at >= DORMANT_AFTER:
+        if (workspace := pod.workspaces.get(side.workspace)) and is_dormant(workspace, now):
             return held_back(collision, "dormant")
     return collision
+
+
+def is_dormant(workspace: Workspace, now: datetime) -> bool:
+    touched_at = workspace.work.checkout.touched_at
+    return touched_at is not None and now - touched_at >= DORMANT_AFTER

@@ -15,6 +15,7 @@ from schemas.lessons import Subject
 from schemas.mutes import Mute
 from schemas.tasks import FINISHED, Task
 from schemas.work import Changes, Work
+from streams.rules import filing
 from streams.rules.collisions import Workspace
 from streams.rules.state import Burst, Episode, Lease, Left, Pod, Quiet, Raised, Screen, Waiting
 
@@ -44,6 +45,7 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             _change_work(pod, event, at)
         case e.WorkWithdrawn():
             pod.workspaces.pop(event.workspace, None)
+            pod.stale.pop(event.workspace, None)
             pod.leases[event.workspace] = Lease(event.seq, "", at, expired=event.reason != "removed")
         case e.ScreenChanged():
             pod.screens[event.screen] = Screen(
@@ -61,9 +63,9 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.TaskChanged():
             _change_task(pod, event.task)
         case e.EpisodeOpened():
-            pod.episodes[event.episode] = Episode(
-                event.episode, event.collision, told=event.told, earlier=event.earlier
-            )
+            filing.file(pod, Episode(event.episode, event.collision, told=event.told, earlier=event.earlier))
+            if event.follows:
+                filing.mark_stale(pod, [side.workspace for side in event.collision.sides])
         case e.CollisionChanged():
             _update(pod, event.episode, at, collision=event.collision, gone=False, suspended=False)
         case e.CollisionCleared():
@@ -76,7 +78,7 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.InterventionRevised():
             _update(pod, event.episode, at, shelved=event.shelved)
         case e.EpisodeClosed():
-            pod.episodes.pop(event.episode, None)
+            filing.discard(pod, event.episode)
         case e.InterventionRaised():
             _raise(pod, event, at)
         case e.InterventionQuieted():
@@ -87,10 +89,13 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             _record_outcome(pod, event)
         case e.OwnerLearned():
             pod.owners[event.subject.file] = event
+            filing.mark_stale_at(pod, event.subject.path)
         case e.QuietLearned():
             pod.quiets[event.subject.signature] = Quiet(event, at + timedelta(days=event.days))
+            filing.mark_stale_at(pod, event.subject.path)
         case e.LessonEnded():
             _end_lesson(pod, event, at)
+            filing.mark_stale_at(pod, event.subject.path)
         case _:
             assert_never(event)
 
@@ -117,6 +122,7 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     work = replace(work, changes=changes, **{name: value for name, value in given.items() if value is not None})
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
     pod.leases[event.workspace] = Lease(event.seq, device, at)
+    pod.stale.pop(event.workspace, None)
 
 
 def _prolong_bursts(pod: Pod, by: str, at: datetime) -> None:
@@ -140,7 +146,7 @@ def _update(pod: Pod, episode_id: str, at: datetime, **changes: object) -> None:
         episode = replace(pod.episodes[episode_id], **changes)
         # Work that is held back has not got any better, and its members must not be told again when it returns.
         eased = episode.gone or (not episode.collision.held and RANK[episode.collision.severity] < RANK[episode.told])
-        pod.episodes[episode_id] = replace(episode, eased_at=(episode.eased_at or at) if eased else None)
+        filing.file(pod, replace(episode, eased_at=(episode.eased_at or at) if eased else None))
 
 
 def _remember_left(pod: Pod, event: e.EditsLeft) -> None:

@@ -4,7 +4,7 @@ So the episode does not clear. It goes on as that member's conflict with the mai
 Until they fetch, their reports cannot show it, and what the first side reported of the landing stands in.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -32,12 +32,25 @@ def is_on_main(pod: Pod, collision: Collision) -> bool:
     return False
 
 
-def follow(decision: Decision, reporter: Workspace, found: list[Collision], borrowed: Borrowed) -> None:
-    """Turn the reporting member's conflicts that have ended into landed ones, where they are."""
+def follow(
+    decision: Decision,
+    reporter: Workspace,
+    found: list[Collision],
+    borrowed: Borrowed,
+    among: Callable[[Collision], bool] = lambda _: True,
+) -> None:
+    """Turn the reporting member's conflicts that have ended into landed ones, where they are.
+
+    `among` picks those of the reporter's episodes that `found` speaks for.
+    """
     pod = decision.pod
     still = {key_of(collision) for collision in found if collision.conflict}
-    ended = [episode for episode in pod.episodes.values() if _has_ended(episode, reporter, still)]
-    taken = {key_of(episode.collision) for episode in pod.episodes.values()} if ended else set()
+    own = (one.id for one in pod.episodes_of(reporter.id) if one.collision.conflict and among(one.collision))
+    gone = (one for one in pod.easing if pod.episodes[one].gone)
+    episodes = (pod.episodes[one] for one in dict.fromkeys((*own, *gone)))
+    ended = [episode for episode in episodes if _has_ended(episode, reporter, still)]
+    parties = {side.workspace for episode in ended for side in episode.collision.sides}
+    taken = {key_of(episode.collision) for party in parties for episode in pod.episodes_of(party)}
     fetched: dict[str, dict[str, Collision]] = {}
     for episode in ended:
         for first, second in (episode.collision.sides, episode.collision.sides[::-1]):
@@ -72,7 +85,7 @@ def note_leaving(decision: Decision, before: Workspace, cleared: Iterable[Episod
 def unfetched(pod: Pod, workspace: Workspace, found: list[Collision], borrowed: Borrowed) -> Iterator[Collision]:
     """The workspace's conflicts with landings that it has yet to fetch."""
     known = {collision.path for collision in found if collision.kind == "main"}
-    for episode in pod.episodes.values():
+    for episode in pod.episodes_of(workspace.id):
         if episode.landing and episode.collision.sides[-1].workspace == workspace.id:
             path, is_behind = episode.collision.path, episode.landing_tip == _tip(workspace)
             if is_behind and path not in known and (collision := _at(path, workspace, borrowed, episode.landing)):

@@ -1,6 +1,6 @@
 """One partition's state, which is nothing but a fold of its log.
 
-Deciding only proposes a record. The state changes when that record is read back from the log, like any other.
+Deciding only proposes a record. The state changes when that record is folded, just as a reader would decode it.
 """
 
 from msgspec import Struct, field
@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from schemas.codec import decode, encode
 from schemas.events import Record
 from schemas.fields import MAX_RECORD_BYTES
-from schemas.log import Cursor, advance
+from schemas.log import Cursor, advance, hash_of
 from schemas.signals import Replayed, Signal
 from streams.rules.decide import decide
 from streams.rules.decision import Undecidable
@@ -26,14 +26,30 @@ class Ledger(Struct):
     def fold(self, offset: int, value: bytes) -> Record | None:
         self.cursor, record = advance(self.cursor, offset, value)
         if record:
-            self.position = record.position
-            pod = self.pods.setdefault(record.pod, Pod())
-            for event in record.events:
-                evolve(pod, event, record.at)
+            self._apply(record)
         return record
 
     def propose(self, position: int, signal: Signal) -> bytes | None:
         """The log record for a signal, or None if it changes nothing or was decided before."""
+        proposed = self._proposed(position, signal)
+        return proposed[0] if proposed else None
+
+    def assume(self, position: int, signal: Signal) -> bytes | None:
+        """Proposes a record, and folds it as the log's next. If it does not land there, discard this ledger."""
+        if (proposed := self._proposed(position, signal)) is None:
+            return None
+        value, record = proposed
+        self.cursor = Cursor(self.cursor.offset + 1, hash_of(value))
+        self._apply(record)
+        return value
+
+    def _apply(self, record: Record) -> None:
+        self.position = record.position
+        pod = self.pods.get(record.pod) or self.pods.setdefault(record.pod, Pod())
+        for event in record.events:
+            evolve(pod, event, record.at)
+
+    def _proposed(self, position: int, signal: Signal) -> tuple[bytes, Record] | None:
         if position <= self.position:
             return None
         state = self.pods.get(signal.pod) or Pod()
@@ -49,5 +65,4 @@ class Ledger(Struct):
         if len(value) > MAX_RECORD_BYTES:
             raise Undecidable(f"its events exceed the limit of {MAX_RECORD_BYTES} bytes for one record")
         # A record that its readers cannot decode would stop them all.
-        decode(value, Record)
-        return value
+        return value, decode(value, Record)

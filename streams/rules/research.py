@@ -13,7 +13,7 @@ from schemas.screens import Lead
 from streams.rules import open_files
 from streams.rules.continuity import Key, key_of, research_key
 from streams.rules.likeness.research import WEAK, Edit, Overlap, Reading
-from streams.rules.state import Pod, Screen
+from streams.rules.state import SCREENS, Pod, Screen
 
 BEST = 3
 MOST = 20
@@ -72,7 +72,7 @@ def collisions(pod: Pod) -> list[Collision]:
 
 
 def _told(pod: Pod) -> set[Key]:
-    return {key_of(one.collision) for one in pod.episodes.values() if one.collision.kind == "research" and one.told}
+    return {key_of(one.collision) for one in pod.episodes_of(SCREENS) if one.collision.kind == "research" and one.told}
 
 
 def _possible(pod: Pod, screen: Screen) -> Iterator[Collision]:

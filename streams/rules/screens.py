@@ -6,6 +6,7 @@ from schemas.signals import Observed, ResearchScored
 from streams.rules import open_files, research
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.episodes import reconcile
+from streams.rules.state import SCREENS
 
 BEAR_ON_SCREENS = (e.WorkChanged, e.WorkWithdrawn, e.ScreenChanged, e.ScreenEnded, e.ResearchMatched, e.SettingsChanged)
 
@@ -40,4 +41,4 @@ def reconcile_screens(decision: Decision) -> None:
     ended = any(isinstance(event, e.ScreenEnded) for event in events)
     if ended or (pod.screens and any(isinstance(event, BEAR_ON_SCREENS) for event in events)):
         found = [*open_files.collisions(pod), *research.collisions(pod)]
-        reconcile(decision, found, lambda collision: collision.kind in SEEN_ON_SCREENS)
+        reconcile(decision, found, lambda collision: collision.kind in SEEN_ON_SCREENS, party=SCREENS)

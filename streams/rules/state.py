@@ -30,6 +30,9 @@ EVERYDAY = (
 )
 """These events change only the present, so deciding them costs the same however long the past is."""
 
+SCREENS = "screens"
+"""The party under which every episode that was seen on a screen is filed."""
+
 
 class Lease(Struct, frozen=True):
     """A workspace's last logged report. It outlives the workspace, so that a late report cannot bring that back."""
@@ -116,6 +119,9 @@ class Pod(Struct):
     """`quiets` is by signature. `owners` is by file, as is `replaced`, the lesson that would stand without that one.
 
     `bursts` and `paused` are by member, the latter with its end. `left` is by member and path.
+
+    The last three spare a report a look at the whole pod. `filed` has each party's episodes, and `easing` those with an
+    `eased_at`. `stale` are the workspaces whose episodes may be judged differently now, though no work has changed.
     """
 
     exists: bool = False
@@ -139,18 +145,30 @@ class Pod(Struct):
     left: dict[str, Left] = field(default_factory=dict)
     mutes: dict[str, Mute] = field(default_factory=dict)
     paused: dict[str, datetime | None] = field(default_factory=dict)
+    filed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    easing: dict[str, None] = field(default_factory=dict)
+    stale: dict[str, None] = field(default_factory=dict)
+
+    def episodes_of(self, party: str) -> list[Episode]:
+        """Of a workspace, a task or `SCREENS`."""
+        return [self.episodes[episode] for episode in self.filed.get(party, ())]
 
     def fork(self) -> "Pod":
         """A pod that can take `EVERYDAY` events without changing this one."""
-        return replace(
-            self,
-            workspaces=self.workspaces.copy(),
-            leases=self.leases.copy(),
-            episodes=self.episodes.copy(),
-            screens=self.screens.copy(),
-            waiting=self.waiting.copy(),
-            bursts=self.bursts.copy(),
-        )
+        pod = replace(self)
+        pod.own_work()
+        pod.own_present()
+        return pod
+
+    def own_work(self) -> None:
+        """Lets a shallow copy take `WorkChanged`."""
+        self.workspaces, self.leases = self.workspaces.copy(), self.leases.copy()
+        self.bursts, self.stale = self.bursts.copy(), self.stale.copy()
+
+    def own_present(self) -> None:
+        """And then the other `EVERYDAY` events."""
+        self.episodes, self.filed, self.easing = self.episodes.copy(), self.filed.copy(), self.easing.copy()
+        self.screens, self.waiting = self.screens.copy(), self.waiting.copy()
 
     def own_past(self) -> None:
         """Lets a fork take any event."""

@@ -139,7 +139,7 @@ def _reply(decision: Decision, request: str, task: Task, lexical_only: bool = Fa
     if task != (pod.tasks.get(task.id) or pod.finished.get(task.id)):
         decision.emit(e.TaskChanged(task))
         found = duplicates.collisions(pod, task.id)
-        reconcile(decision, found, lambda collision: any(side.workspace == party for side in collision.sides))
+        reconcile(decision, found, lambda _: True, party=party)
     answer = TaskAnswer(task.status, "", replace(task, matches=()), task.matches, lexical_only)
     decision.emit(e.RequestAnswered(request, replace(answer, message=in_words(answer))))
 

@@ -7,7 +7,6 @@ to be contested.
 
 from collections.abc import Iterator
 from datetime import timedelta
-from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -65,6 +64,7 @@ class _Batch:
     def __init__(self, decision: Decision, by: str | None) -> None:
         self.decision, self.pod, self.by = decision, decision.pod, by
         self._now: dict[tuple[str, ...], dict[str, Collision]] = {}
+        self._told: dict[str, dict[str, list[Episode]]] = {}
 
     def plan(self, due: list[Due]) -> Iterator[_Planned]:
         leads: dict[tuple[str, bool], str] = {}
@@ -113,7 +113,7 @@ class _Batch:
     def _known(self, member: str, collision: Collision) -> str | None:
         """The card that told this member of the same lines. The main branch counts as one more party to them."""
         for side in (side for side in collision.sides if side.member == member):
-            for episode in self._told.get((side.workspace, collision.path), ()):
+            for episode in self._told_of(side.workspace).get(collision.path, ()):
                 raised, earlier = self.pod.interventions[episode.intervention or ""], episode.collision
                 # A card that was put away says nothing of a teammate, but its work may well be what has landed.
                 counts = member not in raised.muted and (collision.kind == "main" or not earlier.held)
@@ -131,15 +131,14 @@ class _Batch:
         on_main = workspace.on_main.get(collision.path)
         return left.card if left and on_main and not set(left.edits).isdisjoint(edits_of(on_main)) else None
 
-    @cached_property
-    def _told(self) -> dict[tuple[str, str], list[Episode]]:
-        found: dict[tuple[str, str], list[Episode]] = {}
-        for episode in self.pod.episodes.values():
-            collision = episode.collision
-            if episode.intervention in self.pod.interventions and collision.kind == "file" and not episode.gone:
-                for side in collision.sides:
-                    found.setdefault((side.workspace, collision.path), []).append(episode)
-        return found
+    def _told_of(self, workspace: str) -> dict[str, list[Episode]]:
+        if workspace not in self._told:
+            found = self._told[workspace] = {}
+            for episode in self.pod.episodes_of(workspace):
+                collision = episode.collision
+                if episode.intervention in self.pod.interventions and collision.kind == "file" and not episode.gone:
+                    found.setdefault(collision.path, []).append(episode)
+        return self._told[workspace]
 
     def _meets(self, side: Side, earlier: Collision) -> bool:
         """An episode's line numbers are old, so they are worked out again."""

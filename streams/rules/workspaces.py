@@ -14,6 +14,7 @@ from streams.rules import landings
 from streams.rules.collisions import between, with_main
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.episodes import reconcile, shelve
+from streams.rules.reach import reach_of, whole_reach
 from streams.rules.reviews import Reviews
 from streams.rules.state import Pod
 
@@ -55,7 +56,7 @@ def pause(decision: Decision, member: str) -> None:
     """The episodes wait, so that resuming tells no one of them again."""
     pod = decision.pod
     for workspace in [workspace for workspace in pod.workspaces.values() if workspace.member == member]:
-        for episode in list(pod.episodes.values()):
+        for episode in pod.episodes_of(workspace.id):
             if _involves(episode.collision, workspace.id) and not episode.gone:
                 decision.emit(e.CollisionCleared(episode.id, suspended=True))
                 shelve(decision, episode, True)
@@ -81,8 +82,9 @@ def _withdraw(decision: Decision, workspace: str, member: str, seq: int, reason:
 
 def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     before, start = decision.pod.workspaces.get(event.workspace), len(decision.events)
+    reach = reach_of(decision.pod, event, decision.at)
     decision.emit(event)
-    _reconcile(decision, event.workspace)
+    _reconcile(decision, event.workspace, reach)
     cleared = [
         decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
     ]
@@ -95,17 +97,25 @@ def _involves(collision: Collision, workspace: str) -> bool:
     return collision.kind in ("file", "main") and any(side.workspace == workspace for side in sides)
 
 
-def _reconcile(decision: Decision, workspace_id: str) -> None:
+def _reconcile(decision: Decision, workspace_id: str, reach: set[str] | None = None) -> None:
+    """Its episodes with the main branch, and with the workspaces in `reach`, or with all."""
+
+    def among(one: Collision) -> bool:
+        if reach is None or one.kind == "main" or one.landed:
+            return _involves(one, workspace_id)
+        return one.sides[0].workspace in reach or one.sides[-1].workspace in reach
+
     pod, found = decision.pod, list[Collision]()
     if workspace := pod.workspaces.get(workspace_id):
         borrowed = Reviews(pod.workspaces.values())
-        for other in pod.workspaces.values():
-            if other is not workspace:
+        others = whole_reach(pod, workspace) if reach is None else reach
+        for other in pod.workspaces.values() if others else ():
+            if other.id in others and other is not workspace:
                 found += (one for one in between(other, workspace, borrowed) if not landings.is_on_main(pod, one))
         found += with_main(workspace, borrowed)
-        landings.follow(decision, workspace, found, borrowed)
+        landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed)]
-    reconcile(decision, found, lambda one: _involves(one, workspace_id), workspace.member if workspace else None)
+    reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)
 
 
 def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChanged:

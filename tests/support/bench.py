@@ -54,6 +54,12 @@ class Bench:
             raise Crash
         return await self.kafka.send(self.name(topic), partition, key, value)
 
+    async def send_all(self, topic, partition, messages):
+        if topic == self.crash_on:
+            self.crash_on = None
+            raise Crash
+        return await self.kafka.send_all(self.name(topic), partition, messages)
+
     async def end(self, topic, partition):
         return await self.kafka.end(self.name(topic), partition)
 

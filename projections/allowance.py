@@ -1,0 +1,16 @@
+"""Holds a kind of work to a share of the time. Whoever has been idle may go ahead at once, for a while."""
+
+import time
+
+
+class Allowance:
+    def __init__(self, share: float, burst_seconds: float) -> None:
+        self._share, self._ahead, self._paid_until = share, burst_seconds / share, 0.0
+
+    def spend(self, since: float) -> None:
+        """For work that began at that `time.monotonic()` and has just ended."""
+        self._paid_until = max(self._paid_until, since) + (time.monotonic() - since) / self._share
+
+    def wait(self) -> float:
+        """The seconds until there is something to spend again."""
+        return max(self._paid_until - self._ahead - time.monotonic(), 0)

@@ -1,0 +1,47 @@
+"""Tells at a glance that two sets of changes cannot meet in any of the ways that `foresight` knows.
+
+A workspace claims every name that its files have had, and every folder above those. Changes can meet it only at a name
+that it claims too, or where one's name is the other's folder.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+
+from schemas.work import Changes, FileChange, Work, as_spelled_anywhere, parents
+
+
+def claims_of(work: Work) -> frozenset[str]:
+    return frozenset(chain.from_iterable(map(_claimed, names_in(work))))
+
+
+def contested_by(names: Iterable[str]) -> frozenset[str]:
+    """The claims that changes under these names can meet."""
+    return frozenset(chain.from_iterable(map(_contested, names)))
+
+
+def names_in(work: Work) -> list[str]:
+    return [name for changes in (work.changes, *(one.changes for one in work.parked)) for name in _names(changes)]
+
+
+def names_of(files: Iterable[FileChange]) -> list[str]:
+    names = []
+    for file in files:
+        names.append(file.path)
+        if file.old_path or file.main_path or file.since:
+            names += filter(None, (file.old_path, file.main_path, *(since.path for since in file.since)))
+    return names
+
+
+def _names(changes: Changes) -> list[str]:
+    return [*names_of(changes.files), *(old for old, _ in changes.moved_dirs)]
+
+
+@lru_cache(2**15)
+def _claimed(name: str) -> tuple[str, ...]:
+    return as_spelled_anywhere(name), *(f"{as_spelled_anywhere(folder)}/" for folder in parents(name))
+
+
+@lru_cache(2**15)
+def _contested(name: str) -> tuple[str, ...]:
+    return f"{as_spelled_anywhere(name)}/", *map(as_spelled_anywhere, (name, *parents(name)))

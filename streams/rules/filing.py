@@ -1,0 +1,51 @@
+"""The only way that `evolve` stores an episode, so that the pod's indexes of them stay true."""
+
+from schemas.collisions import SEEN_ON_SCREENS, Collision
+from streams.rules.state import SCREENS, Episode, Pod
+
+
+def file(pod: Pod, episode: Episode) -> None:
+    earlier = pod.episodes.get(episode.id)
+    before, now = _parties(earlier.collision) if earlier else [], _parties(episode.collision)
+    if left := [party for party in before if party not in now]:
+        # The episode has gone with a branch to another worktree, and what it leaves behind may still collide.
+        mark_stale(pod, before)
+        _unfile(pod, episode.id, left)
+    for party in now:
+        if party not in before:
+            pod.filed[party] = (*pod.filed.get(party, ()), episode.id)
+    pod.episodes[episode.id] = episode
+    if episode.eased_at:
+        pod.easing[episode.id] = None
+    else:
+        pod.easing.pop(episode.id, None)
+
+
+def discard(pod: Pod, episode_id: str) -> None:
+    if episode := pod.episodes.pop(episode_id, None):
+        _unfile(pod, episode_id, _parties(episode.collision))
+        pod.easing.pop(episode_id, None)
+
+
+def mark_stale(pod: Pod, parties: list[str]) -> None:
+    pod.stale |= {party: None for party in parties if party in pod.workspaces}
+
+
+def mark_stale_at(pod: Pod, path: str) -> None:
+    """What the pod knows of this file has changed."""
+    found = (episode.collision for episode in pod.episodes.values() if episode.collision.path == path)
+    mark_stale(pod, [party for collision in found for party in _parties(collision)])
+
+
+def _parties(collision: Collision) -> list[str]:
+    if collision.kind in SEEN_ON_SCREENS:
+        return [SCREENS]
+    return [*dict.fromkeys(side.workspace for side in collision.sides)]
+
+
+def _unfile(pod: Pod, episode_id: str, parties: list[str]) -> None:
+    for party in parties:
+        if rest := tuple(other for other in pod.filed[party] if other != episode_id):
+            pod.filed[party] = rest
+        else:
+            del pod.filed[party]

@@ -1,0 +1,51 @@
+"""Which other workspaces a report has to be compared with, so that its cost does not grow with the pod.
+
+A save changes a few files. For a teammate who has none of those, comparing again would only repeat the last result.
+`tests/rules/test_reach.py` checks that leaving them out changes no event.
+"""
+
+from datetime import datetime
+
+from schemas.events import WorkChanged, WorkWithdrawn
+from streams.rules.claims import contested_by, names_in, names_of
+from streams.rules.collisions import Workspace
+from streams.rules.episodes import is_dormant
+from streams.rules.state import Pod
+
+
+def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set[str] | None:
+    """Of a plain save, in the state before it. None if the event may bear on any of the workspace's episodes."""
+    known = pod.workspaces.get(event.workspace)
+    if known is None or not isinstance(event, WorkChanged) or not _is_a_save(event) or known.id in pod.stale:
+        return None
+    if known.work.changes.moved_dirs or _depends_on_others(known, now):
+        return None
+    paths = {*event.cleared, *(file.path for file in event.changed)}
+    replaced = (file for file in known.work.changes.files if file.path in paths)
+    reach = _claiming(pod, names_of((*event.changed, *replaced)))
+    for episode in pod.episodes_of(known.id):
+        first, second = episode.collision.sides[0].workspace, episode.collision.sides[-1].workspace
+        other = pod.workspaces.get(party := second if first == known.id else first)
+        if episode.gone or other is None or _depends_on_others(other, now):
+            reach.add(party)
+    return reach - {known.id}
+
+
+def whole_reach(pod: Pod, workspace: Workspace) -> set[str]:
+    """Every workspace that it can collide with."""
+    return _claiming(pod, names_in(workspace.work))
+
+
+def _claiming(pod: Pod, names: list[str]) -> set[str]:
+    is_apart = contested_by(names).isdisjoint
+    return {other.id for other in pod.workspaces.values() if not is_apart(other.claims)}
+
+
+def _is_a_save(event: WorkChanged) -> bool:
+    rest = event.checkout, event.moved_dirs, event.main, event.parked, event.landed
+    return bool(event.changed or event.cleared) and all(part is None for part in rest)
+
+
+def _depends_on_others(workspace: Workspace, now: datetime) -> bool:
+    """Whose a commit is turns on third parties' reports, and being dormant on the time."""
+    return is_dormant(workspace, now) or any(line.work.checkout.received for line in (workspace, *workspace.parked))

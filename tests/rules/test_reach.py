@@ -1,0 +1,117 @@
+"""Comparing a save only with the workspaces that it can reach changes no event."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from schemas import signals
+from schemas.codec import decode, encode
+from schemas.events import Record
+from schemas.mutes import Scope
+from schemas.work import Changes, Parked, Since, Work
+from streams.rules import filing, workspaces
+from streams.rules.ledger import Ledger
+from streams.rules.state import Pod
+from tests.rules.test_properties import decided, propose
+from tests.support.given import START, edit, hashed, report, reported, signal
+
+MEMBERS = ("alice", "bob", "carol", "dave")
+PATHS = ("a.py", "A.py", "b.py", "c.py", "d", "d/e.py", "d/f.py", "g/e.py", "h.py", "i.py")
+DAY = 86_400
+
+
+def some_file(chance):
+    file = edit(chance.randint(1, 6), chance.randint(1, 4), chance.choice(PATHS), chance.choice([None, "f"]))
+    other = chance.choice(PATHS)
+    since = (Since(chance.choice("cd"), other, hashed(other), file.hunks),)
+    odd = [{"status": "added"}, {"status": "deleted"}, {"status": "renamed", "old_path": other}, {"main_path": other}]
+    return replace(file, **chance.choice([{}] * 12 + odd + [{"since": since}, {"status": "added"}]))
+
+
+def saved(chance, work):
+    files = {file.path: file for file in work.changes.files}
+    if files and chance.random() < 0.35:
+        del files[chance.choice(sorted(files))]
+    else:
+        file = some_file(chance)
+        files[file.path] = file
+    return replace(work, changes=Changes(tuple(files.values()), work.changes.moved_dirs))
+
+
+def with_git(chance, work):
+    """A commit, a fetch, a change of branch or a stash."""
+    commits, few = chance.choice([(), ("c",), ("d",)]), Changes((some_file(chance),) * chance.randint(0, 1))
+    checkout = chance.choice(
+        [
+            {"branch": chance.choice("xy")},
+            {"commits": commits, "received": commits * chance.randint(0, 1)},
+            {"tip": chance.choice("ab"), "base": chance.choice(["aa", "bb"])},
+            {"touched_at": chance.choice([None, START])},
+        ]
+    )
+    rest = chance.choice(
+        [
+            {},
+            {"main": few},
+            {"landed": work.changes, "changes": Changes()},
+            {"parked": (Parked("branch", work.checkout, work.changes),), "changes": few},
+            {"parked": ()},
+            {"changes": Changes(work.changes.files, chance.choice([(), (("d", "g"),)]))},
+        ]
+    )
+    return replace(work, checkout=replace(work.checkout, **checkout), **rest)
+
+
+def history(seed, length=250):
+    chance, ledger, works, seconds, cards = random.Random(seed), Ledger(), {}, 0, []
+    for position in range(length):
+        member, roll = chance.choice(MEMBERS), chance.random()
+        seconds += chance.choice([0, 1, 5, 20] * 10 + [3 * DAY])
+        if position < len(MEMBERS):
+            body = signals.Invited(MEMBERS[position])
+        elif roll < 0.85:
+            empty = report(position, workspace=chance.choice(["laptop"] * 3 + ["agent"]), branch="x")
+            work = works.get(key := (member, empty.workspace)) or Work(empty.work.checkout)
+            works[key] = None if roll < 0.01 else (with_git if roll < 0.15 else saved)(chance, work)
+            body = reported(member, replace(empty, work=works[key]))
+        elif roll < 0.95 and cards:
+            card = chance.choice(cards[-6:])
+            body = signals.Answered(chance.choice(card.engineers), card.id, chance.choice(["accepted", "dismissed"]))
+        else:
+            lessons = [signals.ForgetAsked(member, one.lesson) for one in ledger.pods["pod"].owners.values()]
+            muting = signals.MuteAsked(member, Scope("path", "a.py"), 60)
+            body = chance.choice([muting, signals.PauseAsked(member, 10), *lessons[:1]])
+        yield (made := signal(body, seconds))
+        if value := propose(ledger, position, made):
+            ledger.fold(ledger.cursor.offset, value)
+            cards += decode(value, Record).interventions()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_comparing_with_everyone_gives_the_same_log(seed, monkeypatch):
+    made, reach_of, reached = [*history(seed)], workspaces.reach_of, []
+    monkeypatch.setattr(workspaces, "reach_of", lambda *asked: reached.append(reach_of(*asked)) or reached[-1])
+    narrow = decided(made, range(len(made)))
+    assert sum(reach is not None and len(reach) < 3 for reach in reached) > 10
+
+    monkeypatch.setattr(workspaces, "reach_of", lambda *_: None)
+    monkeypatch.setattr(workspaces, "whole_reach", lambda pod, _: set(pod.workspaces))
+    for ours, whole in zip(narrow, decided(made, range(len(made))), strict=True):
+        assert decode(ours, Record).events == decode(whole, Record).events
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_ledger_that_runs_ahead_of_the_log_is_the_fold_of_it_and_has_every_episode_filed(seed):
+    ahead, reader = Ledger(), Ledger()
+    for position, made in enumerate(history(seed)):
+        if propose(ahead, position, made):
+            reader.fold(reader.cursor.offset, ahead.assume(position, made))
+            pod, again = reader.pods["pod"], Pod()
+            for episode in pod.episodes.values():
+                filing.file(again, episode)
+            assert {party: set(ids) for party, ids in pod.filed.items()} == {
+                party: set(ids) for party, ids in again.filed.items()
+            }
+            assert pod.easing == again.easing
+    assert encode(ahead) == encode(reader)
