@@ -1,5 +1,6 @@
 import os
 import platform
+import signal
 import tempfile
 from pathlib import Path
 
@@ -29,6 +30,8 @@ BENCHMARKS = {
 def main(names, repo, pairs):
     """Run these benchmarks, or all. With --pairs, score the prediction over those labelled files together."""
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    # A shell starts background jobs with SIGINT ignored, and the servers would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if pairs:
         accuracy.pooled(pairs)
         return

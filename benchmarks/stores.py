@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import signal
 import time
 from contextlib import contextmanager
 
@@ -60,7 +61,7 @@ def stores(folder, partitions):
         yield made
     finally:
         for started in made.running:
-            started.stop()
+            started.stop(signal.SIGKILL)
         supervisor.stop()
 
 

@@ -69,10 +69,9 @@ def allow_many_connections() -> None:
     """Each sidecar holds two streams, and many systems start a process with room for only 256 or 1,024 files."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     # macOS reports no hard limit, and refuses more than 10,240.
+    most = max(soft, 10_240) if hard == resource.RLIM_INFINITY else hard
     with suppress(ValueError, OSError):
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (max(soft, 10_240) if hard == resource.RLIM_INFINITY else hard, hard)
-        )
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 class _Server(uvicorn.Server):
