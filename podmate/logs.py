@@ -46,14 +46,20 @@ class _Plain(logging.Formatter):
         return "\n".join(map(printable, super().format(record).split("\n")))
 
 
-def start(service: str) -> None:
-    """The level is for our own lines. A library's below `warning` can hold what members sent."""
+def chosen() -> tuple[str, str]:
+    """The format and the level, from the environment."""
     shape = os.environ.get("PODMATE_LOG_FORMAT") or ("text" if sys.stderr.isatty() else "json")
     level = (os.environ.get("PODMATE_LOG_LEVEL") or "info").lower()
     if shape not in ("json", "text") or level not in LEVELS:
         raise PodmateError(
             f"PODMATE_LOG_FORMAT must be json or text, and PODMATE_LOG_LEVEL one of {', '.join(LEVELS)}."
         )
+    return shape, level
+
+
+def start(service: str) -> None:
+    """The level is for our own lines. A library's below `warning` can hold what members sent."""
+    shape, level = chosen()
     handler = logging.StreamHandler()
     handler.addFilter(_Sparingly())
     handler.setFormatter(

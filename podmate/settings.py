@@ -72,5 +72,5 @@ def external() -> tuple[str | None, str | None]:
 def running(data: Path) -> Running | None:
     try:
         return decode((data / "running.json").read_bytes(), Running)
-    except (FileNotFoundError, Undecodable):
+    except (FileNotFoundError, NotADirectoryError, Undecodable):
         return None

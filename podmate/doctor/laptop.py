@@ -22,7 +22,7 @@ def examine() -> Iterator[Finding]:
     try:
         version = Git(Path.cwd()).lines("version")[0]
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
-            raise PodmateError(f"{version} is too old: install git 2.31 or newer.")
+            raise PodmateError(f"{version} is too old: install git {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or newer.")
         yield Finding("git", "ok", version)
         if common_dir_around(Path.cwd()) and not find_joined():
             yield Finding("this repository", "note", "It has joined no pod: run `podmate join URL` to share its work.")
@@ -36,9 +36,8 @@ def examine() -> Iterator[Finding]:
             yield _sidecar(name, joined)
             yield from _worktrees(joined)
         else:
-            yield Finding(
-                name, "problem", f"It is gone or has moved: delete {joined.folder}, and join again if it moved."
-            )
+            fix = f"delete {joined.folder}, and join again if it moved"
+            yield Finding(name, "problem", f"It is gone or has moved: {fix}.")
 
 
 def _server(name: str, joined: Joined) -> Finding:
@@ -67,10 +66,7 @@ def _worktrees(joined: Joined) -> Iterator[Finding]:
         checkout = work.checkout
         yield Finding(str(root), "ok", f"{counted(len(work.changes.files), 'changed file')} against {checkout.target}")
         yield from (Finding(str(root), "note", note) for note in checkout.notes)
-        if (
-            checkout.fetched_at
-            and (age := (datetime.now(UTC) - checkout.fetched_at).total_seconds()) > STALE_MAIN_SECONDS
-        ):
-            yield Finding(
-                str(root), "note", f"{checkout.target} was {fetched(age)}: run `git fetch` to see conflicts with it."
-            )
+        age = (datetime.now(UTC) - checkout.fetched_at).total_seconds() if checkout.fetched_at else 0
+        if age > STALE_MAIN_SECONDS:
+            fix = "run `git fetch` to see conflicts with it"
+            yield Finding(str(root), "note", f"{checkout.target} was {fetched(age)}: {fix}.")

@@ -11,12 +11,14 @@ import httpx
 
 from connectors.client import Client
 from connectors.livekit.settings import configured
-from podmate import fleet, kafka_security, settings
+from connectors.outbound import LOOPBACK
+from podmate import fleet, kafka_security, logs, settings
 from podmate.backend import connect, find_servers, refuse_while_erasing
 from podmate.doctor.finding import Finding
 from podmate.erasure.run import UNFINISHED
+from podmate.gateway.limits import Limits
 from podmate.gateway.page import BUILT
-from podmate.local.programs import JAVA, MAVEN, MONGOD, version_of
+from podmate.local.programs import JAVA, MAVEN, MONGOD, Program, version_of
 from podmate.service import STAGES
 from schemas.errors import PodmateError
 from schemas.text import counted
@@ -32,6 +34,8 @@ def examine(is_expected: bool) -> Iterator[Finding]:
         settings.external,
         settings.partitions,
         kafka_security.from_environment,
+        logs.chosen,
+        Limits,
         configured,
         lambda: reader_from(os.environ),
     ]
@@ -59,28 +63,9 @@ def _problem(check: Callable[[], object]) -> str | None:
 
 
 def _this_machine() -> Iterator[Finding]:
-    for program in (JAVA, MAVEN, MONGOD):
-        path, cached = (
-            shutil.which(program.name),
-            settings.cache_folder() / "+".join(program.packages).replace("==", "-"),
-        )
-        if path and version_of(program, Path(path)) >= program.oldest:
-            yield Finding(program.name, "ok", path)
-        elif (cached / ".complete").exists():
-            yield Finding(program.name, "ok", str(cached))
-        else:
-            yield Finding(
-                program.name, "note", "None is on PATH that is new enough, so `podmate up` will download one."
-            )
+    yield from map(_program, (JAVA, MAVEN, MONGOD))
     data = settings.data_folder()
-    nearest = next(folder for folder in (data, *data.parents) if folder.exists())
-    free = shutil.disk_usage(nearest).free
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)) or free < LOW_DISK_BYTES:
-        yield Finding(
-            "data", "problem", f"{nearest} cannot be written or has under 1 GB free: set PODMATE_DATA elsewhere."
-        )
-    else:
-        yield Finding("data", "ok", f"{data}, with {free / 2**30:,.0f} GB free")
+    yield _disk(data)
     if (data / UNFINISHED).exists():
         command = (data / UNFINISHED).read_text("utf-8")
         yield Finding("data", "problem", f"An erasure has not finished: if it was cut short, run `{command}` again.")
@@ -88,24 +73,32 @@ def _this_machine() -> Iterator[Finding]:
         yield Finding("page", "problem", "The page has not been built: run `make setup`.")
 
 
+def _program(program: Program) -> Finding:
+    path = shutil.which(program.name)
+    if path and version_of(program, Path(path)) >= program.oldest:
+        return Finding(program.name, "ok", path)
+    cached = settings.cache_folder() / "+".join(program.packages).replace("==", "-")
+    if (cached / ".complete").exists():
+        return Finding(program.name, "ok", str(cached))
+    return Finding(program.name, "note", "None is on PATH that is new enough, so `podmate up` will download one.")
+
+
+def _disk(data: Path) -> Finding:
+    nearest = next(folder for folder in (data, *data.parents) if folder.exists())
+    free = shutil.disk_usage(nearest).free
+    if nearest.is_dir() and os.access(nearest, os.W_OK) and free >= LOW_DISK_BYTES:
+        return Finding("data", "ok", f"{data}, with {free / 2**30:,.0f} GB free")
+    return Finding(
+        "data", "problem", f"{nearest} cannot be written or has under 1 GB free: set PODMATE_DATA elsewhere."
+    )
+
+
 async def _running() -> list[Finding]:
     async with connect(find_servers()) as backend:
         await refuse_while_erasing(backend.access.db)
         health, url = await fleet.health(backend), await backend.access.gateway_url()
-        found = [
-            Finding(
-                "Kafka and MongoDB", "ok", f"{backend.kafka.brokers}, {counted(backend.kafka.partitions, 'partition')}"
-            )
-        ]
-    for stage in STAGES:
-        lag = health.lag.get(stage, 0)
-        state = f"{health.running[stage]} running, {counted(lag, 'message')} behind"
-        if not health.running[stage]:
-            found.append(Finding(stage, "problem", f"{state}: see its log, or start `podmate worker {stage}`."))
-        elif lag > HIGH_LAG:
-            found.append(Finding(stage, "problem", f"{state}: if that does not fall, see its log, or add a worker."))
-        else:
-            found.append(Finding(stage, "ok", state))
+        stores = f"{backend.kafka.brokers}, {counted(backend.kafka.partitions, 'partition')}"
+    found = [Finding("Kafka and MongoDB", "ok", stores), *(_stage(stage, health) for stage in STAGES)]
     if health.rejections:
         found.append(Finding("rejections", "note", f"{health.rejections:,} so far: `podmate.rejected` has the causes."))
     if configured() and not health.running["room"]:
@@ -113,16 +106,23 @@ async def _running() -> list[Finding]:
     return [*found, _gateway(url, health.running["gateway"])]
 
 
+def _stage(stage: str, health: fleet.Health) -> Finding:
+    lag = health.lag.get(stage, 0)
+    state = f"{health.running[stage]} running, {counted(lag, 'message')} behind"
+    if not health.running[stage]:
+        return Finding(stage, "problem", f"{state}: see its log, or start `podmate worker {stage}`.")
+    if lag > HIGH_LAG:
+        return Finding(stage, "problem", f"{state}: if that does not fall, see its log, or add a worker.")
+    return Finding(stage, "ok", state)
+
+
 def _gateway(url: str | None, running: int) -> Finding:
     if not (url and running):
         return Finding("gateway", "problem", "None is running: see its log, or start `podmate serve`.")
     if problem := _problem(Client(url).health):
-        return Finding(
-            "gateway", "problem", f"{problem} Invites name that address, so check --public-url and any proxy."
-        )
-    is_local = httpx.URL(url).host in ("localhost", "127.0.0.1", "::1")
-    if url.startswith("http:") and not is_local:
-        return Finding(
-            "gateway", "note", f"{url} is plain HTTP: put a TLS proxy in front, unless you trust the network."
-        )
+        fix = "Invites name that address, so check --public-url and any proxy."
+        return Finding("gateway", "problem", f"{problem} {fix}")
+    if url.startswith("http:") and httpx.URL(url).host not in LOOPBACK:
+        fix = "put a TLS proxy in front, unless you trust the network"
+        return Finding("gateway", "note", f"{url} is plain HTTP: {fix}.")
     return Finding("gateway", "ok", url)
