@@ -21,11 +21,22 @@ def repository_folder(home: Path, common_dir: Path) -> Path:
 def write_private(path: Path, data: bytes) -> None:
     """Replace a file in one step, readable by its owner alone."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        draft.write(data)
+    handle, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with open(handle, "wb") as file:
+            file.write(data)
+        _replace(draft, path)
+    except BaseException:
+        # It may hold a token, and on a full disk every save would leave another.
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+
+
+def _replace(draft: str, path: Path) -> None:
     for _ in range(REPLACE_TRIES):
         # Windows refuses while another process, such as a virus scanner, has the file open.
         with suppress(PermissionError):
-            return os.replace(draft.name, path)
+            return os.replace(draft, path)
         time.sleep(0.02)
-    return os.replace(draft.name, path)
+    return os.replace(draft, path)
