@@ -49,6 +49,7 @@ def test_every_duplicate_escalates_and_nine_in_ten_escalations_are_right(model, 
 def test_titles_in_other_languages_get_the_right_answer(model, with_model):
     pairs = pairs_of(row for row in SCENARIOS if row["kind"] == "language")
     found = outcomes(pairs, model if with_model else None)
+    assert {pair.duplicate for pair in pairs} == {True, False}
     assert [one.judged.escalated for one in found] == [pair.duplicate for pair in pairs]
 
 

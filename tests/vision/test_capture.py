@@ -25,11 +25,13 @@ def display(monkeypatch):
 
 
 def test_the_monitor_is_captured_until_the_display_goes(display):
+    taken = []
     with pytest.raises(PodmateError, match="Cannot capture the screen"), capturing(1) as take:
-        assert take().getcolors() == [(320 * 200, (255, 255, 255))]
+        taken.append(take().getcolors())
         display.terminate()
         display.wait()
         take()
+    assert taken == [[(320 * 200, (255, 255, 255))]]
 
 
 def test_a_monitor_that_is_not_there_is_named(display):
