@@ -4,6 +4,7 @@ Paths, branches and titles are teammates' text. They go into `plain_text` object
 mention or link, with its three control characters escaped.
 """
 
+import html
 import re
 
 from connectors.outbound import GiveUp, StopSending, TryLater, call
@@ -59,5 +60,5 @@ def _plain(text: str) -> dict[str, object]:
 
 
 def _escaped(text: str, most: int) -> str:
-    text = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = html.escape(printable(text), quote=False)
     return text if len(text) <= most else re.sub(r"&\w*$", "", text[: most - 1]) + "\N{HORIZONTAL ELLIPSIS}"

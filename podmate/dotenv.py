@@ -1,13 +1,17 @@
-"""The server's settings from a `.env` file, as people and their editors save it. The environment itself comes first."""
+"""The server's settings from a `.env` file, as people and their editors save it. The environment itself comes first.
+
+A new setting must be added to `KEYS`, or a file that has it is refused as misspelt.
+"""
 
 import os
 import re
 from difflib import get_close_matches
 from pathlib import Path
 
+from connectors.text_files import read_lines
 from podmate.terminal import warn
 from schemas.errors import PodmateError
-from schemas.text import decode_text, listed
+from schemas.text import listed
 
 FOLDERS = ("PODMATE_DATA", "PODMATE_CACHE", "PODMATE_HOME")
 FILES = ("PODMATE_KAFKA_CA_FILE", "PODMATE_KAFKA_CERT_FILE", "PODMATE_KAFKA_KEY_FILE")
@@ -54,12 +58,8 @@ def load(path: Path) -> None:
 
 def read(path: Path) -> dict[str, str]:
     """Our own keys. The file may hold other programs' too, in any syntax, and those are passed over."""
-    try:
-        lines = re.split("\r\n?|\n", decode_text(path.read_bytes()))
-    except UnicodeDecodeError:
-        raise PodmateError(f"{path} is not text: save it as UTF-8.") from None
     found = {}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_lines(path), 1):
         if parts := _LINE.fullmatch(line.strip()):
             key, equals, rest = parts.groups()
             where = f"Line {number} of {path}"

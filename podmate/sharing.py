@@ -1,4 +1,7 @@
-"""`podmate screen`: takes a picture a second, and sends it or only what was read from it."""
+"""`podmate screen`: takes a picture a second, and sends it or only what was read from it.
+
+The commands that limit what is shared of a checkout are in `commands/sharing.py`.
+"""
 
 import time
 from collections.abc import Callable

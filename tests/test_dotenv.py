@@ -1,6 +1,9 @@
+import re
+from pathlib import Path
+
 import pytest
 
-from podmate.dotenv import read
+from podmate.dotenv import ALREADY_READ, KEYS, read
 from schemas.errors import PodmateError
 from tests.support.commands import podmate
 
@@ -49,3 +52,13 @@ def test_only_server_commands_read_it_and_the_environment_comes_first(origin):
     assert "From .env: PODMATE_KAFKA.\n" in said
     assert "not a Kafka address" in said
     assert podmate("check", cwd=alice.root).stderr == ""
+
+
+def test_every_setting_that_the_source_names_can_be_in_the_file():
+    root = Path(__file__).parents[1]
+    files = [
+        file for name in ("connectors", "streams", "projections", "podmate") for file in root.glob(f"{name}/**/*.py")
+    ]
+    named = {name for file in files for name in re.findall(r'"(PODMATE_\w*[A-Z])"', file.read_text("utf-8"))}
+    # These pass from one of our processes to its child.
+    assert named - set(KEYS) == {ALREADY_READ, "PODMATE_READY_FILE", "PODMATE_TITLE", "PODMATE_BODY"}

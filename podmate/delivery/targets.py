@@ -1,5 +1,7 @@
 """Where a pod's deliveries go, and which worker may send to each place now.
 
+A target here is what commands and docs call an integration, and has nothing to do with a branch's target.
+
 A worker holds a target for one attempt at a time. That keeps its messages in order, lets a wait that the endpoint asked
 for bind every worker, and means that two of them never send the same one.
 """

@@ -3,21 +3,16 @@
 from pathlib import Path
 from typing import TypeVar
 
+from connectors.text_files import read_lines
 from schemas.codec import decode
 from schemas.errors import PodmateError, Undecodable
-from schemas.text import decode_text
 
 T = TypeVar("T")
 
 
 def read_rows(path: Path, kind: type[T]) -> list[T]:
-    try:
-        # Not `splitlines`, which also breaks at characters that JSON allows inside a string.
-        lines = decode_text(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    except UnicodeDecodeError:
-        raise PodmateError(f"{path} is not text: save it as UTF-8.") from None
     rows = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_lines(path), 1):
         try:
             if line.strip():
                 rows.append(decode(line, kind))

@@ -1,7 +1,7 @@
 """The only way from untrusted text to an observation, whether OCR, a model or a coding agent supplied it.
 
 A page leaves its domain and a short topic, and a file the end of its path. Anything private leaves nothing.
-This module needs the standard library alone.
+The sidecar imports this, so it must need nothing beyond the base install.
 """
 
 import re

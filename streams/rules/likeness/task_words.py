@@ -104,3 +104,4 @@ SPELLED_OUT = {
     "repo": "repository",
     "env": "environment",
 }
+"""Each replaces its short form in a task. Research has `code_words.GLOSSARY`, which adds to it instead."""

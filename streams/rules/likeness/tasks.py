@@ -55,6 +55,7 @@ def task_text(task: TaskText) -> str:
 
 
 def lexical(a: TaskText, b: TaskText) -> float:
+    """The score by wording alone, for scripts. `judge` is what decides."""
     return _lexical(_prepared(a), _prepared(b))
 
 
