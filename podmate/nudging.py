@@ -1,7 +1,9 @@
 """Shows a member their cards, each once, even across restarts: `podmate status` lists those still open."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -12,6 +14,7 @@ from podmate.joined import Joined
 from podmate.terminal import print_card, print_json
 
 REMEMBERED = 5_000
+ONE_BREAK_SECONDS = 60
 CLAIMED_SECONDS = 90 * 86_400
 
 
@@ -23,12 +26,20 @@ class Showing(NamedTuple):
     shared: bool = False
 
 
-def show_nudges(joined: Joined, stop: Event, how: Showing) -> None:
+def show_nudges(joined: Joined, stop: Event, how: Showing, on_break: Callable[[], None] = lambda: None) -> None:
+    """`on_break` hears once of each spell in which no card can arrive."""
     path, member, claims = joined.folder / "shown", joined.link.membership.member, joined.links.home / "notified"
     shown = path.read_text().split() if path.exists() else []
     _prune(claims)
-    # The sender says when the server is away.
-    for nudge in joined.client().interventions(stop, on_offline=lambda *_: None):
+    failed_at = -inf
+
+    def offline(*_: object) -> None:
+        nonlocal failed_at
+        if time.monotonic() - failed_at > ONE_BREAK_SECONDS:
+            on_break()
+        failed_at = time.monotonic()
+
+    for nudge in joined.client().interventions(stop, offline):
         card = nudge.card_of(member)
         if stop.is_set():
             return

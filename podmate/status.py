@@ -2,14 +2,17 @@
 
 from datetime import UTC, datetime
 
+from connectors.hooks.wording import spans
+from connectors.waiting import waiting_for_me
 from podmate.terminal import ago, print_card, print_table, say
 from schemas.api import CollisionStatus, PodStatus, ScreenStatus, WorkspaceStatus
 from schemas.collisions import HELD_WORDS, as_cards
 from schemas.screens import Observation
 from schemas.text import counted, fetched
-from schemas.work import in_words
 
 FILES_SHOWN = 8
+SPANS_SHOWN = 4
+FRESH_SECONDS = 3_600
 
 
 def print_status(status: PodStatus) -> None:
@@ -17,7 +20,7 @@ def print_status(status: PodStatus) -> None:
     for member in status.members:
         workspaces = [workspace for workspace in status.workspaces if workspace.member == member]
         for workspace in workspaces:
-            _print_workspace(workspace)
+            _print_workspace(workspace, status)
         for screen in status.screens:
             if screen.member == member:
                 say(f"{member}: {_on_screen(screen)}")
@@ -30,22 +33,27 @@ def print_status(status: PodStatus) -> None:
             say(f"{member}: {'paused' if paused else 'not reporting'}{start if member == status.member else ''}")
     say()
     say("Collisions" if status.collisions else "No collisions in the work reported.", bold=True)
-    print_table([*map(_row, status.collisions)], "  ")
+    print_table([*map(_row, sorted(status.collisions, key=lambda one: one.status == "settling"))], "  ")
     if status.unseen:
         say("But a collision could go unseen:", bold=True)
         for unseen in status.unseen:
             say(f"  {unseen.in_words(datetime.now(UTC))}", colour="yellow")
-    if status.interventions:
+    # Teammates' cards are in the table above. A replay is there to be looked at whole.
+    if cards := status.interventions if status.replay else waiting_for_me(status):
         say()
-    for first, *parts in as_cards(status.interventions, status.member):
+    for first, *parts in as_cards(cards, status.member):
         print_card(first, status.member in first.engineers, parts)
 
 
 def _row(collision: CollisionStatus) -> tuple[str, ...]:
-    why = "this is on main now: fetch and rebase" if collision.landed else collision.cause.replace("_", " ")
+    why = collision.cause.replace("_", " ")
+    if collision.landed:
+        why = f"this is on main now: fetch and rebase ({collision.engineers[-1]})"
     why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
     who = " and ".join((*collision.engineers, *["main"] * (collision.kind == "main")))
-    return collision.severity, collision.path, who, "cleared, settling" if collision.status == "settling" else why
+    if collision.status == "settling":
+        return "cleared", collision.path, who, f"was {collision.severity}, and is settling"
+    return collision.severity, collision.path, who, why
 
 
 def in_a_phrase(seen: Observation) -> str:
@@ -62,19 +70,22 @@ def _on_screen(screen: ScreenStatus) -> str:
     return f"{'on screen,' if screen.origin == 'screen' else 'an agent is'} {in_a_phrase(screen.observation)}"
 
 
-def _print_workspace(workspace: WorkspaceStatus) -> None:
+def _print_workspace(workspace: WorkspaceStatus, status: PodStatus) -> None:
     where = workspace.repo if workspace.checkout == workspace.repo else f"{workspace.repo} ({workspace.checkout})"
     doing = f", in a {workspace.operation}" if workspace.operation else ""
     branch, files = workspace.branch or "a detached HEAD", counted(len(workspace.files), "changed file")
     say(f"{workspace.member}: {where} on {branch}{doing}, {files}, reported {ago(workspace.reported_at)}")
-    rows = [
-        (file.status, file.path, in_words(file.lines) if file.lines else "") for file in workspace.files[:FILES_SHOWN]
-    ]
-    print_table(rows, "  ")
+    contested = {one.path for one in status.collisions if workspace.member in one.engineers}
+    shown = sorted(workspace.files, key=lambda file: file.path not in contested)[:FILES_SHOWN]
+    print_table(
+        [(file.status, file.path, spans(file.lines, SPANS_SHOWN) if file.lines else "") for file in shown], "  "
+    )
     if len(workspace.files) > FILES_SHOWN:
         say(f"  and {len(workspace.files) - FILES_SHOWN:,} more")
     if workspace.target and workspace.fetched_at:
-        say(f"  {workspace.target} {fetched((datetime.now(UTC) - workspace.fetched_at).total_seconds())}")
+        age = (datetime.now(UTC) - workspace.fetched_at).total_seconds()
+        if workspace.member == status.member or age >= FRESH_SECONDS:
+            say(f"  {workspace.target} {fetched(age)}")
     for parked in workspace.parked:
         what = f"a stash on {parked.branch or 'a detached HEAD'}" if parked.how == "stash" else parked.branch
         say(f"  parked: {what}, {counted(parked.file_count, 'changed file')}")

@@ -53,6 +53,8 @@ def print_card(card: "Intervention", answerable: bool, parts: Sequence["Interven
     )
     say(title, bold=True, colour=COLOURS[card.severity])
     say(f"  {card.message}")
+    if card.kind == "file" and (branches := [f"{one.branch} ({one.member})" for one in card.sides if one.branch]):
+        say(f"  On:   {' and '.join(branches)}")
     say(f"  Why:  {card.why}")
     say(f"  Next: {card.next_step}")
     for part in parts[:PARTS_SHOWN]:

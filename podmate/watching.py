@@ -67,7 +67,8 @@ def watch(joined: Joined, stop: Event, how: Showing) -> None:
         try:
             sidecar.read_once()
             in_background(lambda: outbox.run(client, stop, warn))
-            in_background(lambda: show_nudges(joined, stop, how))
+            # The sender says when the server is away, but with nothing to send it would not notice for minutes.
+            in_background(lambda: show_nudges(joined, stop, how, on_break=outbox.resend))
             in_background(lambda: _obey(joined, client, outbox, stop))
             for job in relay.jobs:
                 in_background(job)

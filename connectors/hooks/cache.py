@@ -73,6 +73,15 @@ class Viewer(NamedTuple):
     fetched_at: float | None = None
 
 
+class Located(NamedTuple):
+    """A workspace of the pod."""
+
+    workspace: str
+    member: str
+    branch: str | None
+    marks: list[str]
+
+
 def _inode(path: str) -> int | None:
     with suppress(FileNotFoundError):
         return os.stat(path).st_ino
@@ -145,6 +154,13 @@ class Cache:
     def viewer(self, root: str) -> Viewer | None:
         found = self.get(f"viewer {root}")
         return Viewer(*found) if found else None
+
+    def place(self, workspace: str) -> Located | None:
+        row = self.db.execute("SELECT value FROM places WHERE workspace = ?", (workspace,)).fetchone()
+        if row is None:
+            return None
+        marks, _, member, _, branch, *_ = json.loads(row[0])
+        return Located(workspace, member, branch, marks)
 
     def local(self, root: str, path: str) -> list[Neighbour]:
         rows = self.db.execute("SELECT value FROM local WHERE viewer = ? AND path = ?", (folded(root), folded(path)))

@@ -8,6 +8,7 @@ import time
 
 from connectors.hooks.cache import Cache, Neighbour
 from connectors.hooks.places import folded
+from connectors.hooks.wording import Clash
 
 
 def news(
@@ -39,6 +40,20 @@ def forget(cache: Cache, subject: str, cleared: list[str]) -> None:
     for (workspace,) in told:
         if workspace in gone:
             cache.db.execute("DELETE FROM told WHERE subject = ? AND workspace = ?", (subject, workspace))
+
+
+def new_clashes(cache: Cache, session: str, root: str, clashes: list[Clash]) -> list[Clash]:
+    """This worktree's conflicts that the session has not heard of, noted as told. One that ends is forgotten."""
+    subject, now = f"clashes {folded(root)}", {ascii(clash[:2]): clash for clash in clashes}
+    asked = "SELECT workspace FROM told WHERE subject = ? AND session = ?"
+    if now.keys() == {key for (key,) in cache.db.execute(asked, (subject, session))}:
+        return []
+    with cache.writing() as db:
+        known = {key for (key,) in db.execute(asked, (subject, session))}
+        db.execute("DELETE FROM told WHERE subject = ? AND session = ?", (subject, session))
+        rows = [(session, subject, key, time.time()) for key in now]
+        db.executemany("INSERT INTO told VALUES (?, ?, ?, '', 1, 0, ?)", rows)
+    return [clash for key, clash in now.items() if key not in known]
 
 
 def is_new_card(cache: Cache, session: str, card: str) -> bool:

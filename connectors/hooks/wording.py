@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from connectors.hooks.cache import Neighbour
@@ -12,6 +14,7 @@ NEIGHBOURS_PER_FILE = 3
 SPANS_SHOWN = 8
 SYMBOLS_SHOWN = 5
 CARDS_SHOWN = 2
+CLASHES_SHOWN = 3
 SILENCES_SHOWN = 3
 OLD_SECONDS = 86_400
 """A night away from the desk is not worth an agent's attention."""
@@ -27,6 +30,15 @@ class Notice(NamedTuple):
     kind: str
     message: str
     next_step: str
+
+
+class Clash(NamedTuple):
+    """A file in which git will conflict with another workspace, or else with the main branch."""
+
+    path: str
+    workspace: str = ""
+    member: str | None = None
+    branch: str | None = None
 
 
 class Silence(NamedTuple):
@@ -45,8 +57,12 @@ def inert(text: str, most: int) -> str:
 
 def quoted(text: str, most: int = 80) -> str:
     """A JSON string. Agents wrap a hook's text in tags, so it holds no angle brackets either."""
-    shown = json.dumps(inert(text, most), ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e")
-    return shown if len(shown) <= 2 * most else quoted(text, most // 2)
+    kept = most
+    while True:
+        shown = json.dumps(inert(text, kept), ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e")
+        if len(shown) <= 2 * most or kept <= 1:
+            return shown
+        kept //= 2
 
 
 def age(reported_at: float) -> str:
@@ -72,15 +88,24 @@ def caveat(silences: list[Silence], own_main_at: float | None) -> str:
     return f"Podmate may not know of all unpushed work, so its silence does not prove a file free: {'; '.join(parts)}."
 
 
-def warning(files: dict[str, list[Neighbour]], notices: list[Notice], denied: bool, doubt: str = "") -> str:
+def warning(
+    files: dict[str, list[Neighbour]],
+    notices: list[Notice],
+    denied: bool,
+    doubt: str = "",
+    clashes: Sequence[Clash] = (),
+) -> str:
     """`files` are by the path that the agent knows. Conflicts come first, and what does not fit is counted."""
-    if not (files or notices):
+    if not (files or notices or clashes):
         return f"{doubt} {DATA}"
     cards = [
         f"- {_KINDS.get(card.kind, 'Card')} {quoted(card.id)}: {quoted(card.message, 300)} "
         f"Suggested: {quoted(card.next_step, 200)}"
         for card in notices
     ]
+    cards += map(_clash, clashes[:CLASHES_SHOWN])
+    if rest := len(clashes[CLASHES_SHOWN:]):
+        cards.append(f"- And {counted(rest, 'more conflict')}: `podmate status` lists them.")
     lines, room = list[str](), MAX_CHARACTERS - 600 - sum(map(len, cards)) - len(doubt)
     ordered = sorted(files.items(), key=lambda item: not any(one.conflict for one in item[1]))
     for shown, (path, neighbours) in enumerate(ordered):
@@ -101,6 +126,9 @@ def warning(files: dict[str, list[Neighbour]], notices: list[Notice], denied: bo
     elif files:
         opening = "Podmate: there is unpushed work elsewhere in what you are reading or editing."
         closing = "Keep clear of that work if you can. If you must change it, tell the user whose it is."
+    elif clashes:
+        opening = "Podmate: this worktree's changes no longer merge cleanly."
+        closing = "Tell the user before you commit or push."
     else:
         opening, closing = "Podmate: your work overlaps with a teammate's.", "Tell the user before you go on."
     return "\n".join([f"{opening} {DATA}", *lines, *cards, closing, *filter(None, [doubt])])
@@ -113,9 +141,22 @@ def who(neighbour: Neighbour) -> str:
     return f"{quoted(neighbour.member)} (checkout {quoted(neighbour.checkout, 40)}) {branch}"
 
 
-def spans(lines: list[list[int]]) -> str:
+def spans(lines: Sequence[Sequence[int]], most: int = SPANS_SHOWN) -> str:
+    """Too many are joined across their smallest gaps, since one that was left out would pass for free lines."""
+    if len(lines) > most:
+        widest = sorted(pairwise(sorted(map(tuple, lines))), key=lambda pair: pair[0][1] - pair[1][0])[: most - 1]
+        firsts = sorted([min(first for first, _ in lines), *(after[0] for _, after in widest)])
+        lasts = sorted([max(last for _, last in lines), *(before[1] for before, _ in widest)])
+        return f"parts of {spans([*zip(firsts, lasts, strict=True)], most)}"
     shown = [str(first) if first == last else f"{first}-{last}" for first, last in lines]
-    return f"{'line' if ''.join(shown[:1]).isdigit() and len(shown) == 1 else 'lines'} {listed(shown, SPANS_SHOWN)}"
+    return f"{'line' if ''.join(shown[:1]).isdigit() and len(shown) == 1 else 'lines'} {listed(shown, most)}"
+
+
+def _clash(one: Clash) -> str:
+    other = "the main branch. It needs a fetch and a rebase"
+    if one.member:
+        other = f"the work of {quoted(one.member, 40)}" + (f" on branch {quoted(one.branch, 40)}" if one.branch else "")
+    return f"- {quoted(one.path, 100)}: this worktree's changes will conflict with {other}."
 
 
 def _work(path: str, one: Neighbour) -> str:

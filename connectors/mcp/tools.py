@@ -8,6 +8,7 @@ from pydantic import Field
 from connectors.client import Client
 from connectors.mcp import results
 from connectors.mcp.results import MAX_LISTED
+from connectors.waiting import waiting_for_me
 from schemas.api import OutcomeRequest, StartRequest, TaskRequest, VerdictRequest
 from schemas.codec import convert
 from schemas.collisions import Answer
@@ -129,7 +130,7 @@ class Tools:
         Look before you commit or push. Answer each with `accept_intervention` or `dismiss_intervention`.
         """
         status = self._seat().client.status()
-        mine = [card for card in status.interventions if card.interrupts(status.member)]
+        mine = [card for card in waiting_for_me(status) if card.interrupts(status.member)]
         return results.Cards(interventions=[*map(results.Card.of, mine[:MAX_LISTED])], omitted=len(mine[MAX_LISTED:]))
 
     def accept_intervention(self, intervention: CardId, real: Real = None) -> results.Answered:

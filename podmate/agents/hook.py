@@ -9,7 +9,7 @@ from connectors.hooks import calls, told, wording
 from connectors.hooks.cache import FILE_NAME, Cache, Neighbour, Viewer
 from connectors.hooks.calls import Call
 from connectors.hooks.places import Worktree, files_at, folder_for, siblings, worktree_around
-from connectors.hooks.wording import Notice, Silence
+from connectors.hooks.wording import Clash, Notice, Silence
 
 MAX_INPUT_BYTES = 64 * 2**20
 
@@ -38,6 +38,7 @@ def answer(call: Call) -> str | None:
         for tree, name in files_at(path):
             files.setdefault(tree, []).append(name)
     found, notices, denied, doubt = dict[str, list[Neighbour]](), list[Notice](), False, ""
+    clashes = list[Clash]()
     for tree, paths in files.items():
         folder, others = folder_for(tree), siblings(tree) if paths else []
         if not others and not os.path.exists(os.path.join(folder, FILE_NAME)):
@@ -49,12 +50,13 @@ def answer(call: Call) -> str | None:
                 denied = denied or stopped
                 if tree == here and call.takes_context and cache.is_fresh("remote"):
                     notices, doubt = _notices(call, cache), _doubt(call, cache, tree) if paths else ""
+                    clashes = _clashes(call, cache, tree, news)
             except Exception as error:
                 cache.discard_if_damaged(error)
                 raise
-    if not (found or notices or doubt):
+    if not (found or notices or doubt or clashes):
         return None
-    return (calls.denial if denied else calls.context)(call, wording.warning(found, notices, denied, doubt))
+    return (calls.denial if denied else calls.context)(call, wording.warning(found, notices, denied, doubt, clashes))
 
 
 def _news(
@@ -114,6 +116,16 @@ def _notices(call: Call, cache: Cache) -> list[Notice]:
         if len(notices) < wording.CARDS_SHOWN and told.is_new_card(cache, call.session, card.id):
             notices.append(card)
     return notices
+
+
+def _clashes(call: Call, cache: Cache, tree: Worktree, news: dict[str, list[Neighbour]]) -> list[Clash]:
+    """A hook runs before its edit, so the conflict that an agent's last edit makes shows only at some later call."""
+    if (viewer := cache.viewer(tree.root)) is None:
+        return []
+    present = [*map(Clash._make, cache.get(f"clashes {viewer.workspace}") or ())]
+    in_full = {path for path, neighbours in news.items() if any(one.conflict for one in neighbours)}
+    fresh = told.new_clashes(cache, call.session, tree.root, present)
+    return [clash for clash in fresh if not (clash.member and clash.path in in_full)]
 
 
 def _doubt(call: Call, cache: Cache, tree: Worktree) -> str:

@@ -15,6 +15,7 @@ from connectors.hooks.cache import STALE_SECONDS, TOLD_SECONDS, Cache, Neighbour
 from connectors.hooks.places import folded
 from connectors.hooks.wording import Notice, Silence
 from podmate.agents.beside import seen_from
+from podmate.agents.conflicts import clashes
 from podmate.joined import Joined
 from schemas.api import ObservationRequest
 from schemas.codec import plain
@@ -202,6 +203,9 @@ def _store_part(cache: Cache, part: Neighbourhood, member: str) -> None:
             for path in (conflict.path, *conflict.paths)
         ]
         db.executemany("REPLACE INTO conflicts VALUES (?, ?, ?)", rows)
+        db.execute("DELETE FROM facts WHERE name GLOB 'clashes *'")
+        for workspace, found in clashes(cache, part, member).items():
+            cache.put(f"clashes {workspace}", found)
         cache.put(
             "cards", [Notice(card.id, card.kind, card.message[:500], card.next_step[:500]) for card in part.cards]
         )

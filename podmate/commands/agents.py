@@ -65,8 +65,8 @@ def hook(words: tuple[str, ...], install: bool, uninstall: bool, project: bool, 
 
 
 def _set_up(name: str, wanted: bool, project: bool) -> None:
-    from connectors.git.repository import locate
-    from connectors.hooks import install, pre_push
+    from connectors.git.repository import locate, worktrees
+    from connectors.hooks import exclude, install, pre_push
     from podmate.settings import SELF
 
     here = locate(Path.cwd()) if project or name == "pre-push" else None
@@ -75,7 +75,19 @@ def _set_up(name: str, wanted: bool, project: bool) -> None:
         changed = pre_push.install(path, SELF) if wanted else pre_push.uninstall(path)
     else:
         path = install.settings_path(name, here.root if here else None)
+        is_new = not path.exists()
         changed = install.install(path, name, SELF) if wanted else install.uninstall(path, name)
+        if here:
+            inside = path.relative_to(here.root).as_posix()
+            if wanted and is_new:
+                exclude.hide(here.common_dir, inside)
+                say(f"Added the hook to {path}. {_NEXT[name]}")
+                return say("It names a path on this machine, so .git/info/exclude now keeps it out of your commits.")
+            # The worktrees share one list, and another may still have the hook.
+            if not wanted and not any(
+                (root / inside).exists() for root in worktrees(here.common_dir) if root != here.root
+            ):
+                exclude.reveal(here.common_dir, inside)
     if not wanted:
         return say(f"Removed the hook from {path}." if changed else f"The hook is not in {path}.")
     say(f"Added the hook to {path}. {_NEXT[name]}" if changed else f"The hook is already in {path}.")

@@ -61,7 +61,7 @@ def leave(force: bool) -> None:
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show who is working where, what collides, and the interventions that I have not answered."""
+    """Show who is working where, what collides, and the cards that wait for my answer."""
     here = joined()
     current = here.client().status()
     if as_json:

@@ -4,16 +4,22 @@ from collections import Counter
 from typing import get_args
 
 import click
+from msgspec.structs import replace
 
 from connectors.desktop import open_page
+from connectors.waiting import waiting_for_me
+from podmate.commands.ids import completed, the_only
 from podmate.joined import joined
 from podmate.terminal import ago, json_option, print_json, print_table, say, warn
 from schemas.api import OutcomeRequest
-from schemas.collisions import Action
+from schemas.collisions import Action, as_cards
 from schemas.errors import PodmateError
 from schemas.graph import Mode, PodGraph, Question
 from schemas.text import counted
 
+ID_LENGTH = 16
+
+_card_id = click.argument("intervention", metavar="[ID]", required=False)
 _real = click.option(
     "--real/--not-real", default=None, help="Whether the collision was real, if you know better than git."
 )
@@ -28,9 +34,19 @@ def _checked(text: str, refusal: str) -> str:
     raise PodmateError(refusal)
 
 
-def _answer(intervention: str, outcome: OutcomeRequest) -> None:
-    _checked(intervention, "That is not an intervention's id: `podmate status` lists the open ones.")
+def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
+    if intervention is not None:
+        _checked(intervention, "That is not an intervention's id: `podmate status` lists the open ones.")
     client = joined().client()
+    if intervention is None:
+        status = client.status()
+        cards = {parts[0].id: parts for parts in as_cards(waiting_for_me(status), status.member)}
+        intervention = the_only({one: parts[0].path for one, parts in cards.items()}, "card waiting for an answer")
+        outcome = replace(outcome, whole=outcome.whole or len(cards[intervention]) > 1)
+        say(cards[intervention][0].message)
+    elif len(intervention) < ID_LENGTH:
+        missing = "This pod has no intervention with that id waiting: `podmate status` lists yours, or give a whole id."
+        intervention = completed(intervention, (card.id for card in client.status().interventions), missing)
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
     for lesson in client.lessons():
@@ -41,13 +57,15 @@ def _answer(intervention: str, outcome: OutcomeRequest) -> None:
 
 
 @click.command()
-@click.argument("intervention", metavar="ID")
+@_card_id
 @click.option("--owner", help="Whose file it is. By default, its known owner or whoever was there first.")
 @click.option("--action", type=click.Choice(get_args(Action)), help="What worked. By default, what the card suggested.")
 @_real
 @_whole
-def accept(intervention: str, owner: str | None, action: Action | None, real: bool | None, whole: bool) -> None:
-    """Record that an intervention was useful. If it was real, the pod learns the file's owner and what worked.
+def accept(intervention: str | None, owner: str | None, action: Action | None, real: bool | None, whole: bool) -> None:
+    """Record that a card was useful. If it was real, the pod learns the file's owner and what worked.
+
+    The start of an ID will do, or none if only one card is waiting.
 
     With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
     """
@@ -55,11 +73,14 @@ def accept(intervention: str, owner: str | None, action: Action | None, real: bo
 
 
 @click.command()
-@click.argument("intervention", metavar="ID")
+@_card_id
 @_real
 @_whole
-def dismiss(intervention: str, real: bool | None, whole: bool) -> None:
-    """Record that an intervention was not useful. Its like stays quiet for a while, unless git will conflict."""
+def dismiss(intervention: str | None, real: bool | None, whole: bool) -> None:
+    """Record that a card was not useful. Its like stays quiet for a while, unless git will conflict.
+
+    The start of an ID will do, or none if only one card is waiting.
+    """
     _answer(intervention, OutcomeRequest("dismissed", real, whole=whole))
 
 
@@ -81,7 +102,11 @@ def lessons(as_json: bool) -> None:
 @click.argument("lesson", metavar="ID")
 def forget(lesson: str) -> None:
     """Forget a lesson, for the whole pod. The answer that taught it stays on record."""
-    joined().client().forget(_checked(lesson, "That is not a lesson's id: `podmate lessons` lists them."))
+    client = joined().client()
+    if len(_checked(lesson, "That is not a lesson's id: `podmate lessons` lists them.")) < ID_LENGTH:
+        missing = "This pod has no lesson in force with that id: `podmate lessons` lists them."
+        lesson = completed(lesson, (one.id for one in client.lessons()), missing)
+    client.forget(lesson)
     say(f"Forgot {lesson}.")
 
 
@@ -131,5 +156,5 @@ def _print_graph(drawn: PodGraph) -> None:
     for node in drawn.nodes:
         if node.kind == "collision" and node.status == "risk":
             say(f"  {node.id}  {node.summary}", colour="red")
-    say("Activity", bold=True)
+    say("Activity" if drawn.activity else "No activity yet.", bold=True)
     print_table([(f"{row.at.astimezone():%H:%M:%S}", row.badge, row.label) for row in drawn.activity], "  ")

@@ -1,6 +1,5 @@
 """`podmate mute` and `unmute`."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -69,7 +68,7 @@ def unmute(mutes: tuple[str, ...], everything: bool) -> None:
 
 
 def _left(one: Mute) -> str:
-    return f"for another {lasting((one.until - datetime.now(UTC)).total_seconds())}" if one.until else "until undone"
+    return f"until {one.until.astimezone():%a %d %b %Y, %H:%M}" if one.until else "until undone"
 
 
 def _scope(here: Joined, kind: MuteKind, value: str) -> Scope:

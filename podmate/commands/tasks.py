@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from string import hexdigits
 from typing import Any, Literal, TypeVar, get_args
 
 import click
 
 from connectors.git.repository import locate
+from podmate.commands.ids import completed, the_only
 from podmate.joined import Joined, joined
 from podmate.terminal import json_option, print_json, print_table, say
 from schemas.api import StartRequest, TaskRequest, VerdictRequest
@@ -17,7 +19,10 @@ from schemas.tasks import Opening, TaskAnswer, Verdict
 F = TypeVar("F", bound=Callable[..., object])
 T = TypeVar("T")
 
+ID_LENGTH = 10
+
 _task_id = click.argument("task_id", metavar="ID")
+_optional_id = click.argument("task_id", metavar="[ID]", required=False)
 
 
 def _described(command: F) -> F:
@@ -71,7 +76,7 @@ def start(task_id: str | None, override: bool, as_json: bool, **text: Any) -> in
     if any(text.values()):
         raise PodmateError("--id starts a task as it was declared: leave out the title, scope, action and component.")
     here = joined()
-    return _show(here.client().start_task(task_id, StartRequest(override, _workspace(here))), as_json)
+    return _show(here.client().start_task(_whole(task_id), StartRequest(override, _workspace(here))), as_json)
 
 
 @task.command()
@@ -82,22 +87,23 @@ def start(task_id: str | None, override: bool, as_json: bool, **text: Any) -> in
 @json_option
 def verdict(task_id: str, as_json: bool, **given: Any) -> int:
     """Say whether a task duplicates the one that it resembles. A distinct one starts."""
-    return _show(joined().client().judge_task(task_id, _checked(given, VerdictRequest)), as_json)
+    request = _checked(given | {"against": given["against"] and _whole(given["against"])}, VerdictRequest)
+    return _show(joined().client().judge_task(_whole(task_id), request), as_json)
 
 
 @task.command()
-@_task_id
+@_optional_id
 @json_option
-def done(task_id: str, as_json: bool) -> int:
-    """Finish a task. It still informs, and holds no one."""
+def done(task_id: str | None, as_json: bool) -> int:
+    """Finish a task, by default my only started one. It still informs, and holds no one."""
     return _end(task_id, "done", as_json)
 
 
 @task.command()
-@_task_id
+@_optional_id
 @json_option
-def cancel(task_id: str, as_json: bool) -> int:
-    """Give up a task."""
+def cancel(task_id: str | None, as_json: bool) -> int:
+    """Give up a task, by default my only open one."""
     return _end(task_id, "cancel", as_json)
 
 
@@ -121,8 +127,21 @@ def _open(how: Opening, text: dict[str, Any], as_json: bool) -> int:
     return _show(here.client().open_task(how, _checked(text | {"workspace": _workspace(here)}, TaskRequest)), as_json)
 
 
-def _end(task_id: str, how: Literal["done", "cancel"], as_json: bool) -> int:
-    return _show(joined().client().end_task(task_id, how), as_json)
+def _end(task_id: str | None, how: Literal["done", "cancel"], as_json: bool) -> int:
+    here = joined()
+    if task_id is None:
+        mine = [one for one in here.client().tasks() if one.member == here.link.membership.member]
+        choices = {one.id: one.text.title for one in mine if how == "cancel" or one.status == "started"}
+        task_id = the_only(choices, "open task" if how == "cancel" else "started task")
+    return _show(here.client().end_task(_whole(task_id), how), as_json)
+
+
+def _whole(task_id: str) -> str:
+    """What cannot be the start of an id is left for the client to refuse."""
+    if len(task_id) >= ID_LENGTH or task_id.strip(hexdigits):
+        return task_id
+    missing = "This pod has no open task with that id: `podmate task list` shows them."
+    return completed(task_id, (one.id for one in joined().client().tasks()), missing)
 
 
 def _workspace(here: Joined) -> str:

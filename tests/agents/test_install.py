@@ -151,3 +151,18 @@ def test_an_existing_hook_keeps_its_arguments_input_and_say(trees, tmp_path, kin
     assert (code, printed.split("\n")[0]) == ((0, "") if kind == "switched off" else (1, "origin HEAD"))
     assert pre_push.uninstall(path) and not pre_push.uninstall(path)
     assert (path.read_text(), path.is_symlink(), os.listdir(path.parent)) == (script, kind == "link", ["pre-push"])
+
+
+def test_a_settings_file_that_podmate_makes_is_nobodys_work(trees):
+    exclude = trees[0].root / ".git/info/exclude"
+    exclude.parent.mkdir(exist_ok=True), exclude.write_text("*.log\n")
+    for tree in trees:
+        podmate("hook", "claude-code", "--install", "--project", cwd=tree.root)
+    podmate("hook", "claude-code", "--uninstall", "--project", cwd=trees[0].root)
+    assert ".claude" not in trees[1].git("status", "--short")
+    podmate("hook", "claude-code", "--uninstall", "--project", cwd=trees[1].root)
+    assert exclude.read_text() == "*.log\n"
+
+    trees[0].write(".gemini/settings.json", '{"theme": "the team\'s"}')
+    podmate("hook", "gemini", "--install", "--project", cwd=trees[0].root)
+    assert ".gemini" in trees[0].git("status", "--short")

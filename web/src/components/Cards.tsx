@@ -77,11 +77,13 @@ function Parts({ parts, part_count }: OpenCard) {
 function InterventionCard({ card, snapshot, session }: Props & { card: OpenCard }) {
   const { intervention, answers } = card;
   const { busy, error, run } = useAction();
-  const { id, kind, severity, engineers, seen_before } = intervention;
+  const { id, kind, severity, engineers, sides, seen_before } = intervention;
   // Left as they are, these are not sent, so a teammate's earlier choice stands.
   const [choice, setChoice] = useState<{ owner?: string; action?: string }>({});
   const answer = (body: object) =>
     run(() => request(session, "POST", `interventions/${id}/outcome`, { ...body, whole: card.part_count > 0 }));
+  const branches =
+    kind === "file" ? sides.flatMap(({ member, branch }) => (branch ? `${branch} (${member})` : [])) : [];
   const known = snapshot.lessons.find((lesson) => lesson.intervention === id && lesson.kind === "owner");
   return (
     <Card
@@ -110,6 +112,7 @@ function InterventionCard({ card, snapshot, session }: Props & { card: OpenCard 
           {intervention.why} {intervention.next_step}
           {answers.map((given) => ` ${given.member} ${given.answer} this.`)}
         </p>
+        {branches.length > 0 && <p className="mt-1 text-xs text-muted-foreground">On {branches.join(" and ")}</p>}
         {card.part_count > 0 && <Parts {...card} />}
       </div>
       {engineers.includes(snapshot.member) && !snapshot.replay && (

@@ -16,14 +16,15 @@ export function WorkingNow({ snapshot }: { snapshot: Snapshot }) {
   return (
     <Panel title="Working now" className="flex flex-1 flex-col">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be reachable by keyboard */}
-      <ul tabIndex={0} className="max-h-64 space-y-2 overflow-y-auto lg:max-h-none lg:min-h-24 lg:flex-[1_1_0]">
+      <ul tabIndex={0} className="max-h-64 space-y-2 overflow-y-auto lg:max-h-72 lg:min-h-24">
         {unseen.length > 0 && <Doubts unseen={unseen} />}
         {present.map((name) => {
           const theirs = ({ member }: { member: string }) => member === name;
           return (
             <Member
               key={name}
-              name={name === me ? `${name} (you)` : name}
+              name={name}
+              isMe={name === me}
               workspaces={workspaces.filter(theirs)}
               screens={screens.filter(theirs)}
               tasks={tasks.filter(theirs)}
@@ -58,19 +59,20 @@ function doubt({ member, why, reported_at, until, checkout }: Unseen): string {
 
 interface Props {
   name: string;
+  isMe: boolean;
   workspaces: Workspace[];
   screens: ScreenStatus[];
   tasks: Task[];
 }
 
-function Member({ name, workspaces, screens, tasks }: Props) {
+function Member({ name, isMe, workspaces, screens, tasks }: Props) {
   const latest = workspaces.map(({ reported_at }) => reported_at).sort((a, b) => Date.parse(b) - Date.parse(a))[0];
   // Two of a member's screens may show the same.
   const seen = new Map(screens.map((screen) => [screen.origin + onScreen(screen), screen]));
   return (
     <li className="space-y-0.5 text-xs text-muted-foreground">
       <p className="flex items-baseline justify-between gap-2">
-        <b className="truncate text-sm font-semibold text-foreground">{name}</b>
+        <b className="truncate text-sm font-semibold text-foreground">{isMe ? `${name} (you)` : name}</b>
         {latest && (
           <time dateTime={latest} className="shrink-0">
             {ago(latest)}
@@ -78,7 +80,7 @@ function Member({ name, workspaces, screens, tasks }: Props) {
         )}
       </p>
       {workspaces.map((workspace) => (
-        <Changes key={workspace.workspace} {...workspace} />
+        <Changes key={workspace.workspace} workspace={workspace} isMine={isMe} />
       ))}
       {[...seen].map(([key, screen]) => (
         <p key={key} className="line-clamp-2" title={onScreen(screen)}>
@@ -101,14 +103,15 @@ function Member({ name, workspaces, screens, tasks }: Props) {
   );
 }
 
-function Changes({ repo, branch, files, file_count, reported_at, notes, target, fetched_at, parked }: Workspace) {
+function Changes({ workspace, isMine }: { workspace: Workspace; isMine: boolean }) {
+  const { repo, branch, files, file_count, reported_at, notes, target, fetched_at, parked } = workspace;
   const mainAge = fetched_at ? Date.now() - Date.parse(fetched_at) : 0;
   return (
     <>
       <p className="truncate" title={`${repo}, ${ago(reported_at)}: ${files.map((file) => file.path).join(", ")}`}>
         {describe(files[0]?.path, file_count)} on {branch ?? "a detached HEAD"}
       </p>
-      {fetched_at && (
+      {fetched_at && (isMine || mainAge >= HOUR) && (
         <p className={cn("truncate", mainAge >= DAY && "text-amber-800")}>
           {target} fetched {mainAge < HOUR ? "within the hour" : ago(fetched_at)}
         </p>

@@ -91,6 +91,7 @@ export interface OpenCard {
     severity: Severity;
     path: string;
     engineers: string[];
+    sides: { member: string; branch: string | null }[];
     message: string;
     why: string;
     next_step: string;

@@ -1,0 +1,26 @@
+"""Which of a pod's open cards still ask something of a member."""
+
+from schemas.api import CollisionStatus, PodStatus
+from schemas.collisions import RANK, Intervention
+
+
+def waiting_for_me(status: PodStatus) -> list[Intervention]:
+    """Not those that are only still open: the collision has gone or eased, or the member's own side has landed."""
+    by_subject: dict[object, list[CollisionStatus]] = {}
+    for collision in status.collisions:
+        by_subject.setdefault(_subject(collision), []).append(collision)
+
+    def is_over(card: Intervention) -> bool:
+        about = by_subject.get(_subject(card), ())
+        return bool(about) and all(
+            one.status == "settling"
+            or RANK[one.severity] < RANK[card.severity]
+            or (one.landed and one.engineers[-1] != status.member)
+            for one in about
+        )
+
+    return [card for card in status.interventions if status.member in card.engineers and not is_over(card)]
+
+
+def _subject(one: CollisionStatus | Intervention) -> object:
+    return one.kind, one.path, frozenset(one.engineers)
