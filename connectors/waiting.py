@@ -19,7 +19,9 @@ def waiting_for_me(status: PodStatus) -> list[Intervention]:
             for one in about
         )
 
-    return [card for card in status.interventions if status.member in card.engineers and not is_over(card)]
+    mine = (card for card in status.interventions if status.member in card.engineers and not is_over(card))
+    # Memory can make a shared function as severe as a conflict, but it is never as certain.
+    return sorted(mine, key=lambda card: (RANK[card.severity], card.conflict), reverse=True)
 
 
 def _subject(one: CollisionStatus | Intervention) -> object:

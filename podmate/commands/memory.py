@@ -15,7 +15,7 @@ from schemas.api import OutcomeRequest
 from schemas.collisions import Action, as_cards
 from schemas.errors import PodmateError
 from schemas.graph import Mode, PodGraph, Question
-from schemas.text import counted
+from schemas.text import counted, listed
 
 ID_LENGTH = 16
 
@@ -41,7 +41,8 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     if intervention is None:
         status = client.status()
         cards = {parts[0].id: parts for parts in as_cards(waiting_for_me(status), status.member)}
-        intervention = the_only({one: parts[0].path for one, parts in cards.items()}, "card waiting for an answer")
+        about = {one: f"{listed(first.engineers)}: {first.path}" for one, (first, *_) in cards.items()}
+        intervention = the_only(about, "card waiting for an answer")
         outcome = replace(outcome, whole=outcome.whole or len(cards[intervention]) > 1)
         say(cards[intervention][0].message)
     elif len(intervention) < ID_LENGTH:

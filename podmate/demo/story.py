@@ -136,11 +136,11 @@ class Story:
             answer = call("start_task", title=his)
             if answer["status"] != "requires_verdict":
                 raise BeatMissed(f"The agent's task was {answer['status']}, and not held for a verdict.")
-            self._expect_nudge("similar_task")
+            self._expect_nudge("similar_task", timed=False)
             say("   The agent is handed both tasks, and answers that they are the same.")
             reason = "Both limit how often the checkout API can be called."
             call("give_verdict", task=answer["task"]["id"], verdict="duplicate", reason=reason)
-            self._expect_nudge("duplicate_task")
+            self._expect_nudge("duplicate_task", timed=False)
 
     def replay(self) -> None:
         """The pod is exported, and replayed through Kafka into a new one."""
@@ -152,7 +152,8 @@ class Story:
             raise BeatMissed("The replay did not give the same interventions.")
         self._expect_quiet(f"{replayed[0].pod} gave the same {counted(len(replayed), 'intervention')}.")
 
-    def _expect_nudge(self, cause: Cause) -> None:
+    def _expect_nudge(self, cause: Cause, timed: bool = True) -> None:
+        """A task's card is out before its request returns, which leaves nothing to time."""
         started = time.monotonic()
         nudge = wait_for("a nudge to reach bob", lambda: self.bob.nudges()[len(self.told) :])[0]
         took = time.monotonic() - started
@@ -161,7 +162,8 @@ class Story:
         if nudge.cause != cause:
             raise BeatMissed(f"The nudge was for {nudge.cause}, and not for {cause}.")
         self.told.append(nudge)
-        say(f"   After {took * 1000:.0f} ms, `podmate watch` shows {' and '.join(nudge.to or nudge.engineers)}:")
+        after = f"After {took * 1000:.0f} ms, " if timed else ""
+        say(f"   {after}`podmate watch` shows {' and '.join(nudge.to or nudge.engineers)}:")
         say()
         print_card(nudge, answerable=False)
 

@@ -166,7 +166,12 @@ def _written(collision: Collision) -> Card:
     first, second = names[0], names[-1]
     if known := collision.seen_before:
         message = f"{first} and {second} {did}.{verdict} Seen before: {known.owner} owns this file."
-        step = f"Check with {known.owner}, and do what worked last time: {ACTION_WORDS[known.action]}."
+        step = f"Check with {known.owner}, and do"
+        if known.owner in collision.engineers:
+            # The owner reads this card too.
+            others = [name for name in collision.engineers if name != known.owner]
+            step = f"{others[0]}: check with {known.owner}, and do" if others else "Do"
+        step += f" what worked last time: {ACTION_WORDS[known.action]}."
         return Card(message, why, step, known.action)
     if collision.conflict:
         step = f"Agree on the change before going on. {first} was there first: land that, then {second} rebases."

@@ -1,4 +1,4 @@
-"""How `podmate status` reads, and ids as people type them."""
+"""How cards and `podmate status` read, and ids as people type them."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -10,9 +10,10 @@ from podmate.commands.ids import completed, the_only
 from podmate.status import print_status
 from schemas.api import CollisionStatus, PodStatus, WorkspaceStatus
 from schemas.codec import convert
-from schemas.collisions import Intervention, Side
+from schemas.collisions import Collision, Intervention, Precedent, Side
 from schemas.errors import PodmateError
 from schemas.settings import PodSettings
+from streams.rules.cards import card_for
 
 NOW, BOTH = datetime.now(UTC), ("alice", "bob")
 OPEN = CollisionStatus("file", "shop", "z.py", "critical", "same_lines", BOTH, "open")
@@ -45,6 +46,22 @@ def status(member, *collisions, workspaces=()):
 )
 def test_a_card_waits_only_for_those_who_have_something_left_to_do(collisions, asked):
     assert [member for member in (*BOTH, "carol") if waiting_for_me(status(member, *collisions))] == asked
+
+
+def test_a_conflict_comes_before_a_shared_function_that_memory_made_critical():
+    remembered = replace(CARD, conflict=False, seen_before=Precedent("alice", "ping_teammate"))
+    assert waiting_for_me(replace(status("bob"), interventions=(remembered, CARD))) == [CARD, remembered]
+
+
+@pytest.mark.parametrize(
+    ("members", "owner", "start"),
+    [(BOTH, "alice", "bob: check with alice,"), (BOTH, "carol", "Check with carol,"), (("bob", "bob"), "bob", "Do ")],
+)
+def test_no_owner_is_told_to_check_with_themselves(members, owner, start):
+    sides = tuple(replace(side, member=member) for side, member in zip(CARD.sides, members, strict=True))
+    known = Precedent(owner, "ping_teammate")
+    collision = Collision("file", "shop", "1", "z.py", "critical", "same_lines", True, sides, seen_before=known)
+    assert card_for(collision).next_step.startswith(start)
 
 
 def test_a_card_names_both_branches_and_a_cleared_collision_is_last_and_not_critical(capsys):
