@@ -5,15 +5,19 @@ import sys
 import time
 from itertools import combinations
 from pathlib import Path
+from shutil import which
+from statistics import median
 
 import psutil
 
+from benchmarks.findings import compare
 from benchmarks.material import longest_modules, mark_line, medium, module, show
 from connectors.git.follower import Follower
 from tests.support.repos import KEYED, Origin
 from tests.support.servers import Server, Team
 
 IDLE_SECONDS = 240
+RUNS = 21
 
 
 def timed(*commands, cwd):
@@ -33,12 +37,22 @@ def check(folder, repo):
             if step == 1:
                 tree.commit()
     merges = [["git", "merge-tree", "--write-tree", *pair] for pair in combinations([t.snapshot() for t in trees], 2)]
-    ours = [Path(sys.executable).with_name("podmate"), "check"]
-    runs = [
-        (timed(ours, cwd=first.root), timed([sys.executable, "-c", ""], *merges, cwd=first.root)) for _ in range(16)
-    ]
-    show("podmate check, five worktrees", [run[0] for run in runs[1:]])
-    show("  git merge-tree on the ten pairs, and Python's start", [run[1] for run in runs[1:]])
+    podmate, clash = Path(sys.executable).with_name("podmate"), which("clash")
+    turns = [[[podmate, "check"]], [[sys.executable, "-c", ""], *merges], *([[[clash, "status"]]] if clash else [])]
+    runs = [[timed(*commands, cwd=first.root) for commands in turns] for _ in range(1 + RUNS)][1:]
+    ours, baseline, *others = zip(*runs, strict=True)
+    show("podmate check, five worktrees", ours)
+    show("  git merge-tree on the ten pairs, and Python's start", baseline)
+    ratios = sorted(run[0] / run[1] for run in runs)
+    print(f"  Ratio of each pair of runs: median {median(ratios):.2f}, {ratios[0]:.2f} to {ratios[-1]:.2f}")
+    if clash:
+        show("  clash status, which compares commits only", others[0])
+    else:
+        print("  clash is not on PATH, so it is left out.")
+    compare("With half of the edits uncommitted", trees, podmate, clash)
+    for tree in trees:
+        tree.commit()
+    compare("With all of them committed", trees, podmate, clash)
 
 
 def sidecar(folder, repo):

@@ -1,5 +1,6 @@
 """The `podmate` command's entry. A hook's call goes past the command line's own machinery, which is slow to import."""
 
+import gc
 import sys
 
 _FOR_PEOPLE = ("--install", "--uninstall", "--help", "-h")
@@ -9,8 +10,6 @@ def main() -> None:
     arguments = sys.argv[1:]
     at_terminal = sys.stdin is not None and sys.stdin.isatty()
     if arguments[:1] == ["hook"] and not at_terminal and not any(word in _FOR_PEOPLE for word in arguments):
-        import gc
-
         gc.disable()
         from podmate.agents.hook import run
 
@@ -18,6 +17,9 @@ def main() -> None:
         run(arguments[1] if len(arguments) == 2 or arguments[1:2] == ["pre-push"] else "")
         gc.freeze()
     else:
+        if arguments[:1] == ["check"]:
+            # The process is brief, and most of it is importing, which makes no garbage.
+            gc.disable()
         from podmate import cli
 
         cli.main()

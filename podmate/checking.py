@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from connectors.git.describe import Job
+from connectors.git.command import Git
+from connectors.git.describe import Describer, Job
 from connectors.git.keys import Keyed, as_text
-from connectors.git.overlap import Reach
+from connectors.git.mainline import long_lived
+from connectors.git.objects import Objects
+from connectors.git.overlap import Moves, Reach
 from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.reader import Reader
 from connectors.git.refs import Common
@@ -18,6 +21,7 @@ from connectors.git.repository import Location, common_dir_around, locate, locat
 from connectors.hooks.places import home
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
+from schemas.fields import MAX_FILES
 from schemas.work import Repo
 from streams.rules.collisions import Workspace, between, with_main
 from streams.rules.reviews import Reviews
@@ -51,19 +55,22 @@ def _compare(
     concerns: Callable[[str], bool] | None = None,
 ) -> Checked:
     keyed, problems = Keyed(os.urandom(32)), []
-    repo = common = None
+    repo = common = objects = None
     if one_repository:
         repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
         # A worktree that is broken is named below, and does not stop the others.
         with suppress(PodmateError):
             common = first if (first := Common.read(roots[0])).suits_every_worktree else None
+    if here and common:
+        objects = Objects(Git(here.root))
+        _read_chains(here, roots, common)
 
     def outlined(root: Path) -> Reader | None:
         try:
             location = locate_beside(here, root) if here else locate(root)
             # Nothing is sent from here, so the private list hides nothing.
             targets = Personal(targets=PersonalFiles(Path(home()), location.common_dir).targets())
-            reader = Reader(location, keyed, repo, common, targets)
+            reader = Reader(location, keyed, repo, common, targets, objects=objects)
             reader.outline()
         except PodmateError as error:
             problems.append(str(error))
@@ -71,32 +78,26 @@ def _compare(
         return reader
 
     def described(reader: Reader) -> Workspace | None:
-        """Parsing dominates, so only files that could meet another checkout's or the main branch's are read."""
-        others = [reach for other, reach in reaches.items() if other is not reader]
-        others.append(Reach(reader.upstream.entries.values(), []))
-        moves = reader.outline()[1]
-
-        def wanted(job: Job) -> bool:
-            if concerns:
-                return any(concerns(path) for entry in job.entries for path in entry.paths)
-            maybe_moved_by_main = bool(reader.upstream.entries) and job.entry.changes_place
-            return maybe_moved_by_main or any(reach.meets(entry, moves) for reach in others for entry in job.entries)
-
         try:
-            return Workspace(as_text(str(reader.location.root)), names[reader.location.root], reader.work(wanted))
+            work = reader.work(set(wanted[reader]).__contains__)
         except PodmateError as error:
             problems.append(str(error))
             return None
+        return Workspace(as_text(str(reader.location.root)), names[reader.location.root], work)
 
     names = _names(roots)
-    with ThreadPoolExecutor() as pool:
+    with objects or nullcontext(), ThreadPoolExecutor() as pool:
         readers = [reader for reader in pool.map(outlined, roots) if reader]
-        reaches = {reader: _reach(reader) for reader in readers}
+        wanted = _wanted(readers, concerns)
         skewed = len({reader.base for reader in readers}) > 1 or any(reader.upstream.entries for reader in readers)
         commits = [commit for reader in readers for commit in reader.commits.ids]
         for reader in readers:
             reader.describer.anchors = skewed
             reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
+        # With one process for their blobs, they can have one diff too. Whichever fails is named below.
+        with suppress(PodmateError):
+            if objects:
+                Describer.describe_together({reader.describer: wanted[reader][:MAX_FILES] for reader in readers})
         workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
     borrowed = Reviews(workspaces, by_author=False)
     collisions = [
@@ -105,6 +106,19 @@ def _compare(
     collisions += [collision for workspace in workspaces for collision in with_main(workspace, borrowed)]
     collisions.sort(key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
     return Checked(workspaces, collisions, problems)
+
+
+def _read_chains(here: Location, roots: list[Path], common: Common) -> None:
+    """Most worktrees are a few commits on from the default branch. Any that is not asks for itself later."""
+    (settings, refs), heads = common, set[str]()
+    for root in roots:
+        with suppress(PodmateError):
+            if ref := refs.checked_out(locate_beside(here, root).git_dir):
+                heads.add(refs.tips[ref])
+    for name in long_lived(refs, here.common_dir, settings, ())[:1]:
+        tip = refs.tips[refs.copies(name)[0]]
+        if len(heads - {tip}) > 1:
+            refs.chains.read(Git(here.root), heads, tip)
 
 
 def _worktrees_around(folder: Path) -> tuple[Location | None, list[Path]]:
@@ -118,8 +132,28 @@ def _worktrees_around(folder: Path) -> tuple[Location | None, list[Path]]:
     return here, list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
 
 
-def _reach(reader: Reader) -> Reach:
-    jobs, moves = reader.outline()
+def _wanted(readers: list[Reader], concerns: Callable[[str], bool] | None) -> dict[Reader, list[Job]]:
+    """Parsing dominates, so only files that could meet another checkout's or the main branch's are read."""
+    outlines = {reader: reader.outline() for reader in readers}
+    reaches = {reader: _reach(reader, *outlines[reader]) for reader in readers}
+
+    def chosen(reader: Reader, jobs: list[Job], moves: Moves) -> list[Job]:
+        if concerns:
+            return [job for job in jobs if any(concerns(path) for entry in job.entries for path in entry.paths)]
+        on_main = reader.upstream.entries
+        others = [*(reach for other, reach in reaches.items() if other is not reader), Reach(on_main.values(), [])]
+        return [
+            job
+            for job in jobs
+            # The main branch may have moved the folder that a file came to, or left.
+            if (on_main and job.entry.changes_place)
+            or any(reach.meets(entry, moves) for reach in others for entry in job.entries)
+        ]
+
+    return {reader: chosen(reader, *outlines[reader]) for reader in readers}
+
+
+def _reach(reader: Reader, jobs: list[Job], moves: Moves) -> Reach:
     entries, on_main = [entry for job in jobs for entry in job.entries], reader.upstream.entries
     # A file that the main branch removed may have any of the names that it added.
     if any(path in on_main and not on_main[path].new for entry in entries for path in entry.paths):

@@ -3,58 +3,39 @@
 import hashlib
 import os
 import stat
-import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from connectors.git.command import Git
 from connectors.git.entries import SUBMODULE, SYMLINK, Version
+from connectors.git.objects import MAX_TEXT_BYTES, MISSING, SNIFFED_BYTES, Content, Objects, sniffed
 
-MAX_TEXT_BYTES = 4 * 2**20
 MAX_HASHED_BYTES = 64 * 2**20
-SNIFFED_BYTES = 8_000
-"""Git calls a file binary if this much of it holds a NUL."""
 
 _ATTRIBUTES = ("text", "eol", "filter", "merge", "ident", "working-tree-encoding", "linguist-generated")
 _LFS = b"version https://git-lfs.github.com/spec/v1\n"
 
 
-class Content(NamedTuple):
-    """`data` is None for a file past the size limit (`large`), and for one that cannot be had."""
-
-    data: bytes | None
-    binary: bool = False
-    large: bool = False
-
-
-MISSING = Content(None)
-
-
-def _content(data: bytes) -> Content:
-    return Content(data, b"\0" in data[:SNIFFED_BYTES])
-
-
 class Contents:
     """Holds a git process open while in use, so use it as a context manager around each read."""
 
-    def __init__(self, git: Git, object_format: str = "sha1", autocrlf: bool = False) -> None:
+    def __init__(
+        self, git: Git, object_format: str = "sha1", autocrlf: bool = False, objects: Objects | None = None
+    ) -> None:
         self.git, self.object_format, self.autocrlf = git, object_format, autocrlf
-        self._objects: subprocess.Popen[bytes] | None = None
+        self._objects = objects or Objects(git)
         self._attributes: dict[str, dict[str, str]] = {}
         self._large: dict[str, Content] = {}
         self.empty_blob = self._hashed(b"")[0]
 
     def __enter__(self) -> "Contents":
+        self._objects.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        objects, self._objects = self._objects, None
-        if objects:
-            with suppress(BrokenPipeError), objects:
-                objects.kill()
+        self._objects.__exit__()
 
     def attributes(self, paths: Iterable[str]) -> dict[str, dict[str, str]]:
         """The attributes that are set on each of these paths, and on any asked about before."""
@@ -73,7 +54,7 @@ class Contents:
         if version.blob in self._large:
             return self._large[version.blob]
         if not version.on_disk:
-            return self._stored(version.blob)
+            return self._objects.get(version.blob)
         with suppress(OSError):
             for blob, content in self._readings(version.path, version.mode):
                 if blob == version.blob:
@@ -118,7 +99,7 @@ class Contents:
             return [self._hashed(_LFS + f"oid sha256:{digest('sha256', b'', whole)}\nsize {size}\n".encode())]
         if size > MAX_TEXT_BYTES:
             return [
-                (digest(self.object_format, b"blob %d\0" % size, whole), Content(None, _content(data).binary, True))
+                (digest(self.object_format, b"blob %d\0" % size, whole), Content(None, sniffed(data).binary, True))
             ]
         readings = [self._hashed(data)]
         text = attributes.get("text", "auto" if self.autocrlf or "eol" in attributes else "unset")
@@ -127,25 +108,7 @@ class Contents:
         return readings
 
     def _hashed(self, data: bytes) -> tuple[str, Content]:
-        return hashlib.new(self.object_format, b"blob %d\0%s" % (len(data), data)).hexdigest(), _content(data)
-
-    def _stored(self, blob: str) -> Content:
-        self._objects = self._objects or self.git.start("cat-file", "--batch")
-        requests, answers = self._objects.stdin, self._objects.stdout
-        assert requests and answers
-        with suppress(BrokenPipeError):
-            requests.write(blob.encode() + b"\n")
-            requests.flush()
-        header = answers.readline().split()
-        if len(header) != 3:
-            # Some gits exit at an object that a partial clone lacks.
-            self.__exit__()
-            return MISSING
-        if int(header[2]) > MAX_TEXT_BYTES:
-            self._large[blob] = Content(None, _content(answers.read(SNIFFED_BYTES)).binary, large=True)
-            self.__exit__()
-            return self._large[blob]
-        return _content(answers.read(int(header[2]) + 1)[:-1])
+        return hashlib.new(self.object_format, b"blob %d\0%s" % (len(data), data)).hexdigest(), sniffed(data)
 
 
 @lru_cache(maxsize=256)

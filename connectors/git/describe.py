@@ -1,15 +1,16 @@
 """Describes changed files for a report. This is the last place that sees their source."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from connectors.git import scratch
 from connectors.git.config import RepoConfig
-from connectors.git.contents import MAX_TEXT_BYTES, Content, Contents
+from connectors.git.contents import Contents
 from connectors.git.entries import SUBMODULE, SYMLINK, Entry, Version
 from connectors.git.hunks import make_hunks
 from connectors.git.keys import Keyed, as_text
+from connectors.git.objects import MAX_TEXT_BYTES, Content
 from connectors.git.surroundings import Surroundings
 from schemas.fields import MAX_HUNKS
 from schemas.work import REGULAR, FileChange, Form, Hunk, Since, Status
@@ -66,26 +67,26 @@ class Describer:
         self._known: dict[Job, FileChange] = {}
 
     def describe(self, jobs: Sequence[Job]) -> list[FileChange]:
-        known = {job: file for job in jobs if (file := self._known.get(job)) and file.form != "unknown"}
-        new = [job for job in jobs if job not in known]
-        self.too_large &= {job.entry.path for job in known}
-        self.contents.attributes(job.entry.path for job in new)
-        for batch in self._batches(new):
-            found = iter(scratch.edits([pair for loaded in batch for pair in loaded.pairs if pair]))
-            for loaded in batch:
-                known[loaded.job] = self._change(loaded, [next(found) if pair else None for pair in loaded.pairs])
-        self._known = known
-        return [known[job] for job in jobs]
+        self.describe_together({self: jobs})
+        return [self._known[job] for job in jobs]
 
-    def _batches(self, jobs: list[Job]) -> Iterator[list[_Loaded]]:
-        batch, size = [], 0
-        for job in jobs:
-            batch.append(self._load(job))
-            size += sum(len(text) for pair in batch[-1].pairs if pair for text in pair)
-            if size > BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-        yield batch
+    @staticmethod
+    def describe_together(jobs: "Mapping[Describer, Sequence[Job]]") -> None:
+        """With one diff for all. Each describer then has the answers for its jobs."""
+        loading = ((describer, describer._load(job)) for describer in jobs for job in describer._new(jobs[describer]))
+        for batch in _batches(loading):
+            found = iter(scratch.edits([pair for _, loaded in batch for pair in loaded.pairs if pair]))
+            for describer, loaded in batch:
+                edits = [next(found) if pair else None for pair in loaded.pairs]
+                describer._known[loaded.job] = describer._change(loaded, edits)
+
+    def _new(self, jobs: Sequence[Job]) -> list[Job]:
+        """Those without a final answer. The answers for any other jobs are forgotten."""
+        self._known = {job: file for job in jobs if (file := self._known.get(job)) and file.form != "unknown"}
+        self.too_large &= {job.entry.path for job in self._known}
+        new = [job for job in jobs if job not in self._known]
+        self.contents.attributes(job.entry.path for job in new)
+        return new
 
     def _load(self, job: Job) -> _Loaded:
         (old, new), path = job.entry, job.entry.path
@@ -153,6 +154,17 @@ class Describer:
             return []
         limit = f"{MAX_TEXT_BYTES // 2**20} MB or {MAX_HUNKS:,} hunks"
         return [f"Cut: {len(self.too_large)} file(s) over {limit} have no lines, such as {min(self.too_large)[-200:]}."]
+
+
+def _batches(loading: Iterable[tuple[Describer, _Loaded]]) -> Iterator[list[tuple[Describer, _Loaded]]]:
+    batch, size = [], 0
+    for describer, loaded in loading:
+        batch.append((describer, loaded))
+        size += sum(len(text) for pair in loaded.pairs if pair for text in pair)
+        if size > BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def _own(since: list[scratch.Edit], from_base: list[scratch.Edit]) -> list[scratch.Edit]:

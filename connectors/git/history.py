@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import count
 
 from connectors.git import entries
+from connectors.git.chains import Chains, commits_between
 from connectors.git.contents import Contents
 from connectors.git.describe import Job, Past
 from connectors.git.entries import Entry, Version
@@ -15,17 +16,25 @@ SHORT = 12
 
 
 class OwnCommits:
-    def __init__(self, contents: Contents, head: str | None, base: str | None, ignores: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        contents: Contents,
+        head: str | None,
+        base: str | None,
+        ignores: Callable[[str], bool],
+        chains: Chains | None = None,
+    ) -> None:
         self.git, self.base = contents.git, base or ""
         self._rounds: defaultdict[int, Renames] = defaultdict(lambda: Renames(contents))
-        listed = []
-        if head and base and head != base:
-            most = f"--max-count={MAX_COMMITS}"
-            listed = self.git.lines(
-                "rev-list", "--topo-order", "--timestamp", "--parents", most, head, "--not", base, "--"
-            )
-        self._parents = {commit: parents for _, commit, *parents in map(str.split, listed)}
-        self.committed_at = max((int(line.split()[0]) for line in listed), default=0)
+        if not (head and base) or head == base:
+            listed, changes = {}, iter(list[tuple[str, Entry]]())
+        elif chains and (line := chains.between(head, base)):
+            listed, changes = line, chains.changes(line)
+        else:
+            listed = commits_between(self.git, [head], base, MAX_COMMITS)
+            changes = entries.commit_entries(self.git, [*listed], [])
+        self._parents = {commit: one.parents for commit, one in listed.items()}
+        self.committed_at = max((one.at for one in listed.values()), default=0)
         self._merges = {commit[:SHORT] for commit, parents in self._parents.items() if len(parents) > 1}
         self.ids = tuple(commit[:SHORT] for commit in self._parents)
         self._on_base = {self.base[:SHORT]}
@@ -35,7 +44,7 @@ class OwnCommits:
         self._by_path: defaultdict[str, dict[str, Past]] = defaultdict(dict)
         self._came_or_went: set[str] = set()
         self._started_as: dict[str, str | None] = {}
-        for commit, entry in entries.commit_entries(self.git, [*self._parents], []):
+        for commit, entry in changes:
             self._by_path[entry.path][commit[:SHORT]] = Past(commit[:SHORT], entry.path, entry.new)
             self._started_as[entry.path] = entry.old and entry.old.blob
             if entry.changes_place:

@@ -1,9 +1,10 @@
 """Turns a file's edits into the hunks that are reported: ranges, keyed hashes and names."""
 
 from connectors.git.anchors import name_gaps
+from connectors.git.captures import Definition
 from connectors.git.keys import Keyed
 from connectors.git.scratch import Edit, split_lines
-from connectors.git.symbols import Definition, definitions, edited_definitions
+from connectors.git.symbols import definitions, edited_definitions, heads
 from schemas.fields import MAX_SYMBOLS
 from schemas.work import ANCHOR_WIDTH, Hunk
 
@@ -25,8 +26,14 @@ def make_hunks(
     """With no `path`, nothing is parsed and the hunks name no symbols."""
     gaps = _gaps(edits) if anchored else [[] for _ in edits]
     names = name_gaps(split_lines(old), (gap for some in gaps for gap in some), keyed) if anchored and edits else {}
-    before, after = (definitions(path, old), edited_definitions(path, old, new, edits)) if path and edits else ([], [])
-    existing = {definition[:2] for definition in before}
+    before, after, existing = list[Definition](), list[Definition](), set[tuple[object, ...]]()
+    if path and edits:
+        old_head, new_head = heads(path, old, new, edits)
+        before, after = definitions(path, old_head, edits), edited_definitions(path, old_head, new_head, edits)
+        existing = {definition[:2] for definition in before}
+        # A name that is new at the edits may have moved there from elsewhere in the file.
+        if any(definition[:2] not in existing for definition in after):
+            existing = {definition[:2] for definition in definitions(path, old)}
     functions = [definition for definition in before if definition.is_function]
     kept = [definition for definition in after if definition.is_function and definition[:2] in existing]
     added = [definition for definition in after if definition[:2] not in existing]

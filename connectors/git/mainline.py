@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.command import Git
+from connectors.git.merges import merge_base
 from connectors.git.refs import Refs
 
 USUAL_NAMES = ("main", "master", "trunk", "develop")
-
-
 MAX_COMPARED = 20
 
 # Only with a version: `release-notes` is someone's work.
@@ -59,9 +58,9 @@ def find_mainline(
         name = _nearest(git, refs, names, head, hints) if head and len(names) > 1 else names[0]
     ref = _freshest(git, config, refs.copies(name))
     tip = refs.tips[ref]
-    bases = [] if not head else [head] if head == tip else git.lines("merge-base", tip, head, ok=(0, 1))
+    base = head and (tip if refs.chains.between(head, tip) is not None else merge_base(git, tip, head))
     is_default = not names or name == names[0] or name == _default(refs, common_dir, config)
-    return Mainline(ref.split("/", 2)[2], tip, next(iter(bases), None), None if is_default else name)
+    return Mainline(ref.split("/", 2)[2], tip, base, None if is_default else name)
 
 
 def long_lived(refs: Refs, common_dir: Path, config: dict[str, str], patterns: tuple[str, ...]) -> list[str]:

@@ -18,6 +18,7 @@ from connectors.git.history import SHORT, OwnCommits
 from connectors.git.keys import Keyed, as_text
 from connectors.git.listing import MAX_UNTRACKED, Fixed, Listing
 from connectors.git.mainline import find_mainline
+from connectors.git.objects import Objects
 from connectors.git.operations import operation_in
 from connectors.git.overlap import Moves
 from connectors.git.personal import Personal
@@ -44,8 +45,9 @@ class Reader:
         common: Common | None = None,
         personal: Personal | None = None,
         fixed: Fixed | None = None,
+        objects: Objects | None = None,
     ) -> None:
-        """A caller that knows `repo` spares walking the history to its root; `common` spares reading it again."""
+        """Giving `repo` spares walking the history to its root. Worktrees can share `common` and `objects`."""
         self.location, self.keyed = location, keyed
         self.personal = personal = personal or Personal()
         self.config = read_config(location.root)._replace(private=personal.ignore)
@@ -58,7 +60,7 @@ class Reader:
         head, branch = (fixed.head, fixed.branch) if fixed else refs.head(git, location.git_dir)
         if operation and operation.head:
             head, branch = operation.head, operation.branch
-        history = cache(lambda: reflogs.own_steps(git, branch))
+        history = cache(lambda: reflogs.own_steps(git, branch, location))
 
         def hints() -> Iterator[str]:
             if branch:
@@ -75,14 +77,15 @@ class Reader:
             root = repository.root_commit(git, location, start) if start else None
             repo = repository.identify(location, settings, root, keyed)
 
-        self.contents = Contents(git, location.object_format, settings.get("core.autocrlf", "").lower() in _TRUE)
+        autocrlf = settings.get("core.autocrlf", "").lower() in _TRUE
+        self.contents = Contents(git, location.object_format, autocrlf, objects)
         executable_counts = settings.get("core.filemode", "true").lower() in _TRUE
         with self.contents:
             index = location.git_dir / "index"
             self.listing = Listing(
                 self.contents, index, self.base, head, operation, self.config.ignores, executable_counts, fixed
             )
-        self.commits = OwnCommits(self.contents, head, known, self.config.ignores)
+        self.commits = OwnCommits(self.contents, head, known, self.config.ignores, refs.chains)
         self.upstream = Upstream(self.contents, keyed, self.config, self.base, tip or self.base)
         self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)
         flags = (settings.get(name, "").lower() in _TRUE for name in ("core.ignorecase", "core.precomposeunicode"))

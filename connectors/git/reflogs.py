@@ -1,16 +1,22 @@
 """What git's reflogs say of a branch: which commits were made here, where it started, and when it was left."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from heapq import merge
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.command import Git, GitFailed
+from connectors.git.repository import Location
 
 MAX_ENTRIES = 2_000
 MAX_FOREBEARS = 5
 
 _LINE = re.compile(r"(\w+) (.+?)@\{(\d+)\} ?(.*)")
+_STORED = re.compile(r"\w+ (\w+) [^>]*> (\d+) [-+]\d+\t?(.*)")
 _MOVED = re.compile(r"checkout: moving from (\S+) to (\S+)")
 # `rebase (start)`, `(finish)` and a fast-forward only move to a commit that exists.
 _MADE = re.compile(
@@ -45,9 +51,21 @@ def steps(git: Git, *refs: str) -> list[Step]:
     return []
 
 
-def own_steps(git: Git, branch: str | None) -> list[Step]:
-    """Those of this worktree, and of the branch."""
-    return steps(git, "HEAD", *([f"refs/heads/{branch}"] if branch else []))
+def own_steps(git: Git, branch: str | None, location: Location | None = None) -> list[Step]:
+    """Those of this worktree, and of the branch. With `location`, reflogs that are plain files need no process."""
+    of_branch = [f"refs/heads/{branch}"] if branch else []
+    if location:
+        with suppress(OSError):
+            logs = [_stored(location.git_dir, "HEAD"), *(_stored(location.common_dir, ref) for ref in of_branch)]
+            return [*islice(merge(*logs, key=lambda step: -step.at), MAX_ENTRIES)]
+    return steps(git, "HEAD", *of_branch)
+
+
+def _stored(git_dir: Path, ref: str) -> list[Step]:
+    newest = (git_dir / "logs" / ref).read_bytes().rsplit(b"\n", MAX_ENTRIES + 1)[: -MAX_ENTRIES - 2 : -1]
+    lines = (_STORED.match(os.fsdecode(line)) for line in newest)
+    # Zeros in place of a commit record that the ref was deleted.
+    return [Step(line[1], ref, int(line[2]), line[3]) for line in lines if line and line[1].strip("0")]
 
 
 def forebears(git: Git, history: list[Step], branch: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from connectors.git import repository
+from connectors.git.chains import Chains
 from connectors.git.command import Git
 
 
@@ -18,6 +19,7 @@ class Refs:
         self.remotes = [name for name in ("upstream", "origin") if name in remotes] or remotes
         self.tips: dict[str, str] = {}
         self.defaults: list[str] = []
+        self.chains = Chains()
         self._unmerged: dict[str, set[str]] = {}
         self._asking = Lock()
         places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in self.remotes)]
@@ -59,12 +61,17 @@ class Refs:
         remote, _, rest = name.partition("/")
         return rest if rest and remote in self.remotes else name
 
-    def head(self, git: Git, git_dir: Path) -> tuple[str | None, str | None]:
-        """The commit, which an unborn branch lacks, and the branch, which a detached HEAD lacks."""
-        # The usual case needs no process.
+    def checked_out(self, git_dir: Path) -> str | None:
+        """The ref of a worktree's branch, in the usual case that needs no process."""
         with suppress(OSError, UnicodeError):
             if (ref := (git_dir / "HEAD").read_text("utf-8").strip().removeprefix("ref: ")) in self.tips:
-                return self.tips[ref], ref.removeprefix("refs/heads/")
+                return ref
+        return None
+
+    def head(self, git: Git, git_dir: Path) -> tuple[str | None, str | None]:
+        """The commit, which an unborn branch lacks, and the branch, which a detached HEAD lacks."""
+        if ref := self.checked_out(git_dir):
+            return self.tips[ref], ref.removeprefix("refs/heads/")
         names = git.lines("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))
         return git.commit("HEAD"), names[0].removeprefix("refs/heads/") if names else None
 

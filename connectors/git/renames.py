@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from connectors.git import scratch
 from connectors.git.command import Git, pathspec
-from connectors.git.contents import MISSING, Contents
+from connectors.git.contents import Contents
 from connectors.git.entries import Entry, Version
+from connectors.git.objects import MISSING
 from schemas.work import FileChange, parents
 
 MAX_COMPARED_BYTES = 32 * 2**20

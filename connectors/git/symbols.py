@@ -1,157 +1,129 @@
 """The functions and other definitions in a source file, by tree-sitter. Files in other languages have none."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from itertools import accumulate
 from threading import Lock
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from connectors.git.captures import Definition, captured
 from connectors.git.grammars import BY_EXTENSION, Grammar
+from connectors.git.recent import Recent
 from connectors.git.scratch import Edit, split_lines
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser, Query, Tree
 
 MAX_PARSED_BYTES = 2**19
+MAX_RANGES = 20
+LEAST_HEAD_BYTES = 2**11
 
-# Worktrees are read side by side, and mostly start from the same text.
+_UNINDENTED = re.compile(rb"\n\r?\n(?=[\w@])")
+
+
+class _Parsed:
+    """A text's tree. Searching it costs half as much as parsing, so each part is searched only when it is asked for."""
+
+    def __init__(self, grammar: Grammar, source: bytes) -> None:
+        self.grammar, self.source, self.tree = grammar, source, _load(grammar)[0].parse(source)
+        root = self.tree.root_node
+        self.statements = [] if root.is_error else root.named_children
+        self._found: dict[int, list[Definition]] = {}
+
+    def under(self, node: "Node") -> list[Definition]:
+        if node.id not in self._found:
+            self._found[node.id] = captured(self.grammar, _load(self.grammar)[1], node, [(0, len(self.source))])
+        return self._found[node.id]
+
+
+# Worktrees are read side by side, and mostly start from the same text. A tree is some 30 times the size of its source.
 _PARSING = Lock()
-
-# Only what looks like a name leaves the machine: a parser can find stranger things in a file that is being typed.
-_NAME = re.compile(r"[\w$#.:~]+[?!=]?|[\w:]*operator[^\w\"']{1,3}")
-_GENERICS = re.compile(r"<.*>(?=::|$)|\s")
-# These hold code without being named, so what is defined in two of them is unrelated.
-_ANONYMOUS = {
-    "arrow_function",
-    "function_expression",
-    "object",
-    "func_literal",
-    "do_block",
-    "object_creation_expression",
-}
+_RECENT = Recent[tuple[Grammar, bytes], _Parsed](MAX_PARSED_BYTES)
 
 
-class Definition(NamedTuple):
-    """`name` includes the classes and functions around it. It spans lines `first` to `last`, and is named on `line`."""
+def definitions(path: str, source: bytes, edits: list[Edit] | None = None) -> list[Definition]:
+    """In the order they start. Functions inside functions count as part of the outer one.
 
-    name: str
-    parameters: bytes
-    first: int
-    line: int
-    last: int
-    is_function: bool
-
-
-def definitions(path: str, source: bytes) -> list[Definition]:
-    """In the order they start. Functions inside functions count as part of the outer one."""
-    grammar = _grammar(path, source)
+    With `edits` that were made to this text, those in top-level statements away from all of them may be left out.
+    """
+    if (grammar := _grammar(path, source)) is None:
+        return []
     with _PARSING:
-        return _parsed(grammar, source)[1] if grammar else []
+        parsed = _parsed(grammar, source)
+        if edits is None or len(edits) >= MAX_RANGES or not parsed.statements:
+            return parsed.under(parsed.tree.root_node)
+        spans = ((node, node.start_point[0] + 1, node.end_point[0] + 1) for node in parsed.statements)
+        near = (node for node, first, last in spans if any(first <= e.end and e.start <= last + 1 for e in edits))
+        return [definition for node in near for definition in parsed.under(node)]
 
 
 def edited_definitions(path: str, old: bytes, new: bytes, edits: list[Edit]) -> list[Definition]:
     """Those of the new text's definitions that are at an edit.
 
-    Only the top-level statements from just before the first edit to just after the last are parsed again. Tree-sitter's
-    incremental parse is hardly faster than a full one in Python.
+    Only the top-level statements from just before the first edit to just after the last are parsed again. Where those
+    are most of the file, as one long class is, an incremental parse is faster; among many short ones it saves nothing.
     """
     grammar = _grammar(path, max(old, new, key=len))
     if grammar is None:
         return []
     lines, last = split_lines(new), edits[-1]
     with _PARSING:
-        starts = _parsed(grammar, old)[0]
+        (parser, query), parsed = _load(grammar), _parsed(grammar, old)
+        starts = [node.start_point[0] + 1 for node in parsed.statements if not (node.is_extra or node.start_point[1])]
         first = max((start for start in starts if start < edits[0].start), default=1)
         stop = next((start + last.new_end - last.end for start in starts if start > last.end), len(lines) + 1)
-        # Empty lines stand in for what comes before, and keep the numbering.
-        part = [b"\n"] * (first - 1) + lines[first - 1 : stop - 1]
-        at = [0, *accumulate(map(len, part))]
+        tree = _incrementally(parsed, new, edits) if stop - first > len(lines) / 2 else None
+        if tree is None:
+            # Empty lines stand in for what comes before, and keep the numbering.
+            lines = [b"\n"] * (first - 1) + lines[first - 1 : stop - 1]
+            tree = parser.parse(b"".join(lines))
+        at = _offsets(lines)
         ranges = [(max(at[edit.new_start - 1] - 1, 0), at[edit.new_end - 1] + 1) for edit in edits]
-        return _find(grammar, _load(grammar)[0].parse(b"".join(part)), ranges if len(ranges) < 20 else [(0, at[-1])])
+        return captured(grammar, query, tree.root_node, ranges if len(ranges) < MAX_RANGES else [(0, at[-1])])
+
+
+def heads(path: str, old: bytes, new: bytes, edits: list[Edit]) -> tuple[bytes, bytes]:
+    """Both texts, without a common end that has no bearing on what is at the edits and so need not be parsed.
+
+    The cut is at what looks like a top-level statement. Anywhere else, as in a string, it leaves a syntax error.
+    """
+    if grammar := _grammar(path, max(old, new, key=len)):
+        # Rounded up, so that edits near each other share one parse.
+        edited = max(sum(map(len, split_lines(old)[: edits[-1].end])), LEAST_HEAD_BYTES)
+        if cut := _UNINDENTED.search(old, 1 << (edited - 1).bit_length(), len(old) * 2 // 3):
+            with _PARSING:
+                if not _parsed(grammar, old[: cut.end()]).tree.root_node.has_error:
+                    return old[: cut.end()], new[: cut.end() - len(old)]
+    return old, new
+
+
+def _incrementally(parsed: _Parsed, new: bytes, edits: list[Edit]) -> "Tree | None":
+    """None where either text has a syntax error, from which the parser would not recover as it does afresh."""
+    # An edit ends at the start of a line, which a last line without a line break does not have.
+    if parsed.tree.root_node.has_error or len(edits) >= MAX_RANGES or not parsed.source[-1:] == new[-1:] == b"\n":
+        return None
+    tree, before, after = parsed.tree.copy(), _offsets(split_lines(parsed.source)), _offsets(split_lines(new))
+    # From the end, so that the earlier places still hold.
+    for start, end, new_start, new_end in reversed(edits):
+        at, size = before[start - 1], after[new_end - 1] - after[new_start - 1]
+        tree.edit(at, before[end - 1], at + size, (start - 1, 0), (end - 1, 0), (start - 1 + new_end - new_start, 0))
+    tree = _load(parsed.grammar)[0].parse(new, tree)
+    return None if tree.root_node.has_error else tree
+
+
+def _offsets(lines: list[bytes]) -> list[int]:
+    return [0, *accumulate(map(len, lines))]
 
 
 def _grammar(path: str, source: bytes) -> Grammar | None:
     return BY_EXTENSION.get(path.rpartition(".")[2].lower()) if 0 < len(source) <= MAX_PARSED_BYTES else None
 
 
-@lru_cache(maxsize=16)
-def _parsed(grammar: Grammar, source: bytes) -> tuple[list[int], list[Definition]]:
-    """The lines that begin a top-level statement, and the definitions."""
-    tree = _load(grammar)[0].parse(source)
-    nodes = [] if tree.root_node.is_error else tree.root_node.named_children
-    starts = [node.start_point[0] + 1 for node in nodes if not (node.is_extra or node.start_point[1])]
-    return starts, _find(grammar, tree, [(0, len(source))])
-
-
-def _find(grammar: Grammar, tree: "Tree", ranges: list[tuple[int, int]]) -> list[Definition]:
-    from tree_sitter import QueryCursor
-
-    unique = {}
-    for start, end in ranges:
-        cursor = QueryCursor(_load(grammar)[1])
-        cursor.set_byte_range(start, end)
-        for _, captures in cursor.matches(tree.root_node):
-            kind = next(kind for kind in ("function", "type", "scope") if kind in captures)
-            unique[captures[kind][0].id] = captures[kind][0], kind, captures
-    matches = unique.values()
-    found: list[Definition] = []
-    around: list[tuple[Node, Definition]] = []
-    for node, kind, captures in sorted(matches, key=lambda match: (match[0].start_byte, -match[0].end_byte)):
-        around = [(outer, definition) for outer, definition in around if outer.end_byte > node.start_byte]
-        outer_node, outer = around[-1] if around else (None, None)
-        name, parameters = _signature(captures, overloads=grammar.module != "c")
-        if not _NAME.fullmatch(name) or (outer and outer.is_function) or _in_anonymous(node, outer_node):
-            continue
-        if outer:
-            name, parameters = f"{outer.name}.{name}", outer.parameters + parameters
-        whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
-        named = (captures.get("name") or captures["declarator"])[0]
-        first, line, last = (point[0] + 1 for point in (whole.start_point, named.start_point, node.end_point))
-        definition = Definition(name, parameters, first, line, last, kind == "function")
-        around.append((node, definition))
-        # A Go file may have any number of functions called `init`.
-        if kind != "scope" and (grammar.module, name) != ("go", "init"):
-            found.append(definition)
-    return found
-
-
-def _signature(captures: "dict[str, list[Node]]", overloads: bool) -> tuple[str, bytes]:
-    names = [*captures.get("owner", ()), *captures.get("name", ())]
-    parameters = next(iter(captures.get("parameters", ())), None)
-    declarator = next(iter(captures.get("declarator", ())), None)
-    while declarator and not names:
-        inner = declarator.child_by_field_name("declarator") or next(reversed(declarator.named_children), None)
-        if declarator.type == "function_declarator" and inner:
-            names, parameters = [inner], declarator.child_by_field_name("parameters") if overloads else None
-        declarator = inner
-    name = ".".join(_GENERICS.sub("", (node.text or b"").decode(errors="replace")) for node in names)
-    if parameters and parameters.type in ("formal_parameters", "parameter_list"):
-        return name, b"(%s)" % b",".join(map(_parameter_type, parameters.named_children))
-    return name, (parameters and parameters.text) or b""
-
-
-def _parameter_type(parameter: "Node") -> bytes:
-    """Two overloads differ in their parameters' types, never in their names."""
-    declarator = parameter.child_by_field_name("declarator")
-    marks = re.sub(rb"[\w\s]", b"", declarator.text or b"") if declarator else b""
-    return b"".join(((parameter.child_by_field_name("type") or parameter).text or b"").split()) + marks
-
-
-def _in_anonymous(node: "Node", outer: "Node | None") -> bool:
-    """Whether something without a name, such as a callback, lies between a definition and the one around it."""
-    parent = node.parent
-    while parent and parent != outer:
-        if parent.type in _ANONYMOUS and parent.parent != outer and not _is_wrapper(parent):
-            return True
-        parent = parent.parent
-    return False
-
-
-def _is_wrapper(node: "Node") -> bool:
-    """`module.exports = {...}`, `export default {...}` and `(function () {...})()` hold a file's own functions."""
-    holders = ("assignment_expression", "export_statement") if node.type == "object" else ("parenthesized_expression",)
-    return bool(node.parent and node.parent.type in holders)
+def _parsed(grammar: Grammar, source: bytes) -> _Parsed:
+    if (parsed := _RECENT.get((grammar, source))) is None:
+        _RECENT.add((grammar, source), parsed := _Parsed(grammar, source), len(source))
+    return parsed
 
 
 @cache

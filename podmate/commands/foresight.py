@@ -26,12 +26,11 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
 
     Uncommitted work counts. Exits with 1 if git would conflict.
     """
-    # The process is brief. Collecting, while it imports and again as it exits, would cost a tenth of its time.
-    gc.disable()
     from podmate import checking
     from streams.rules.cards import card_for
 
     workspaces, collisions, problems = checking.check(paths)
+    # Spares a collection as the process exits.
     gc.freeze()
     for problem in problems:
         warn(problem)
