@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from itertools import combinations
 from pathlib import Path
@@ -11,14 +10,14 @@ from typing import NamedTuple
 from connectors.git.command import Git
 from connectors.git.describe import Describer, Job
 from connectors.git.keys import Keyed, as_text
-from connectors.git.mainline import long_lived
 from connectors.git.objects import Objects
 from connectors.git.overlap import Moves, Reach
 from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.reader import Reader
-from connectors.git.refs import Common
-from connectors.git.repository import Location, common_dir_around, locate, locate_beside, worktrees
+from connectors.git.repository import locate
+from connectors.git.siblings import Siblings
 from connectors.hooks.places import home
+from podmate.threads import side_by_side
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
 from schemas.fields import MAX_FILES
@@ -38,36 +37,27 @@ class Checked(NamedTuple):
 def check(paths: Sequence[Path]) -> Checked:
     """With no paths, the worktrees of the repository around the current folder."""
     if paths:
-        return _compare(list(dict.fromkeys(locate(path).root for path in paths)), one_repository=False)
-    here, roots = _worktrees_around(Path.cwd())
-    return _compare(roots, here)
+        return _compare(Siblings(list(dict.fromkeys(locate(path).root for path in paths))), one_repository=False)
+    return check_siblings(Siblings.around(Path.cwd()))
+
+
+def check_siblings(siblings: Siblings) -> Checked:
+    return _compare(siblings)
 
 
 def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], bool]) -> Checked:
     """Worktrees of one repository, with their work in the paths that `concerns` picks, whether or not it collides."""
-    return _compare([root, *others], locate(root), concerns=concerns)
+    return _compare(Siblings.read([root, *others], locate(root)), concerns=concerns)
 
 
-def _compare(
-    roots: list[Path],
-    here: Location | None = None,
-    one_repository: bool = True,
-    concerns: Callable[[str], bool] | None = None,
-) -> Checked:
-    keyed, problems = Keyed(os.urandom(32)), []
-    repo = common = objects = None
-    if one_repository:
-        repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
-        # A worktree that is broken is named below, and does not stop the others.
-        with suppress(PodmateError):
-            common = first if (first := Common.read(roots[0])).suits_every_worktree else None
-    if here and common:
-        objects = Objects(Git(here.root))
-        _read_chains(here, roots, common)
+def _compare(siblings: Siblings, one_repository: bool = True, concerns: Callable[[str], bool] | None = None) -> Checked:
+    (roots, here, common), keyed, problems = siblings, Keyed(os.urandom(32)), []
+    repo = Repo(as_text(roots[0].name), (keyed("this repository"),)) if one_repository else None
+    objects = Objects(Git(here.root)) if here and common else None
 
     def outlined(root: Path) -> Reader | None:
         try:
-            location = locate_beside(here, root) if here else locate(root)
+            location = siblings.locate(root)
             # Nothing is sent from here, so the private list hides nothing.
             targets = Personal(targets=PersonalFiles(Path(home()), location.common_dir).targets())
             reader = Reader(location, keyed, repo, common, targets, objects=objects)
@@ -86,8 +76,8 @@ def _compare(
         return Workspace(as_text(str(reader.location.root)), names[reader.location.root], work)
 
     names = _names(roots)
-    with objects or nullcontext(), ThreadPoolExecutor() as pool:
-        readers = [reader for reader in pool.map(outlined, roots) if reader]
+    with objects or nullcontext():
+        readers = [reader for reader in side_by_side(outlined, roots) if reader]
         wanted = _wanted(readers, concerns)
         skewed = len({reader.base for reader in readers}) > 1 or any(reader.upstream.entries for reader in readers)
         commits = [commit for reader in readers for commit in reader.commits.ids]
@@ -98,7 +88,7 @@ def _compare(
         with suppress(PodmateError):
             if objects:
                 Describer.describe_together({reader.describer: wanted[reader][:MAX_FILES] for reader in readers})
-        workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
+        workspaces = [workspace for workspace in side_by_side(described, readers) if workspace]
     borrowed = Reviews(workspaces, by_author=False)
     collisions = [
         collision for first, second in combinations(workspaces, 2) for collision in between(first, second, borrowed)
@@ -106,30 +96,6 @@ def _compare(
     collisions += [collision for workspace in workspaces for collision in with_main(workspace, borrowed)]
     collisions.sort(key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
     return Checked(workspaces, collisions, problems)
-
-
-def _read_chains(here: Location, roots: list[Path], common: Common) -> None:
-    """Most worktrees are a few commits on from the default branch. Any that is not asks for itself later."""
-    (settings, refs), heads = common, set[str]()
-    for root in roots:
-        with suppress(PodmateError):
-            if ref := refs.checked_out(locate_beside(here, root).git_dir):
-                heads.add(refs.tips[ref])
-    for name in long_lived(refs, here.common_dir, settings, ())[:1]:
-        tip = refs.tips[refs.copies(name)[0]]
-        if len(heads - {tip}) > 1:
-            refs.chains.read(Git(here.root), heads, tip)
-
-
-def _worktrees_around(folder: Path) -> tuple[Location | None, list[Path]]:
-    try:
-        here = locate(folder)
-    except PodmateError:
-        # A bare repository is no checkout itself, but may have some.
-        if (bare := common_dir_around(folder)) and (roots := worktrees(bare)):
-            return None, roots
-        raise
-    return here, list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
 
 
 def _wanted(readers: list[Reader], concerns: Callable[[str], bool] | None) -> dict[Reader, list[Job]]:

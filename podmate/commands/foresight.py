@@ -26,10 +26,15 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
 
     Uncommitted work counts. Exits with 1 if git would conflict.
     """
+    from connectors.git.siblings import Siblings
+    from podmate.threads import started
+
+    # Git's first answers take as long as the remaining imports.
+    around = None if paths else started(lambda: Siblings.around(Path.cwd()))
     from podmate import checking
     from streams.rules.cards import card_for
 
-    workspaces, collisions, problems = checking.check(paths)
+    workspaces, collisions, problems = checking.check_siblings(around()) if around else checking.check(paths)
     # Spares a collection as the process exits.
     gc.freeze()
     for problem in problems:

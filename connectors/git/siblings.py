@@ -1,0 +1,59 @@
+"""The worktrees of one repository, and what can be read once for all of them."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from connectors.git.command import Git
+from connectors.git.mainline import long_lived
+from connectors.git.refs import Common
+from connectors.git.repository import Location, common_dir_around, locate, locate_beside, worktrees
+from schemas.errors import PodmateError
+
+
+class Siblings(NamedTuple):
+    """`here` is one of them, if that is known. Without `common`, each reads its own settings and branches."""
+
+    roots: list[Path]
+    here: Location | None = None
+    common: Common | None = None
+
+    @classmethod
+    def around(cls, folder: Path) -> "Siblings":
+        try:
+            here = locate(folder)
+        except PodmateError:
+            # A bare repository is no checkout itself, but may have some.
+            if (bare := common_dir_around(folder)) and (roots := worktrees(bare)):
+                return cls.read(roots, None)
+            raise
+        return cls.read(list(dict.fromkeys([*worktrees(here.common_dir), here.root])), here)
+
+    @classmethod
+    def read(cls, roots: list[Path], here: Location | None) -> "Siblings":
+        try:
+            common = Common.read(roots[0])
+        except PodmateError:
+            # A broken worktree fails again when it is read, and does not stop the others.
+            return cls(roots, here)
+        if not common.suits_every_worktree:
+            return cls(roots, here)
+        if here:
+            _read_chains(here, roots, common)
+        return cls(roots, here, common)
+
+    def locate(self, root: Path) -> Location:
+        return locate_beside(self.here, root) if self.here else locate(root)
+
+
+def _read_chains(here: Location, roots: list[Path], common: Common) -> None:
+    """Most worktrees are a few commits on from the default branch. Any that is not asks for itself later."""
+    (settings, refs), heads = common, set[str]()
+    for root in roots:
+        with suppress(PodmateError):
+            if ref := refs.checked_out(locate_beside(here, root).git_dir):
+                heads.add(refs.tips[ref])
+    for name in long_lived(refs, here.common_dir, settings, ())[:1]:
+        tip = refs.tips[refs.copies(name)[0]]
+        if len(heads - {tip}) > 1:
+            refs.chains.read(Git(here.root), heads, tip)
