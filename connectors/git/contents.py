@@ -98,9 +98,7 @@ class Contents:
         if attributes.get("filter") == "lfs" and data and not data.startswith(_LFS) and whole:
             return [self._hashed(_LFS + f"oid sha256:{digest('sha256', b'', whole)}\nsize {size}\n".encode())]
         if size > MAX_TEXT_BYTES:
-            return [
-                (digest(self.object_format, b"blob %d\0" % size, whole), Content(None, sniffed(data).binary, True))
-            ]
+            return [(digest(self.object_format, b"blob %d\0" % size, whole), Content(None, sniffed(data).binary, True))]
         readings = [self._hashed(data)]
         text = attributes.get("text", "auto" if self.autocrlf or "eol" in attributes else "unset")
         if b"\r\n" in data and (text == "set" or (text == "auto" and not readings[0][1].binary)):

@@ -20,6 +20,7 @@ from connectors.git.personal import Personal
 from connectors.git.reader import Reader
 from connectors.git.repository import Location, locate
 from connectors.git.surroundings import Surroundings
+from connectors.git.writes import Writes
 from schemas.work import Parked, Repo, Work
 
 GIT_PAUSE = 0.15
@@ -48,7 +49,7 @@ class Follower:
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = self._burst_at = 0.0
-        self._seen_unlocked = False
+        self._seen_unlocked, self._writes = False, Writes()
 
     def saved(self, path: str) -> None:
         if path.rpartition("/")[2] in _RULES:
@@ -103,6 +104,10 @@ class Follower:
             self._wait(VANISHED_PAUSE)
             return None
         work = replace(self._reader.work(), parked=self._parked)
+        if not self._writes.are_whole(self._reader, paths or (), self._stirred_at):
+            self._paths = paths
+            self._wait(0)
+            return None
         if _stamp(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None

@@ -76,7 +76,9 @@ class Listing:
             path: entry for path, entry in self.entries.items() if listed and listed.isdisjoint((path, *parents(path)))
         }
         found = self._tracked(limit)
-        untracked = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", *limit)
+        # The first save of a tracked file has nothing untracked to find.
+        are_tracked = listed and listed <= {path for path, (_, new) in found.items() if new and new.mode != SUBMODULE}
+        untracked = [] if are_tracked else self.git.fields("ls-files", "-z", "--others", "--exclude-standard", *limit)
         # A name that ends in a slash is another repository, or a worktree of this one.
         untracked = [path for path in untracked if not (path[-1] == "/" or SCRATCH.search(path) or self.ignores(path))]
         room = max(MAX_UNTRACKED - len(self.entries), 100)

@@ -16,6 +16,7 @@ from connectors.git.arrivals import Arrivals
 from connectors.git.config import RepoConfig
 from connectors.git.follower import Follower
 from connectors.git.keys import Keyed
+from connectors.git.pace import Pace
 from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.repository import worktrees
 from schemas.errors import PodmateError
@@ -23,6 +24,7 @@ from schemas.work import Changes, Work
 
 log = logging.getLogger(__name__)
 
+TICK_SECONDS = 0.1
 POLL_SECONDS = 30
 BLIND_POLL_SECONDS = 3
 POLL_SHARE = 400
@@ -66,7 +68,7 @@ class Sidecar:
             self._read_due()
             if all(follower.due_at is None for follower in self.followers.values()):
                 return
-            time.sleep(0.1)
+            time.sleep(TICK_SECONDS)
 
     def run(self, stop: Event) -> None:
         self.read_once()
@@ -90,26 +92,30 @@ class Sidecar:
     def _events(self, stop: Event) -> Iterator[set[str]]:
         folders = {self.common_dir, *self.followers}
         outermost = [folder for folder in folders if folders.isdisjoint(folder.parents)]
+        pace, tick_at = Pace(stop), 0.0
         try:
             for changes in watchfiles.watch(
                 *outermost,
                 watch_filter=None,
-                step=25,
+                step=0,
                 debounce=100,
-                rust_timeout=100,
+                rust_timeout=1,
                 yield_on_timeout=True,
-                stop_event=stop,
+                stop_event=pace,
                 ignore_permission_denied=True,
             ):
                 self._blind = False
-                yield {path for _, path in changes}
+                pace.batch_ended()
+                if changes or time.monotonic() >= tick_at:
+                    yield {path for _, path in changes}
+                    tick_at = time.monotonic() + TICK_SECONDS
         except (OSError, RuntimeError) as error:
             # A folder went away, the system ran out of watches, or a name could not be decoded.
             retry_at, first = time.monotonic() + (60 if self._blind else 1), not self._blind
             self._blind, self._poll_at = True, 0
             if not first:
                 self.on_notice(f"File events are unavailable ({error}), so changes are found by polling.")
-            while time.monotonic() < retry_at and not stop.wait(0.1):
+            while time.monotonic() < retry_at and not stop.wait(TICK_SECONDS):
                 yield set()
 
     def _route(self, path: Path) -> bool:
