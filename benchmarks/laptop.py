@@ -1,18 +1,24 @@
 """What Podmate costs on a member's own machine."""
 
+import random
 import subprocess
 import sys
 import time
 from itertools import combinations
 from pathlib import Path
+from queue import SimpleQueue
 from shutil import which
 from statistics import median
+from threading import Event, Thread
+from types import SimpleNamespace
 
 import psutil
 
 from benchmarks.findings import compare
 from benchmarks.material import longest_modules, mark_line, medium, module, show
 from connectors.git.follower import Follower
+from connectors.git.sidecar import Sidecar
+from connectors.outbox import Outbox
 from tests.support.repos import KEYED, Origin
 from tests.support.servers import Server, Team
 
@@ -55,7 +61,35 @@ def check(folder, repo):
     compare("With all of them committed", trees, podmate, clash)
 
 
+def saves(folder, repo):
+    """The laptop's part of a nudge: from writing a file until the outbox hands its report to the client."""
+    checkout, stop, posted = medium(folder, repo).clone("saves"), Event(), SimpleQueue()
+    outbox, client = Outbox(folder, "machine"), SimpleNamespace(report=lambda _: posted.put(time.perf_counter()))
+    watcher = Sidecar(checkout.root / ".git", KEYED, outbox.offer, print)
+    watcher.read_once()
+    threads = [Thread(target=watcher.run, args=[stop]), Thread(target=outbox.run, args=[client, stop, print])]
+    for thread in threads:
+        thread.start()
+    try:
+        posted.get(timeout=10), time.sleep(1)
+        paths, chance = longest_modules(checkout, 30), random.Random(0)
+        for label in ("A file's first save", "A later save"):
+            taken = []
+            for path in paths:
+                # At any moment between two of the watcher's looks, and anywhere in the file.
+                time.sleep(chance.uniform(0.2, 0.3))
+                started = time.perf_counter()
+                mark_line(checkout, path, chance.randrange(10_000), len(label))
+                taken.append(posted.get(timeout=10) - started)
+            show(f"{label}, to its report being posted", taken)
+    finally:
+        stop.set(), outbox.resend()
+        for thread in threads:
+            thread.join()
+
+
 def sidecar(folder, repo):
+    saves(folder, repo)
     for files in (500, 50_000):
         (folder / str(files)).mkdir()
         small = {f"d{n // 1000}/e{n // 20}/m{n}.py": f"value = {n}\n" for n in range(files - 10)}

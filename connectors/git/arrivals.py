@@ -16,7 +16,7 @@ from connectors.git.command import GitFailed
 from connectors.git.describe import Describer, Job
 from connectors.git.keys import as_text
 from connectors.git.reader import Reader, fitting
-from connectors.git.renames import Renames, moved_directories
+from connectors.git.renames import Renames, as_reported, moved_directories
 from connectors.home import write_private
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
@@ -102,5 +102,5 @@ def _on_main(reader: Reader, ended: dict[str, _Worked]) -> Changes:
             jobs += map(Job, paired)
             moves += moved_directories(git, base, paired)
         files = {file.path: file for file in describer.describe(jobs[:MAX_FILES])}
-        return Changes(tuple(files.values()), tuple((as_text(old), as_text(new)) for old, new in moves[:MAX_FILES]))
+        return Changes(tuple(files.values()), as_reported(moves[:MAX_FILES]))
     return Changes()

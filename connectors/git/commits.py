@@ -6,7 +6,7 @@ from connectors.git.contents import Contents
 from connectors.git.describe import Describer, Job
 from connectors.git.keys import Keyed, as_text
 from connectors.git.overlap import Reach
-from connectors.git.renames import Renames, moved_directories
+from connectors.git.renames import Renames, as_reported, moved_directories
 from schemas.work import Changes
 
 Range = tuple[str, str]
@@ -34,5 +34,5 @@ def read_pair(
         describer = Describer(contents, keyed, config)
         describer.symbols, describer.anchors = False, left[0] != right[0]
         files = renamed.with_doubts(describer.describe(jobs))
-        changes.append(Changes(tuple(files), tuple((as_text(old), as_text(new)) for old, new in moves)))
+        changes.append(Changes(tuple(files), as_reported(moves)))
     return changes, touched

@@ -23,15 +23,13 @@ from connectors.git.operations import operation_in
 from connectors.git.overlap import Moves
 from connectors.git.personal import Personal
 from connectors.git.refs import Common
-from connectors.git.renames import Renames, moved_directories
+from connectors.git.renames import Renames, as_reported, moved_directories
 from connectors.git.repository import Location
 from connectors.git.spelling import Spelling
 from connectors.git.upstream import Upstream
 from schemas.codec import encode
 from schemas.fields import MAX_BODY_BYTES, MAX_FILES
 from schemas.work import Changes, Checkout, FileChange, Repo, Work
-
-_TRUE = ("true", "yes", "on", "1", "input")
 
 
 class Reader:
@@ -53,7 +51,7 @@ class Reader:
         self.config = read_config(location.root)._replace(private=personal.ignore)
         settings, refs = self.common = common or Common.read(location.root)
         self.git = git = Git(location.root, repository.filter_drivers(settings))
-        if settings.get("index.sparse", "").lower() in _TRUE:
+        if _is_on(settings, "index.sparse"):
             # Git expands a sparse index in memory to read it, and writes its trees as it does.
             git.divert_writes()
         operation = None if fixed else operation_in(location.git_dir)
@@ -77,9 +75,8 @@ class Reader:
             root = repository.root_commit(git, location, start) if start else None
             repo = repository.identify(location, settings, root, keyed)
 
-        autocrlf = settings.get("core.autocrlf", "").lower() in _TRUE
-        self.contents = Contents(git, location.object_format, autocrlf, objects)
-        executable_counts = settings.get("core.filemode", "true").lower() in _TRUE
+        self.contents = Contents(git, location.object_format, _is_on(settings, "core.autocrlf"), objects)
+        executable_counts = _is_on(settings, "core.filemode", "true")
         with self.contents:
             index = location.git_dir / "index"
             self.listing = Listing(
@@ -88,8 +85,7 @@ class Reader:
         self.commits = OwnCommits(self.contents, head, known, self.config.ignores, refs.chains)
         self.upstream = Upstream(self.contents, keyed, self.config, self.base, tip or self.base)
         self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)
-        flags = (settings.get(name, "").lower() in _TRUE for name in ("core.ignorecase", "core.precomposeunicode"))
-        self._spelling = Spelling(git, *flags)
+        self._spelling = Spelling(git, _is_on(settings, "core.ignorecase"), _is_on(settings, "core.precomposeunicode"))
         self.listing.ignores_case = self._spelling.ignores_case
         self._moves: tuple[object, Moves] = None, []
         self.checkout = Checkout(
@@ -143,11 +139,15 @@ class Reader:
         if omitted := self.listing.omitted + len(chosen[MAX_FILES:]) + len(files) - len(kept):
             limits = f"{MAX_FILES:,} files, {MAX_UNTRACKED:,} of them untracked, or {MAX_BODY_BYTES // 2**20} MB"
             notes.append(f"Cut: {omitted:,} changed file(s) are past the limit of {limits}. Ignore what is not work.")
-        moved = tuple((as_text(old), as_text(new)) for old, new in moves[:MAX_FILES])
+        moved = as_reported(moves[:MAX_FILES])
         paths = [job.entry.path for job in jobs]
         touched_at = ages.touched_at(self.location.root, paths, self.commits.committed_at) if paths else None
         checkout = replace(self.checkout, notes=tuple(map(as_text, notes)), touched_at=touched_at)
         return Work(checkout, Changes(kept, moved), Changes(main_kept, main.moved_dirs))
+
+
+def _is_on(settings: dict[str, str], name: str, default: str = "") -> bool:
+    return settings.get(name, default).lower() in ("true", "yes", "on", "1", "input")
 
 
 def fitting(files: Sequence[FileChange], room: int) -> tuple[FileChange, ...]:

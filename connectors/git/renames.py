@@ -11,6 +11,7 @@ from connectors.git import scratch
 from connectors.git.command import Git, pathspec
 from connectors.git.contents import Contents
 from connectors.git.entries import Entry, Version
+from connectors.git.keys import as_text
 from connectors.git.objects import MISSING
 from schemas.work import FileChange, parents
 
@@ -72,6 +73,10 @@ def _named(versions: set[Version], side: str) -> dict[str, Version]:
         f"{side}{number:07}/{blake2b(os.fsencode(version.path.rpartition('/')[2]), digest_size=8).hexdigest()}": version
         for number, version in enumerate(sorted(versions))
     }
+
+
+def as_reported(moves: list[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    return tuple((as_text(old), as_text(new)) for old, new in moves)
 
 
 def moved_directories(git: Git, base: str, entries: list[Entry]) -> list[tuple[str, str]]:

@@ -7,10 +7,10 @@ from connectors.git.config import RepoConfig
 from connectors.git.contents import Contents
 from connectors.git.describe import Describer, Job
 from connectors.git.entries import Entry
-from connectors.git.keys import Keyed, as_text
+from connectors.git.keys import Keyed
 from connectors.git.landed import Landed
 from connectors.git.overlap import Reach
-from connectors.git.renames import Renames, moved_directories
+from connectors.git.renames import Renames, as_reported, moved_directories
 from schemas.fields import MAX_FILES
 from schemas.work import Changes
 
@@ -63,7 +63,7 @@ class Upstream:
             self._met = shape, *self._meeting(Reach(mine, my_moves))
         _, met, moved = self._met
         files = self._renames.with_doubts(self._describer.describe([Job(entry) for entry in met[:MAX_FILES]]))
-        return Changes(tuple(files), tuple((as_text(old), as_text(new)) for old, new in moved[:MAX_FILES]))
+        return Changes(tuple(files), as_reported(moved[:MAX_FILES]))
 
     def _meeting(self, reach: Reach) -> tuple[list[Entry], list[tuple[str, str]]]:
         listed = [entry for entry in (self.entries | self._bases).values() if not entry.unchanged]
