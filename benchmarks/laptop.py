@@ -1,19 +1,29 @@
 """What Podmate costs on a member's own machine."""
 
+import random
 import subprocess
 import sys
 import time
 from itertools import combinations
 from pathlib import Path
+from queue import SimpleQueue
+from shutil import which
+from statistics import median
+from threading import Event, Thread
+from types import SimpleNamespace
 
 import psutil
 
+from benchmarks.findings import compare
 from benchmarks.material import longest_modules, mark_line, medium, module, show
 from connectors.git.follower import Follower
+from connectors.git.sidecar import Sidecar
+from connectors.outbox import Outbox
 from tests.support.repos import KEYED, Origin
 from tests.support.servers import Server, Team
 
 IDLE_SECONDS = 240
+RUNS = 21
 
 
 def timed(*commands, cwd):
@@ -33,15 +43,53 @@ def check(folder, repo):
             if step == 1:
                 tree.commit()
     merges = [["git", "merge-tree", "--write-tree", *pair] for pair in combinations([t.snapshot() for t in trees], 2)]
-    ours = [Path(sys.executable).with_name("podmate"), "check"]
-    runs = [
-        (timed(ours, cwd=first.root), timed([sys.executable, "-c", ""], *merges, cwd=first.root)) for _ in range(16)
-    ]
-    show("podmate check, five worktrees", [run[0] for run in runs[1:]])
-    show("  git merge-tree on the ten pairs, and Python's start", [run[1] for run in runs[1:]])
+    podmate, clash = Path(sys.executable).with_name("podmate"), which("clash")
+    turns = [[[podmate, "check"]], [[sys.executable, "-c", ""], *merges], *([[[clash, "status"]]] if clash else [])]
+    runs = [[timed(*commands, cwd=first.root) for commands in turns] for _ in range(1 + RUNS)][1:]
+    ours, baseline, *others = zip(*runs, strict=True)
+    show("podmate check, five worktrees", ours)
+    show("  git merge-tree on the ten pairs, and Python's start", baseline)
+    ratios = sorted(run[0] / run[1] for run in runs)
+    print(f"  Ratio of each pair of runs: median {median(ratios):.2f}, {ratios[0]:.2f} to {ratios[-1]:.2f}")
+    if clash:
+        show("  clash status, which compares commits only", others[0])
+    else:
+        print("  clash is not on PATH, so it is left out.")
+    compare("With half of the edits uncommitted", trees, podmate, clash)
+    for tree in trees:
+        tree.commit()
+    compare("With all of them committed", trees, podmate, clash)
+
+
+def saves(folder, repo):
+    """The laptop's part of a nudge: from writing a file until the outbox hands its report to the client."""
+    checkout, stop, posted = medium(folder, repo).clone("saves"), Event(), SimpleQueue()
+    outbox, client = Outbox(folder, "machine"), SimpleNamespace(report=lambda _: posted.put(time.perf_counter()))
+    watcher = Sidecar(checkout.root / ".git", KEYED, outbox.offer, print)
+    watcher.read_once()
+    threads = [Thread(target=watcher.run, args=[stop]), Thread(target=outbox.run, args=[client, stop, print])]
+    for thread in threads:
+        thread.start()
+    try:
+        posted.get(timeout=10), time.sleep(1)
+        paths, chance = longest_modules(checkout, 30), random.Random(0)
+        for label in ("A file's first save", "A later save"):
+            taken = []
+            for path in paths:
+                # At any moment between two of the watcher's looks, and anywhere in the file.
+                time.sleep(chance.uniform(0.2, 0.3))
+                started = time.perf_counter()
+                mark_line(checkout, path, chance.randrange(10_000), len(label))
+                taken.append(posted.get(timeout=10) - started)
+            show(f"{label}, to its report being posted", taken)
+    finally:
+        stop.set(), outbox.resend()
+        for thread in threads:
+            thread.join()
 
 
 def sidecar(folder, repo):
+    saves(folder, repo)
     for files in (500, 50_000):
         (folder / str(files)).mkdir()
         small = {f"d{n // 1000}/e{n // 20}/m{n}.py": f"value = {n}\n" for n in range(files - 10)}

@@ -2,22 +2,25 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from connectors.git.describe import Job
+from connectors.git.command import Git
+from connectors.git.describe import Describer, Job
 from connectors.git.keys import Keyed, as_text
-from connectors.git.overlap import Reach
+from connectors.git.objects import Objects
+from connectors.git.overlap import Moves, Reach
 from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.reader import Reader
-from connectors.git.refs import Common
-from connectors.git.repository import Location, common_dir_around, locate, locate_beside, worktrees
+from connectors.git.repository import locate
+from connectors.git.siblings import Siblings
 from connectors.hooks.places import home
+from podmate.threads import side_by_side
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
+from schemas.fields import MAX_FILES
 from schemas.work import Repo
 from streams.rules.collisions import Workspace, between, with_main
 from streams.rules.reviews import Reviews
@@ -34,36 +37,30 @@ class Checked(NamedTuple):
 def check(paths: Sequence[Path]) -> Checked:
     """With no paths, the worktrees of the repository around the current folder."""
     if paths:
-        return _compare(list(dict.fromkeys(locate(path).root for path in paths)), one_repository=False)
-    here, roots = _worktrees_around(Path.cwd())
-    return _compare(roots, here)
+        return _compare(Siblings(list(dict.fromkeys(locate(path).root for path in paths))), one_repository=False)
+    return check_siblings(Siblings.around(Path.cwd()))
+
+
+def check_siblings(siblings: Siblings) -> Checked:
+    return _compare(siblings)
 
 
 def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], bool]) -> Checked:
     """Worktrees of one repository, with their work in the paths that `concerns` picks, whether or not it collides."""
-    return _compare([root, *others], locate(root), concerns=concerns)
+    return _compare(Siblings.read([root, *others], locate(root)), concerns=concerns)
 
 
-def _compare(
-    roots: list[Path],
-    here: Location | None = None,
-    one_repository: bool = True,
-    concerns: Callable[[str], bool] | None = None,
-) -> Checked:
-    keyed, problems = Keyed(os.urandom(32)), []
-    repo = common = None
-    if one_repository:
-        repo = Repo(as_text(roots[0].name), (keyed("this repository"),))
-        # A worktree that is broken is named below, and does not stop the others.
-        with suppress(PodmateError):
-            common = first if (first := Common.read(roots[0])).suits_every_worktree else None
+def _compare(siblings: Siblings, one_repository: bool = True, concerns: Callable[[str], bool] | None = None) -> Checked:
+    (roots, here, common), keyed, problems = siblings, Keyed(os.urandom(32)), []
+    repo = Repo(as_text(roots[0].name), (keyed("this repository"),)) if one_repository else None
+    objects = Objects(Git(here.root)) if here and common else None
 
     def outlined(root: Path) -> Reader | None:
         try:
-            location = locate_beside(here, root) if here else locate(root)
+            location = siblings.locate(root)
             # Nothing is sent from here, so the private list hides nothing.
             targets = Personal(targets=PersonalFiles(Path(home()), location.common_dir).targets())
-            reader = Reader(location, keyed, repo, common, targets)
+            reader = Reader(location, keyed, repo, common, targets, objects=objects)
             reader.outline()
         except PodmateError as error:
             problems.append(str(error))
@@ -71,33 +68,27 @@ def _compare(
         return reader
 
     def described(reader: Reader) -> Workspace | None:
-        """Parsing dominates, so only files that could meet another checkout's or the main branch's are read."""
-        others = [reach for other, reach in reaches.items() if other is not reader]
-        others.append(Reach(reader.upstream.entries.values(), []))
-        moves = reader.outline()[1]
-
-        def wanted(job: Job) -> bool:
-            if concerns:
-                return any(concerns(path) for entry in job.entries for path in entry.paths)
-            maybe_moved_by_main = bool(reader.upstream.entries) and job.entry.changes_place
-            return maybe_moved_by_main or any(reach.meets(entry, moves) for reach in others for entry in job.entries)
-
         try:
-            return Workspace(as_text(str(reader.location.root)), names[reader.location.root], reader.work(wanted))
+            work = reader.work(set(wanted[reader]).__contains__)
         except PodmateError as error:
             problems.append(str(error))
             return None
+        return Workspace(as_text(str(reader.location.root)), names[reader.location.root], work)
 
     names = _names(roots)
-    with ThreadPoolExecutor() as pool:
-        readers = [reader for reader in pool.map(outlined, roots) if reader]
-        reaches = {reader: _reach(reader) for reader in readers}
+    with objects or nullcontext():
+        readers = [reader for reader in side_by_side(outlined, roots) if reader]
+        wanted = _wanted(readers, concerns)
         skewed = len({reader.base for reader in readers}) > 1 or any(reader.upstream.entries for reader in readers)
         commits = [commit for reader in readers for commit in reader.commits.ids]
         for reader in readers:
             reader.describer.anchors = skewed
             reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
-        workspaces = [workspace for workspace in pool.map(described, readers) if workspace]
+        # With one process for their blobs, they can have one diff too. Whichever fails is named below.
+        with suppress(PodmateError):
+            if objects:
+                Describer.describe_together({reader.describer: wanted[reader][:MAX_FILES] for reader in readers})
+        workspaces = [workspace for workspace in side_by_side(described, readers) if workspace]
     borrowed = Reviews(workspaces, by_author=False)
     collisions = [
         collision for first, second in combinations(workspaces, 2) for collision in between(first, second, borrowed)
@@ -107,19 +98,28 @@ def _compare(
     return Checked(workspaces, collisions, problems)
 
 
-def _worktrees_around(folder: Path) -> tuple[Location | None, list[Path]]:
-    try:
-        here = locate(folder)
-    except PodmateError:
-        # A bare repository is no checkout itself, but may have some.
-        if (bare := common_dir_around(folder)) and (roots := worktrees(bare)):
-            return None, roots
-        raise
-    return here, list(dict.fromkeys([*worktrees(here.common_dir), here.root]))
+def _wanted(readers: list[Reader], concerns: Callable[[str], bool] | None) -> dict[Reader, list[Job]]:
+    """Parsing dominates, so only files that could meet another checkout's or the main branch's are read."""
+    outlines = {reader: reader.outline() for reader in readers}
+    reaches = {reader: _reach(reader, *outlines[reader]) for reader in readers}
+
+    def chosen(reader: Reader, jobs: list[Job], moves: Moves) -> list[Job]:
+        if concerns:
+            return [job for job in jobs if any(concerns(path) for entry in job.entries for path in entry.paths)]
+        on_main = reader.upstream.entries
+        others = [*(reach for other, reach in reaches.items() if other is not reader), Reach(on_main.values(), [])]
+        return [
+            job
+            for job in jobs
+            # The main branch may have moved the folder that a file came to, or left.
+            if (on_main and job.entry.changes_place)
+            or any(reach.meets(entry, moves) for reach in others for entry in job.entries)
+        ]
+
+    return {reader: chosen(reader, *outlines[reader]) for reader in readers}
 
 
-def _reach(reader: Reader) -> Reach:
-    jobs, moves = reader.outline()
+def _reach(reader: Reader, jobs: list[Job], moves: Moves) -> Reach:
     entries, on_main = [entry for job in jobs for entry in job.entries], reader.upstream.entries
     # A file that the main branch removed may have any of the names that it added.
     if any(path in on_main and not on_main[path].new for entry in entries for path in entry.paths):
