@@ -14,6 +14,7 @@ x-podmate: &podmate
     PODMATE_KAFKA: kafka:9092
     PODMATE_MONGO: mongodb://podmate:${MONGO_PASSWORD:?set it in .env, to letters and digits}@mongo:27017/?authSource=admin
     PODMATE_METRICS_TOKEN: ${PODMATE_METRICS_TOKEN:?set it in .env}
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
     PODMATE_MODEL: ${PODMATE_MODEL:-}
     GEMINI_API_KEY: ${GEMINI_API_KEY:-}
     LIVEKIT_URL: ws://livekit:7880

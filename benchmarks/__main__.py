@@ -32,6 +32,7 @@ def main(names, repo, pairs):
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     # A shell starts background jobs with SIGINT ignored, and the servers would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if pairs:
         accuracy.pooled(pairs)
         return

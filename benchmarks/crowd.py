@@ -14,6 +14,8 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import uvloop
+
 from benchmarks.teams import desks
 from podmate.gateway.server import allow_many_connections
 from schemas.codec import encode
@@ -69,4 +71,4 @@ async def main(url, tokens):
 
 if __name__ == "__main__":
     allow_many_connections()
-    asyncio.run(main(*json.loads(Path(sys.argv[1]).read_text())))
+    uvloop.run(main(*json.loads(Path(sys.argv[1]).read_text())))

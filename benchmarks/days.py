@@ -34,7 +34,9 @@ class Days:
             for n, (body, hours) in enumerate(ending)
         ]
         ids = {found for value in work for found in _ID.findall(value)}
-        self._work, self._night = ([_template(value, ids) for value in part if value] for part in (work, night))
+        self._work, self._night = (
+            [_template(value, ids) for value in part] for part in (work, [one[0] for one in night if one])
+        )
 
     def day(self, pod):
         """The night before, if the pod has had a day, and then the work of its next."""

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, contextmanager
 from queue import Queue
 from threading import Event, Thread
 
+import uvloop
 import watchfiles
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
@@ -28,7 +29,7 @@ def floor(brokers, repo):
             pass
         return found[1] - started
 
-    thread = Thread(target=lambda: asyncio.run(_pipeline(brokers, repo.root, arrived, stop)))
+    thread = Thread(target=lambda: uvloop.run(_pipeline(brokers, repo.root, arrived, stop)))
     thread.start()
     try:
         arrived.get(timeout=60)

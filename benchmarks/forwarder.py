@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import faust
+import uvloop
 
 from schemas.topics import REJECTED, SIGNALS
 
@@ -31,4 +32,4 @@ async def main():
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    uvloop.run(main())

@@ -11,8 +11,6 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from schemas import signals
-from schemas.codec import decode
-from schemas.events import Record
 from schemas.signals import Signal
 from schemas.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Since, Work
 from streams.rules.ledger import Ledger
@@ -105,8 +103,8 @@ def working(everyone, count, seconds_apart=1.4, start=START, ledger=None):
     for position in range(count):
         pod, body = waiting.pop() if waiting else ((desk := chance.choice(everyone)).pod, desk.work().signal())
         signal = Signal(pod=pod, at=start + timedelta(seconds=position * seconds_apart), body=body)
-        value = ledger.assume(position, signal)
-        for card in decode(value, Record).interventions() if value and b"intervention_raised" in value else ():
+        value, record = ledger.assume(position, signal) or (None, None)
+        for card in record.interventions() if record else ():
             if chance.random() < 0.5:
                 answer = chance.choice(["accepted", "accepted", "dismissed"])
                 waiting.insert(0, (pod, signals.Answered(card.engineers[0], card.id, answer)))

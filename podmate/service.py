@@ -12,6 +12,8 @@ from pathlib import Path
 from threading import Timer
 from typing import TYPE_CHECKING
 
+import uvloop
+
 from podmate import logs, settings
 from podmate.backend import Backend, Erasing, connect, find_servers
 from podmate.fleet import Pulse
@@ -72,7 +74,7 @@ def run_service(job: Job, name: str = "service") -> None:
                 await pulse.end()
 
     with suppress(asyncio.CancelledError):
-        asyncio.run(main())
+        uvloop.run(main())
 
 
 async def _either(*jobs: Awaitable[None]) -> None:

@@ -8,13 +8,13 @@ from schemas.errors import PodmateError
 from schemas.log import Cursor
 from schemas.signals import Body, Signal, TimerDue
 from schemas.topics import EVENTS, SIGNALS, Message, Topics, send_all
+from streams.handlers import Batching
 from streams.rejections import Rejections
 from streams.rules.decide import timer_is_due
 from streams.rules.decision import Undecidable
 from streams.rules.ledger import Ledger
 from streams.rules.silence import Silence
 from streams.snapshots import Snapshots
-from streams.stage import Batching
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class Decider(Batching):
             if self.topics.partition_of(signal.pod) != self.partition:
                 raise Undecidable("it is in another pod's partition: key it by pod, with the murmur2 partitioner")
             self.silence.hear(signal)
-            record = self.ledger.assume(offset, signal)
+            assumed = self.ledger.assume(offset, signal)
         except PodmateError as error:
             await self.rejections.add(offset, str(error))
         except Exception as error:
@@ -52,8 +52,10 @@ class Decider(Batching):
             log.exception("The rules failed on partition %d, offset %d", self.partition, offset)
             await self.rejections.add(offset, f"the rules failed with {type(error).__name__}")
         else:
-            if record:
-                self._unsent.append(Message(signal.pod.encode(), record))
+            if assumed:
+                value, record = assumed
+                self.can_wait = record.is_only_a_save and (self.can_wait or not self._unsent)
+                self._unsent.append(Message(signal.pod.encode(), value))
                 if self.snapshots.is_due(self.partition, self.ledger):
                     await self.flush()
 

@@ -6,8 +6,8 @@ from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.log import Cursor, advance
 from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, Message, Topics, send_all
+from streams.handlers import Batching
 from streams.rejections import Rejections
-from streams.stage import Batching
 
 SAVE_EVERY = 500
 

@@ -17,7 +17,7 @@ from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.log import hash_of
 from schemas.topics import EVENTS, Topics
-from streams.rules import evolve, filing
+from streams.rules import evolve
 from streams.rules.ledger import Ledger
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,8 @@ class Snapshots:
         self._sizes: dict[int, int] = {}
         self._shelving: dict[int, asyncio.Task[None]] = {}
         # A release that shapes or folds the state differently must not start from another's.
-        folding = b"".join(Path(str(module.__file__)).read_bytes() for module in (evolve, filing))
+        rules = Path(evolve.__file__).parent
+        folding = b"".join((rules / f"{name}.py").read_bytes() for name in ("evolve", "filing", "ledger", "state"))
         self.edition = hash_of(encode(msgspec.json.schema(Ledger)) + folding)
 
     async def load(self, topics: Topics, partition: int) -> Ledger:

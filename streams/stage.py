@@ -6,6 +6,9 @@ and what it leaves out is read directly.
 
 Work gives way to a rebalance. Faust waits for the messages in hand before it rejoins, so a worker that went on through
 a backlog would be put out of the group, and then race the new owner for every record.
+
+A busy stage holds back what no one is waiting for, and writes it with the next tick, for all partitions in one request.
+That spares the broker, and every reader after it, a wake-up for each record.
 """
 
 import asyncio
@@ -13,40 +16,17 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from schemas.topics import Topics
+from streams.handlers import Feeder
+from streams.handlers import Handler as Handler
 
 TICK_SECONDS = 0.5
 TICKS_PER_AUDIT = 10
 STOP_SECONDS = 3
-BATCH_MESSAGES = 200
-BATCH_BYTES = 2**21
-
-
-class Handler(Protocol):
-    """Owns one partition. `next_offset` may move back, when the handler learns that its work did not count."""
-
-    next_offset: int
-
-    async def handle(self, offset: int, value: bytes) -> None: ...
-
-    async def tick(self, audit: bool) -> None:
-        """Called a few times a second. Anything that costs a request belongs under `audit`."""
-
-
-class Batching:
-    """A handler that awaits one write for many messages. Every run of `take` ends in `flush`, before anything else."""
-
-    async def take(self, offset: int, value: bytes) -> None:
-        raise NotImplementedError
-
-    async def flush(self) -> None:
-        raise NotImplementedError
-
-    async def handle(self, offset: int, value: bytes) -> None:
-        await self.take(offset, value)
-        await self.flush()
+QUIET_FETCHES = 4
+"""In one tick. With more, the stage is busy."""
 
 
 class Stage:
@@ -57,48 +37,55 @@ class Stage:
         self.owns: Callable[[int], bool] = lambda partition: True
         self.cut_short: set[int] = set()
         self._flowing: set[int] = set()
+        self._feeds: dict[int, Feeder] = {}
+        self._fetches = 0
 
     async def deliver(self, partition: int, offset: int, value: bytes) -> None:
         await self._deliver(partition, [(offset, value)])
 
     async def deliver_fetch(self, partition: int, messages: Sequence[tuple[int, bytes]]) -> None:
         self._flowing.add(partition)
-        await self._deliver(partition, messages)
+        self._fetches += 1
+        await self._deliver(partition, messages, is_busy=self._fetches > QUIET_FETCHES)
 
     async def tick(self, partition: int, audit: bool) -> None:
         async with self.locks[partition]:
             is_behind = partition not in self.handlers or partition in self.cut_short
             self.cut_short.discard(partition)
-            handler = await self._handler(partition)
-            await handler.tick(audit or is_behind)
+            self._fetches, feed = 0, await self._feed(partition)
+            is_behind |= not await feed.flush()
+            await feed.handler.tick(audit or is_behind)
             # While Faust is delivering, whatever lies beyond the handler's position is on its way.
             if is_behind or (audit and partition not in self._flowing):
-                await self._catch_up(handler, partition, await self.topics.end(self.source, partition))
+                await self._catch_up(feed, partition, await self.topics.end(self.source, partition))
             if audit:
                 self._flowing.discard(partition)
 
     def positions(self) -> dict[int, int]:
-        return {partition: handler.next_offset for partition, handler in self.handlers.items()}
+        """Up to which each partition's work is written."""
+        return {partition: self._feeds[partition].written for partition in self.handlers.keys() & self._feeds.keys()}
 
-    async def _handler(self, partition: int) -> Handler:
+    async def _feed(self, partition: int) -> Feeder:
         if partition not in self.handlers:
             self.handlers[partition] = await self.resume(self.topics, partition)
-        return self.handlers[partition]
+        if partition not in self._feeds or self._feeds[partition].handler is not self.handlers[partition]:
+            self._feeds[partition] = Feeder(self.handlers[partition])
+        return self._feeds[partition]
 
-    async def _deliver(self, partition: int, messages: Sequence[tuple[int, bytes]]) -> None:
+    async def _deliver(self, partition: int, messages: Sequence[tuple[int, bytes]], is_busy: bool = False) -> None:
         async with self.locks[partition]:
-            handler = await self._handler(partition)
-            feed = _Feed(handler)
+            feed = await self._feed(partition)
             for offset, value in messages:
-                if offset > handler.next_offset or not self.owns(partition):
+                if offset > feed.handler.next_offset or not self.owns(partition):
                     break
-                if offset == handler.next_offset:
+                if offset == feed.handler.next_offset:
                     await feed.give(offset, value)
-            await feed.flush()
-            await self._catch_up(handler, partition, messages[-1][0] + 1)
+            if not (is_busy and feed.can_wait):
+                await feed.flush()
+            await self._catch_up(feed, partition, messages[-1][0] + 1)
 
-    async def _catch_up(self, handler: Handler, partition: int, stop: int) -> None:
-        feed = _Feed(handler)
+    async def _catch_up(self, feed: Feeder, partition: int, stop: int) -> None:
+        handler = feed.handler
         while handler.next_offset < stop:
             if not self.owns(partition):
                 self.cut_short.add(partition)
@@ -112,29 +99,6 @@ class Stage:
                 else:
                     handler.next_offset = max(handler.next_offset, stop)
             await feed.flush()
-
-
-class _Feed:
-    """Gives a handler messages in batches of bounded size, or one by one if it takes no batches."""
-
-    def __init__(self, handler: Handler) -> None:
-        self._handler, self._messages, self._bytes = handler, 0, 0
-
-    async def give(self, offset: int, value: bytes) -> None:
-        if not isinstance(self._handler, Batching):
-            await self._handler.handle(offset, value)
-            return
-        await self._handler.take(offset, value)
-        self._messages, self._bytes = self._messages + 1, self._bytes + len(value)
-        if self._messages >= BATCH_MESSAGES or self._bytes >= BATCH_BYTES:
-            await self.flush()
-            # A batch with nothing to write awaits nothing, and a rebalance must get its turn.
-            await asyncio.sleep(0)
-
-    async def flush(self) -> None:
-        if self._messages and isinstance(self._handler, Batching):
-            self._messages = self._bytes = 0
-            await self._handler.flush()
 
 
 async def run_agent(

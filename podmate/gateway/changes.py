@@ -4,14 +4,16 @@ import asyncio
 from collections import defaultdict
 from contextlib import suppress
 
-from schemas.events import Record
+from schemas.events import InterventionRaised, InterventionRevised, MuteEnded, Record
+
+_BRING_OUT_CARDS = (InterventionRaised, InterventionRevised, MuteEnded)
 
 
 class Changes:
-    """`latest` is the offset of each pod's last record, and `news` that of the last that was more than a save."""
+    """The offsets of each pod's last record, the last that was more than a save, and the last to bring out a card."""
 
     def __init__(self) -> None:
-        self.latest, self.news = dict[str, int](), dict[str, int]()
+        self.latest, self.news, self.cards = dict[str, int](), dict[str, int](), dict[str, int]()
         self._moved: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._closed = False
 
@@ -19,6 +21,8 @@ class Changes:
         self.latest[record.pod] = offset
         if not record.is_only_a_save:
             self.news[record.pod] = offset
+        if any(isinstance(event, _BRING_OUT_CARDS) for event in record.events):
+            self.cards[record.pod] = offset
         self.wake(record.pod)
 
     def wake(self, pod: str) -> None:

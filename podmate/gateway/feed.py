@@ -14,9 +14,10 @@ from podmate.backend import Backend
 from podmate.gateway.answers import Answers
 from podmate.gateway.changes import Changes
 from podmate.gateway.neighbourhoods import Neighbourhoods
-from projections import queries
+from podmate.gateway.streaming import KEEP_ALIVE, server_sent
+from projections import neighbours, queries
 from projections.store import load_cursors
-from schemas.codec import decode, encode
+from schemas.codec import decode
 from schemas.collisions import Intervention
 from schemas.errors import Undecodable
 from schemas.events import DeviceRevoked, Record
@@ -91,23 +92,29 @@ class Feed:
         queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
         self.listeners[device.pod][queue] = device.id
         sent: set[str] = set()
-        live, patience, db = None, 0.25, self.backend.db
+        live, patience, looked, db = None, 0.25, -1, self.backend.db
         try:
-            while await self.backend.access.authenticate(token):
-                # Mongo is asked again whenever it is quiet: what was published just before this stream began may
-                # not have been stored yet.
-                for raised in [live] if live else await queries.open_interventions(db, device.pod, device.member):
+            while True:
+                found = [live] if live else []
+                # What was published just before this stream began may not have been stored yet, and a card that comes
+                # out again is not published at all.
+                if not live and (patience < KEEP_ALIVE_SECONDS or self.changes.cards.get(device.pod, -1) > looked):
+                    looked = await neighbours.position(db, device.pod) or -1
+                    found = await queries.open_interventions(db, device.pod, device.member)
+                if (found or patience < KEEP_ALIVE_SECONDS) and not await self.backend.access.authenticate(token):
+                    return
+                for raised in found:
                     if live and await self._is_muted(live, device):
                         continue
                     if raised.id not in sent and queries.is_for(raised, device.member):
                         sent.add(raised.id)
-                        yield b"event: intervention\nid: %s\ndata: %s\n\n" % (raised.id.encode(), encode(raised))
+                        yield server_sent("intervention", raised, raised.id)
                 try:
                     if (live := await asyncio.wait_for(queue.get(), patience)) is None:
                         return
                 except TimeoutError:
                     live, patience = None, min(2 * patience, KEEP_ALIVE_SECONDS)
-                    yield b": keep-alive\n\n"
+                    yield KEEP_ALIVE
         except PyMongoError:
             # The status line has gone out already. The client reconnects, and is told then.
             return

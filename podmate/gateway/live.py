@@ -10,8 +10,8 @@ from pymongo.errors import PyMongoError
 from podmate.access import Device
 from podmate.backend import Backend
 from podmate.gateway.feed import KEEP_ALIVE_SECONDS, Feed
+from podmate.gateway.streaming import KEEP_ALIVE, server_sent
 from projections import queries
-from schemas.codec import encode
 
 POLL_SECONDS = 0.25
 IDLE_SECONDS = 2
@@ -29,9 +29,9 @@ async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) ->
                 heard_at = await backend.access.heard_at(device.pod)
                 if snapshot := await queries.snapshot(backend.db, device.pod, device.member, heard_at):
                     sent, sent_at, alive_at = version, now, now
-                    yield b"event: snapshot\nid: %d\ndata: %s\n\n" % (version or 0, encode(snapshot))
+                    yield server_sent("snapshot", snapshot, version or 0)
             if now - alive_at > KEEP_ALIVE_SECONDS:
                 alive_at = now
-                yield b": keep-alive\n\n"
+                yield KEEP_ALIVE
             await feed.changes.beyond(device.pod, -1 if version is None else version, IDLE_SECONDS)
             await asyncio.sleep(POLL_SECONDS)

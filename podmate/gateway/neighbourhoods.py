@@ -14,13 +14,14 @@ from pymongo.errors import PyMongoError
 from podmate.access import Device
 from podmate.backend import Backend
 from podmate.gateway.changes import Changes
+from podmate.gateway.streaming import server_sent
 from projections import neighbours
-from schemas.codec import encode
 from schemas.neighbours import PING_SECONDS, Neighbourhood, Place, Touch
 
 PROJECTION_SECONDS = 0.1
-UPDATES_A_SECOND = 30
+UPDATES_A_SECOND = 15
 """For all of a gateway's pods together. Beyond that, each gets fewer and larger ones, and reports are not slowed."""
+LONGEST_TURN_SECONDS = 4
 REFRESH_SECONDS = 60
 TOUCHES_PER_EVENT = 1_000
 MAX_BACKLOG = 200
@@ -32,7 +33,7 @@ class _Listener(NamedTuple):
     events: asyncio.Queue[bytes | None]
 
     def send(self, parts: Iterable[Neighbourhood]) -> None:
-        self.events.put_nowait(b"".join(b"event: neighbourhood\ndata: %s\n\n" % encode(part) for part in parts))
+        self.events.put_nowait(b"".join(server_sent("neighbourhood", part) for part in parts))
 
 
 class _Update(NamedTuple):
@@ -106,7 +107,8 @@ class Neighbourhoods:
             pod.drop({one.token for one in (*pod.listeners, *pod.joining)})
 
     async def _turn(self) -> None:
-        self._next_turn = max(self._next_turn + 1 / UPDATES_A_SECOND, now := time.monotonic())
+        now = time.monotonic()
+        self._next_turn = min(max(self._next_turn + 1 / UPDATES_A_SECOND, now), now + LONGEST_TURN_SECONDS)
         await asyncio.sleep(self._next_turn - now)
 
     async def _look(self, pod: _Pod) -> bool:

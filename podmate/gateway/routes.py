@@ -7,9 +7,9 @@ from starlette.routing import Route
 
 from podmate.gateway import memory, metrics, neighbours
 from podmate.gateway.control import CONTROL_ROUTES
-from podmate.gateway.limits import REMEMBERED
 from podmate.gateway.live import snapshots
 from podmate.gateway.openapi import document
+from podmate.gateway.reporting import report
 from podmate.gateway.requests import (
     NOT_PROJECTED,
     backend_of,
@@ -18,7 +18,6 @@ from podmate.gateway.requests import (
     count_stranger,
     event_stream,
     json_response,
-    refuse_paused,
     refuse_replay,
     token_of,
 )
@@ -26,25 +25,9 @@ from podmate.gateway.screens import SCREEN_ROUTES
 from podmate.gateway.tasks import TASK_ROUTES
 from projections import queries
 from schemas import signals
-from schemas.api import Acknowledged, Invite, InviteRequest, JoinRequest
+from schemas.api import Invite, InviteRequest, JoinRequest
 from schemas.catalog import CATALOG, json_schema
-from schemas.fields import MAX_BODY_BYTES
 from schemas.topics import SIGNALS
-from schemas.work import Report
-
-
-class Numbers:
-    """Each workspace's last report number. A report with a higher one is logged with its time, and is no heartbeat."""
-
-    def __init__(self) -> None:
-        self._last: dict[tuple[str, str], int] = {}
-
-    def rises(self, workspace: tuple[str, str], seq: int) -> bool:
-        if len(self._last) > 10 * REMEMBERED:
-            self._last.clear()
-        last = self._last.get(workspace, seq)
-        self._last[workspace] = max(last, seq)
-        return seq > last
 
 
 async def health(request: Request) -> Response:
@@ -78,18 +61,6 @@ async def sign_out(request: Request) -> Response:
     await backend.kafka.signal(device.pod, signals.Revoked(device.id))
     await backend.access.revoke(device.pod, device.id)
     return Response(status_code=204)
-
-
-async def report(request: Request) -> Response:
-    backend, device = backend_of(request), await caller(request)
-    body = await body_of(request, Report, MAX_BODY_BYTES)
-    refuse_replay(pod := await queries.pod(backend.db, device.pod))
-    if body.work:
-        refuse_paused(pod, device)
-    position = await backend.kafka.signal(device.pod, signals.Reported(device.member, device.id, body))
-    if not request.app.state.numbers.rises((device.id, body.workspace), body.seq):
-        await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
-    return json_response(Acknowledged(position), 202)
 
 
 async def invite(request: Request) -> Response:

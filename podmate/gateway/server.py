@@ -21,9 +21,10 @@ from podmate.gateway.feed import Feed
 from podmate.gateway.limits import Limits
 from podmate.gateway.metrics import Measured, Metrics
 from podmate.gateway.page import PAGE_ROUTES
+from podmate.gateway.reporting import Remembered
 from podmate.gateway.requests import json_response
 from podmate.gateway.room import ROOM_ROUTES, find_rooms
-from podmate.gateway.routes import ROUTES, Numbers
+from podmate.gateway.routes import ROUTES
 from podmate.kafka import KafkaUnavailable
 from schemas.errors import PodmateError
 
@@ -87,8 +88,8 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     errors = (HTTPException, ClientDisconnect, KafkaUnavailable, PyMongoError)
     app = Starlette(routes=[*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
     app.state.metrics, app.state.limits = (metrics := Metrics()), Limits()
-    app.state.numbers = Numbers()
     app.state.backend, app.state.feed = backend, (feed := Feed(backend, metrics.nudge_seconds.observe))
+    app.state.remembered = Remembered(backend, feed.changes)
     # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
     app.router.redirect_slashes = False
     app.state.rooms = find_rooms()

@@ -34,14 +34,14 @@ class Ledger(Struct):
         proposed = self._proposed(position, signal)
         return proposed[0] if proposed else None
 
-    def assume(self, position: int, signal: Signal) -> bytes | None:
+    def assume(self, position: int, signal: Signal) -> tuple[bytes, Record] | None:
         """Proposes a record, and folds it as the log's next. If it does not land there, discard this ledger."""
         if (proposed := self._proposed(position, signal)) is None:
             return None
         value, record = proposed
         self.cursor = Cursor(self.cursor.offset + 1, hash_of(value))
         self._apply(record)
-        return value
+        return proposed
 
     def _apply(self, record: Record) -> None:
         self.position = record.position

@@ -43,7 +43,7 @@ def test_research_fires_once_rearms_and_leaves_no_picture_behind(server, team, p
     stamp = first["at"].encode()
     on_disk = lambda: any(stamp in _bytes_of(file) for file in segments.glob("*"))  # noqa: E731
     assert Image.open(io.BytesIO(base64.b64decode(first["jpeg"]))).size == (1280, 720)
-    assert on_disk() or not segments.exists()
+    assert on_disk() or "PODMATE_KAFKA" in server.env
 
     (card,) = wait_for(tail.lines)
     assert (card["kind"], card["path"], card["source"]) == ("research", "voice/livekit.py", "docs.livekit.io")

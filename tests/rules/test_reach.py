@@ -106,7 +106,7 @@ def test_a_ledger_that_runs_ahead_of_the_log_is_the_fold_of_it_and_has_every_epi
     ahead, reader = Ledger(), Ledger()
     for position, made in enumerate(history(seed)):
         if propose(ahead, position, made):
-            reader.fold(reader.cursor.offset, ahead.assume(position, made))
+            reader.fold(reader.cursor.offset, ahead.assume(position, made)[0])
             pod, again = reader.pods["pod"], Pod()
             for episode in pod.episodes.values():
                 filing.file(again, episode)

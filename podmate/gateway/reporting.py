@@ -1,0 +1,53 @@
+"""The route for reports. It is the busiest by far, so it asks Mongo for no more than the token where it can."""
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from podmate.backend import Backend
+from podmate.gateway.changes import Changes
+from podmate.gateway.requests import backend_of, body_of, caller, json_response, refuse_paused, refuse_replay
+from projections import queries
+from projections.fold import POSITION
+from projections.records import Document
+from schemas.api import Acknowledged
+from schemas.fields import MAX_BODY_BYTES
+from schemas.signals import Reported
+from schemas.work import Report
+
+REMEMBERED = 100_000
+
+
+class Remembered:
+    def __init__(self, backend: Backend, changes: Changes) -> None:
+        self._backend, self._changes = backend, changes
+        self._pods: dict[str, Document] = {}
+        self._numbers: dict[tuple[str, str], int] = {}
+
+    async def pod(self, pod_id: str) -> Document | None:
+        """Saves change nothing that a report is refused for. A refusal always rests on Mongo's present word."""
+        known = self._pods.get(pod_id)
+        if known and not known.get("paused") and known[POSITION] >= self._changes.news.get(pod_id, -1):
+            return known
+        if found := await queries.pod(self._backend.db, pod_id):
+            self._pods[pod_id] = found
+        return found
+
+    def is_new(self, device: str, report: Report) -> bool:
+        """A report with a higher number than the last is logged with its time. Any other may be a heartbeat."""
+        if len(self._numbers) > REMEMBERED:
+            self._numbers.clear()
+        last = self._numbers.get(key := (device, report.workspace), report.seq)
+        self._numbers[key] = max(last, report.seq)
+        return report.seq > last
+
+
+async def report(request: Request) -> Response:
+    backend, device, remembered = backend_of(request), await caller(request), request.app.state.remembered
+    body = await body_of(request, Report, MAX_BODY_BYTES)
+    refuse_replay(pod := await remembered.pod(device.pod))
+    if body.work:
+        refuse_paused(pod, device)
+    position = await backend.kafka.signal(device.pod, Reported(device.member, device.id, body))
+    if not remembered.is_new(device.id, body):
+        await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
+    return json_response(Acknowledged(position), 202)
