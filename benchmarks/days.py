@@ -34,9 +34,8 @@ class Days:
             for n, (body, hours) in enumerate(ending)
         ]
         ids = {found for value in work for found in _ID.findall(value)}
-        self._work, self._night = (
-            [_template(value, ids) for value in part] for part in (work, [one[0] for one in night if one])
-        )
+        self._work = [_template(value, ids) for value in work]
+        self._night = [_template(value, ids) for value, _ in filter(None, night)]
 
     def day(self, pod):
         """The night before, if the pod has had a day, and then the work of its next."""
