@@ -62,10 +62,11 @@ def reconcile(
             _close(decision, episode, "superseded")
             earlier = (*episode.earlier, *branch_names(episode.collision), *branch_names(collision))[-BRANCHES_KEPT:]
             episode = None
-        collision = informed(pod, continuing(collision, episode.collision) if episode else collision, episode)
+        collision = continuing(collision, episode.collision) if episode else collision
         if episode and became_certain(episode, collision):
             _close(decision, episode, "superseded")
             episode = None
+        collision = informed(pod, collision, episode)
         if episode is None:
             episode_id = decision.next_id()
             decision.emit(e.EpisodeOpened(episode_id, collision, earlier=earlier))

@@ -215,3 +215,11 @@ def test_deciding_a_save_does_not_copy_the_past(pod):
     decision.emit(pod.events()[0])
     assert decision.pod.interventions is pod.state.interventions
     assert decision.pod.owners is pod.state.owners
+
+
+def test_a_new_card_does_not_cite_a_lesson_that_was_forgotten_since_the_last(pod):
+    pod.collide(FUNCTION), pod.answer("bob", "accepted", owner="carol"), pod.collide(FUNCTION)
+    (lesson,) = pod.state.owners.values()
+    pod.when(signals.ForgetAsked("bob", lesson.lesson))
+    pod.reports("bob", edit(CONFLICT, "second", symbol="total"))
+    assert [(card.conflict, bool(card.seen_before)) for card in pod.cards[1:]] == [(False, True), (True, False)]
