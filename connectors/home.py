@@ -18,6 +18,10 @@ def repository_folder(home: Path, common_dir: Path) -> Path:
     return home / "repositories" / fingerprint(str(common_dir))
 
 
+def link_file(home: Path, common_dir: Path) -> Path:
+    return repository_folder(home, common_dir) / "link.json"
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replace a file in one step, readable by its owner alone."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from connectors.home import fingerprint, repository_folder, write_private
+from connectors.home import fingerprint, link_file, repository_folder, write_private
 from schemas.api import Membership
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
@@ -40,7 +40,7 @@ class Links:
         return repository_folder(self.home, common_dir)
 
     def find(self, common_dir: Path) -> Link | None:
-        path = self.folder(common_dir) / "link.json"
+        path = link_file(self.home, common_dir)
         try:
             return decode(path.read_bytes(), Link)
         except FileNotFoundError:
@@ -54,10 +54,10 @@ class Links:
                 yield decode(path.read_bytes(), Link)
 
     def save(self, link: Link) -> None:
-        write_private(self.folder(Path(link.git_dir)) / "link.json", encode(link))
+        write_private(link_file(self.home, Path(link.git_dir)), encode(link))
 
     def remove(self, link: Link) -> None:
-        (self.folder(Path(link.git_dir)) / "link.json").unlink(missing_ok=True)
+        link_file(self.home, Path(link.git_dir)).unlink(missing_ok=True)
 
     def machine(self) -> str:
         """A random name for this machine, which keeps its workspace ids apart from another's and hides its paths."""

@@ -14,8 +14,9 @@ from connectors.git.objects import Objects
 from connectors.git.overlap import Moves, Reach
 from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.reader import Reader
-from connectors.git.repository import locate
+from connectors.git.repository import Location, locate
 from connectors.git.siblings import Siblings
+from connectors.home import link_file
 from connectors.hooks.places import home
 from podmate.threads import side_by_side
 from schemas.collisions import RANK, Collision
@@ -43,6 +44,10 @@ def check(paths: Sequence[Path]) -> Checked:
 
 def check_siblings(siblings: Siblings) -> Checked:
     return _compare(siblings)
+
+
+def is_joined(location: Location) -> bool:
+    return link_file(Path(home()), location.common_dir).exists()
 
 
 def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], bool]) -> Checked:

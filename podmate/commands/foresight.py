@@ -34,7 +34,8 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
     from podmate import checking
     from streams.rules.cards import card_for
 
-    workspaces, collisions, problems = checking.check_siblings(around()) if around else checking.check(paths)
+    siblings = around() if around else None
+    workspaces, collisions, problems = checking.check_siblings(siblings) if siblings else checking.check(paths)
     # Spares a collection as the process exits.
     gc.freeze()
     for problem in problems:
@@ -55,6 +56,8 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
             print_table([("SEVERITY", "PATH", "GIT", "BETWEEN", "WHY"), *map(_row, collisions)])
         verdict = f"git will conflict in {counted(conflicts, 'place')}" if conflicts else "no conflict found"
         say(f"{counted(len(workspaces), 'checkout')} compared: {verdict}.", bold=True)
+        if siblings and siblings.here and checking.is_joined(siblings.here):
+            say("Teammates' work was not compared: `podmate status` shows that.")
     return 2 if problems else 1 if conflicts else 0
 
 
@@ -151,7 +154,7 @@ def print_scores(results: "list[Result]") -> None:
 @click.command()
 @click.argument("name", default="intervention")
 def schema(name: str) -> None:
-    """Print the JSON Schema of an intervention, event, signal, rejection, report or graph."""
+    """Print the JSON Schema of an intervention, event, signal, rejection, report, graph, frame or task-answer."""
     from schemas.catalog import CATALOG, json_schema
 
     if name not in CATALOG:

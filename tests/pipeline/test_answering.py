@@ -40,3 +40,10 @@ def test_an_agent_hears_of_its_conflict_at_any_call_and_again_when_the_other_sid
     assert runs_the_tests() == ""
     hers, his = (waiting_for_me(Client(server.url, member.token).status()) for member in pair)
     assert (hers, [card.id for card in his]) == ([], [collided["id"]])
+
+
+def test_check_in_a_joined_checkout_does_not_pass_for_a_look_at_teammates(pair, collided, tmp_path):
+    alice, _ = pair
+    assert "Teammates' work was not compared" in alice.run("check").stdout
+    assert alice.run("check", "--json").stdout == ""
+    assert "Teammates" not in alice.run("check", env={"PODMATE_HOME": str(tmp_path / "unjoined")}).stdout
