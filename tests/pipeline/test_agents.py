@@ -20,6 +20,7 @@ from tests.support.commands import wait_for
 from tests.support.crowd import send
 from tests.support.given import edit, report, reported
 from tests.support.repos import Origin
+from tests.support.servers import Team
 
 FILES = {"app.py": SOURCE, "lib/util.py": SOURCE}
 
@@ -130,6 +131,29 @@ def test_the_stream_sends_everything_then_only_changes_and_ends_with_the_token(s
     assert not any(part.touches for part in stream)
     with pytest.raises(SignedOut):
         next(client.neighbourhood())
+
+
+def test_sidecars_that_share_a_pods_updates_each_end_with_their_own_token(server, team, tmp_path):
+    def touched(stream):
+        return sorted(one.path for one in next(part.touches for part in stream if part.touches))
+
+    other = Team(server, tmp_path)
+    for pod, path in ((team, "ours.py"), (other, "theirs.py")):
+        send(pod, [signals.Invited("alice"), reported("alice", report(1, edit(1, "hers", path)))])
+    tokens = [
+        pod.api(name).headers["Authorization"].split()[1]
+        for pod, name in ((team, "bob"), (team, "carol"), (other, "bob"))
+    ]
+    bob, carol, _ = clients = [Client(server.url, token) for token in tokens]
+    his, hers, theirs = streams = [client.neighbourhood() for client in clients]
+    assert [*map(touched, streams)] == [["ours.py"], ["ours.py"], ["theirs.py"]]
+
+    bob.sign_out()
+    send(team, [reported("alice", report(2, edit(1, "hers", "ours.py"), edit(1, "hers", "later.py")))])
+    send(other, [reported("alice", report(2, edit(2, "hers", "theirs.py")))])
+    assert (touched(hers), touched(theirs)) == (["later.py"], ["theirs.py"])
+    assert not any(part.touches for part in his)
+    assert touched(carol.neighbourhood()) == ["later.py", "ours.py"]
 
 
 def test_an_agents_research_is_reduced_before_it_is_kept_and_its_card_comes_back_once(server, team, pair):

@@ -8,12 +8,12 @@ import pytest
 
 from podmate.settings import SELF
 from schemas import signals
-from schemas.codec import encode
+from schemas.codec import encode, plain
 from schemas.signals import Signal
 from schemas.topics import INTERVENTIONS, SIGNALS
 from tests.agents.calling import mcp_agent, read
 from tests.support.commands import Background, json_lines, refusal, wait_for
-from tests.support.given import hashed
+from tests.support.given import edit, hashed, report
 from tests.support.repos import Origin, numbered
 
 PICTURE = Path(__file__).parents[1] / "vision/editor.jpg"
@@ -119,10 +119,10 @@ def test_join_says_what_is_shared_with_whom_and_for_how_long(server, team, origi
 def test_a_teammate_who_went_silent_is_never_taken_for_clear(server, team, origin, monkeypatch):
     bob = team.join("bob", origin.found({"app.txt": numbered(), "b.txt": numbered()}).clone("bob"))
     alice = team.join("alice", origin.clone("alice").line(3, "hers"))
-    (report,) = json_lines(alice.run("watch", "--dry-run").stdout)
+    (sent,) = json_lines(alice.run("watch", "--dry-run").stdout)
     then = datetime.now(UTC) - timedelta(days=3, hours=1)
-    report["work"]["checkout"]["fetched_at"] = (then - timedelta(days=2)).isoformat()
-    old = encode(Signal(pod=team.pod, at=then, body=signals.Reported("alice", hashed("alice"), report)))
+    sent["work"]["checkout"]["fetched_at"] = (then - timedelta(days=2)).isoformat()
+    old = encode(Signal(pod=team.pod, at=then, body=signals.Reported("alice", hashed("alice"), sent)))
     server.with_kafka(lambda kafka: kafka.send(SIGNALS, kafka.partition_of(team.pod), team.pod, old))
     bob.watch()
     wait_for(lambda: working(team) == ["alice", "bob"])
@@ -140,3 +140,25 @@ def test_a_teammate_who_went_silent_is_never_taken_for_clear(server, team, origi
         found = agent("who_is_working", paths=["b.txt"])
     assert (found["clear"], "stopped reporting" in found["message"]) == ([], True)
     assert [(one["reported"], one["main"]) for one in found["out_of_date"]] == [("3 days ago", "fetched 5 days ago")]
+
+
+def test_a_gateway_that_has_taken_reports_refuses_the_first_one_after_a_pause(team):
+    api = team.api("alice")
+
+    def status_of(seq):
+        return api.post("/v1/reports", json=plain(report(seq, edit(1, seq)))).status_code
+
+    assert [status_of(1), status_of(2)] == [202, 202]
+    assert (api.post("/v1/pause").status_code, status_of(3)) == (200, 423)
+    assert (api.delete("/v1/pause").status_code, status_of(4)) == (200, 202)
+
+
+def test_a_heartbeat_after_saves_still_shows_that_the_workspace_is_there(team):
+    api = team.api("alice")
+
+    def heard_after(seq):
+        api.post("/v1/reports", json=plain(report(seq, edit(1, "x", f"{seq}.py")))).raise_for_status()
+        wait_for(lambda: team.found("observations", path=f"{seq}.py"))
+        return datetime.fromisoformat(api.get("/v1/status").json()["workspaces"][0]["reported_at"])
+
+    assert heard_after(1) < heard_after(2) < heard_after(2)

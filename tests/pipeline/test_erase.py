@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from aiokafka.record import MemoryRecords
 
 from podmate.backend import connect
 from podmate.delivery.intake import GROUP
@@ -35,6 +36,18 @@ def everything(server, pod):
     private = server.mongo.podmate_private
     documents = [list(db[name].find()) for db in (server.db, private) for name in db.list_collection_names()]
     return str(documents).encode() + b"".join(value for topic in CONFIGS for value in server.messages(topic, pod))
+
+
+def on_disk(server):
+    """Every file's bytes, and the segments' messages unpacked."""
+    found = []
+    for path in (path for folder in ("kafka", "snapshots") for path in (server.data / folder).rglob("*")):
+        if path.is_file():
+            found.append(path.read_bytes())
+            batches = MemoryRecords(found[-1] if ".log" in path.suffixes and "podmate." in path.parent.name else b"")
+            while batches.has_next():
+                found += (message.value or b"" for message in batches.next_batch())
+    return b"".join(found)
 
 
 async def delivered_all(kafka):
@@ -70,7 +83,11 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
     wait_for(lambda: own.with_kafka(delivered_all))
     before, port = without_places(own.dump(other.pod)), own.url.rpartition(":")[2]
     assert "already running" in refusal("erase", doomed.pod, env=own.env)
+    shelved = {"_id": 0, "edition": "old", "offset": 1, "packed": f"{doomed.pod} {GONE}".encode()}
+    own.mongo.podmate_private.snapshots.insert_one(shelved)
     own.stop()
+    # Only the compressed topics hold this.
+    assert f"{GONE} things".encode() in on_disk(own)
 
     def cut_short(*_):
         raise InterruptedError
@@ -98,13 +115,8 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
         assert asyncio.run(delivers_nothing_again(servers))
         assert "no member called nobody" in refusal("erase", team.pod, "nobody", env=external)
     own.run("erase", team.pod, GONE)
-    on_disk = b"".join(
-        path.read_bytes()
-        for folder in ("kafka", "snapshots")
-        for path in (own.data / folder).rglob("*")
-        if path.is_file()
-    )
-    assert [word for word in (doomed.pod, GONE, team.pod) if word.encode() in on_disk] == [team.pod]
+    left = on_disk(own)
+    assert [word for word in (doomed.pod, GONE, team.pod) if word.encode() in left] == [team.pod]
 
     own.start("--port", port)
     wait_for(lambda: other.found("observations", path="late.py"))

@@ -100,3 +100,22 @@ def test_mongo_acknowledges_only_what_would_outlast_its_crash(server):
             return [db.write_concern.document.get("j") for db in (backend.db, backend.access.db)]
 
     assert server.with_kafka(concerns) == [True, True]
+
+
+def test_a_rebuild_that_outgrows_its_memory_writes_what_the_workers_do(on_bench, monkeypatch):
+    async def test(bench):
+        files = [[edit(10, seq, f"{number}.py") for number in range(seq, seq + 5)] for seq in range(2, 12)]
+        await bench.signal(
+            *STORY, *(reported(("alice", "bob")[n % 2], report(n + 2, *one)) for n, one in enumerate(files))
+        )
+        await bench.drain(bench.decider())
+        await bench.project()
+        live = await bench.dump()
+        monkeypatch.setattr("projections.spill.IN_MEMORY", 2)
+        monkeypatch.setattr("projections.rebuild.IDS_PER_QUERY", 3)
+        assert (await rebuild(bench.db, bench)).repaired == 0
+        await bench.db.client.drop_database(bench.db)
+        await rebuild(bench.db, bench)
+        assert {name: found for name, found in (await bench.dump()).items() if name in live} == live
+
+    on_bench(test)

@@ -1,0 +1,188 @@
+"""What the stages do differently when they are busy, and that none of it loses or reorders anything."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from aiokafka import TopicPartition
+from pymongo import AsyncMongoClient
+
+from podmate.backend import eventually
+from podmate.shelf import MongoShelf
+from projections import store, views, worker
+from projections.rebuild import rebuild
+from schemas import signals
+from schemas.codec import encode
+from schemas.topics import EVENTS, INTERVENTIONS, SIGNALS
+from streams.decide_agent import Decider
+from streams.snapshots import Snapshots
+from streams.stage import QUIET_FETCHES, Stage
+from tests.support.bench import STORY, signal
+from tests.support.given import edit, report, reported
+
+
+def save(number):
+    return reported("alice", report(number, edit(10, f"hers {number}")))
+
+
+async def fetch(bench, stage, *bodies):
+    start = await bench.end(SIGNALS, 0)
+    await bench.signal(*bodies)
+    await stage.deliver_fetch(0, (await bench.messages(SIGNALS))[start:])
+
+
+async def busy_decider(bench):
+    """With three records in the log."""
+    await bench.signal(*STORY[:3])
+    await bench.drain(stage := bench.decider())
+    for _ in range(QUIET_FETCHES):
+        await stage.deliver_fetch(0, (await bench.messages(SIGNALS))[-1:])
+    return stage
+
+
+async def positions(bench):
+    return [record["position"] for record in await bench.parsed(EVENTS)]
+
+
+def test_a_busy_stage_holds_a_save_until_the_tick_and_a_quiet_one_does_not(on_bench):
+    async def test(bench):
+        stage = await busy_decider(bench)
+        await fetch(bench, stage, save(2))
+        assert (await positions(bench), stage.positions()) == ([0, 1, 2], {0: 3})
+        await stage.tick(0, audit=False)
+        assert (await positions(bench), stage.positions()) == ([0, 1, 2, 3], {0: 4})
+        await fetch(bench, stage, save(3))
+        assert await positions(bench) == [0, 1, 2, 3, 4]
+
+    on_bench(test)
+
+
+def test_a_conflict_is_never_held_whatever_comes_before_or_after_it(on_bench):
+    async def test(bench):
+        stage = await busy_decider(bench)
+        await fetch(bench, stage, save(2))
+        await fetch(bench, stage, STORY[3], save(3))
+        assert await positions(bench) == [0, 1, 2, 3, 4, 5]
+
+    on_bench(test)
+
+
+def test_the_next_owner_decides_what_a_dead_worker_held(on_bench):
+    async def test(bench):
+        await fetch(bench, await busy_decider(bench), save(2), save(3))
+        await bench.drain(bench.decider())
+        assert await positions(bench) == [0, 1, 2, 3, 4]
+
+    on_bench(test)
+
+
+def test_a_batch_that_another_record_got_ahead_of_is_decided_again(on_bench):
+    async def test(bench):
+        stage = await busy_decider(bench)
+        await fetch(bench, stage, save(2), save(3))
+        rival = await Decider.resume(Snapshots(bench.folder), bench, 0)
+        await rival.handle(3, encode(signal(signals.Invited("carol"))))
+        await fetch(bench, stage, STORY[3])
+        await bench.drain(bench.publisher())
+
+        fresh = await Decider.resume(Snapshots(bench.folder), bench, 0)
+        assert encode(stage.handlers[0].ledger) == encode(fresh.ledger)
+        assert (fresh.ledger.position, fresh.ledger.pods["pod"].members) == (5, ("alice", "bob", "carol"))
+        assert len(await bench.messages(INTERVENTIONS)) == 1
+
+    on_bench(test)
+
+
+def test_a_worker_on_another_machine_starts_from_the_shelf_if_the_log_confirms_it(on_bench):
+    async def test(bench):
+        await bench.signal(*STORY)
+        shelf = MongoShelf(bench.db)
+        await bench.drain(Stage(bench, SIGNALS, partial(Decider.resume, Snapshots(bench.folder, 3, shelf))))
+        shelved = await eventually(bench.db.snapshots.find_one, 10)
+        elsewhere = Snapshots(bench.folder / "elsewhere", shelf=shelf)
+        assert (await elsewhere.load(bench, 0)).position == 2
+
+        for damage in ({"packed": shelved["packed"][:50]}, {"edition": "of another release"}):
+            await bench.db.snapshots.replace_one({}, shelved | damage)
+            assert (await elsewhere.load(bench, 0)).position == -1
+
+    on_bench(test)
+
+
+def test_a_stage_starts_while_mongo_is_away(on_bench):
+    async def test(bench):
+        await bench.signal(*STORY)
+        async with await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0) as dead:
+            port = dead.sockets[0].getsockname()[1]
+            async with AsyncMongoClient("127.0.0.1", port, serverSelectionTimeoutMS=100) as mongo:
+                snapshots = Snapshots(bench.folder, 3, MongoShelf(mongo.private))
+                await bench.drain(Stage(bench, SIGNALS, partial(Decider.resume, snapshots)))
+        assert await positions(bench) == [0, 1, 2, 3]
+
+    on_bench(test)
+
+
+@asynccontextmanager
+async def projecting(bench):
+    async with bench.kafka.consumer() as consumer:
+        consumer.assign([TopicPartition(bench.name(EVENTS), 0)])
+        running = asyncio.create_task(worker.run(bench.db, consumer, lambda: None))
+        yield
+        running.cancel()
+        with suppress(asyncio.CancelledError):
+            await running
+
+
+def test_a_worker_with_no_time_to_draw_still_folds_and_leaves_the_drawing_to_the_next(on_bench, monkeypatch):
+    async def test(bench):
+        async def is_stored_up_to(offset):
+            return (await store.load_cursors(bench.db))[0].offset == offset
+
+        await bench.signal(*STORY[:3])
+        await bench.drain(bench.decider())
+        with monkeypatch.context() as patch:
+            patch.setattr(worker.Allowance, "wait", lambda _: 0.05)
+            async with projecting(bench):
+                assert await eventually(lambda: is_stored_up_to(3), 20)
+                await bench.signal(STORY[3], save(2))
+                await bench.drain(bench.decider())
+                assert await eventually(lambda: bench.db.pods.find_one({"position": 4}), 20)
+                await asyncio.sleep(0.3)
+        assert await is_stored_up_to(3)
+        assert (await bench.db.graphs.find_one())["log_offset"] == 2
+
+        async with projecting(bench):
+            assert await eventually(lambda: is_stored_up_to(5), 20)
+        resumed = await bench.dump()
+        await rebuild(bench.db, bench)
+        assert await bench.dump() == resumed
+
+    on_bench(test)
+
+
+def test_news_is_drawn_before_a_pod_that_was_only_saving(on_bench, monkeypatch):
+    async def test(bench):
+        async def send(pod, *bodies):
+            for body in bodies:
+                await bench.signal(encode(signal(body, pod)))
+
+        async def noting(db, pod, offset):
+            drawn.append(pod)
+
+        async def both():
+            return len(drawn) == 2
+
+        await send("a-saving", *STORY[:3])
+        await send("b-colliding", *STORY[:3])
+        await bench.drain(bench.decider())
+        await bench.project()
+        await send("a-saving", save(2))
+        await send("b-colliding", STORY[3])
+        await bench.drain(bench.decider())
+        drawn = []
+        monkeypatch.setattr(views, "draw", noting)
+        async with projecting(bench):
+            assert await eventually(both, 20)
+        assert drawn == ["b-colliding", "a-saving"]
+
+    on_bench(test)
