@@ -9,6 +9,7 @@ from schemas.events import Record
 
 FOLDED = (*records.RECORDS, "lessons", "team_model", "activity")
 POSITION = "log_offset"
+NEWEST_FIRST = [(POSITION, -1), ("_id", 1)]
 
 Key = tuple[str, str]
 """A collection and an `_id`."""

@@ -11,7 +11,7 @@ from projections.presence import reported_at, unseen
 from projections.records import Document
 from projections.store import Database
 from schemas.codec import convert
-from schemas.collisions import Intervention
+from schemas.collisions import SEEN_IN_GIT, Intervention
 from schemas.mutes import Mute
 from schemas.neighbours import Conflict, Neighbourhood, Place, Touch
 from schemas.presence import Unseen
@@ -88,7 +88,7 @@ async def cards(db: Database, pod_id: str, member: str) -> tuple[Intervention, .
 
 
 async def _conflicts(db: Database, pod_id: str, **whose: str) -> list[Document]:
-    where = {"pod": pod_id, "status": "open", "kind": {"$in": ["file", "main"]}, "conflict": True, **whose}
+    where = {"pod": pod_id, "status": "open", "kind": {"$in": SEEN_IN_GIT}, "conflict": True, **whose}
     return await db.collisions.find(where, sort=[("path", 1), ("_id", 1)]).to_list()
 
 

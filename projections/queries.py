@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 
 from projections.activity import shown
-from projections.fold import POSITION, document_id
+from projections.fold import NEWEST_FIRST, POSITION, document_id
 from projections.presence import reported_at, unseen
 from projections.records import Document
 from projections.store import Database
@@ -76,7 +76,7 @@ async def open_interventions(db: Database, pod_id: str, member: str) -> list[Int
 
 async def lessons(db: Database, pod_id: str, limit: int = 0) -> list[Lesson]:
     """Those in force, newest first."""
-    found = db.lessons.find({"pod": pod_id, "status": "active"}, sort=[(POSITION, -1), ("_id", 1)], limit=limit)
+    found = db.lessons.find({"pod": pod_id, "status": "active"}, sort=NEWEST_FIRST, limit=limit)
     return [convert(lesson, Lesson) async for lesson in found]
 
 
@@ -87,8 +87,7 @@ async def is_in_force(db: Database, pod_id: str, lesson_id: str) -> bool:
 async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], most_files: int = 0) -> list[Document]:
     """Files come newest first."""
     files = defaultdict(list)
-    newest = [(POSITION, -1), ("_id", 1)]
-    async for seen in db.observations.find({"pod": pod_id, "current": True}, sort=newest, limit=most_files):
+    async for seen in db.observations.find({"pod": pod_id, "current": True}, sort=NEWEST_FIRST, limit=most_files):
         files[seen["workspace"]].append(seen)
     active = db.engineer_states.find({"pod": pod_id, "status": "active"}, {"changed_files": 0})
     return [
@@ -107,10 +106,9 @@ async def screens(db: Database, pod_id: str) -> list[Document]:
 
 async def tasks(db: Database, pod_id: str, finished: bool = False, limit: int = 0) -> list[Task]:
     """The open ones, the last changed first. With `finished`, the latest of those follow."""
-    newest = [(POSITION, -1), ("_id", 1)]
-    found = await db.tasks.find({"pod": pod_id, "open": True}, sort=newest, limit=limit).to_list()
+    found = await db.tasks.find({"pod": pod_id, "open": True}, sort=NEWEST_FIRST, limit=limit).to_list()
     if finished:
-        found += await db.tasks.find({"pod": pod_id, "open": False}, sort=newest, limit=FINISHED_ROWS).to_list()
+        found += await db.tasks.find({"pod": pod_id, "open": False}, sort=NEWEST_FIRST, limit=FINISHED_ROWS).to_list()
     return [convert(task, Task) for task in found]
 
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.codec import encode
 from schemas.collisions import Collision
+from schemas.fields import MAX_SPANS
 from schemas.tasks import FINISHED
 from schemas.work import FileChange, spans
 
@@ -30,7 +31,6 @@ RECORDS = (
     "tasks",
     "mutes",
 )
-MAX_SPANS = 20
 
 
 class Change(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pymongo import DeleteOne, ReplaceOne
 
 from projections import loop, queries
-from projections.fold import POSITION, document_id
+from projections.fold import NEWEST_FIRST, POSITION, document_id
 from projections.graph import Graph
 from projections.paths import Records, risk_paths
 from projections.records import Document, as_document
@@ -74,8 +74,7 @@ async def mirror(db: Database, pod_id: str) -> None:
 
 async def _records(db: Database, pod_id: str) -> Records | None:
     async def latest(collection: str, limit: int, **where: Any) -> list[Document]:
-        order = [(POSITION, -1), ("_id", 1)]
-        return await db[collection].find({"pod": pod_id, **where}, sort=order, limit=limit).to_list()
+        return await db[collection].find({"pod": pod_id, **where}, sort=NEWEST_FIRST, limit=limit).to_list()
 
     pod, model = await db.pods.find_one({"_id": pod_id}), await db.team_model.find_one({"_id": pod_id})
     if pod is None or model is None:

@@ -14,6 +14,7 @@ RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3
 Kind = Literal["file", "main", "screen", "research", "task"]
 """Between a workspace and another, the main branch, a file on a screen or what someone is reading; or two tasks."""
 
+SEEN_IN_GIT: tuple[Kind, ...] = ("file", "main")
 SEEN_ON_SCREENS: tuple[Kind, ...] = ("screen", "research")
 
 Cause = Literal[

@@ -13,6 +13,7 @@ MAX_FILES = 2_000
 MAX_HUNKS = 1_000
 MAX_COMMITS = 500
 MAX_SYMBOLS = 20
+MAX_SPANS = 20
 
 # `$` alone would also match before a final newline.
 _END = r"$(?!\n)"

@@ -12,6 +12,15 @@ from streams.rejections import Rejections
 SAVE_EVERY = 500
 
 
+async def published_up_to(topics: Topics, partition: int) -> Cursor:
+    """The cursor lives in a compacted topic: a group's offsets expire, and would take it with them."""
+    cursors = [Cursor()]
+    async for _, value in topics.read(CURSORS, partition, 0):
+        with suppress(Undecodable):
+            cursors.append(decode(value, Cursor))
+    return max(cursors, key=lambda cursor: cursor.offset)
+
+
 class Publisher(Batching):
     def __init__(self, topics: Topics, partition: int, cursor: Cursor) -> None:
         self.topics, self.partition = topics, partition
@@ -22,12 +31,7 @@ class Publisher(Batching):
 
     @classmethod
     async def resume(cls, topics: Topics, partition: int) -> "Publisher":
-        """The cursor lives in a compacted topic: a group's offsets expire, and would take it with them."""
-        cursors = [Cursor()]
-        async for _, value in topics.read(CURSORS, partition, 0):
-            with suppress(Undecodable):
-                cursors.append(decode(value, Cursor))
-        return cls(topics, partition, max(cursors, key=lambda cursor: cursor.offset))
+        return cls(topics, partition, await published_up_to(topics, partition))
 
     async def take(self, offset: int, value: bytes) -> None:
         self.cursor, record = advance(self.cursor, offset, value)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from connectors.git.keys import as_text
 from connectors.hooks.cache import Neighbour
 from podmate.checking import check_beside
-from schemas.fields import MAX_SYMBOLS
+from schemas.fields import MAX_SPANS, MAX_SYMBOLS
 from schemas.work import spans, symbol_name
-from streams.rules.collisions import MAX_SPANS, Workspace, between
+from streams.rules.collisions import Workspace, between
 from streams.rules.lines import is_borrowed
 from streams.rules.reviews import Reviews
 

@@ -9,7 +9,7 @@
 import asyncio
 import re
 import shlex
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -29,12 +29,13 @@ from podmate.shelf import MongoShelf
 from projections.rebuild import rebuild
 from projections.records import Document
 from projections.store import Database
-from schemas.codec import decode, encode
-from schemas.errors import PodmateError, Undecodable
+from schemas.codec import encode
+from schemas.errors import PodmateError
 from schemas.events import MemberAdded
 from schemas.log import Cursor, advance
 from schemas.text import listed
 from schemas.topics import CURSORS, EVENTS, FRAMES, INTERVENTIONS
+from streams.publish_agent import published_up_to
 
 STEP_ASIDE = ("gateway", "room")
 UNFINISHED = "erasing"
@@ -92,7 +93,7 @@ async def _copy(backend: Backend, admin: Any, mark: Document) -> Document:
     await _alter(admin, dict(mark["configs"]), _AT_ONCE)
     return {
         "starts": [[topic, moved.start] for topic, moved in copier.moved.items()],
-        "cursor": encode(copier.cursor_for(await _published(kafka, partition))),
+        "cursor": encode(copier.cursor_for(await published_up_to(kafka, partition))),
         "delivered": copier.moved[INTERVENTIONS].place_of((await kafka.committed(GROUP)).get(partition, 0)),
         "removed": sum(moved.dropped for moved in copier.moved.values()),
     }
@@ -136,14 +137,6 @@ async def _is_known(backend: Backend, pod: str, member: str | None) -> bool:
             if record and record.pod == pod and (not member or MemberAdded(member) in record.events):
                 return True
     return False
-
-
-async def _published(kafka: Kafka, partition: int) -> Cursor:
-    cursors = [Cursor()]
-    async for _, value in kafka.read(CURSORS, partition, 0):
-        with suppress(Undecodable):
-            cursors.append(decode(value, Cursor))
-    return max(cursors, key=lambda cursor: cursor.offset)
 
 
 async def _configs(admin: Any, topic: str) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""A member's own switches: mutes and pausing. Each answers 200 once Mongo shows it, and 202 if that is late."""
+"""A member's own switches: mutes and pausing."""
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -6,9 +6,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from podmate.access import Device
-from podmate.backend import Backend, eventually
-from podmate.gateway.memory import PROJECTION_SECONDS
-from podmate.gateway.requests import backend_of, body_of, caller, json_response, writer
+from podmate.backend import Backend
+from podmate.gateway.requests import backend_of, body_of, caller, json_response, status_once, writer
 from projections import queries
 from projections.presence import is_paused
 from schemas import signals
@@ -53,7 +52,7 @@ async def resume(request: Request) -> Response:
     async def shown() -> bool:
         return not is_paused(await queries.pod(backend.db, device.pod), device.member)
 
-    return json_response(Acknowledged(position), 200 if await eventually(shown, PROJECTION_SECONDS) else 202)
+    return json_response(Acknowledged(position), await status_once(shown))
 
 
 async def _done(backend: Backend, device: Device, signal: signals.Control) -> Response:
@@ -62,7 +61,7 @@ async def _done(backend: Backend, device: Device, signal: signals.Control) -> Re
     async def shown() -> bool:
         return bool((await queries.pod(backend.db, device.pod) or {}).get("position", -1) >= position)
 
-    return json_response(Acknowledged(position), 200 if await eventually(shown, PROJECTION_SECONDS) else 202)
+    return json_response(Acknowledged(position), await status_once(shown))
 
 
 CONTROL_ROUTES = [

@@ -11,7 +11,16 @@ from starlette.responses import Response
 from podmate.access import Device
 from podmate.backend import Backend, eventually
 from podmate.delivery.pulls import ask_for_pull, pulls_of
-from podmate.gateway.requests import NOT_PROJECTED, backend_of, body_of, caller, json_response, refuse_replay
+from podmate.gateway.requests import (
+    NOT_PROJECTED,
+    PROJECTION_SECONDS,
+    backend_of,
+    body_of,
+    caller,
+    json_response,
+    refuse_replay,
+    status_once,
+)
 from projections import queries, traversal
 from schemas import signals
 from schemas.api import Acknowledged, OutcomeRequest
@@ -19,8 +28,6 @@ from schemas.events import ANSWERABLE_FOR
 from schemas.graph import Mode
 from schemas.pulls import OutcomeAcknowledged
 from schemas.text import listed
-
-PROJECTION_SECONDS = 3
 
 
 async def outcome(request: Request) -> Response:
@@ -31,7 +38,7 @@ async def outcome(request: Request) -> Response:
 async def record_answer(
     backend: Backend, device: Device, wanted: str, body: OutcomeRequest
 ) -> tuple[OutcomeAcknowledged, int]:
-    """Checks an answer from any channel. Its status is 200 once Mongo shows it, and 202 if that is late."""
+    """Checks an answer from any channel."""
     if (body.answer == "dismissed" or body.real is False) and (body.owner or body.action):
         raise HTTPException(400, "Bad request: `owner` and `action` go only with accepting a real collision.")
     # A member can hear of an intervention a moment before Mongo does.
@@ -58,7 +65,7 @@ async def record_answer(
         repeated = given in raised["answers"] and body == OutcomeRequest(body.answer)
         return repeated or bool(pod and now and pod["position"] >= position and given in now["answers"])
 
-    status = 200 if await eventually(shown, PROJECTION_SECONDS) else 202
+    status = await status_once(shown)
     return OutcomeAcknowledged(position, await ask_for_pull(backend, device, raised, body)), status
 
 
@@ -81,7 +88,7 @@ async def forget(request: Request) -> Response:
     async def gone() -> bool:
         return not await queries.is_in_force(backend.db, device.pod, lesson)
 
-    return json_response(Acknowledged(position), 200 if await eventually(gone, PROJECTION_SECONDS) else 202)
+    return json_response(Acknowledged(position), await status_once(gone))
 
 
 async def graph(request: Request) -> Response:

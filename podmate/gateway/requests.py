@@ -1,6 +1,6 @@
 """What every route needs: who is asking, a validated body, and errors that name their cause."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeVar
 
 from starlette.exceptions import HTTPException
@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from podmate.access import Device
-from podmate.backend import Backend
+from podmate.backend import Backend, eventually
 from podmate.gateway.limits import Limits
 from projections import queries
 from projections.presence import is_paused
@@ -19,6 +19,7 @@ from schemas.errors import Undecodable
 T = TypeVar("T")
 
 SMALL_BODY_BYTES = 4096
+PROJECTION_SECONDS = 3
 NOT_PROJECTED = "This pod is not in MongoDB yet: try again shortly, and check that the workers are running."
 
 
@@ -89,6 +90,11 @@ async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(encode(value), status, {"Cache-Control": "no-store"} | (headers or {}), "application/json")
+
+
+async def status_once(shown: Callable[[], Awaitable[bool]]) -> int:
+    """For a signal that Kafka has: 200 once Mongo shows its effect, and 202 if that is late."""
+    return 200 if await eventually(shown, PROJECTION_SECONDS) else 202
 
 
 def event_stream(request: Request, device: Device, events: AsyncIterator[bytes]) -> Response:

@@ -7,14 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from schemas.collisions import Collision, Held, Kind, Side
-from schemas.fields import MAX_SYMBOLS
+from schemas.fields import MAX_SPANS, MAX_SYMBOLS
 from schemas.work import Changes, FileChange, Work, spans, symbol_name
 from streams.rules.claims import claims_of
 from streams.rules.footprint import Footprint
 from streams.rules.foresight import Clash, foresee
 from streams.rules.lines import Hunks, is_borrowed
-
-MAX_SPANS = 20
 
 
 class Workspace(Struct, frozen=True, dict=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from schemas.collisions import RANK, Collision
+from schemas.collisions import RANK, SEEN_IN_GIT, Collision
 from streams.rules.lines import edits_of
 from streams.rules.state import Episode, Pod
 
@@ -39,7 +39,7 @@ def branches_of(collision: Collision) -> Key:
 
 def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key, Episode]:
     """The episodes that a branch may bring along to another worktree: those of work that is parked or just gone."""
-    new = [collision for collision, episode in paired if not episode and collision.kind in ("file", "main")]
+    new = [collision for collision, episode in paired if not episode and collision.kind in SEEN_IN_GIT]
     if not new:
         return {}
     taken = {episode.id for _, episode in paired if episode}
@@ -89,7 +89,7 @@ def became_certain(episode: Episode, collision: Collision) -> bool:
 
 def continuing(collision: Collision, earlier: Collision) -> Collision:
     """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
-    if collision.kind not in ("file", "main"):
+    if collision.kind not in SEEN_IN_GIT:
         return collision
     collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id)
     if earlier.landed:
@@ -102,6 +102,6 @@ def continuing(collision: Collision, earlier: Collision) -> Collision:
 
 def gist(collision: Collision) -> tuple[object, ...]:
     """Line numbers move with every keystroke, and the log has them in the work itself."""
-    whose = [(side.workspace, side.branch) for side in collision.sides if collision.kind in ("file", "main")]
+    whose = [(side.workspace, side.branch) for side in collision.sides if collision.kind in SEEN_IN_GIT]
     how = collision.severity, collision.cause, collision.held, collision.seen_before
     return how, sorted(whose, key=str), collision.symbols, collision.path, collision.topic

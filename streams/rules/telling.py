@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.collisions import RANK, Card, Collision, Side
+from schemas.collisions import RANK, SEEN_IN_GIT, Card, Collision, Side
 from streams.rules.cards import card_for, with_parts
 from streams.rules.collisions import between
 from streams.rules.decision import Decision
@@ -80,7 +80,7 @@ class _Batch:
             if listening := [member for member in meant if member not in muted]:
                 part_of, joins = dict[str, str](), dict[str, str]()
                 # What is muted is gathered too, apart from the rest, for when the mute ends.
-                for member in meant if collision.kind in ("file", "main") else ():
+                for member in meant if collision.kind in SEEN_IN_GIT else ():
                     if earlier := self._known(member, collision) or self._burst(
                         member, member in muted, episode, collision
                     ):

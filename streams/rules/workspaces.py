@@ -7,7 +7,7 @@ the workspace's lease only every few hours, and the lease runs that much longer.
 from datetime import datetime, timedelta
 
 from schemas import events as e
-from schemas.collisions import Collision
+from schemas.collisions import SEEN_IN_GIT, Collision
 from schemas.signals import Reported
 from schemas.work import Work
 from streams.rules import landings
@@ -94,7 +94,7 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
 
 def _involves(collision: Collision, workspace: str) -> bool:
     sides = collision.sides[-1:] if collision.landed else collision.sides
-    return collision.kind in ("file", "main") and any(side.workspace == workspace for side in sides)
+    return collision.kind in SEEN_IN_GIT and any(side.workspace == workspace for side in sides)
 
 
 def _reconcile(decision: Decision, workspace_id: str, reach: set[str] | None = None) -> None:
