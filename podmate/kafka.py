@@ -16,11 +16,20 @@ from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.screens import Frame
 from schemas.signals import Body, Signal
-from schemas.topics import CONFIGS, FRAMES, MAX_MESSAGE_BYTES, SIGNALS
+from schemas.topics import CONFIGS, FRAMES, HEARTBEAT_SECONDS, MAX_MESSAGE_BYTES, SESSION_SECONDS, SIGNALS
 from schemas.topics import Message as Message
 
 PATIENCE_SECONDS = 10
 BATCH_BYTES = 2**18
+
+_CONSUMER: dict[str, object] = {
+    "enable_auto_commit": False,
+    "auto_offset_reset": "earliest",
+    "session_timeout_ms": 1000 * SESSION_SECONDS,
+    "heartbeat_interval_ms": 1000 * HEARTBEAT_SECONDS,
+    # How often the fetcher wakes for no reason. An answer, a seek or a rebalance wakes it at once.
+    "consumer_timeout_ms": 5_000,
+}
 
 
 class KafkaUnavailable(PodmateError):
@@ -46,6 +55,7 @@ class Kafka:
         self._client = {"bootstrap_servers": brokers, **self.security.options()}
         self.partitions = 0
         self._offsets = self.consumer()
+        self._asking: tuple[set[TopicPartition], asyncio.Task[Any]] | None = None
         self._producer: Any = None
         self._starting = asyncio.Lock()
 
@@ -67,8 +77,7 @@ class Kafka:
             await kafka._offsets.stop()
 
     def consumer(self, **options: object) -> Any:
-        defaults = {"enable_auto_commit": False, "auto_offset_reset": "earliest"}
-        return AIOKafkaConsumer(**self._client, **defaults | options)
+        return AIOKafkaConsumer(**self._client, **_CONSUMER | options)
 
     @asynccontextmanager
     async def admin(self) -> AsyncIterator[Any]:
@@ -107,10 +116,7 @@ class Kafka:
                 raise
 
     async def ends(self, topic: str) -> list[int]:
-        async with _patiently(self.brokers):
-            everywhere = [TopicPartition(topic, partition) for partition in range(self.partitions)]
-            found = await self._offsets.end_offsets(everywhere)
-            return [int(found[where]) for where in everywhere]
+        return await asyncio.gather(*(self.end(topic, partition) for partition in range(self.partitions)))
 
     async def committed(self, group: str) -> dict[int, int]:
         """By partition, for a group that reads one topic."""
@@ -125,9 +131,13 @@ class Kafka:
             await consumer.commit({where: offset})
 
     async def end(self, topic: str, partition: int) -> int:
-        async with _patiently(self.brokers):
-            where = TopicPartition(topic, partition)
-            return int((await self._offsets.end_offsets([where]))[where])
+        """Those who ask at the same moment share one request, which leaves after the last of them has asked."""
+        if self._asking is None:
+            wanted = set[TopicPartition]()
+            self._asking = wanted, asyncio.create_task(self._ends_of(wanted))
+        wanted, answer = self._asking
+        wanted.add(where := TopicPartition(topic, partition))
+        return int((await asyncio.shield(answer))[where])
 
     async def read(
         self, topic: str, partition: int, start: int, stop: int | None = None
@@ -160,6 +170,11 @@ class Kafka:
                 yield [message for message in messages if message.offset < stop]
         finally:
             await consumer.stop()
+
+    async def _ends_of(self, wanted: set[TopicPartition]) -> Any:
+        self._asking = None
+        async with _patiently(self.brokers):
+            return await self._offsets.end_offsets([*wanted])
 
     async def _started_producer(self) -> Any:
         async with self._starting:

@@ -98,8 +98,7 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
     if stage == "project":
         from projections import worker
 
-        group = {"group_id": "podmate-project", "session_timeout_ms": 6_000, "heartbeat_interval_ms": 1_000}
-        async with kafka.consumer(**group) as consumer:
+        async with kafka.consumer(group_id="podmate-project") as consumer:
             consumer.subscribe([EVENTS])
             await worker.run(backend.db, consumer, on_ready)
         return

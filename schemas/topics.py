@@ -16,6 +16,9 @@ CURSORS = "podmate.cursors"
 
 MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 2**20
 
+SESSION_SECONDS, HEARTBEAT_SECONDS = 6, 2
+"""Of every consumer group. A dead worker's partitions move within the two added."""
+
 _FOUR_WEEKS = {"retention.ms": str(28 * 86_400_000)}
 _LARGE = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
 # The broker compresses, which costs the stages nothing. Every client can read gzip without another library.

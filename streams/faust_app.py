@@ -13,6 +13,7 @@ from faust.auth import Credentials, SASLCredentials, SSLCredentials
 from faust.transport.utils import DefaultSchedulingStrategy
 from faust.types import TP
 
+from schemas.topics import HEARTBEAT_SECONDS, SESSION_SECONDS
 from streams.stage import STOP_SECONDS, TICK_SECONDS, TICKS_PER_AUDIT, Stage
 
 FETCHES_WAITING = 64
@@ -46,8 +47,8 @@ def app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any]) 
         loop=asyncio.get_running_loop(),
         # By default Faust skips a message whose agent raises, and commits its offset.
         agent_supervisor=mode.CrashingSupervisor,
-        broker_session_timeout=6,
-        broker_heartbeat_interval=1,
+        broker_session_timeout=SESSION_SECONDS,
+        broker_heartbeat_interval=HEARTBEAT_SECONDS,
         broker_request_timeout=15,
         broker_rebalance_timeout=10,
         # The handlers find their own start, so a new group need not read the topic twice.

@@ -25,7 +25,7 @@ log = logging.getLogger("podmate")
 
 async def follow(backend: Backend, on_queued: Callable[[], None]) -> None:
     """Runs until cancelled. Raises on any failure of Kafka or Mongo."""
-    async with backend.kafka.consumer(group_id=GROUP, session_timeout_ms=6_000, heartbeat_interval_ms=1_000) as topic:
+    async with backend.kafka.consumer(group_id=GROUP, fetch_max_wait_ms=2_000) as topic:
         topic.subscribe([INTERVENTIONS])
         while True:
             for where, messages in (await topic.getmany(timeout_ms=5_000, max_records=500)).items():

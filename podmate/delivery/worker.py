@@ -19,6 +19,8 @@ from projections.records import Document
 from projections.store import Database
 
 LOOK_SECONDS = 0.5
+IDLE_LOOK_SECONDS = 2
+"""A card wakes the worker at once. Only what the gateway queues waits this long."""
 FINISH_SECONDS = 5
 LONGEST_BACK_OFF_SECONDS = 600
 NAME_LOOKUPS = 256
@@ -55,9 +57,9 @@ class Courier:
         try:
             while True:
                 self.wake.clear()
-                await self._look()
+                is_waiting = await self._look()
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(LOOK_SECONDS):
+                    async with asyncio.timeout(LOOK_SECONDS if is_waiting else IDLE_LOOK_SECONDS):
                         await self.wake.wait()
         finally:
             # A request that is cut off has to be made again, though it may have arrived.
@@ -65,7 +67,8 @@ class Courier:
             with suppress(TimeoutError):
                 await asyncio.wait_for(asyncio.gather(*self._serving.values(), return_exceptions=True), FINISH_SECONDS)
 
-    async def _look(self) -> None:
+    async def _look(self) -> bool:
+        """Whether anything is waiting to be sent."""
         for target_id in [target_id for target_id, task in self._serving.items() if task.done()]:
             self._serving.pop(target_id).result()
         awaited = await self.deliveries.awaited_targets()
@@ -75,6 +78,7 @@ class Courier:
         for target in targets:
             if target.id not in self._serving and target.due_at <= now():
                 self._serving[target.id] = asyncio.create_task(self._serve(target.id))
+        return bool(awaited)
 
     async def _serve(self, target_id: str) -> None:
         while not self._closing:

@@ -31,8 +31,9 @@ _KAFKA = {
     "transaction.state.log.replication.factor": 1,
     "transaction.state.log.min.isr": 1,
     "group.initial.rebalance.delay.ms": 0,
-    "broker.heartbeat.interval.ms": 500,
     "broker.session.timeout.ms": 6000,
+    # Otherwise an idle node writes an empty record twice a second, for followers that it does not have.
+    "metadata.max.idle.interval.ms": 0,
     "log.cleaner.dedupe.buffer.size": 8 * 2**20,
     "num.io.threads": 4,
     "num.network.threads": 2,
@@ -93,6 +94,8 @@ def mongo(data: Path) -> tuple[Child, str]:
     port = free_port(folder / "port")
     command = [str(mongod), "--dbpath=db", f"--port={port}", f"--bind_ip={LOOPBACK}", "--quiet", "--nounixsocket"]
     command += ["--wiredTigerCacheSizeGB=0.25", "--setParameter=diagnosticDataCollectionEnabled=false"]
+    # Podmate's writes ask for the journal, which is then flushed at once.
+    command += ["--journalCommitInterval=500"]
     # MongoDB 8's allocator crashes on Linux 6.19 to 7.0 unless glibc keeps restartable sequences to itself.
     env = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.pthread.rseq=1")}
     return Child("mongo", command, folder, env, lambda: accepts(port)), f"mongodb://{LOOPBACK}:{port}"

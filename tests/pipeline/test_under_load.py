@@ -186,3 +186,16 @@ def test_news_is_drawn_before_a_pod_that_was_only_saving(on_bench, monkeypatch):
         assert drawn == ["b-colliding", "a-saving"]
 
     on_bench(test)
+
+
+def test_questions_that_share_a_request_each_get_their_own_end_though_one_gives_up(on_bench):
+    async def test(bench):
+        await bench.signal(*STORY)
+        impatient, *rest = (asyncio.create_task(bench.end(topic, 0)) for topic in (SIGNALS, SIGNALS, EVENTS))
+        await asyncio.sleep(0)
+        impatient.cancel()
+        assert await asyncio.gather(*rest) == [4, 0]
+        await bench.signal(save(2))
+        assert await bench.end(SIGNALS, 0) == 5
+
+    on_bench(test)
