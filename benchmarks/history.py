@@ -3,6 +3,7 @@
 import signal
 import time
 from datetime import UTC, datetime
+from itertools import islice
 
 import httpx
 import psutil
@@ -16,7 +17,7 @@ from podmate.backend import eventually
 from podmate.settings import SELF
 from schemas.codec import encode, parse
 from schemas.signals import Invited
-from schemas.topics import EVENTS, SIGNALS
+from schemas.topics import EVENTS, SESSION_SECONDS, SIGNALS
 
 FAILOVERS = 3
 SINCE_SNAPSHOT = 2_000
@@ -87,26 +88,31 @@ def graphs(made):
 def failover(folder, repo):
     """From kill -9 of the partition's worker until a waiting signal is in the log. No two workers share a disk."""
     taken = {}
-    for events in (1_000_000, 10_000):
+    for events in (10_000, 1_000_000):
         (folder / str(events)).mkdir()
         with stores(folder / str(events), partitions=1) as made:
             write(made, days := Days(), events)
             started, owner = time.perf_counter(), made.start("worker", "decide")
             print(f"A start with no snapshot, on {days.events:,} events: {time.perf_counter() - started:.0f} s")
             made.run(keep_busy)
-            for turn in range(FAILOVERS):
-                standby = made.start("worker", "decide")
-                # The rebalance that let it in has to be over.
-                time.sleep(5)
-                made.run(lambda backend, turn=turn: answered(backend, f"before{turn}"))
-                owner.stop(signal.SIGKILL)
-                seconds = made.run(lambda backend, turn=turn: answered(backend, f"after{turn}"))
-                assert seconds > 1, "the worker that was killed did not have the partition"
-                taken.setdefault(events, []).append(seconds)
-                owner = standby
+            taken[events] = list(islice(takeovers(made, owner), FAILOVERS))
     show("Failover with 1,000,000 events", taken[1_000_000])
     show("  with 10,000", taken[10_000])
     compare(taken[1_000_000], taken[10_000])
+
+
+def takeovers(made, owner):
+    for turn in range(10 * FAILOVERS):
+        standby = made.start("worker", "decide")
+        # The rebalance that let it in has to be over.
+        time.sleep(5)
+        made.run(lambda backend, turn=turn: answered(backend, f"before{turn}"))
+        owner.stop(signal.SIGKILL)
+        seconds, owner = made.run(lambda backend, turn=turn: answered(backend, f"after{turn}")), standby
+        # That rebalance may have moved the partition, and then there was no dead worker for the broker to wait out.
+        if seconds > SESSION_SECONDS / 2:
+            yield seconds
+    raise AssertionError("the workers that were killed did not have the partition")
 
 
 async def keep_busy(backend):
