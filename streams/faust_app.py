@@ -36,6 +36,23 @@ class _WholeFetches(DefaultSchedulingStrategy):
                 yield where, replace(fetched[-1], value=fetch)
 
 
+def _commit_whole_fetches(consumer: Any) -> None:
+    """Faust takes the rest of a fetch for a gap, and miscounts those, so that its commits fall ever further behind.
+
+    Fetches are acknowledged in order, so the last one says how far to commit.
+    """
+
+    async def no_gap(*_: object) -> None:
+        pass
+
+    def after_the_last(where: TP) -> int | None:
+        acknowledged, consumer._acked[where] = consumer._acked[where], []
+        consumer._acked_index[where].clear()
+        return max(acknowledged) + 1 if acknowledged else None
+
+    consumer._add_gap, consumer._new_offset = no_gap, after_the_last
+
+
 def app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any]) -> faust.App:
     folder.mkdir(parents=True, exist_ok=True)
     return faust.App(
@@ -73,6 +90,7 @@ async def run(app: faust.App, name: str, stage: Stage, on_ready: Callable[[], No
         async for event in stream.events():
             await stage.deliver_fetch(event.message.partition, event.message.value.messages)
 
+    _commit_whole_fetches(app.consumer)
     try:
         await app.start()
         await _tick(app, stage, on_ready)

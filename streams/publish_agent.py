@@ -42,10 +42,11 @@ class Publisher(Batching):
             await self.rejections.add(offset, "it does not extend the log, so every reader drops it")
 
     async def flush(self) -> None:
-        interventions, self._unsent = self._unsent, []
+        interventions = self._unsent
         # Write before saving the cursor, so a crash repeats an intervention instead of losing it.
         if interventions:
             await send_all(self.topics, INTERVENTIONS, self.partition, interventions)
+            self._unsent = []
         if interventions or self.cursor.offset - self.saved.offset >= SAVE_EVERY:
             await self.topics.send(CURSORS, self.partition, "publish", encode(self.cursor))
             self.saved = self.cursor

@@ -13,8 +13,8 @@ That spares the broker, and every reader after it, a wake-up for each record.
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,7 @@ class Stage:
         await self._deliver(partition, messages, is_busy=self._fetches > QUIET_FETCHES)
 
     async def tick(self, partition: int, audit: bool) -> None:
-        async with self.locks[partition]:
+        async with self._alone_on(partition):
             is_behind = partition not in self.handlers or partition in self.cut_short
             self.cut_short.discard(partition)
             self._fetches, feed = 0, await self._feed(partition)
@@ -65,6 +65,16 @@ class Stage:
         """Up to which each partition's work is written."""
         return {partition: self._feeds[partition].written for partition in self.handlers.keys() & self._feeds.keys()}
 
+    @asynccontextmanager
+    async def _alone_on(self, partition: int) -> AsyncIterator[None]:
+        """A failure ends the process, but not before others have had a turn: they must start from what is written."""
+        async with self.locks[partition]:
+            try:
+                yield
+            except BaseException:
+                self.handlers.pop(partition, None)
+                raise
+
     async def _feed(self, partition: int) -> Feeder:
         if partition not in self.handlers:
             self.handlers[partition] = await self.resume(self.topics, partition)
@@ -73,7 +83,7 @@ class Stage:
         return self._feeds[partition]
 
     async def _deliver(self, partition: int, messages: Sequence[tuple[int, bytes]], is_busy: bool = False) -> None:
-        async with self.locks[partition]:
+        async with self._alone_on(partition):
             feed = await self._feed(partition)
             for offset, value in messages:
                 if offset > feed.handler.next_offset or not self.owns(partition):

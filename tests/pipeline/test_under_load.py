@@ -1,10 +1,13 @@
 """What the stages do differently when they are busy, and that none of it loses or reorders anything."""
 
 import asyncio
+import secrets
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
+import pytest
 from aiokafka import TopicPartition
+from aiokafka.admin import NewTopic
 from pymongo import AsyncMongoClient
 
 from podmate.backend import eventually
@@ -13,11 +16,12 @@ from projections import store, views, worker
 from projections.rebuild import rebuild
 from schemas import signals
 from schemas.codec import encode
-from schemas.topics import EVENTS, INTERVENTIONS, SIGNALS
+from schemas.topics import EVENTS, INTERVENTIONS, REJECTED, SIGNALS, Message
 from streams.decide_agent import Decider
+from streams.publish_agent import Publisher
 from streams.snapshots import Snapshots
-from streams.stage import QUIET_FETCHES, Stage
-from tests.support.bench import STORY, signal
+from streams.stage import QUIET_FETCHES, Stage, run_agent
+from tests.support.bench import STORY, Crash, signal
 from tests.support.given import edit, report, reported
 
 
@@ -91,6 +95,76 @@ def test_a_batch_that_another_record_got_ahead_of_is_decided_again(on_bench):
         assert len(await bench.messages(INTERVENTIONS)) == 1
 
     on_bench(test)
+
+
+def test_a_publisher_saves_no_cursor_past_an_intervention_that_it_failed_to_send(on_bench, monkeypatch):
+    async def test(bench):
+        await bench.signal(*STORY)
+        await bench.drain(bench.decider())
+        publisher, bench.crash_on = await Publisher.resume(bench, 0), INTERVENTIONS
+        for offset, value in await bench.messages(EVENTS):
+            await publisher.take(offset, value)
+        with pytest.raises(Crash):
+            await publisher.flush()
+        await publisher.flush()
+        await bench.drain(bench.publisher())
+        assert len(await bench.messages(INTERVENTIONS)) == 1
+
+    monkeypatch.setattr("streams.publish_agent.SAVE_EVERY", 1)
+    on_bench(test)
+
+
+@pytest.mark.parametrize(("topic", "body"), [(REJECTED, b"not a signal"), (EVENTS, save(2))])
+def test_a_stage_that_works_on_while_it_exits_does_not_pass_over_what_failed(on_bench, topic, body):
+    async def test(bench):
+        await bench.signal(*STORY[:3])
+        await bench.drain(stage := bench.decider())
+        before, bench.crash_on = await bench.end(topic, 0), topic
+        with pytest.raises(Crash):
+            await fetch(bench, stage, body)
+        await stage.tick(0, audit=False)
+        assert await bench.end(topic, 0) == before + 1
+
+    on_bench(test)
+
+
+@pytest.mark.parametrize("bursts", [[4] * 12, [1, 3, 1, 1, 2, 5] * 2])
+def test_faust_commits_all_that_it_has_passed_on_in_whole_fetches(server, tmp_path, bursts):
+    """Its own count of them would fall ever further behind, grow in memory, and be fetched again at a failover."""
+
+    class Counting:
+        next_offset = 0
+
+        async def handle(self, offset, value):
+            self.next_offset = offset + 1
+
+        async def tick(self, audit):
+            pass
+
+    async def test(kafka):
+        async def resume(*_):
+            return Counting()
+
+        async def is_committed():
+            return await kafka.committed(f"podmate-{name}") == {0: sum(bursts)}
+
+        name, ready = f"test-{secrets.token_hex(4)}", asyncio.Event()
+        async with kafka.admin() as admin:
+            await admin.create_topics([NewTopic(name, 1, 1)])
+        agent = asyncio.create_task(run_agent(name, kafka.brokers, tmp_path, Stage(kafka, name, resume), ready.set))
+        try:
+            await asyncio.wait_for(ready.wait(), 60)
+            await asyncio.sleep(1)
+            for size in bursts:
+                await kafka.send_all(name, 0, [Message(b"pod", b"{}")] * size)
+                await asyncio.sleep(0.1)
+            assert await eventually(is_committed, 12)
+        finally:
+            agent.cancel()
+            with suppress(asyncio.CancelledError):
+                await agent
+
+    server.with_kafka(test)
 
 
 def test_a_worker_on_another_machine_starts_from_the_shelf_if_the_log_confirms_it(on_bench):
