@@ -30,6 +30,8 @@ class _Fold:
         self.cursors: defaultdict[int, Cursor] = defaultdict(Cursor)
         self.pods: dict[str, int] = {}
         self.records = 0
+        self.late: set[Key] | None = None
+        """Once the writing has begun, the documents that have changed since, and may have had their turn."""
 
     async def catch_up(self, pods: set[str] | None = None) -> None:
         """With the whole log, or with the partitions of these pods."""
@@ -38,8 +40,10 @@ class _Fold:
             async for offset, value in self.topics.read(EVENTS, partition, self.cursors[partition].offset):
                 self.cursors[partition], record = advance(self.cursors[partition], offset, value)
                 if record:
-                    changes = fold.keyed_changes(record)
-                    self.documents.update(fold.changed_by(changes, record.pod, offset, self.documents.get))
+                    changed = fold.changed_by(fold.keyed_changes(record), record.pod, offset, self.documents.get)
+                    self.documents.update(changed)
+                    if self.late is not None:
+                        self.late.update(key for key in changed if key[0] != "pods")
                     self.pods[record.pod] = offset
                     self.records += 1
 
@@ -59,7 +63,7 @@ async def _write(db: Database, fresh: _Fold) -> Rebuilt | None:
     identity, earlier = await _identity(db), {("cursors", one["_id"]): one async for one in db.cursors.find()}
     await fresh.catch_up()
     # Each document is written as it stands by then, so all of them are in place only up to here.
-    cursors, pods = dict(fresh.cursors), dict(fresh.pods)
+    cursors, pods, fresh.late = dict(fresh.cursors), dict(fresh.pods), set()
 
     documents = repaired = 0
     # `pods` comes last, so that whoever waits for a pod to change finds the rest in place.
@@ -91,6 +95,9 @@ async def _repair(db: Database, fresh: _Fold, keys: set[Key]) -> int:
             await fresh.catch_up({str(id_).partition("/")[0] for _, id_ in differing})
         wanted = {key: document for key in differing if (document := fresh.documents.get(key)) != stored.get(key)}
         repaired = len(wanted) if repaired is None else repaired
+        # A pod's document vouches for every record up to its position, and the worker may be far behind.
+        late, fresh.late = fresh.late or set(), set()
+        await store.overrule(db, {}, {key: fresh.documents.get(key) for key in late - wanted.keys()})
         keys = await store.overrule(db, stored, wanted)
     return repaired or 0
 

@@ -6,7 +6,7 @@ import pytest
 from pymongo import AsyncMongoClient
 
 from podmate.backend import connect
-from projections import store, views
+from projections import neighbours, store, views
 from projections.rebuild import rebuild
 from projections.worker import project
 from schemas.topics import EVENTS
@@ -86,6 +86,29 @@ def test_the_workers_finish_what_an_interrupted_rebuild_began(on_bench, monkeypa
         with monkeypatch.context() as patch, pytest.raises(Crash):
             patch.setattr(views, step, crash)
             await rebuild(bench.db, bench)
+        await project(bench.db, 0, (await store.load_cursors(bench.db))[0], await bench.messages(EVENTS))
+        resumed = await bench.dump()
+        await rebuild(bench.db, bench)
+        assert await bench.dump() == resumed
+
+    on_bench(test)
+
+
+def test_a_record_that_arrives_while_a_rebuild_writes_is_in_place_before_the_pod_says_so(on_bench, monkeypatch):
+    async def test(bench):
+        async def with_a_late_conflict(db, keys):
+            if any(collection == "pods" for collection, _ in keys) and await bench.end(EVENTS, 0) == 3:
+                await bench.signal(STORY[3])
+                await bench.drain(bench.decider())
+            return await load(db, keys)
+
+        await bench.signal(*STORY[:3])
+        await bench.drain(bench.decider())
+        load = store.load
+        monkeypatch.setattr(store, "load", with_a_late_conflict)
+        await rebuild(bench.db, bench)
+        assert (await neighbours.position(bench.db, "pod"), await bench.db.collisions.count_documents({})) == (3, 1)
+
         await project(bench.db, 0, (await store.load_cursors(bench.db))[0], await bench.messages(EVENTS))
         resumed = await bench.dump()
         await rebuild(bench.db, bench)
