@@ -1,6 +1,7 @@
 """Fans `podmate.interventions` out to members as server-sent events, and hands the log to those who follow it."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
@@ -24,6 +25,8 @@ from schemas.events import DeviceRevoked, Record
 from schemas.topics import EVENTS, INTERVENTIONS
 
 KEEP_ALIVE_SECONDS = 10.0
+RECHECK_SECONDS = 60
+"""For what the log does not announce: a rebuild, or a revocation while no decide worker runs."""
 MAX_BACKLOG = 5_000
 
 
@@ -92,16 +95,17 @@ class Feed:
         queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
         self.listeners[device.pod][queue] = device.id
         sent: set[str] = set()
-        live, patience, looked, db = None, 0.25, -1, self.backend.db
+        live, patience, looked, looked_at, db = None, 0.25, -1, 0.0, self.backend.db
         try:
             while True:
                 found = [live] if live else []
+                is_due = patience < KEEP_ALIVE_SECONDS or time.monotonic() - looked_at >= RECHECK_SECONDS
                 # What was published just before this stream began may not have been stored yet, and a card that comes
                 # out again is not published at all.
-                if not live and (patience < KEEP_ALIVE_SECONDS or self.changes.cards.get(device.pod, -1) > looked):
-                    looked = await neighbours.position(db, device.pod) or -1
+                if not live and (is_due or self.changes.cards.get(device.pod, -1) > looked):
+                    looked, looked_at = await neighbours.position(db, device.pod) or -1, time.monotonic()
                     found = await queries.open_interventions(db, device.pod, device.member)
-                if (found or patience < KEEP_ALIVE_SECONDS) and not await self.backend.access.authenticate(token):
+                if (found or is_due) and not await self.backend.access.authenticate(token):
                     return
                 for raised in found:
                     if live and await self._is_muted(live, device):
