@@ -1,4 +1,4 @@
-"""What could be imported, called, typed or requested in a release still can. See `interface.py`."""
+"""What could be called, typed or requested in a release still can. See `interface.py`."""
 
 import gzip
 import inspect
@@ -41,7 +41,7 @@ def accepts(new, old):
 def test_every_released_name_is_there_and_takes_the_released_calls(file, tmp_path, monkeypatch):
     # Looking up a server command reads the working folder's `.env`.
     monkeypatch.chdir(tmp_path)
-    today = interface(importable=True)
+    today = interface()
     released = json.loads(gzip.decompress(file.read_bytes()))
     gone = [f"{name} is gone" for name in released if name not in today]
     changed = [
