@@ -62,6 +62,7 @@ class Side(Struct, frozen=True):
     """One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file.
 
     A screen or a task stands in for a workspace, with the name on the screen, the topic or the title as its `path`.
+    `rebase` is a git command that ends the conflict when this party runs it, by leaving out commits that have landed.
     """
 
     member: Label
@@ -71,6 +72,7 @@ class Side(Struct, frozen=True):
     path: Text
     status: Status | Literal["viewing", "unsaved", "researching", "declared"]
     lines: Annotated[tuple[Span, ...], Meta(max_length=MAX_HUNKS)] = ()
+    rebase: Text | None = None
 
 
 class Precedent(Struct, frozen=True):
@@ -85,6 +87,7 @@ class Collision(Struct, frozen=True):
 
     `topic` and `source` say what is being researched. `score` and `reason` say how alike two texts are.
     `landed`: the first side's change is on the main branch now, so only the second has anything left to do.
+    `driver` is a merge driver that may settle the conflict, which is that of git's plain merge.
     """
 
     kind: Kind
@@ -104,6 +107,7 @@ class Collision(Struct, frozen=True):
     reason: Note | None = None
     held: Held | None = None
     landed: bool = False
+    driver: Label | None = None
 
     @property
     def weight(self) -> tuple[int, bool]:

@@ -17,7 +17,7 @@ from schemas.mutes import Scope, Seconds
 from schemas.screens import Leads, Observation, Origin
 from schemas.settings import PodSettings, QuietDays
 from schemas.tasks import Opening, Task, TaskAnswer, TaskText
-from schemas.work import AllParked, Changes, Checkout, Files, MovedDirs
+from schemas.work import AllParked, Carried, Changes, Checkout, Files, MovedDirs
 
 ANSWERABLE_FOR = timedelta(days=30)
 """How long after it ended an intervention can still be accepted or dismissed."""
@@ -61,6 +61,7 @@ class WorkChanged(_Event, frozen=True, tag="work_changed"):
     main: Changes | None = None
     parked: AllParked | None = None
     landed: Changes | None = None
+    carried: Carried | None = None
 
 
 class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):

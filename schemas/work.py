@@ -77,6 +77,8 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     `since` is newest first. `main_path` is set where the main branch has renamed the file since the base.
     `imports` leaves out what is imported all over the repository, and `defines` is set for a new file. `depth` is how
     many parts at the end of the path tell it from every other file of the repository, or 0 if that is unknown.
+    `driver` is the user's own program that git would merge it with. For a submodule, `ancestors` are the digests of
+    the commits that lead from the base's to the new one, and empty unless that is known to be a fast-forward.
     """
 
     path: FilePath
@@ -94,6 +96,8 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     imports: Symbols = ()
     defines: Symbols = ()
     depth: Annotated[int, Meta(ge=0, le=4096)] = 0
+    driver: Label | None = None
+    ancestors: Annotated[tuple[Digest, ...], Meta(max_length=MAX_COMMITS)] = ()
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -139,7 +143,9 @@ class Repo(Struct, frozen=True):
 class Checkout(Struct, frozen=True, omit_defaults=True):
     """Where a workspace stands. `base` is where it left `target`, the main branch; `commits` are its own since then.
 
-    Without `base_known`, only uncommitted work is reported. `notes` say what is unknown or was cut.
+    Without `base_known`, only uncommitted work is reported. `omitted` counts the changed files that did not fit in the
+    report. `notes` say what is unknown or was cut, and any note means that a collision could go unseen. `root` is set
+    for a history that has nothing in common with the default branch's, and names its first commit.
 
     `tip` is the target's commit as of `fetched_at`, and `release` its bare name if it is not the default branch.
     Of the commits, `received` were not made in this worktree or on this branch, and `foreign` are by someone else too.
@@ -163,6 +169,21 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     foreign: Commits = ()
     former: Commits = ()
     touched_at: Moment | None = None
+    omitted: Annotated[int, Meta(ge=0, le=2**31)] = 0
+    root: Digest = ""
+
+
+class Carried(Struct, frozen=True, omit_defaults=True):
+    """Work that reached the main branch under other commit ids, on a branch that has more work left.
+
+    Git does not know that it landed, and would merge it again. `changes` are the files concerned and `main` is what
+    the main branch did, both measured from the base. Rebasing the commits since `after` onto `onto` is known to work.
+    """
+
+    changes: Changes = Changes()
+    main: Changes = Changes()
+    after: Digest = ""
+    onto: Label = ""
 
 
 class Parked(Struct, frozen=True, omit_defaults=True):
@@ -172,6 +193,7 @@ class Parked(Struct, frozen=True, omit_defaults=True):
     checkout: Checkout
     changes: Changes = Changes()
     main: Changes = Changes()
+    carried: Carried = Carried()
 
 
 AllParked = Annotated[tuple[Parked, ...], Meta(max_length=MAX_PARKED)]
@@ -188,6 +210,7 @@ class Work(Struct, frozen=True, omit_defaults=True):
     main: Changes = Changes()
     parked: AllParked = ()
     landed: Changes = Changes()
+    carried: Carried = Carried()
 
 
 class Report(Struct, frozen=True):

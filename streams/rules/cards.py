@@ -34,13 +34,25 @@ _WORDS: dict[Cause, tuple[str, str]] = {
         "Git will keep both, and macOS or Windows can check out only one.",
     ),
     "same_file": ("both changed {path}", "Git will merge the changes cleanly."),
-    "unknown": ("both changed {path}", "Whether git will conflict is unknown: a file or history could not be read."),
+    "unknown": ("both changed {path}", "Whether git will conflict is unknown: the two could not be compared."),
 }
 _LINED: tuple[Cause, ...] = ("same_lines", "same_function", "same_definition", "same_file")
 
 
 def card_for(collision: Collision) -> Card:
-    return (_landed if collision.landed else _KINDS.get(collision.kind, _changes))(collision)
+    card = (_landed if collision.landed else _KINDS.get(collision.kind, _changes))(collision)
+    if ways := " ".join(ways_out(collision)):
+        return replace(card, message=f"{card.message} {ways}")
+    return card
+
+
+def ways_out(collision: Collision) -> list[str]:
+    """What may end a conflict without anyone resolving it by hand."""
+    ways = [f"The merge driver {collision.driver} may settle it."] if collision.driver else []
+    for name, side in zip(_names(collision), collision.sides, strict=True):
+        if side.rebase:
+            ways.append(f"Some of {name}'s commits have landed already, and this leaves them out: {side.rebase}")
+    return ways
 
 
 def with_parts(card: Card, lead: Collision, parts: list[Collision]) -> Card:
@@ -161,7 +173,7 @@ def _written(collision: Collision) -> Card:
     verdict = " Git will conflict." if collision.conflict else ""
     if collision.kind == "main":
         target = collision.target or "main"
-        step = f"Rebase onto {target} or merge it now, while the conflict is small."
+        step = collision.sides[0].rebase or f"Rebase onto {target} or merge it now, while the conflict is small."
         return Card(f"{target} moved: it and {names[0]} {did}.{verdict}", why, step, "rebase_on_main")
     first, second = names[0], names[-1]
     if known := collision.seen_before:

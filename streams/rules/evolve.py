@@ -118,7 +118,7 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
         files.pop(path, None)
     moved = work.changes.moved_dirs if event.moved_dirs is None else event.moved_dirs
     changes = Changes(tuple(files[path] for path in sorted(files)), moved)
-    given = {name: getattr(event, name) for name in ("checkout", "main", "parked", "landed")}
+    given = {name: getattr(event, name) for name in ("checkout", "main", "parked", "landed", "carried")}
     work = replace(work, changes=changes, **{name: value for name, value in given.items() if value is not None})
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
     pod.leases[event.workspace] = Lease(event.seq, device, at)

@@ -42,7 +42,7 @@ def _claiming(pod: Pod, names: list[str]) -> set[str]:
 
 
 def _is_a_save(event: WorkChanged) -> bool:
-    rest = event.checkout, event.moved_dirs, event.main, event.parked, event.landed
+    rest = event.checkout, event.moved_dirs, event.main, event.parked, event.landed, event.carried
     return bool(event.changed or event.cleared) and all(part is None for part in rest)
 
 

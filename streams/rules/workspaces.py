@@ -134,4 +134,5 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
         main=None if old.main == work.main else work.main,
         parked=None if old.parked == work.parked else work.parked,
         landed=None if old.landed == work.landed else work.landed,
+        carried=None if old.carried == work.carried else work.carried,
     )
