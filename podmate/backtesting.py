@@ -6,39 +6,19 @@ The prediction sees only what two sidecars would have sent. Git's merge is run a
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from io import StringIO
 from os import cpu_count
 from pathlib import Path
-from typing import Annotated, NamedTuple
-
-from msgspec import Meta, Struct
+from typing import NamedTuple
 
 from connectors.git import merges
 from connectors.git.command import Git, GitFailed
 from connectors.git.commits import read_pair
 from connectors.git.config import RepoConfig
 from connectors.git.contents import Contents
-from schemas.codec import decode
-from schemas.errors import PodmateError, Undecodable
-from schemas.text import decode_text
+from podmate.pairs import Pair
+from schemas.errors import PodmateError
 from streams.rules.footprint import Footprint
 from streams.rules.foresight import foresee
-
-Revision = Annotated[str, Meta(pattern=r"^[^-^\s\x00][^\s\x00]*$(?!\n)")]
-"""A commit's id or name, and never an option."""
-
-
-class Pair(Struct, frozen=True):
-    """Two lines of work. `conflicts`, `left_vs_main` and `undecided` are labels, used for scoring alone."""
-
-    left: Revision
-    right: Revision
-    base: Revision | None = None
-    left_base: Revision | None = None
-    right_base: Revision | None = None
-    conflicts: frozenset[str] | None = None
-    left_vs_main: frozenset[str] = frozenset()
-    undecided: frozenset[str] = frozenset()
 
 
 class Result(NamedTuple):
@@ -72,23 +52,6 @@ def open_repository(path: Path) -> Git:
             raise
         raise PodmateError(f"{path} is not a git repository: give the path of one.") from None
     return Git(path / "".join(top))
-
-
-def read_pairs(data: bytes, name: str) -> list[Pair]:
-    """JSON Lines, or one JSON array."""
-    pairs, number = [], 1
-    try:
-        text = decode_text(data)
-        if text.lstrip().startswith("["):
-            return decode(text, list[Pair])
-        for number, line in enumerate(StringIO(text, newline=None), 1):  # noqa: B007 (the number is for errors)
-            if line.strip():
-                pairs.append(decode(line, Pair))
-    except (Undecodable, UnicodeError) as error:
-        raise PodmateError(
-            f'Line {number} of {name} is not a pair ({error}): write {{"left": ID, "right": ID}}.'
-        ) from None
-    return pairs
 
 
 def backtest(git: Git, pairs: Sequence[Pair], with_truth: bool) -> Iterator[Result]:

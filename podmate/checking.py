@@ -56,7 +56,8 @@ def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], b
 
 
 def _compare(siblings: Siblings, one_repository: bool = True, concerns: Callable[[str], bool] | None = None) -> Checked:
-    (roots, here, common), keyed, problems = siblings, Keyed(os.urandom(32)), []
+    roots, here, common, unfound = siblings
+    keyed, problems = Keyed(os.urandom(32)), [*unfound]
     repo = Repo(as_text(roots[0].name), (keyed("this repository"),)) if one_repository else None
     objects = Objects(Git(here.root)) if here and common else None
 

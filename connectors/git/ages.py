@@ -6,23 +6,26 @@ from datetime import UTC, datetime
 from pathlib import Path
 from time import time
 
-from connectors.git.mainline import Mainline
+from connectors.git.command import Git
+from connectors.git.refs import Refs
+from connectors.git.repository import Location
 from schemas.work import parents
 
 FETCH_STEP = 600
 TOUCH_STEP = 3_600
 
 
-def fetched_at(common_dir: Path, main: Mainline | None, is_remote: bool) -> datetime | None:
+def fetched_at(git: Git, location: Location, refs: Refs, target: str) -> datetime | None:
     """When a fetch, a push or the clone last showed the target's tip. None if unknown, or with no remote."""
-    if main is None or not is_remote:
+    common_dir, tip = location.common_dir, refs.tips.get(f"refs/remotes/{target}")
+    if tip is None:
         return None
-    logs, remote = common_dir / "logs/refs/remotes", main.name.partition("/")[0]
-    times = [_modified(logs / main.name), _modified(logs / remote / "HEAD")]
+    logs, remote = common_dir / "logs/refs/remotes", target.partition("/")[0]
+    times = [_modified(logs / target), _modified(logs / remote / "HEAD")]
     for path in (common_dir / "FETCH_HEAD", *common_dir.glob("worktrees/*/FETCH_HEAD")):
         # A fetch that failed, or was of another branch, writes this file too.
         with suppress(OSError):
-            if _modified(path) > max(times) and main.tip.encode() in path.read_bytes():
+            if _modified(path) > max(times) and tip.encode() in path.read_bytes():
                 times.append(_modified(path))
     return _rounded(max(times), FETCH_STEP)
 

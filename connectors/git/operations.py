@@ -3,6 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from connectors.git.command import Git
+from connectors.git.refs import Refs
+from connectors.git.repository import Location
+
 _OPERATIONS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
@@ -15,7 +19,14 @@ class Operation(NamedTuple):
     stash: str | None = None
 
 
-def operation_in(git_dir: Path) -> Operation | None:
+def position_of(git: Git, location: Location, refs: Refs) -> tuple[str | None, str | None, Operation | None]:
+    operation = _operation_in(location.git_dir)
+    if operation and operation.head:
+        return operation.head, operation.branch, operation
+    return *refs.head(git, location.git_dir), operation
+
+
+def _operation_in(git_dir: Path) -> Operation | None:
     for folder in (git_dir / "rebase-merge", git_dir / "rebase-apply"):
         if head := _first_line(folder / "orig-head"):
             name = _first_line(folder / "head-name") or ""

@@ -107,9 +107,14 @@ def _parked(reader: Reader, fixed: Fixed) -> Parked | None:
     files = fitting([file for file in work.changes.files if not (is_stash and file.commit)], MAX_BYTES)
     if all(file.status == "undone" for file in files):
         return None
-    main = Changes(fitting(work.main.files, MAX_BYTES // 2), work.main.moved_dirs)
     checkout = replace(checkout, fetched_at=None, notes=())
-    return Parked("stash" if is_stash else "branch", checkout, Changes(files, work.changes.moved_dirs), main)
+    carried = replace(work.carried, changes=_cut(work.carried.changes), main=_cut(work.carried.main))
+    changes = Changes(files, work.changes.moved_dirs)
+    return Parked("stash" if is_stash else "branch", checkout, changes, _cut(work.main), carried)
+
+
+def _cut(changes: Changes) -> Changes:
+    return Changes(fitting(changes.files, MAX_BYTES // 2), changes.moved_dirs)
 
 
 def _own_ignores(reader: Reader, fixed: Fixed) -> Iterator[tuple[str, ...]]:

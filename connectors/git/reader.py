@@ -19,7 +19,7 @@ from connectors.git.keys import Keyed, as_text
 from connectors.git.listing import MAX_UNTRACKED, Fixed, Listing
 from connectors.git.mainline import find_mainline
 from connectors.git.objects import Objects
-from connectors.git.operations import operation_in
+from connectors.git.operations import position_of
 from connectors.git.overlap import Moves
 from connectors.git.personal import Personal
 from connectors.git.refs import Common
@@ -54,10 +54,7 @@ class Reader:
         if _is_on(settings, "index.sparse"):
             # Git expands a sparse index in memory to read it, and writes its trees as it does.
             git.divert_writes()
-        operation = None if fixed else operation_in(location.git_dir)
-        head, branch = (fixed.head, fixed.branch) if fixed else refs.head(git, location.git_dir)
-        if operation and operation.head:
-            head, branch = operation.head, operation.branch
+        head, branch, operation = (fixed.head, fixed.branch, None) if fixed else position_of(git, location, refs)
         history = cache(lambda: reflogs.own_steps(git, branch, location))
 
         def hints() -> Iterator[str]:
@@ -100,9 +97,7 @@ class Reader:
             operation=cast(Any, operation and operation.name),
             notes=gap,
             tip=main.tip[:SHORT] if main else "",
-            fetched_at=ages.fetched_at(
-                location.common_dir, main, bool(main and f"refs/remotes/{main.name}" in refs.tips)
-            ),
+            fetched_at=ages.fetched_at(git, location, refs, main.name) if main else None,
             release=as_text(main.release)[:255] if main and main.release else None,
             **authorship(git, settings, history() if self.commits.ids else [], self.commits.ids)._asdict(),
         )

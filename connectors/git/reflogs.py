@@ -68,6 +68,12 @@ def _stored(git_dir: Path, ref: str) -> list[Step]:
     return [Step(line[1], ref, int(line[2]), line[3]) for line in lines if line and line[1].strip("0")]
 
 
+def founded(git: Git, branch: str) -> bool:
+    """Whether the repository's first commit was made on this branch."""
+    asked = ("log", "--walk-reflogs", "--max-parents=0", "--format=%gs", "--ignore-missing")
+    return any(message.startswith("commit (initial)") for message in git.lines(*asked, f"refs/heads/{branch}", "--"))
+
+
 def forebears(git: Git, history: list[Step], branch: str) -> Iterator[str]:
     """The name of what a branch was created from, as it was typed, then of what that was, and so on."""
     for _ in range(MAX_FOREBEARS):

@@ -17,6 +17,8 @@ class Siblings(NamedTuple):
     roots: list[Path]
     here: Location | None = None
     common: Common | None = None
+    unfound: tuple[str, ...] = ()
+    """A sentence for each worktree that git has, but whose folder is not known."""
 
     @classmethod
     def around(cls, folder: Path) -> "Siblings":

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
+from typing import TypeVar
 
 import watchfiles
 from msgspec.structs import replace
@@ -20,7 +21,7 @@ from connectors.git.pace import Pace
 from connectors.git.personal import Personal, PersonalFiles
 from connectors.git.repository import worktrees
 from schemas.errors import PodmateError
-from schemas.work import Changes, Work
+from schemas.work import Changes, Parked, Work
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ _MOVES = re.compile(
     r"(worktrees/[^/]+/|modules/.+/)?(HEAD|[A-Z_]+_HEAD|rebase-(merge|apply)|info/.*|config(\.worktree)?)"
     r"|refs/(heads|remotes)/.*|(logs/)?refs/stash|reftable/.*|packed-refs|shallow|worktrees(/[^/]+)?(/gitdir)?"
 )
+_Changed = TypeVar("_Changed", Work, Parked)
 _UNREADABLE = "This checkout cannot be read just now, so its work may be out of date."
 
 
@@ -202,8 +204,11 @@ class Sidecar:
                 files = tuple(file for file in changes.files if not (ignores(file.path) or ignores(file.origin)))
                 return changes if files == changes.files else Changes(files)
 
-            parked = tuple(replace(one, changes=kept(one.changes), main=kept(one.main)) for one in last.parked)
-            return Work(last.checkout, kept(last.changes), kept(last.main), parked, kept(last.landed))
+            def shared(work: _Changed) -> _Changed:
+                carried = replace(work.carried, changes=kept(work.carried.changes), main=kept(work.carried.main))
+                return replace(work, changes=kept(work.changes), main=kept(work.main), carried=carried)
+
+            return replace(shared(last), parked=tuple(map(shared, last.parked)), landed=kept(last.landed))
         return last
 
     def _problem(self, where: Path, text: str) -> None:

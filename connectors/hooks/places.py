@@ -5,11 +5,12 @@ hook may.
 """
 
 import os
-import re
 import sys
 from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple
+
+from connectors.git.main_worktree import main_worktree
 
 
 class Worktree(NamedTuple):
@@ -44,12 +45,9 @@ def siblings(tree: Worktree) -> list[Worktree]:
         linked = [entry.path for entry in os.scandir(os.path.join(tree.common_dir, "worktrees"))]
     except OSError:
         return []
-    roots = [os.path.dirname(tree.common_dir)]
-    if os.path.basename(tree.common_dir) != ".git":
-        # A submodule's git folder is not in its checkout.
-        roots = re.findall(r"(?m)^\s*worktree = (.+)", _read(tree.common_dir, "config"))
-        roots = [os.path.join(tree.common_dir, root) for root in roots]
-    roots += [os.path.dirname(os.path.join(git_dir, _read(git_dir, "gitdir"))) for git_dir in sorted(linked)]
+    roots = [os.path.dirname(os.path.join(git_dir, _read(git_dir, "gitdir"))) for git_dir in sorted(linked)]
+    if tree.git_dir != tree.common_dir and (main := main_worktree(tree.common_dir, roots, folder_for(tree))):
+        roots.insert(0, main)
     found = (_worktree_at(os.path.realpath(root)) for root in roots)
     return [other for other in found if other and other.common_dir == tree.common_dir and other.root != tree.root]
 

@@ -83,14 +83,15 @@ def backtest(repo: Path, pairs_file: IO[bytes] | None, last: int | None, as_json
     """Show what Podmate would have said before each merge in REPO's history, beside what git really did."""
     from connectors.git.merges import past_merges
     from podmate import backtesting
+    from podmate.pairs import Pair, read_pairs
 
     git = backtesting.open_repository(repo)
     if pairs_file:
-        pairs = backtesting.read_pairs(pairs_file.read(), pairs_file.name)[:last]
+        pairs = read_pairs(pairs_file.read(), pairs_file.name)[:last]
         if not pairs:
             raise PodmateError(f'{pairs_file.name} holds no pairs: write a line of {{"left": ID, "right": ID}} each.')
     else:
-        pairs = [backtesting.Pair(*parents) for parents in past_merges(git, last)]
+        pairs = [Pair(*parents) for parents in past_merges(git, last)]
         if not pairs:
             raise PodmateError(f"{repo} has no merge commits to test on: give pairs of branch tips with --pairs.")
     results = []
