@@ -15,6 +15,7 @@ from connectors.git.command import Git, GitFailed
 from connectors.git.commits import read_pair
 from connectors.git.config import RepoConfig
 from connectors.git.contents import Contents
+from connectors.git.repository import git_in
 from podmate.pairs import Pair
 from schemas.errors import PodmateError
 from streams.rules.footprint import Footprint
@@ -46,12 +47,12 @@ class Score:
 def open_repository(path: Path) -> Git:
     """Any repository will do, bare or read-only. In a checkout, its top folder, where `.gitattributes` applies."""
     try:
-        top = Git(path).lines("rev-parse", "--show-cdup")
+        top = git_in(path).lines("rev-parse", "--show-cdup")
     except GitFailed as error:
         if path.is_dir() and "not a git repository" not in str(error):
             raise
         raise PodmateError(f"{path} is not a git repository: give the path of one.") from None
-    return Git(path / "".join(top))
+    return git_in(path / "".join(top))
 
 
 def backtest(git: Git, pairs: Sequence[Pair], with_truth: bool) -> Iterator[Result]:

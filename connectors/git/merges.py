@@ -2,6 +2,7 @@
 
 from connectors.git.command import Git, GitFailed
 from connectors.git.keys import as_text
+from connectors.git.repository import git_in
 from schemas.errors import PodmateError
 
 
@@ -20,7 +21,7 @@ def merge_base(git: Git, left: str, right: str) -> str | None:
 
 def sandbox(git: Git) -> Git:
     """Merging writes objects."""
-    sandboxed = Git(git.folder)
+    sandboxed = git_in(git.folder)
     sandboxed.divert_writes()
     return sandboxed
 

@@ -32,7 +32,7 @@ def locate(folder: Path) -> Location:
     try:
         found = Git(folder).lines("rev-parse", "--path-format=absolute", *asked)
     except GitFailed as error:
-        if "not a git repository" in str(error) or "work tree" in str(error):
+        if any(cause in str(error) for cause in ("not a git repository", "work tree", "use bare repository")):
             raise PodmateError(f"{folder.resolve()} is not inside a git checkout: go to one and try again.") from None
         raise
     if len(found) != len(asked):
@@ -52,9 +52,19 @@ def locate_beside(known: Location, root: Path) -> Location:
     return locate(root)
 
 
+def git_in(folder: Path) -> Git:
+    """For a folder that may be a git folder, and was asked for: `safe.bareRepository` guards against stumbling on one.
+
+    `--git-dir` would do too, but it also skips git's check of who owns the repository.
+    """
+    git = Git(folder)
+    git.prefix += ["-c", "safe.bareRepository=all"]
+    return git
+
+
 def common_dir_around(folder: Path) -> Path | None:
     """The git folder of the repository at or above this folder, which may be bare."""
-    found = Git(folder).lines("rev-parse", "--path-format=absolute", "--git-common-dir", ok=(0, 128))
+    found = git_in(folder).lines("rev-parse", "--path-format=absolute", "--git-common-dir", ok=(0, 128))
     return Path(found[0]).resolve() if found else None
 
 
@@ -65,7 +75,7 @@ def superproject(location: Location) -> Location | None:
 
 def worktrees(common_dir: Path) -> list[Path]:
     """The folders of a repository's worktrees that exist now, the main one first."""
-    git, found = Git(common_dir), []
+    git, found = git_in(common_dir), []
     for block in "\n".join(git.lines("worktree", "list", "--porcelain")).split("\n\n"):
         first, *rest = block.split("\n")
         folder = Path(first.removeprefix("worktree "))
