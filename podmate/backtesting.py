@@ -15,7 +15,7 @@ from connectors.git.command import Git, GitFailed
 from connectors.git.commits import read_pair
 from connectors.git.config import RepoConfig
 from connectors.git.contents import Contents
-from connectors.git.repository import git_in
+from connectors.git.repository import git_in, worktrees
 from podmate.pairs import Pair
 from schemas.errors import PodmateError
 from streams.rules.footprint import Footprint
@@ -47,11 +47,14 @@ class Score:
 def open_repository(path: Path) -> Git:
     """Any repository will do, bare or read-only. In a checkout, its top folder, where `.gitattributes` applies."""
     try:
-        top = git_in(path).lines("rev-parse", "--show-cdup")
+        bare, *top = git_in(path).lines("rev-parse", "--is-bare-repository", "--show-cdup")
     except GitFailed as error:
         if path.is_dir() and "not a git repository" not in str(error):
             raise
         raise PodmateError(f"{path} is not a git repository: give the path of one.") from None
+    if bare == "false" and not top:
+        # In a checkout's own git folder, some gits refuse to read attributes.
+        path = next(iter(worktrees(path.resolve())), path)
     return git_in(path / "".join(top))
 
 
