@@ -57,6 +57,7 @@ class Standing(NamedTuple):
     cards: list[Document]
     mutes: list[Mute]
     unseen: tuple[Unseen, ...]
+    members: tuple[str, ...]
 
     @property
     def has_silence(self) -> bool:
@@ -69,13 +70,16 @@ class Standing(NamedTuple):
             cards=_unanswered(self.cards, member, mutes),
             mutes=tuple(mute.scope for mute in mutes),
             unseen=self.unseen,
+            members=self.members,
         )
 
 
 async def standing(db: Database, pod_id: str, heard_at: dict[str, datetime]) -> Standing:
     pod = await queries.pod(db, pod_id)
     silent = await unseen(db, pod, heard_at) if pod else ()
-    return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), await queries.mutes(db, pod_id), silent)
+    members = tuple(pod["members"]) if pod else ()
+    mutes = await queries.mutes(db, pod_id)
+    return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), mutes, silent, members)
 
 
 async def conflicts(db: Database, pod_id: str, member: str) -> tuple[Conflict, ...]:
@@ -98,9 +102,18 @@ async def _cards(db: Database, pod_id: str) -> list[Document]:
 
 
 def _conflict(found: Document) -> Conflict:
-    workspaces, paths = (tuple(side[name] for side in found["sides"]) for name in ("workspace", "path"))
-    quiet = found["severity"] == "info"
-    return Conflict(found["kind"], found["path"], workspaces, paths, quiet, found["landed"], bool(found["held"]))
+    sides = found["sides"]
+    return Conflict(
+        found["kind"],
+        found["path"],
+        workspaces=tuple(side["workspace"] for side in sides),
+        paths=tuple(side["path"] for side in sides),
+        quiet=found["severity"] == "info",
+        landed=found["landed"],
+        held=bool(found["held"]),
+        driver=found.get("driver"),
+        rebases=tuple(side.get("rebase") for side in sides),
+    )
 
 
 def _unanswered(found: list[Document], member: str, mutes: list[Mute]) -> tuple[Intervention, ...]:

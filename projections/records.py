@@ -15,6 +15,7 @@ from schemas import events as e
 from schemas.codec import encode
 from schemas.collisions import Collision
 from schemas.fields import MAX_SPANS
+from schemas.neighbours import packed
 from schemas.tasks import FINISHED
 from schemas.work import FileChange, spans
 
@@ -180,6 +181,7 @@ def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document |
     if checkout := event.checkout:
         fields |= {name: getattr(checkout, name) for name in ("branch", "head", "base", "target", "tip", "operation")}
         fields |= {"checkout": checkout.name, "notes": list(checkout.notes)}
+        fields |= {"root": checkout.root, "release": checkout.release}
         fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0], "marks": list(checkout.repo.marks)}
         # With any commit of its own among them, a file's last commit does not say whose its changes are.
         foreign = checkout.foreign if len(checkout.foreign) == len(checkout.commits) else ()
@@ -200,6 +202,7 @@ def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
         "lines": as_document(spans(file.hunks[:MAX_SPANS])),
         "symbols": sorted(file.symbols),
         "commit": file.commit,
+        "change": packed(file),
         "current": True,
         "updated_at": at,
     }
