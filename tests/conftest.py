@@ -5,10 +5,24 @@ from contextlib import ExitStack, closing
 import pytest
 
 from podmate.settings import cache_folder
+from tests.support import gits
 from tests.support.repos import Origin
 
 # A shell starts background jobs with SIGINT ignored, and what the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--git", choices=gits.KINDS, default="path", help="Which git and ref format the tests use.")
+
+
+def pytest_configure(config):
+    """Before anything is imported, since the product looks for git once."""
+    gits.put_on_path(config.getoption("git"))
+
+
+def pytest_report_header(config):
+    return f"{gits.version()}, {gits.KINDS[config.getoption('git')]}"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -20,7 +34,7 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def isolated_from_the_user(tmp_path_factory):
+def isolated_from_the_user(tmp_path_factory, pytestconfig):
     """No test reads this machine's git settings or Podmate folders, apart from the shared download cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PODMATE_CACHE", str(cache_folder()))
@@ -37,6 +51,7 @@ def isolated_from_the_user(tmp_path_factory):
         )
         patch.setenv("GIT_CONFIG_GLOBAL", str(config))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_DEFAULT_REF_FORMAT", gits.KINDS[pytestconfig.getoption("git")])
         patch.setenv("GIT_EDITOR", "true")
         patch.setenv("PODMATE_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("PODMATE_DATA", str(tmp_path_factory.mktemp("no-server")))

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from time import time
 
+from connectors.git import reflogs
 from connectors.git.command import Git
 from connectors.git.refs import Refs
 from connectors.git.repository import Location
@@ -17,17 +18,23 @@ TOUCH_STEP = 3_600
 
 def fetched_at(git: Git, location: Location, refs: Refs, target: str) -> datetime | None:
     """When a fetch, a push or the clone last showed the target's tip. None if unknown, or with no remote."""
-    common_dir, tip = location.common_dir, refs.tips.get(f"refs/remotes/{target}")
-    if tip is None:
+    if f"refs/remotes/{target}" not in refs.tips:
         return None
-    logs, remote = common_dir / "logs/refs/remotes", target.partition("/")[0]
-    times = [_modified(logs / target), _modified(logs / remote / "HEAD")]
+    return refs.once(("fetched", target), lambda: _rounded(_last_shown(git, location, refs, target), FETCH_STEP))
+
+
+def _last_shown(git: Git, location: Location, refs: Refs, target: str) -> float:
+    ref, common_dir = f"refs/remotes/{target}", location.common_dir
+    logged = reflogs.steps_in(git, location, ref, f"refs/remotes/{target.partition('/')[0]}/HEAD")
+    # A clone is logged under the remote's HEAD alone. Whatever else sets that says nothing of the target.
+    shown = (step for step in logged if step.ref == ref or step.message.startswith("clone:"))
+    newest: float = next((step.at for step in shown if not step.message.startswith("remote: renamed")), 0)
+    # This is a file in every ref format. A fetch that failed, or was of another branch, writes it too.
     for path in (common_dir / "FETCH_HEAD", *common_dir.glob("worktrees/*/FETCH_HEAD")):
-        # A fetch that failed, or was of another branch, writes this file too.
         with suppress(OSError):
-            if _modified(path) > max(times) and tip.encode() in path.read_bytes():
-                times.append(_modified(path))
-    return _rounded(max(times), FETCH_STEP)
+            if _modified(path) > newest and refs.tips[ref].encode() in path.read_bytes():
+                newest = _modified(path)
+    return newest
 
 
 def touched_at(root: Path, paths: Iterable[str], committed_at: int) -> datetime | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from connectors.git import ref_storage
 from connectors.git.arrivals import Arrivals
 from connectors.git.config import FILE_NAME
 from connectors.git.keys import Keyed
@@ -43,6 +44,7 @@ class Follower:
         self._parking, self._parked = Parking(), tuple[Parked, ...]()
         self.due_at: float | None = 0.0
         self._location: Location | None = None
+        self._own_refs = self._shared_refs = Path()
         self._repo: tuple[object, Repo | None] = None, None
         self._reader: Reader | None = None
         self._surroundings: Surroundings | None = None
@@ -87,11 +89,11 @@ class Follower:
         return work
 
     def _read(self, now: float) -> Work | None:
-        location = self._location = self._location or locate(self.root)
+        location = self._location or self._locate()
         if self._git_is_busy(location, now) or self._is_mid_burst(now):
             self._wait(GIT_PAUSE)
             return None
-        stamp, paths, self._paths = _stamp(location), self._paths, set()
+        stamp, paths, self._paths = self._stamp_of(location), self._paths, set()
         if self._reader is None or stamp[1:] != self._stamp[1:] or self._reader.personal != self.personal():
             self._reader = self._new_reader(location)
             self._parked = self._parking.read(self._reader)
@@ -108,10 +110,21 @@ class Follower:
             self._paths = paths
             self._wait(0)
             return None
-        if _stamp(location) != stamp or self._git_is_busy(location, time.monotonic()):
+        if self._stamp_of(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None
         return replace(work, landed=self.arrivals.landed(self._reader, work))
+
+    def _locate(self) -> Location:
+        self._location = locate(self.root)
+        self._own_refs, self._shared_refs = ref_storage.folders(self._location)
+        return self._location
+
+    def _stamp_of(self, location: Location) -> tuple[int, ...]:
+        """Of the index, and then of whatever changes when HEAD or the stash does, in either ref format."""
+        own = (self._own_refs / name for name in ("HEAD", "logs/HEAD", ref_storage.TABLES))
+        shared = (self._shared_refs / name for name in ("logs/refs/stash", ref_storage.TABLES))
+        return tuple(map(_modified, (location.git_dir / "index", *own, *shared)))
 
     def _is_mid_burst(self, now: float) -> bool:
         """A formatter's files are better reported together. A build that never stops is not waited for."""
@@ -135,7 +148,7 @@ class Follower:
         except OSError:
             self._seen_unlocked = True
             # Git moves the branch after the files, and runs hooks in between.
-            return now - self._stirred_at < LOCKED_PAUSE and any(location.git_dir.glob("*HEAD.lock"))
+            return now - self._stirred_at < LOCKED_PAUSE and ref_storage.is_locked(self._own_refs)
         stalled = self._seen_unlocked and not lock.st_size and 0 <= time.time() - lock.st_mtime + 1 < STALLED_PAUSE
         return stalled or now - self._stirred_at < LOCKED_PAUSE
 
@@ -157,11 +170,6 @@ class Follower:
 
     def _wait(self, seconds: float) -> None:
         self.due_at = max(self.due_at or 0, time.monotonic() + seconds, self._rested_at)
-
-
-def _stamp(location: Location) -> tuple[int, ...]:
-    own = (location.git_dir / name for name in ("index", "HEAD", "logs/HEAD"))
-    return tuple(map(_modified, (*own, location.common_dir / "logs/refs/stash")))
 
 
 def _modified(path: Path) -> int:

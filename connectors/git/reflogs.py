@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.command import Git, GitFailed
+from connectors.git.ref_storage import head_file
 from connectors.git.repository import Location
 
 MAX_ENTRIES = 2_000
@@ -23,6 +24,7 @@ _MADE = re.compile(
     r"(commit|cherry-pick|revert|am)( \(.*?\))?: (?!fast-forward$)"
     r"|(rebase|pull)[^:]* \((pick|reword|squash|fixup|continue|edit|merge)\)"
     r"|(merge|pull).*: Merge made"
+    r"|(reword|fixup|split): updating |replay --(onto|advance|revert) "
 )
 
 
@@ -52,17 +54,24 @@ def steps(git: Git, *refs: str) -> list[Step]:
 
 
 def own_steps(git: Git, branch: str | None, location: Location | None = None) -> list[Step]:
-    """Those of this worktree, and of the branch. With `location`, reflogs that are plain files need no process."""
-    of_branch = [f"refs/heads/{branch}"] if branch else []
-    if location:
-        with suppress(OSError):
-            logs = [_stored(location.git_dir, "HEAD"), *(_stored(location.common_dir, ref) for ref in of_branch)]
-            return [*islice(merge(*logs, key=lambda step: -step.at), MAX_ENTRIES)]
-    return steps(git, "HEAD", *of_branch)
+    """Those of this worktree, and of the branch."""
+    refs = ["HEAD", *([f"refs/heads/{branch}"] if branch else [])]
+    return steps_in(git, location, *refs) if location else steps(git, *refs)
+
+
+def steps_in(git: Git, location: Location, *refs: str) -> list[Step]:
+    """As `steps`, for HEAD and full names. Reflogs that are plain files need no process."""
+    if head_file(location.git_dir) is None:
+        return steps(git, *refs)
+    logs = [_stored(location.git_dir if ref == "HEAD" else location.common_dir, ref) for ref in refs]
+    return [*islice(merge(*logs, key=lambda step: -step.at), MAX_ENTRIES)]
 
 
 def _stored(git_dir: Path, ref: str) -> list[Step]:
-    newest = (git_dir / "logs" / ref).read_bytes().rsplit(b"\n", MAX_ENTRIES + 1)[: -MAX_ENTRIES - 2 : -1]
+    try:
+        newest = (git_dir / "logs" / ref).read_bytes().rsplit(b"\n", MAX_ENTRIES + 1)[: -MAX_ENTRIES - 2 : -1]
+    except OSError:
+        return []
     lines = (_STORED.match(os.fsdecode(line)) for line in newest)
     # Zeros in place of a commit record that the ref was deleted.
     return [Step(line[1], ref, int(line[2]), line[3]) for line in lines if line and line[1].strip("0")]

@@ -1,13 +1,15 @@
 """A repository's branches and settings at one moment, which its worktrees have in common."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from connectors.git import repository
 from connectors.git.chains import Chains
 from connectors.git.command import Git
+
+T = TypeVar("T")
 
 
 class Refs:
@@ -20,12 +22,17 @@ class Refs:
         self.tips: dict[str, str] = {}
         self.defaults: list[str] = []
         self.chains = Chains()
-        self._unmerged: dict[str, set[str]] = {}
+        self.checked_out: dict[Path, str] = {}
+        """The commit of each worktree that is on a branch."""
+        self._answers: dict[object, Any] = {}
         self._asking = Lock()
         places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in self.remotes)]
         links = {}
-        for line in git.lines("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *places):
-            ref, tip, target = line.split(" ")
+        shown = "--format=%(refname) %(objectname) %(symref) %(worktreepath)%00"
+        for row in git.fields("for-each-ref", shown, *places):
+            ref, tip, target, worktree = row.lstrip("\n").split(" ", 3)
+            if worktree:
+                self.checked_out[Path(worktree).resolve()] = tip
             if target:
                 links[ref] = target
             else:
@@ -44,13 +51,16 @@ class Refs:
         remote = [ref for remote in self.remotes if (ref := f"refs/remotes/{remote}/{name}") in self.tips]
         return remote or [f"refs/heads/{name}"]
 
-    def not_merged_into(self, git: Git, ref: str) -> set[str]:
+    def once(self, question: object, ask: Callable[[], T]) -> T:
         """Asked once, for all the worktrees that are being read side by side."""
         with self._asking:
-            if ref not in self._unmerged:
-                asked = ("--format=%(refname)", "--no-merged", self.tips[ref], "refs/heads", "refs/remotes")
-                self._unmerged[ref] = set(git.lines("for-each-ref", *asked))
-            return self._unmerged[ref]
+            if question not in self._answers:
+                self._answers[question] = ask()
+            return cast(T, self._answers[question])
+
+    def not_merged_into(self, git: Git, ref: str) -> set[str]:
+        asked = ("--format=%(refname)", "--no-merged", self.tips[ref], "refs/heads", "refs/remotes")
+        return self.once(("not merged", ref), lambda: set(git.lines("for-each-ref", *asked)))
 
     def has(self, name: str) -> bool:
         return self.copies(name)[0] in self.tips
@@ -60,20 +70,6 @@ class Refs:
         name = name.removeprefix("refs/heads/").removeprefix("refs/remotes/")
         remote, _, rest = name.partition("/")
         return rest if rest and remote in self.remotes else name
-
-    def checked_out(self, git_dir: Path) -> str | None:
-        """The ref of a worktree's branch, in the usual case that needs no process."""
-        with suppress(OSError, UnicodeError):
-            if (ref := (git_dir / "HEAD").read_text("utf-8").strip().removeprefix("ref: ")) in self.tips:
-                return ref
-        return None
-
-    def head(self, git: Git, git_dir: Path) -> tuple[str | None, str | None]:
-        """The commit, which an unborn branch lacks, and the branch, which a detached HEAD lacks."""
-        if ref := self.checked_out(git_dir):
-            return self.tips[ref], ref.removeprefix("refs/heads/")
-        names = git.lines("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))
-        return git.commit("HEAD"), names[0].removeprefix("refs/heads/") if names else None
 
 
 class Common(NamedTuple):

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from connectors.git.command import Git, GitFailed
 from connectors.git.keys import Keyed, as_text
+from connectors.git.main_worktree import REMEMBERED, is_main, known_main_worktree, main_worktree
+from connectors.home import repository_folder, write_private
+from connectors.hooks.places import home
 from schemas.errors import PodmateError
 from schemas.work import Repo
 
@@ -38,7 +41,10 @@ def locate(folder: Path) -> Location:
     if len(found) != len(asked):
         raise PodmateError("This git is too old, or the checkout's path holds a line break: use git 2.31 or newer.")
     root, git_dir, common_dir, object_format = found
-    return Location(Path(root).resolve(), Path(git_dir).resolve(), Path(common_dir).resolve(), object_format)
+    location = Location(Path(root).resolve(), Path(git_dir).resolve(), Path(common_dir).resolve(), object_format)
+    if location.git_dir == location.common_dir:
+        _remember_main(location.common_dir, location.root)
+    return location
 
 
 def locate_beside(known: Location, root: Path) -> Location:
@@ -73,19 +79,52 @@ def superproject(location: Location) -> Location | None:
     return locate(Path(found[0])) if found else None
 
 
+class Worktrees(NamedTuple):
+    """The folders that exist now, the main one first. `unfound` says so if the main one is not among them."""
+
+    roots: list[Path]
+    unfound: tuple[str, ...]
+
+
+def list_worktrees(common_dir: Path) -> Worktrees:
+    git = git_in(common_dir)
+    first, *others = "\n".join(git.lines("worktree", "list", "--porcelain")).split("\n\n")
+    listed = (Path(block.partition("\n")[0].removeprefix("worktree ")) for block in others if block)
+    linked = [folder.resolve() for folder in listed if (folder / ".git").exists()]
+    if "bare" in first.split("\n"):
+        return Worktrees(linked, ())
+    # Git only guesses the main worktree, from the name of the git folder.
+    if main := main_worktree(str(common_dir), [*map(str, linked)], str(_memory(common_dir))) or _configured(git):
+        _remember_main(common_dir, Path(main))
+        return Worktrees([Path(main), *linked], ())
+    problem = (
+        f"The main worktree of {common_dir} was not compared, since git does not record where it is: "
+        "run `podmate check` in it once, or set core.bare to true if it is gone."
+    )
+    return Worktrees(linked, (problem,))
+
+
 def worktrees(common_dir: Path) -> list[Path]:
-    """The folders of a repository's worktrees that exist now, the main one first."""
-    git, found = git_in(common_dir), []
-    for block in "\n".join(git.lines("worktree", "list", "--porcelain")).split("\n\n"):
-        first, *rest = block.split("\n")
-        folder = Path(first.removeprefix("worktree "))
-        if first and "bare" not in rest:
-            # For a submodule, git lists its git folder in place of its checkout.
-            if folder.resolve() == common_dir:
-                folder /= "".join(git.lines("config", "core.worktree", ok=(0, 1)))
-            if (folder / ".git").exists():
-                found.append(folder.resolve())
-    return found
+    return list_worktrees(common_dir).roots
+
+
+def _configured(git: Git) -> str | None:
+    """`core.worktree`, however it is quoted or included."""
+    named = (str((git.folder / path).resolve()) for path in git.lines("config", "core.worktree", ok=(0, 1)))
+    return next((folder for folder in named if is_main(folder, str(git.folder))), None)
+
+
+def _memory(common_dir: Path) -> Path:
+    return repository_folder(Path(home()), common_dir)
+
+
+def _remember_main(common_dir: Path, root: Path) -> None:
+    """Only one that lies apart from its git folder, and never in place of one that is still there."""
+    if common_dir != root / ".git" and is_main(str(root), str(common_dir)):
+        memory = _memory(common_dir)
+        if known_main_worktree(str(common_dir), str(memory)) is None:
+            with suppress(OSError):
+                write_private(memory / REMEMBERED, os.fsencode(root))
 
 
 def settings(git: Git) -> dict[str, str]:

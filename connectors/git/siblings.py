@@ -1,13 +1,12 @@
 """The worktrees of one repository, and what can be read once for all of them."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.command import Git
 from connectors.git.mainline import long_lived
 from connectors.git.refs import Common
-from connectors.git.repository import Location, common_dir_around, locate, locate_beside, worktrees
+from connectors.git.repository import Location, common_dir_around, list_worktrees, locate, locate_beside
 from schemas.errors import PodmateError
 
 
@@ -26,10 +25,12 @@ class Siblings(NamedTuple):
             here = locate(folder)
         except PodmateError:
             # A bare repository is no checkout itself, but may have some.
-            if (bare := common_dir_around(folder)) and (roots := worktrees(bare)):
-                return cls.read(roots, None)
+            if (bare := common_dir_around(folder)) and (found := list_worktrees(bare)).roots:
+                return cls.read(found.roots, None)._replace(unfound=found.unfound)
             raise
-        return cls.read(list(dict.fromkeys([*worktrees(here.common_dir), here.root])), here)
+        roots, unfound = list_worktrees(here.common_dir)
+        siblings = cls.read(list(dict.fromkeys([*roots, here.root])), here)
+        return siblings if here.git_dir == here.common_dir else siblings._replace(unfound=unfound)
 
     @classmethod
     def read(cls, roots: list[Path], here: Location | None) -> "Siblings":
@@ -50,11 +51,8 @@ class Siblings(NamedTuple):
 
 def _read_chains(here: Location, roots: list[Path], common: Common) -> None:
     """Most worktrees are a few commits on from the default branch. Any that is not asks for itself later."""
-    (settings, refs), heads = common, set[str]()
-    for root in roots:
-        with suppress(PodmateError):
-            if ref := refs.checked_out(locate_beside(here, root).git_dir):
-                heads.add(refs.tips[ref])
+    settings, refs = common
+    heads = {refs.checked_out[root] for root in roots if root in refs.checked_out}
     for name in long_lived(refs, here.common_dir, settings, ())[:1]:
         tip = refs.tips[refs.copies(name)[0]]
         if len(heads - {tip}) > 1:

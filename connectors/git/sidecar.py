@@ -19,7 +19,8 @@ from connectors.git.follower import Follower
 from connectors.git.keys import Keyed
 from connectors.git.pace import Pace
 from connectors.git.personal import Personal, PersonalFiles
-from connectors.git.repository import worktrees
+from connectors.git.ref_storage import shared_folder
+from connectors.git.repository import list_worktrees
 from schemas.errors import PodmateError
 from schemas.work import Changes, Parked, Work
 
@@ -32,10 +33,12 @@ POLL_SHARE = 400
 """A poll is followed by this many times its own duration of rest, up to five minutes."""
 
 _MOVES = re.compile(
-    r"(worktrees/[^/]+/|modules/.+/)?(HEAD|[A-Z_]+_HEAD|rebase-(merge|apply)|info/.*|config(\.worktree)?)"
-    r"|refs/(heads|remotes)/.*|(logs/)?refs/stash|reftable/.*|packed-refs|shallow|worktrees(/[^/]+)?(/gitdir)?"
+    r"(worktrees/[^/]+/|modules/.+/)?"
+    r"(HEAD|[A-Z_]+_HEAD|MERGE_AUTOSTASH|reftable(/tables\.list)?|rebase-(merge|apply)|info/.*|config(\.worktree)?)"
+    r"|refs/(heads|remotes)/.*|(logs/)?refs/stash|packed-refs|shallow|worktrees(/[^/]+)?(/gitdir)?"
 )
 _Changed = TypeVar("_Changed", Work, Parked)
+_MAIN_UNFOUND = "The main worktree of this repository could not be found, so its work is not compared."
 _UNREADABLE = "This checkout cannot be read just now, so its work may be out of date."
 
 
@@ -61,7 +64,8 @@ class Sidecar:
         self.work: dict[Path, Work | None] = {}
         self.problems: dict[Path, str] = {}
         self.polls = 0
-        self._blind = False
+        self._blind = self._lacks_main = False
+        self._refs_folder = common_dir
         self._poll_at = 0.0
 
     def read_once(self) -> None:
@@ -74,6 +78,8 @@ class Sidecar:
 
     def run(self, stop: Event) -> None:
         self.read_once()
+        with suppress(PodmateError):
+            self._refs_folder = shared_folder(self.common_dir)
         while not stop.is_set():
             # What was saved before the watcher started is found by a poll just after.
             self._poll_at, watched = 0, set(self.followers)
@@ -92,7 +98,7 @@ class Sidecar:
         return before != self._personal_stamp
 
     def _events(self, stop: Event) -> Iterator[set[str]]:
-        folders = {self.common_dir, *self.followers}
+        folders = {self.common_dir, self._refs_folder, *self.followers}
         outermost = [folder for folder in folders if folders.isdisjoint(folder.parents)]
         pace, tick_at = Pace(stop), 0.0
         try:
@@ -122,8 +128,8 @@ class Sidecar:
 
     def _route(self, path: Path) -> bool:
         """Pass a changed path to whom it concerns. True if git moved a branch or a worktree."""
-        if path.is_relative_to(self.common_dir):
-            name = path.relative_to(self.common_dir).as_posix()
+        if folder := next(filter(path.is_relative_to, (self._refs_folder, self.common_dir)), None):
+            name = path.relative_to(folder).as_posix()
             moved = bool(_MOVES.fullmatch(name)) and not name.endswith((".lock", "FETCH_HEAD"))
             if moved or path.name == "index":
                 for follower in self.followers.values():
@@ -150,11 +156,18 @@ class Sidecar:
             self.on_work({})
             raise PodmateError(f"The repository at {self.common_dir} is gone, and its work was withdrawn.")
         try:
-            roots = worktrees(self.common_dir)
+            roots, unfound = list_worktrees(self.common_dir)
         except PodmateError as error:
             self._problem(self.common_dir, str(error))
             return
-        self.problems.pop(self.common_dir, None)
+        if self._lacks_main != bool(unfound):
+            self._lacks_main = bool(unfound)
+            for follower in self.followers.values():
+                follower.forget()
+        if unfound:
+            self._problem(self.common_dir, unfound[0])
+        else:
+            self.problems.pop(self.common_dir, None)
         if roots != list(self.followers):
             removed = [follower for root, follower in self.followers.items() if root not in roots]
             self.followers = {root: self.followers.get(root) or self._follower(root) for root in roots}
@@ -193,6 +206,8 @@ class Sidecar:
                 # Counts change with every file, and are no news.
                 if not last or note[:5] not in {old[:5] for old in last.checkout.notes}:
                     self.on_notice(f"{root.name}: {note}")
+            if self._lacks_main:
+                return replace(work, checkout=replace(work.checkout, notes=(*work.checkout.notes, _MAIN_UNFOUND)))
         return work
 
     def _as_far_as_shared(self, last: Work) -> Work:

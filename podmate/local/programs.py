@@ -49,6 +49,10 @@ def find(program: Program, suits: Callable[[Version], bool] = lambda _: True) ->
         version = version_of(program, Path(on_path))
         if version >= program.oldest and suits(version):
             return Path(on_path)
+    return pinned(program)
+
+
+def pinned(program: Program) -> Path:
     name = "+".join(program.packages).replace("==", "-")
     return cached(name, lambda prefix: _install(program, prefix)) / "bin" / program.name
 

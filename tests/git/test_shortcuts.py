@@ -33,7 +33,7 @@ def test_worktrees_read_together_are_as_each_read_alone(origin):
     assert chained >= {"alice", "stacked", "fresh"} and "merged" not in chained
 
 
-def test_each_further_worktree_costs_check_three_processes(origin, monkeypatch):
+def test_each_further_worktree_costs_check_few_processes(origin, monkeypatch, pytestconfig):
     alice, _ = origin.pair()
     started, counts, run, start = [], [], Git.run, Git.start
     monkeypatch.setattr(Git, "run", lambda git, *words, **more: started.append(words) or run(git, *words, **more))
@@ -44,10 +44,12 @@ def test_each_further_worktree_costs_check_three_processes(origin, monkeypatch):
         checked = check_siblings(Siblings.around(alice.root))
         counts.append(len(started))
     assert [collision.cause for collision in checked.collisions] == ["same_lines"] * 3
-    assert counts[2] - counts[1] == 3
+    # Only git can read HEAD and the reflog out of reftable.
+    assert counts[2] - counts[1] == (5 if pytestconfig.getoption("git") == "reftable" else 3)
 
 
 def test_reflogs_read_from_files_are_those_that_git_lists(origin, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "files")
     alice, _ = origin.pair()
     tree = alice.worktree("topic/ü").line(1, "one").commit("a > b 1 +0000\tc")
     tree.git("commit", "--amend", "-m", "again", env={"GIT_COMMITTER_DATE": "1700000000 -0700"})

@@ -1,14 +1,18 @@
 """The sidecar on real file-system events."""
 
+import os
 import shutil
 from threading import Event, Thread
 
 import pytest
+from msgspec.structs import replace
 
 from connectors.git import sidecar as module
 from connectors.git.command import Git
 from connectors.git.follower import Follower
+from connectors.git.personal import PersonalFiles
 from connectors.git.sidecar import Sidecar
+from schemas.work import Carried, Parked
 from tests.support.commands import wait_for
 from tests.support.repos import KEYED, numbered
 
@@ -164,3 +168,41 @@ def test_a_checkout_that_stalls_half_way_is_not_work(origin, watch):
     alice.git("merge", "origin/main")
     assert watched.agrees()
     assert not [work for state in watched.states for work in state.values() if work and work.changes.files]
+
+
+@pytest.mark.parametrize("refs_apart", [False, True])
+def test_what_git_does_in_a_linked_worktree_is_followed_by_events_alone(origin, watch, monkeypatch, refs_apart):
+    monkeypatch.setattr(module, "POLL_SECONDS", 300)
+    origin.found()
+    with monkeypatch.context() as cloning:
+        if refs_apart:
+            (store := origin.folder / "refs").mkdir()
+            cloning.setenv("GIT_REFERENCE_BACKEND", f"{os.environ['GIT_DEFAULT_REF_FORMAT']}://{store}")
+        alice = origin.clone("alice")
+    if refs_apart and not any(store.iterdir()):
+        pytest.skip("this git keeps refs in the git folder only")
+    linked = alice.worktree("linked").line(5, "hers").commit()
+    alice.git("branch", "twin", "linked")
+    origin.seed.line(5, "landed"), origin.land(), alice.git("fetch")
+    watched = watch(alice)
+    steps = ["switch twin", "switch --detach", "symbolic-ref HEAD refs/heads/linked", "cherry-pick origin/main"]
+    for step in (*steps, "cherry-pick --quit", "reset --hard", "branch -m renamed"):
+        linked.git(*step.split(), check=step != "cherry-pick origin/main")
+        assert watched.agrees(alice, linked)
+    assert watched.sidecar.polls == 1
+
+
+def test_carried_work_that_is_made_private_is_withdrawn_while_nothing_can_be_read(origin, tmp_path):
+    alice, _ = origin.pair()
+    work = alice.line(5, "edit").write("secret", "x").work()
+    carried = Carried(work.changes, work.changes)
+    personal = PersonalFiles(tmp_path, alice.root / ".git")
+    sidecar = Sidecar(alice.root / ".git", KEYED, lambda _: None, print, personal)
+    sidecar.read_once()
+    parked = Parked("branch", work.checkout, carried=carried)
+    sidecar.work[alice.root] = replace(work, carried=carried, parked=(parked,))
+    personal.everywhere.write_text("secret"), alice.write(".podmate.toml", "oops")
+    sidecar.followers[alice.root].forget(), sidecar.read_once()
+    sent = sidecar.work[alice.root]
+    assert sent.carried == sent.parked[0].carried == Carried(sent.changes, sent.changes)
+    assert [file.path for file in sent.changes.files] == ["app.txt"]
