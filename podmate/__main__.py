@@ -1,12 +1,17 @@
 """The `podmate` command's entry. A hook's call goes past the command line's own machinery, which is slow to import."""
 
 import gc
+import os
 import sys
 
 _FOR_PEOPLE = ("--install", "--uninstall", "--help", "-h")
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # Names meet those in settings, in agents' calls and on teammates' machines, which are all UTF-8. Python
+        # chooses how to read names as it starts, and only then.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     arguments = sys.argv[1:]
     at_terminal = sys.stdin is not None and sys.stdin.isatty()
     if arguments[:1] == ["hook"] and not at_terminal and not any(word in _FOR_PEOPLE for word in arguments):

@@ -95,6 +95,8 @@ def with_slashes(pattern: str) -> str:
 
 
 def checked_patterns(items: list[str], where: str) -> tuple[str, ...]:
+    if any(re.search("[\udc80-\udcff]", item) for item in items):
+        raise PodmateError(f"{where} holds a name that is not UTF-8: write ? in place of each letter with an accent.")
     if odd := next((item for item in items if not item.isprintable()), None):
         raise PodmateError(f"{where} holds {odd!r}: write paths with / in place of \\.")
     patterns = tuple(with_slashes(normalize("NFC", item).strip()).removeprefix("./") for item in items)
