@@ -97,6 +97,8 @@ def _row(event: e.Event) -> _Row | None:
         return _Row(
             "editing", "task", f"{task.member} {_TASK_STEPS[task.status]}", task.text.title, f"feature:task:{task.id}"
         )
+    if isinstance(event, e.InterventionRevised) or (isinstance(event, e.CollisionChanged) and event.minor):
+        return None
     subject = Subject.of(event.collision) if hasattr(event, "collision") else getattr(event, "subject", None)
     # That the main branch moved under someone is told to them alone.
     if subject is None or subject.kind == "main":

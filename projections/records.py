@@ -33,6 +33,9 @@ RECORDS = (
     "mutes",
 )
 
+_WORDS = ("message", "why", "next_step", "action", "voice", "parts")
+_FACTS = ("path", "engineers", "cause", "conflict", "symbols", "sides", "seen_before", "topic", "source", "driver")
+
 
 class Change(NamedTuple):
     """`apply` takes the document, empty if new, and returns the fields to set, or None to leave it."""
@@ -120,9 +123,7 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
         case e.EpisodeClosed():
             yield amend("collisions", event.episode, status="resolved", updated_at=at)
         case e.InterventionRevised():
-            words = as_document(event.card) if event.card else {}
-            words = {name: words[name] for name in ("message", "why", "next_step", "action", "voice") if words}
-            yield amend("interventions", event.intervention, status="shelved" if event.shelved else "open", **words)
+            yield amend("interventions", event.intervention, **_revised(event))
         case e.InterventionEnded():
             yield amend("interventions", event.intervention, status=event.reason, ended_at=at)
         case e.OutcomeRecorded():
@@ -132,7 +133,9 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield Change("interventions", event.intervention, lambda raised: _answered(raised, event))
         case e.InterventionRaised() | e.InterventionQuieted():
             yield amend("collisions", event.episode, serious=True)
-        case e.DeviceRevoked() | e.EditsLeft() | e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
+        case e.DeviceRevoked() | e.EditsLeft() | e.EpisodeRearmed():
+            pass
+        case e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
             pass
         case _:
             assert_never(event)
@@ -160,6 +163,15 @@ def _paused_but(pod: Document, member: str) -> list[Document]:
 
 def _collision(collision: Collision) -> Document:
     return {**as_document(collision), "engineers": list(collision.engineers), "status": "open"}
+
+
+def _revised(event: e.InterventionRevised) -> Document:
+    fields: Document = {"status": "shelved" if event.shelved else "open"}
+    if event.card:
+        fields |= {name: getattr(event.card, name) for name in _WORDS}
+    if event.collision:
+        fields |= {name: as_document(getattr(event.collision, name)) for name in _FACTS}
+    return fields
 
 
 def _answered(raised: Document, event: e.OutcomeRecorded) -> Document | None:

@@ -169,6 +169,7 @@ class Intervention(Struct, frozen=True, kw_only=True):
     part_of: dict[str, str] = {}
     muted: tuple[str, ...] = ()
     parts: int = 0
+    driver: str | None = None
 
     def interrupts(self, member: str) -> bool:
         return member in (self.engineers if self.to is None else self.to)

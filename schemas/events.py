@@ -155,8 +155,11 @@ class EpisodeOpened(_Event, frozen=True, tag="episode_opened"):
 
 
 class CollisionChanged(_Event, frozen=True, tag="collision_changed"):
+    """`minor`: it is the same collision as before, in other lines or with other details."""
+
     episode: Digest
     collision: Collision
+    minor: bool = False
 
 
 class CollisionCleared(_Event, frozen=True, tag="collision_cleared"):
@@ -187,6 +190,12 @@ class EditsLeft(_Event, frozen=True, tag="edits_left"):
     edits: tuple[Digest, ...]
 
 
+class EpisodeRearmed(_Event, frozen=True, tag="episode_rearmed"):
+    """The dismissal of its card was forgotten, so those who dismissed it are to be told again."""
+
+    episode: Digest
+
+
 class EpisodeClosed(_Event, frozen=True, tag="episode_closed"):
     episode: Digest
 
@@ -204,12 +213,16 @@ class InterventionRaised(_Event, frozen=True, tag="intervention_raised"):
 
 
 class InterventionRevised(_Event, frozen=True, tag="intervention_revised"):
-    """A card is `shelved` while its collision is held back, comes out again, or gets new words. No one is told."""
+    """A card is `shelved` while its collision is held back, comes out again, or gets new words. No one is told.
+
+    `collision` holds the facts that the new words are about.
+    """
 
     intervention: Digest
     episode: Digest
     shelved: bool = False
     card: Card | None = None
+    collision: Collision | None = None
 
 
 class InterventionEnded(_Event, frozen=True, tag="intervention_ended"):
@@ -227,7 +240,10 @@ class InterventionQuieted(_Event, frozen=True, tag="intervention_quieted"):
 
 
 class OutcomeRecorded(_Event, frozen=True, tag="outcome_recorded"):
-    """`basis` says whose word `real` is. `conflict` is what git's evidence said at the time. `replaces` an answer."""
+    """`basis` says whose word `real` is. `conflict` is what git's evidence said at the time. `replaces` an answer.
+
+    `after` is the member's last answer to any part of the same card, where that is not the one that it replaces.
+    """
 
     intervention: Digest
     episode: Digest
@@ -240,6 +256,7 @@ class OutcomeRecorded(_Event, frozen=True, tag="outcome_recorded"):
     owner: MemberId | None = None
     action: Action | None = None
     replaces: Answer | None = None
+    after: Answer | None = None
 
     @property
     def teaches_owner(self) -> bool:
@@ -247,7 +264,7 @@ class OutcomeRecorded(_Event, frozen=True, tag="outcome_recorded"):
 
 
 class OwnerLearned(_Event, frozen=True, tag="owner_learned"):
-    """The evidence is `member`'s accepting `intervention` as real."""
+    """The evidence is `member`'s accepting `intervention` as real. The lessons of one answer share a `choice`."""
 
     lesson: Digest
     intervention: Digest
@@ -256,6 +273,7 @@ class OwnerLearned(_Event, frozen=True, tag="owner_learned"):
     subject: Subject
     owner: MemberId
     action: Action
+    choice: Digest | None = None
 
 
 class QuietLearned(_Event, frozen=True, tag="quiet_learned"):
@@ -267,6 +285,7 @@ class QuietLearned(_Event, frozen=True, tag="quiet_learned"):
     member: MemberId
     subject: Subject
     days: QuietDays
+    choice: Digest | None = None
 
 
 class LessonEnded(_Event, frozen=True, tag="lesson_ended"):
@@ -302,6 +321,7 @@ Event = (
     | CollisionCleared
     | CollisionLanded
     | EditsLeft
+    | EpisodeRearmed
     | EpisodeClosed
     | InterventionRaised
     | InterventionRevised
@@ -367,4 +387,5 @@ class Record(Struct, frozen=True, kw_only=True):
                     part_of=event.part_of,
                     muted=event.muted,
                     parts=card.parts,
+                    driver=collision.driver,
                 )

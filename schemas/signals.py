@@ -77,8 +77,11 @@ class ResumeAsked(_Body, frozen=True, tag="resume_asked"):
 
 
 class ForgetAsked(_Body, frozen=True, tag="forget_asked"):
+    """The other lessons of the same answer go too, unless `only`."""
+
     member: MemberId
     lesson: Digest
+    only: bool = False
 
 
 class Observed(_Body, frozen=True, tag="observed"):

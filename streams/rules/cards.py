@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from schemas.collisions import ACTION_WORDS, Card, Cause, Collision, Side
+from schemas.collisions import ACTION_WORDS, RANK, Card, Cause, Collision, Side
 from schemas.text import counted, listed
 from schemas.work import in_words
 
@@ -55,8 +55,13 @@ def ways_out(collision: Collision) -> list[str]:
     return ways
 
 
+def card_order(collision: Collision) -> tuple[object, ...]:
+    """The worst leads. A conflict with the main branch is one member's alone, so it cannot lead for the others."""
+    return -RANK[collision.severity], not collision.conflict, collision.kind == "main", collision.path
+
+
 def with_parts(card: Card, lead: Collision, parts: list[Collision]) -> Card:
-    """The card for collisions that opened together. That one is with the main branch is not for a teammate to read."""
+    """The card for collisions that have one cause. That one is with the main branch is not for a teammate to read."""
     card = replace(card, parts=len(parts))
     parts = [part for part in parts if part.kind != "main" or lead.kind == "main"]
     paths = [

@@ -1,11 +1,14 @@
 """Which episode a collision belongs to, as work moves between branches and worktrees, or onto the main branch."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from msgspec.structs import replace
 
 from schemas.collisions import RANK, SEEN_IN_GIT, Collision
+from schemas.lessons import Subject
 from streams.rules.lines import edits_of
+from streams.rules.spots import has_another
 from streams.rules.state import Episode, Pod
 
 Key = tuple[str, str, frozenset[str]]
@@ -52,6 +55,26 @@ def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key
     }
 
 
+def left_behind(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[str, list[Episode]]:
+    """By path, the episodes that have just gone, and whose work may have moved to another checkout."""
+    found: dict[str, list[Episode]] = {}
+    taken = {episode.id for _, episode in paired if episode} if pod.easing else set()
+    for episode in map(pod.episodes.__getitem__, pod.easing):
+        if episode.gone and episode.told and not episode.suspended and episode.id not in taken:
+            found.setdefault(episode.collision.path, []).append(episode)
+    return found
+
+
+def has_moved_to(pod: Pod, episode: Episode, collision: Collision, at: datetime) -> bool:
+    """Whether this is the same collision, with one side in another checkout of its member's."""
+    earlier = episode.collision
+    if collision.held or collision.severity == "info" or collision.kind not in SEEN_IN_GIT or earlier.landed:
+        return False
+    before, now = ({side.workspace for side in one.sides} for one in (earlier, collision))
+    is_alike = Subject.of(earlier).signature == Subject.of(collision).signature and len(now - before) == 1
+    return is_alike and not has_another(pod, episode.spots, collision, at)
+
+
 def renamed(episodes: Iterable[Episode]) -> dict[tuple[str, str, frozenset[str]], Episode]:
     """Each by the name that a side has for its file, which stays when only the other side renames it."""
     found = {}
@@ -87,11 +110,21 @@ def became_certain(episode: Episode, collision: Collision) -> bool:
     return collision.conflict and not collision.held and episode.told == "critical" and not episode.told_conflict
 
 
+def is_separate(pod: Pod, episode: Episode, collision: Collision, at: datetime) -> bool:
+    """Whether more collides in the file than its members have dealt with. A card that still waits just says so."""
+    raised = pod.interventions.get(episode.intervention or "")
+    if episode.told is None or episode.quieted or collision.held or (raised and not raised.outcomes):
+        return False
+    is_as_bad = collision.weight == (RANK[episode.told], episode.told_conflict)
+    return is_as_bad and collision.kind in SEEN_IN_GIT and has_another(pod, episode.spots, collision, at)
+
+
 def continuing(collision: Collision, earlier: Collision) -> Collision:
     """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
     if collision.kind not in SEEN_IN_GIT:
         return collision
-    collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id)
+    target = earlier.target if collision.kind == "file" else collision.target
+    collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id, target=target)
     if earlier.landed:
         return replace(collision, kind="file", landed=True, sides=(earlier.sides[0], collision.sides[-1]))
     worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
@@ -101,7 +134,12 @@ def continuing(collision: Collision, earlier: Collision) -> Collision:
 
 
 def gist(collision: Collision) -> tuple[object, ...]:
-    """Line numbers move with every keystroke, and the log has them in the work itself."""
-    whose = [(side.workspace, side.branch) for side in collision.sides if collision.kind in SEEN_IN_GIT]
-    how = collision.severity, collision.cause, collision.held, collision.seen_before
-    return how, sorted(whose, key=str), collision.symbols, collision.path, collision.topic
+    """A change in this is news for the activity stream."""
+    return collision.severity, collision.cause, collision.held, collision.path, collision.topic
+
+
+def details(collision: Collision) -> tuple[object, ...]:
+    """All else that a card says, apart from line numbers, which `drift` follows."""
+    sides = collision.sides if collision.kind in SEEN_IN_GIT else ()
+    whose = [(side.workspace, side.branch, side.rebase, side.status == "renamed" and side.path) for side in sides]
+    return sorted(whose, key=str), collision.symbols, collision.seen_before, collision.driver, collision.target

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from schemas import events as e
 from schemas import signals as s
 from schemas.settings import PodSettings
-from streams.rules import control, episodes, learning, replays, screens, tasks, workspaces
+from streams.rules import answers, control, drift, episodes, learning, replays, revisions, screens, tasks, workspaces
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.state import Pod
 
@@ -30,6 +30,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         learning.end_expired(decision)
         control.end_expired(decision)
         tasks.answer_overdue(decision)
+        revisions.renumber(decision)
     match body:
         case s.Invited():
             _invite(decision, body.member)
@@ -49,7 +50,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         case s.TaskScored():
             tasks.take_scores(decision, body)
         case s.Answered():
-            learning.take_answer(decision, body)
+            answers.take_answer(decision, body)
         case s.ForgetAsked():
             learning.forget(decision, body)
         case s.MuteAsked() | s.UnmuteAsked() | s.PauseAsked() | s.ResumeAsked():
@@ -60,15 +61,17 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             assert_never(body)
     if not state.replay:
         screens.reconcile_screens(decision)
+        revisions.cite_lessons(decision)
         if any(isinstance(event, e.SettingsChanged | e.LessonEnded | e.MuteEnded) for event in decision.events):
             episodes.fire_untold(decision)
+        revisions.reword(decision)
     return decision.events
 
 
 def timer_is_due(state: Pod, now: datetime) -> bool:
     return not state.replay and any(
         due(state, now)
-        for due in (episodes.settled, workspaces.silent, learning.expired, control.expired, tasks.overdue)
+        for due in (episodes.settled, workspaces.silent, learning.expired, control.expired, tasks.overdue, drift.due)
     )
 
 

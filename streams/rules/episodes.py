@@ -2,7 +2,8 @@
 
 An episode is one collision between the same parties about one thing. It fires when it opens at an interrupting
 severity, and again only if that rises. When the collision goes or gets milder the episode stays, so an undo or a
-rebase does not fire it twice. Only after the settle time does it close, and the next collision there is a new one.
+rebase does not fire it twice. Only after the settle time does it close, and the next collision there is a new one. Once
+its card is answered, a separate collision in the same file is a new one too.
 """
 
 from collections.abc import Callable, Iterable
@@ -11,20 +12,25 @@ from typing import Literal
 
 from schemas import events as e
 from schemas.collisions import RANK, SEEN_ON_SCREENS, Collision
+from streams.rules import drift
 from streams.rules.collisions import Workspace, held_back
 from streams.rules.continuity import (
     became_certain,
     branch_names,
     branches_of,
     continuing,
+    details,
     gist,
+    has_moved_to,
     is_other_work,
+    is_separate,
     key_of,
+    left_behind,
     renamed,
     strays,
 )
 from streams.rules.decision import Decision
-from streams.rules.learning import informed
+from streams.rules.precedents import informed
 from streams.rules.state import Episode, Pod
 from streams.rules.telling import Due, is_due, tell
 
@@ -48,41 +54,65 @@ def reconcile(
     episodes = pod.episodes.values() if party is None else pod.episodes_of(party)
     known = {key_of(episode.collision): episode for episode in episodes if among(episode.collision)}
     paired = [(collision, known.pop(key_of(collision), None)) for collision in found]
-    homeless = strays(pod, paired)
-    by_name, adopted = renamed(known.values()), set[str]()
+    homeless, by_name, left = strays(pod, paired), renamed(known.values()), left_behind(pod, paired)
+    adopted = set[str]()
     for collision, episode in paired:
+        options: list[Episode | None] = []
         if episode is None:
             moved = (by_name.get((side.workspace, side.path, key_of(collision)[2])) for side in collision.sides)
-            options = homeless.get(branches_of(collision)), *(moved if collision.kind == "file" else ())
-            if episode := next((one for one in options if one and one.id not in adopted), None):
-                adopted.add(episode.id)
-                known.pop(key_of(episode.collision), None)
-        collision, earlier = unless_dormant(pod, collision, decision.at), tuple[str, ...]()
-        if episode and is_other_work(pod, episode, collision):
-            _close(decision, episode, "superseded")
-            earlier = (*episode.earlier, *branch_names(episode.collision), *branch_names(collision))[-BRANCHES_KEPT:]
-            episode = None
-        collision = continuing(collision, episode.collision) if episode else collision
-        if episode and became_certain(episode, collision):
-            _close(decision, episode, "superseded")
-            episode = None
-        collision = informed(pod, collision, episode)
-        if episode is None:
-            episode_id = decision.next_id()
-            decision.emit(e.EpisodeOpened(episode_id, collision, earlier=earlier))
-        else:
-            episode_id = episode.id
-            if episode.gone or gist(collision) != gist(episode.collision):
-                decision.emit(e.CollisionChanged(episode_id, collision))
-            shelve(decision, episode, bool(collision.held))
-        if is_due(pod, pod.episodes[episode_id], collision):
-            due.append((pod.episodes[episode_id], collision))
+            options += homeless.get(branches_of(collision)), *(moved if collision.kind == "file" else ())
+        if episode is None or (episode.told is None and episode.collision.held == "review"):
+            options += (one for one in left.get(collision.path, ()) if has_moved_to(pod, one, collision, decision.at))
+        if earlier := next((one for one in options if one and one.id not in adopted), None):
+            if episode:
+                _close(decision, episode, "superseded")
+            adopted.add(earlier.id)
+            known.pop(key_of(earlier.collision), None)
+            episode = earlier
+        episode, collision = _advance(decision, episode, unless_dormant(pod, collision, decision.at))
+        if is_due(pod, episode, collision):
+            due.append((episode, collision))
     for episode in known.values():
         is_back = episode.suspended and all(map(pod.workspaces.get, key_of(episode.collision)[2]))
         if not episode.gone or is_back:
             decision.emit(e.CollisionCleared(episode.id))
     if due:
         tell(decision, due, by)
+
+
+def _advance(decision: Decision, episode: Episode | None, found: Collision) -> Due:
+    """The episode goes on with this collision, or gives way to a new one."""
+    pod, earlier = decision.pod, tuple[str, ...]()
+    if episode and is_other_work(pod, episode, found):
+        _close(decision, episode, "superseded")
+        earlier = (*episode.earlier, *branch_names(episode.collision), *branch_names(found))[-BRANCHES_KEPT:]
+    elif episode:
+        collision = informed(pod, continuing(found, episode.collision), episode)
+        if became_certain(episode, collision):
+            found = continuing(found, episode.collision)
+        elif is_separate(pod, episode, collision, decision.at):
+            earlier = episode.earlier
+        else:
+            _follow(decision, episode, collision)
+            return pod.episodes[episode.id], collision
+        _close(decision, episode, "superseded")
+    collision, episode_id = informed(pod, found, None), decision.next_id()
+    decision.emit(e.EpisodeOpened(episode_id, collision, earlier=earlier))
+    if episode and episode.landing:
+        # Until the member fetches, nothing else knows of that change on the main branch.
+        collision = continuing(collision, episode.collision)
+        decision.emit(e.CollisionLanded(episode_id, collision, episode.landing, episode.landing_tip))
+    return pod.episodes[episode_id], collision
+
+
+def _follow(decision: Decision, episode: Episode, collision: Collision) -> None:
+    if episode.gone or gist(collision) != gist(episode.collision):
+        decision.emit(e.CollisionChanged(episode.id, collision))
+    elif details(collision) != details(episode.collision) or drift.is_to_be_logged(
+        decision.pod, episode, collision, decision.at
+    ):
+        decision.emit(e.CollisionChanged(episode.id, collision, minor=True))
+    shelve(decision, episode, bool(collision.held))
 
 
 def fire_untold(decision: Decision) -> None:

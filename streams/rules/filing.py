@@ -1,6 +1,10 @@
 """The only way that `evolve` stores an episode, so that the pod's indexes of them stay true."""
 
-from schemas.collisions import SEEN_ON_SCREENS, Collision
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from schemas.collisions import RANK, SEEN_ON_SCREENS, Collision
 from streams.rules.state import SCREENS, Episode, Pod
 
 
@@ -21,10 +25,19 @@ def file(pod: Pod, episode: Episode) -> None:
         pod.easing.pop(episode.id, None)
 
 
+def update(pod: Pod, episode_id: str, at: datetime, **changes: object) -> None:
+    if episode_id in pod.episodes:
+        episode = replace(pod.episodes[episode_id], **changes)
+        # Work that is held back has not got any better, and its members must not be told again when it returns.
+        eased = episode.gone or (not episode.collision.held and RANK[episode.collision.severity] < RANK[episode.told])
+        file(pod, replace(episode, eased_at=(episode.eased_at or at) if eased else None))
+
+
 def discard(pod: Pod, episode_id: str) -> None:
     if episode := pod.episodes.pop(episode_id, None):
         _unfile(pod, episode_id, _parties(episode.collision))
         pod.easing.pop(episode_id, None)
+        pod.drifting.pop(episode_id, None)
 
 
 def mark_stale(pod: Pod, parties: list[str]) -> None:

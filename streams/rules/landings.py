@@ -11,11 +11,10 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.collisions import Collision, Side
 from schemas.work import Changes, FileChange
-from streams.rules.cards import card_for
 from streams.rules.collisions import Borrowed, Workspace, with_main
 from streams.rules.continuity import Key, key_of
 from streams.rules.decision import Decision
-from streams.rules.episodes import unless_dormant
+from streams.rules.episodes import shelve, unless_dormant
 from streams.rules.lines import edits_of
 from streams.rules.state import Episode, Pod
 
@@ -112,11 +111,10 @@ def _land(
     decision: Decision, episode: Episode, first: Side, rest: Collision, changes: Changes | None, tip: str
 ) -> None:
     rest = unless_dormant(decision.pod, rest, decision.at)
-    how = {name: getattr(rest, name) for name in ("severity", "cause", "held", "target")}
-    collision = replace(episode.collision, sides=(first, *rest.sides), landed=True, **how)
+    how = {name: getattr(rest, name) for name in ("severity", "cause", "held", "target", "driver")}
+    collision = replace(episode.collision, sides=(replace(first, rebase=None), *rest.sides), landed=True, **how)
     decision.emit(e.CollisionLanded(episode.id, collision, changes, tip))
-    if episode.intervention:
-        decision.emit(e.InterventionRevised(episode.intervention, episode.id, bool(rest.held), card_for(collision)))
+    shelve(decision, episode, bool(rest.held))
 
 
 def _at(path: str, workspace: Workspace, borrowed: Borrowed, changes: Changes) -> Collision | None:

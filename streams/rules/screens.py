@@ -40,5 +40,9 @@ def reconcile_screens(decision: Decision) -> None:
     pod, events = decision.pod, decision.events
     ended = any(isinstance(event, e.ScreenEnded) for event in events)
     if ended or (pod.screens and any(isinstance(event, BEAR_ON_SCREENS) for event in events)):
-        found = [*open_files.collisions(pod), *research.collisions(pod)]
-        reconcile(decision, found, lambda collision: collision.kind in SEEN_ON_SCREENS, party=SCREENS)
+        reconcile_all(decision)
+
+
+def reconcile_all(decision: Decision) -> None:
+    found = [*open_files.collisions(decision.pod), *research.collisions(decision.pod)]
+    reconcile(decision, found, lambda collision: collision.kind in SEEN_ON_SCREENS, party=SCREENS)

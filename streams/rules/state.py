@@ -6,7 +6,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.collisions import Action, Cause, Collision, Severity
+from schemas.collisions import Action, Answer, Card, Cause, Collision, Severity, Side
 from schemas.lessons import Subject
 from schemas.mutes import Mute
 from schemas.screens import Lead, Observation, Origin
@@ -43,10 +43,32 @@ class Lease(Struct, frozen=True):
     expired: bool = False
 
 
+class Spot(Struct, frozen=True):
+    """Something that an episode's members know to be contested, `until` it no longer was.
+
+    It is a `name`, of a function or of a cause. Or it is a hunk: its lines in `base`, and its hashes for other bases.
+    """
+
+    name: str = ""
+    base: str = ""
+    start: int = 0
+    end: int = 0
+    hashes: tuple[str, ...] = ()
+    until: datetime | None = None
+
+
+class Shown(Struct, frozen=True):
+    """What an open card says now."""
+
+    card: Card
+    sides: tuple[Side, ...]
+
+
 class Episode(Struct, frozen=True):
     """`told` is the worst severity that its members know of. `eased_at` is since when it is gone or milder.
 
     `landing` is the other side's change on the main branch, while this side's copy of that is at `landing_tip`.
+    `still_told` has the cards of those members who need not hear of it again when it is rearmed.
     """
 
     id: str
@@ -62,10 +84,21 @@ class Episode(Struct, frozen=True):
     landing: Changes | None = None
     landing_tip: str = ""
     earlier: tuple[str, ...] = ()
+    shown: Shown | None = None
+    spots: tuple[Spot, ...] = ()
+    renumbered_at: datetime | None = None
+    still_told: dict[str, str] = {}
+
+    @property
+    def is_on_a_card(self) -> bool:
+        return bool(self.intervention) and not (self.shelved or self.eased_at or self.collision.held)
 
 
 class Raised(Struct, frozen=True):
-    """What answering an intervention needs to know. `cards` is the id under which each member was told of it."""
+    """What answering an intervention needs to know. `cards` is the id under which each member was told of it.
+
+    `answers` has each member's last answer to any part of the card that this intervention gave them.
+    """
 
     episode: str
     subject: Subject
@@ -76,6 +109,15 @@ class Raised(Struct, frozen=True):
     outcomes: tuple[e.OutcomeRecorded, ...] = ()
     cards: dict[str, str] = {}
     muted: tuple[str, ...] = ()
+    answers: dict[str, Answer] = {}
+
+
+class Proof(Struct, frozen=True):
+    """`member` accepted `intervention`, a collision with this `signature`, as real."""
+
+    signature: str
+    intervention: str
+    member: str
 
 
 class Burst(Struct, frozen=True):
@@ -118,7 +160,8 @@ class Waiting(Struct, frozen=True):
 class Pod(Struct):
     """`quiets` is by signature. `owners` is by file, as is `replaced`, the lesson that would stand without that one.
 
-    `bursts` and `paused` are by member, the latter with its end. `left` is by member and path.
+    `bursts` and `paused` are by member, the latter with its end. `left` is by member and path. `proofs` is by file.
+    `drifting` has the episodes whose line numbers have moved, each with the time to bring them up to date.
 
     The last three spare a report a look at the whole pod. `filed` has each party's episodes, and `easing` those with an
     `eased_at`. `stale` are the workspaces whose episodes may be judged differently now, though no work has changed.
@@ -145,6 +188,8 @@ class Pod(Struct):
     left: dict[str, Left] = field(default_factory=dict)
     mutes: dict[str, Mute] = field(default_factory=dict)
     paused: dict[str, datetime | None] = field(default_factory=dict)
+    proofs: dict[str, tuple[Proof, ...]] = field(default_factory=dict)
+    drifting: dict[str, datetime] = field(default_factory=dict)
     filed: dict[str, tuple[str, ...]] = field(default_factory=dict)
     easing: dict[str, None] = field(default_factory=dict)
     stale: dict[str, None] = field(default_factory=dict)
@@ -164,6 +209,7 @@ class Pod(Struct):
         """Lets a shallow copy take `WorkChanged`."""
         self.workspaces, self.leases = self.workspaces.copy(), self.leases.copy()
         self.bursts, self.stale = self.bursts.copy(), self.stale.copy()
+        self.drifting = self.drifting.copy()
 
     def own_present(self) -> None:
         """And then the other `EVERYDAY` events."""
@@ -176,3 +222,4 @@ class Pod(Struct):
         self.owners, self.replaced, self.quiets = self.owners.copy(), self.replaced.copy(), self.quiets.copy()
         self.tasks, self.finished = self.tasks.copy(), self.finished.copy()
         self.left, self.mutes, self.paused = self.left.copy(), self.mutes.copy(), self.paused.copy()
+        self.proofs = self.proofs.copy()

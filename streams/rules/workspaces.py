@@ -11,12 +11,12 @@ from schemas.collisions import SEEN_IN_GIT, Collision
 from schemas.signals import Reported
 from schemas.work import Work
 from streams.rules import landings
-from streams.rules.collisions import between, with_main
+from streams.rules.collisions import Workspace, between, with_main
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.episodes import reconcile, shelve
 from streams.rules.reach import reach_of, whole_reach
 from streams.rules.reviews import Reviews
-from streams.rules.state import Pod
+from streams.rules.state import Episode, Pod
 
 SILENT_FOR = timedelta(days=7)
 RENEW_AFTER = timedelta(hours=6)
@@ -35,7 +35,7 @@ def take_report(decision: Decision, signal: Reported) -> None:
         if workspace in pod.workspaces and (decision.at - lease.at >= RENEW_AFTER or lease.device != signal.device):
             decision.emit(e.WorkChanged(workspace, signal.member, report.seq, signal.device))
             # The work may have lain untouched for long enough by now.
-            _reconcile(decision, workspace)
+            reconcile_workspace(decision, workspace)
     elif report.work is None:
         _withdraw(decision, workspace, signal.member, report.seq, "removed")
     else:
@@ -84,12 +84,27 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     before, start = decision.pod.workspaces.get(event.workspace), len(decision.events)
     reach = reach_of(decision.pod, event, decision.at)
     decision.emit(event)
-    _reconcile(decision, event.workspace, reach)
+    reconcile_workspace(decision, event.workspace, reach)
     cleared = [
         decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
     ]
     if before and cleared:
-        landings.note_leaving(decision, before, cleared)
+        for heir in _heirs(decision.pod, before, cleared):
+            reconcile_workspace(decision, heir)
+        still_gone = [one for one in cleared if one.id in decision.pod.episodes and decision.pod.episodes[one.id].gone]
+        landings.note_leaving(decision, before, still_gone)
+
+
+def _heirs(pod: Pod, before: Workspace, cleared: list[Episode]) -> list[str]:
+    """The member's other checkouts that have this one's commits, which may now be theirs alone to answer for."""
+    if not any(episode.told for episode in cleared):
+        return []
+    commits = {commit for line in (before, *before.parked) for commit in line.work.checkout.commits}
+    return [
+        other.id
+        for other in pod.workspaces.values()
+        if other.member == before.member and other.id != before.id and commits & {*other.work.checkout.received}
+    ]
 
 
 def _involves(collision: Collision, workspace: str) -> bool:
@@ -97,7 +112,7 @@ def _involves(collision: Collision, workspace: str) -> bool:
     return collision.kind in SEEN_IN_GIT and any(side.workspace == workspace for side in sides)
 
 
-def _reconcile(decision: Decision, workspace_id: str, reach: set[str] | None = None) -> None:
+def reconcile_workspace(decision: Decision, workspace_id: str, reach: set[str] | None = None) -> None:
     """Its episodes with the main branch, and with the workspaces in `reach`, or with all."""
 
     def among(one: Collision) -> bool:

@@ -105,7 +105,12 @@ def test_accepting_without_a_choice_keeps_what_was_chosen(pod):
     assert pod.answer("alice", "accepted") == ["outcome_recorded"]
     pod.collide(CONFLICT, "carol", "alice"), pod.answer("carol", "accepted")
     assert pod.owners() == [("app.py", "bob", "hand_over")]
-    assert pod.answer("carol", "accepted", owner="carol") == ["outcome_recorded", "lesson_ended", "owner_learned"]
+    learned, revised = (
+        ["outcome_recorded", "lesson_ended", "owner_learned"],
+        ["collision_changed", "intervention_revised"],
+    )
+    assert pod.answer("carol", "accepted", owner="carol") == learned + revised
+    assert pod.events()[-1].card.message.endswith("Seen before: carol owns this file.")
 
 
 def test_a_lesson_stands_only_while_an_accepted_answer_does(pod):
@@ -146,7 +151,7 @@ def test_forgetting_an_owner_resolves_no_card(pod):
     pod.collide(FUNCTION), pod.answer("bob", "accepted")
     lesson = pod.events()[1].lesson
     pod.collide(FUNCTION), pod.when(signals.ForgetAsked("bob", lesson))
-    assert (pod.reports("bob", edit(15, "typing on", symbol="total")), pod.later(60)) == (["work_changed"], [])
+    assert (pod.reports("bob", edit(FUNCTION, "typing on", symbol="total")), pod.later(60)) == (["work_changed"], [])
 
 
 def test_an_owner_must_be_a_member(pod):
@@ -199,9 +204,10 @@ def test_a_dismissal_runs_out(pod):
 def test_a_forgotten_lesson_changes_nothing_any_more(pod, answer):
     pod.collide(FUNCTION), pod.answer("bob", answer)
     forget = signals.ForgetAsked("carol", pod.events()[1].lesson)
-    assert (pod.when(forget), pod.when(forget)) == (["lesson_ended"], [])
+    card_is_back = ["intervention_ended", "episode_rearmed", "intervention_raised"] * (answer == "dismissed")
+    assert (pod.when(forget), pod.when(forget)) == (["lesson_ended", *card_is_back], [])
     assert pod.collide(FUNCTION) == "intervention_raised"
-    assert (pod.cards[1].severity, pod.cards[1].seen_before) == ("warn", None)
+    assert (pod.cards[-1].severity, pod.cards[-1].seen_before) == ("warn", None)
 
 
 def test_nothing_is_learned_about_the_main_branch(pod):
