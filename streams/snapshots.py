@@ -43,7 +43,8 @@ class Snapshots:
         self._shelving: dict[int, asyncio.Task[None]] = {}
         # A release that shapes or folds the state differently must not start from another's.
         rules = Path(evolve.__file__).parent
-        folding = b"".join((rules / f"{name}.py").read_bytes() for name in ("evolve", "filing", "ledger", "state"))
+        names = ("drift", "evolve", "filing", "ledger", "remembering", "spots", "state")
+        folding = b"".join((rules / f"{name}.py").read_bytes() for name in names)
         self.edition = hash_of(encode(msgspec.json.schema(Ledger)) + folding)
 
     async def load(self, topics: Topics, partition: int) -> Ledger:

@@ -84,6 +84,9 @@ class Without:
                 return replace(event, collision=collision, card=card, by=None if event.by == self.member else event.by)
             case e.InterventionRaised():
                 return replace(event, collision=self._collision(event.collision))
+            case e.InterventionRevised() if event.collision and event.card and self.member in event.card.message:
+                collision = self._collision(event.collision)
+                return replace(event, collision=collision, card=replace(card_for(collision), to=event.card.to))
             case e.OutcomeRecorded() if event.owner == self.member:
                 return replace(event, owner=None)
             case e.LessonEnded() if event.member == self.member:
