@@ -14,6 +14,7 @@ from connectors.git.personal import PersonalFiles
 from connectors.git.repository import locate, superproject
 from connectors.home import fingerprint
 from connectors.links import Link, Links, workspace_id
+from connectors.moved_home import remember
 from connectors.outbox import Outbox
 from podmate.pausing import Pause
 from podmate.settings import home_folder
@@ -124,6 +125,7 @@ def join_repository(common_dir: Path, server: str, code: str) -> Membership:
             # A pause is for the whole machine, and so for a repository that joins during it.
             Pause(links.folder(common_dir)).follow(next((one.pause for one in all_joined() if one.pause.is_on()), None))
         links.save(Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership))
+    remember()
     return membership
 
 
