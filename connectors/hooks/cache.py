@@ -13,9 +13,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from connectors.hooks.findings import Neighbour
 from connectors.hooks.places import folded
 
-FILE_NAME = "agents-1.db"
+FILE_NAME = "agents-2.db"
 STALE_SECONDS = 15
 TOLD_SECONDS = 30 * 86_400
 
@@ -26,41 +27,17 @@ CREATE TABLE IF NOT EXISTS local (viewer, path, workspace, value, PRIMARY KEY (v
 CREATE TABLE IF NOT EXISTS remote (workspace, file, path, old_path, value, PRIMARY KEY (workspace, file)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_path ON remote (path);
 CREATE INDEX IF NOT EXISTS by_old_path ON remote (old_path) WHERE old_path IS NOT NULL;
-CREATE TABLE IF NOT EXISTS places (workspace PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS conflicts (mine, path, other, PRIMARY KEY (mine, path, other)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS places (workspace PRIMARY KEY, has_notes, value) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS conflicts (
+    mine, path, other, driver, rebase, their_rebase, PRIMARY KEY (mine, path, other)
+) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS memos (name PRIMARY KEY, stamp, value, at) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS told (
-    session, subject, workspace, since, conflict, denied, at, PRIMARY KEY (subject, session, workspace)
+    session, subject, workspace, since, gravity, denied, at, PRIMARY KEY (subject, session, workspace)
 ) WITHOUT ROWID;
 PRAGMA user_version = 1;
 """
 _creating = allocate_lock()
-
-
-class Neighbour(NamedTuple):
-    """Another workspace's work in a file. For a worktree beside ours, `workspace` is its folder and `member` is None.
-
-    `since` changes when the work has cleared and come back, and is empty where that is not known.
-    """
-
-    workspace: str
-    member: str | None
-    checkout: str
-    branch: str | None
-    path: str
-    status: str
-    old_path: str | None
-    lines: list[list[int]]
-    symbols: list[str]
-    since: str = ""
-    conflict: bool = False
-    reported_at: float | None = None
-    fetched_at: float | None = None
-
-    @property
-    def names(self) -> list[str]:
-        """The paths under which the file is looked up."""
-        return [folded(path) for path in (self.path, self.old_path) if path]
 
 
 class Viewer(NamedTuple):
@@ -71,15 +48,8 @@ class Viewer(NamedTuple):
     commits: list[str]
     branch: str | None = None
     fetched_at: float | None = None
-
-
-class Located(NamedTuple):
-    """A workspace of the pod."""
-
-    workspace: str
-    member: str
-    branch: str | None
-    marks: list[str]
+    root: str = ""
+    release: str | None = None
 
 
 def _inode(path: str) -> int | None:
@@ -155,30 +125,9 @@ class Cache:
         found = self.get(f"viewer {root}")
         return Viewer(*found) if found else None
 
-    def place(self, workspace: str) -> Located | None:
-        row = self.db.execute("SELECT value FROM places WHERE workspace = ?", (workspace,)).fetchone()
-        if row is None:
-            return None
-        marks, _, member, _, branch, *_ = json.loads(row[0])
-        return Located(workspace, member, branch, marks)
-
     def local(self, root: str, path: str) -> list[Neighbour]:
         rows = self.db.execute("SELECT value FROM local WHERE viewer = ? AND path = ?", (folded(root), folded(path)))
         return [Neighbour(*json.loads(value)) for (value,) in rows]
-
-    def remote(self, viewer: Viewer, path: str) -> list[Neighbour]:
-        """The work of other machines and clones in this file, apart from what the viewer has as commits."""
-        key, ours, found = folded(path), self.get("workspaces") or (), []
-        asked = "SELECT other FROM conflicts WHERE mine = ? AND path = ?"
-        conflicts = {other for (other,) in self.db.execute(asked, (viewer.workspace, key))}
-        asked = "SELECT workspace, places.value, remote.value FROM remote JOIN places USING (workspace) "
-        for workspace, *values in self.db.execute(asked + "WHERE path = ?1 OR old_path = ?1", (key,)):
-            (marks, foreign, member, checkout, branch, *times), (commit, *file) = map(json.loads, values)
-            is_theirs = workspace not in ours and commit not in viewer.commits and commit not in foreign
-            if is_theirs and not set(marks).isdisjoint(viewer.marks):
-                row = (workspace, member, checkout, branch, *file, workspace in conflicts, *times)
-                found.append(Neighbour._make(row))
-        return found
 
     def memo(self, name: str) -> tuple[Any, Any, float]:
         """What a hook worked out for itself, with the stamp of what it had read and the time."""

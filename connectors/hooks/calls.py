@@ -3,20 +3,30 @@
 import json
 import os
 import re
-from typing import Any, NamedTuple
+import sys
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from connectors.hooks.edits import Rewrite
+    from connectors.hooks.shell import GitCall
 
 MAX_PATHS = 200
-MAX_COMMAND = 4_000
 MAX_ADDRESSES = 3
+CHECKOUT_TOOLS = ("check_task", "plan_task", "start_task", "who_is_working", "list_interventions")
+"""Podmate's own MCP tools that take a `checkout`."""
 
 
 class Dialect(NamedTuple):
-    """The events before and after a tool runs, and each tool's kind. Gemini CLI takes no context before a tool."""
+    """The events before and after a tool runs, and each tool's kind.
+
+    Gemini CLI takes no context before a tool, and its subagents' calls look just like their parent's.
+    """
 
     before: str
     after: str
     tools: dict[str, str]
     takes_context_before: bool = True
+    names_subagents: bool = True
 
 
 DIALECTS = {
@@ -24,7 +34,8 @@ DIALECTS = {
         "PreToolUse",
         "PostToolUse",
         dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit")
-        | {"Read": "read", "Bash": "shell", "WebSearch": "search", "WebFetch": "fetch"},
+        | {"Read": "read", "Bash": "shell", "PowerShell": "shell", "WebSearch": "search", "WebFetch": "fetch"}
+        | {f"mcp__podmate__{tool}": "podmate" for tool in CHECKOUT_TOOLS},
     ),
     "codex": Dialect("PreToolUse", "PostToolUse", {"apply_patch": "edit", "Bash": "shell"}),
     "gemini": Dialect(
@@ -32,34 +43,44 @@ DIALECTS = {
         "AfterTool",
         dict.fromkeys(("write_file", "replace"), "edit")
         | dict.fromkeys(("read_file", "read_many_files"), "read")
-        | {"run_shell_command": "shell", "google_web_search": "search", "web_fetch": "fetch"},
+        | {"run_shell_command": "shell", "google_web_search": "search", "web_fetch": "fetch"}
+        | {"invoke_agent": "subagent"},
         takes_context_before=False,
+        names_subagents=False,
     ),
 }
 
 
 class Call(NamedTuple):
-    """`session` is one context window: a subagent has its own. `research` is of (topic, address)."""
+    """`session` is one context window, where the agent tells them apart. `files` are by absolute path, each with what
+    the call does to it if that is known. `research` is of (topic, address).
+    """
 
     agent: str
     event: str
     session: str
     cwd: str
-    paths: list[str]
-    edits: bool
+    kind: str | None
+    given: dict[str, Any]
+    files: "dict[str, Rewrite | None]"
+    git: "list[GitCall]"
     research: list[tuple[str, str]]
 
     @property
+    def is_before(self) -> bool:
+        return self.event == DIALECTS[self.agent].before
+
+    @property
     def can_deny(self) -> bool:
-        return self.edits and self.event == DIALECTS[self.agent].before
+        return self.kind == "edit" and self.is_before
 
     @property
     def takes_context(self) -> bool:
-        return DIALECTS[self.agent].takes_context_before or self.event == DIALECTS[self.agent].after
+        return DIALECTS[self.agent].takes_context_before or not self.is_before
 
 
 def parse(agent: str, data: bytes) -> Call | None:
-    """None for anything but a tool call. `paths` are absolute."""
+    """None for anything but a tool call."""
     dialect = DIALECTS[agent]
     try:
         sent = json.loads(data)
@@ -67,30 +88,38 @@ def parse(agent: str, data: bytes) -> Call | None:
         return None
     if not isinstance(sent, dict) or sent.get("hook_event_name") not in (dialect.before, dialect.after):
         return None
-    kind, given = dialect.tools.get(_text(sent, "tool_name")), sent.get("tool_input")
-    given = given if isinstance(given, dict) else {"command": given}
+    tool, given = _text(sent, "tool_name"), sent.get("tool_input")
+    kind, given = dialect.tools.get(tool), given if isinstance(given, dict) else {"command": given}
     cwd = folder = os.path.abspath(_text(sent, "cwd"))
-    paths, research, command = list[str](), list[tuple[str, str]](), _text(given, "command", "input", "patch")
+    command = _text(given, "command", "input", "patch")
+    files: dict[str, Rewrite | None] = {}
+    git: list[GitCall] = []
     if kind in ("read", "edit"):
-        paths = [*_texts(given, "file_path", "notebook_path", "absolute_path", "include"), *_patched(command)]
-    elif kind == "shell":
+        files = dict.fromkeys(_texts(given, "file_path", "notebook_path", "absolute_path", "include"))
+    if kind == "shell":
+        from connectors.hooks import shell
+
+        powershell = tool == "PowerShell" or (sys.platform == "win32" and agent != "claude-code")
         folder = os.path.join(cwd, _text(given, "dir_path", "workdir"))
-        if "apply_patch" in command and (paths := _patched(command)):
-            kind, folder = "edit", _named(command.partition("apply_patch")[0], folder)[0]
+        _, named, git = shell.read(command, folder, powershell)
+        if "apply_patch" in command and " File: " in command:
+            kind, folder = "edit", shell.read(command.partition("apply_patch")[0], folder, powershell).folder
         else:
-            paths = _named(command, folder)[1]
-    elif kind == "search" and (query := _text(given, "query")):
-        research = [(query, "")]
-    elif kind == "fetch":
-        addresses = _texts(given, "url") or re.findall(r"https?://[^\s<>\"']+", _text(given, "prompt"))
-        research = [("", address.rstrip(".,;)")) for address in addresses[:MAX_ADDRESSES]]
-    paths = [os.path.join(folder, os.path.expanduser(path)) for path in dict.fromkeys(paths) if "\0" not in path]
+            files = dict.fromkeys(named)
+    if kind == "edit":
+        from connectors.hooks.edits import rewrite_in, rewrites_in_patch
+
+        files = dict.fromkeys(files, rewrite_in(given)) | rewrites_in_patch(command)
+    paths = [path for path in files if "\0" not in path][:MAX_PATHS]
+    files = {os.path.join(folder, os.path.expanduser(path)): files[path] for path in paths}
     session = json.dumps([agent, _text(sent, "session_id")[:200], _text(sent, "agent_id")[:200]])
-    return Call(agent, sent["hook_event_name"], session, cwd, paths[:MAX_PATHS], kind == "edit", research)
+    return Call(agent, sent["hook_event_name"], session, cwd, kind, given, files, git, _research(kind, given))
 
 
 def context(call: Call, text: str) -> str:
-    """With no decision: `allow` would skip the user's own permission prompt."""
+    """With no decision: `allow` would skip the user's own permission prompt. What no model hears, the user does."""
+    if not call.takes_context:
+        return json.dumps({"systemMessage": text})
     return json.dumps({"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": text}})
 
 
@@ -101,6 +130,21 @@ def denial(call: Call, text: str) -> str:
     return json.dumps({"hookSpecificOutput": decision})
 
 
+def with_checkout(call: Call, root: str) -> str:
+    """Claude Code leaves an MCP server where it started it, and tells only a hook where the caller is now."""
+    given = call.given | {"checkout": root}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": call.event, "updatedInput": given}})
+
+
+def _research(kind: str | None, given: dict[str, Any]) -> list[tuple[str, str]]:
+    if kind == "search" and (query := _text(given, "query")):
+        return [(query, "")]
+    if kind == "fetch":
+        addresses = _texts(given, "url") or re.findall(r"https?://[^\s<>\"']+", _text(given, "prompt"))
+        return [("", address.rstrip(".,;)")) for address in addresses[:MAX_ADDRESSES]]
+    return []
+
+
 def _texts(given: dict[str, Any], *keys: str) -> list[str]:
     values = (given.get(key) for key in keys)
     items = (item for value in values for item in (value if isinstance(value, list) else [value]))
@@ -109,24 +153,3 @@ def _texts(given: dict[str, Any], *keys: str) -> list[str]:
 
 def _text(given: dict[str, Any], *keys: str) -> str:
     return " ".join(_texts(given, *keys))
-
-
-def _patched(patch: str) -> list[str]:
-    """Every file that an `apply_patch` adds, changes, deletes or moves to. Its content is never at the margin."""
-    if "*** " not in patch:
-        return []
-    return [path.strip() for path in re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)]
-
-
-def _named(command: str, folder: str) -> tuple[str, list[str]]:
-    """The folder that a shell command ends in, and the existing files that it names. Codex reads in no other way."""
-    found, previous = [], ""
-    for parts in re.findall(r"""'([^']*)'|"([^"]*)"|((?:\\ |[^\s'";&|<>()])+)""", command[:MAX_COMMAND]):
-        word = (parts[0] or parts[1] or parts[2].replace("\\ ", " ")).replace("\0", "")
-        path = os.path.join(folder, os.path.expanduser(word))
-        if previous == "cd" and os.path.isdir(path):
-            folder = path
-        elif os.path.isfile(path):
-            found.append(path)
-        previous = word
-    return folder, found

@@ -77,10 +77,10 @@ def _groups(agent: str, command: str) -> dict[str, Any]:
         hook = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
         return {dialect.before: {"matcher": "|".join(dialect.tools), "hooks": [hook]}}
     hook = {"name": "podmate", "type": "command", "command": command, "timeout": 1000 * TIMEOUT_SECONDS}
-    edits = [tool for tool, kind in dialect.tools.items() if kind == "edit"]
+    early = [tool for tool, kind in dialect.tools.items() if kind in ("edit", "shell", "subagent")]
     return {
         event: {"matcher": f"^({'|'.join(tools)})$", "hooks": [hook]}
-        for event, tools in ((dialect.before, edits), (dialect.after, [*dialect.tools]))
+        for event, tools in ((dialect.before, early), (dialect.after, [*dialect.tools]))
     }
 
 

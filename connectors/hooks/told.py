@@ -1,14 +1,15 @@
 """Once per episode: what each agent's session has been told already.
 
 An episode is another workspace's work in one file, for as long as it stays there. It is news when it is first seen, and
-once more if it becomes a conflict. Where edits are denied, it also stops one edit, even after a read has told of it.
+again as it gets worse: when it cannot be compared, and when it conflicts. Where edits are denied, it also stops one
+edit, even after a read has told of it.
 """
 
 import time
 
-from connectors.hooks.cache import Cache, Neighbour
+from connectors.hooks.cache import Cache
+from connectors.hooks.findings import Clash, Neighbour
 from connectors.hooks.places import folded
-from connectors.hooks.wording import Clash
 
 
 def news(
@@ -16,19 +17,19 @@ def news(
 ) -> list[Neighbour]:
     """The neighbours to tell of, noted as told. Call it while `cache.writing()`."""
     subject, found = folded(subject), []
-    asked = "SELECT workspace, since, conflict, denied FROM told WHERE subject = ? AND session = ?"
+    asked = "SELECT workspace, since, gravity, denied FROM told WHERE subject = ? AND session = ?"
     known = {workspace: rest for workspace, *rest in cache.db.execute(asked, (subject, session))}
     for neighbour in neighbours:
         workspace = folded(neighbour.workspace)
-        since, conflict, denied = known.get(workspace, (None, False, False))
+        since, gravity, denied = known.get(workspace, (None, 0, False))
         fresh = since is None or neighbour.since not in ("", since)
-        if fresh or (neighbour.conflict and not conflict):
-            since, conflict, denied = neighbour.since or since or "", neighbour.conflict, False
+        if fresh or neighbour.gravity > gravity:
+            since, gravity, denied = neighbour.since or since or "", neighbour.gravity, False
         elif denied or not deny:
             continue
         if deny or may_tell:
             found.append(neighbour)
-            row = (session, subject, workspace, since, conflict, deny, time.time())
+            row = (session, subject, workspace, since, gravity, deny, time.time())
             cache.db.execute("REPLACE INTO told VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     return found
 
@@ -56,6 +57,17 @@ def new_clashes(cache: Cache, session: str, root: str, clashes: list[Clash]) -> 
     return [clash for key, clash in now.items() if key not in known]
 
 
-def is_new_card(cache: Cache, session: str, card: str) -> bool:
-    row = (session, f"card {card}", time.time())
-    return bool(cache.db.execute("INSERT OR IGNORE INTO told VALUES (?, ?, '', '', 0, 0, ?)", row).rowcount)
+def is_first(cache: Cache, session: str, subject: str, workspace: str = "") -> bool:
+    """Whether this is the first time that the session meets it."""
+    row = (session, folded(subject), workspace, time.time())
+    return bool(cache.db.execute("INSERT OR IGNORE INTO told VALUES (?, ?, ?, '', 0, 0, ?)", row).rowcount)
+
+
+def met(cache: Cache, session: str, subject: str) -> list[str]:
+    """The workspaces that `is_first` has noted, the latest first."""
+    asked = "SELECT workspace FROM told WHERE subject = ? AND session = ? ORDER BY at DESC"
+    return [workspace for (workspace,) in cache.db.execute(asked, (folded(subject), session))]
+
+
+def start_afresh(cache: Cache, session: str) -> None:
+    cache.db.execute("DELETE FROM told WHERE session = ?", (session,))

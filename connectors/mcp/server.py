@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
-from connectors.hooks.wording import inert
+from connectors.hooks.quoting import inert
 from connectors.mcp.results import DATA
 from connectors.mcp.tools import Tools
 from schemas.errors import PodmateError
@@ -22,9 +22,10 @@ Other people and agents are changing this repository now, in work that they have
    status is `started`. On `requires_verdict`, compare the tasks and answer honestly with give_verdict. If yours is a
    duplicate, stop and tell the user; do not reword it to get through.
 2. Before you settle on which files to change, call who_is_working with them, and keep clear of others' lines.
-3. Before you commit or push, call list_interventions.
+3. Before you commit or push, call list_interventions, and tell the user of its `conflicts`.
 4. When you stop, call finish_task or cancel_task.
 
+If you work in a git worktree, pass its full path as `checkout`: this server does not follow you there.
 If Podmate cannot be reached, or the repository has not joined a pod, say so once and carry on with your work.
 {DATA}"""
 

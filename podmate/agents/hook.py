@@ -2,14 +2,18 @@
 
 import os
 import sys
-import time
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing
+from typing import TYPE_CHECKING
 
-from connectors.hooks import calls, told, wording
-from connectors.hooks.cache import FILE_NAME, Cache, Neighbour, Viewer
+from connectors.hooks import calls, messages, told
+from connectors.hooks.cache import FILE_NAME, Cache
 from connectors.hooks.calls import Call
+from connectors.hooks.findings import Clash, Neighbour, Notice
 from connectors.hooks.places import Worktree, files_at, folder_for, siblings, worktree_around
-from connectors.hooks.wording import Clash, Notice, Silence
+from podmate.agents.file_news import file_news
+
+if TYPE_CHECKING:
+    from connectors.hooks.edits import Rewrite
 
 MAX_INPUT_BYTES = 64 * 2**20
 
@@ -28,82 +32,55 @@ def run(name: str) -> None:
     except Exception:
         if os.environ.get("PODMATE_DEBUG"):
             sys.excepthook(*sys.exc_info())
+    if (patience := sys.modules.get("podmate.agents.patience")) and patience.has_given_up():
+        # Python would wait at exit for the threads that are reading worktrees.
+        os._exit(0)
 
 
 def answer(call: Call) -> str | None:
-    here, files = worktree_around(os.path.realpath(call.cwd)), dict[Worktree, list[str]]()
-    if here:
-        files[here] = []
-    for path in call.paths:
-        for tree, name in files_at(path):
-            files.setdefault(tree, []).append(name)
-    found, notices, denied, doubt = dict[str, list[Neighbour]](), list[Notice](), False, ""
-    clashes = list[Clash]()
-    for tree, paths in files.items():
-        folder, others = folder_for(tree), siblings(tree) if paths else []
-        if not others and not os.path.exists(os.path.join(folder, FILE_NAME)):
+    here = worktree_around(os.path.realpath(call.cwd))
+    if call.kind == "podmate":
+        is_needed = call.is_before and not call.given.get("checkout")
+        return calls.with_checkout(call, here.root) if is_needed and here and siblings(here) else None
+    if call.git:
+        from podmate.agents.committing import commit_warning
+
+        if text := commit_warning(call, here):
+            return calls.context(call, text)
+    if not (call.takes_context or call.can_deny or call.kind == "subagent"):
+        return None
+    found, denied, doubts = dict[str, list[Neighbour]](), False, list[str]()
+    notices, clashes = list[Notice](), list[Clash]()
+    for tree, files in _by_worktree(call, here).items():
+        folder, others = folder_for(tree), siblings(tree) if files else []
+        if not (others or any(files.values()) or os.path.exists(os.path.join(folder, FILE_NAME))):
             continue
         with closing(Cache(folder)) as cache:
             try:
-                news, stopped = _news(call, cache, tree, others, list(dict.fromkeys(paths)))
-                found |= {name if tree == here else os.path.join(tree.root, name): news[name] for name in news}
-                denied = denied or stopped
+                if call.kind == "subagent":
+                    # Whoever goes on from here has heard nothing of what the other was told.
+                    told.start_afresh(cache, call.session)
+                news = file_news(call, cache, tree, others, files)
+                for name, neighbours in news.files.items():
+                    found[name if tree == here else os.path.join(tree.root, name)] = neighbours
+                denied = denied or news.denied
+                doubts += news.doubts
                 if tree == here and call.takes_context and cache.is_fresh("remote"):
-                    notices, doubt = _notices(call, cache), _doubt(call, cache, tree) if paths else ""
-                    clashes = _clashes(call, cache, tree, news)
+                    notices, clashes = _notices(call, cache), _clashes(call, cache, tree, news.files)
             except Exception as error:
                 cache.discard_if_damaged(error)
                 raise
-    if not (found or notices or doubt or clashes):
+    if not (found or notices or doubts or clashes):
         return None
-    return (calls.denial if denied else calls.context)(call, wording.warning(found, notices, denied, doubt, clashes))
+    return (calls.denial if denied else calls.context)(call, messages.warning(found, notices, denied, doubts, clashes))
 
 
-def _news(
-    call: Call, cache: Cache, tree: Worktree, others: list[Worktree], paths: list[str]
-) -> tuple[dict[str, list[Neighbour]], bool]:
-    """The neighbours that this session has not heard of, by path, and whether the call is denied for them."""
-    if not paths:
-        return {}, False
-    viewer = cache.viewer(tree.root) if cache.is_fresh("local") else None
-    if viewer:
-        around = {path: cache.local(tree.root, path) for path in paths}
-    else:
-        from podmate.agents.unwatched import neighbours_beside
-
-        around = neighbours_beside(cache, tree, others, paths)
-    if cache.is_fresh("remote"):
-        # A worktree that was added a moment ago is of the same repository as the rest.
-        viewer = viewer or Viewer("", cache.get("marks") or [], [])
-        around = {path: [*around[path], *cache.remote(viewer, path)] for path in paths}
-    if viewer and any(around.values()) and (mutes := cache.get("mutes")):
-        from podmate.agents.muted import without_muted
-
-        around = {path: without_muted(around[path], viewer, cache, *mutes) for path in paths}
-    strict = _strict(tree, [path for path in paths if around[path]]) if call.can_deny else []
-    news = {}
-    # Most calls have nothing to tell, and need not wait for the sidecar's writes.
-    with cache.writing() if any(around.values()) else nullcontext():
-        for path, neighbours in around.items():
-            subject, present = os.path.join(tree.root, path), {one.workspace for one in neighbours}
-            told.forget(cache, subject, [other.root for other in others if other.root not in present])
-            if fresh := told.news(cache, call.session, subject, neighbours, path in strict, call.takes_context):
-                news[path] = fresh
-    return news, any(path in news for path in strict)
-
-
-def _strict(tree: Worktree, paths: list[str]) -> list[str]:
-    """The paths where this repository has edits denied. A broken `.podmate.toml` denies nothing."""
-    with suppress(Exception), open(os.path.join(tree.root, ".podmate.toml"), "rb") as file:
-        # UTF-16 has a zero after each letter.
-        if paths and b"deny_edits" in file.read().replace(b"\0", b""):
-            from pathlib import Path
-
-            from connectors.git.config import read_config
-
-            config = read_config(Path(tree.root))
-            return [path for path in paths if config.deny_edits and not config.is_quiet(path, generated=False)]
-    return []
+def _by_worktree(call: Call, here: Worktree | None) -> "dict[Worktree, dict[str, Rewrite | None]]":
+    files: dict[Worktree, dict[str, Rewrite | None]] = {here: {}} if here else {}
+    for path, rewrite in call.files.items():
+        for tree, name in files_at(path):
+            files.setdefault(tree, {})[name] = rewrite
+    return files
 
 
 def _notices(call: Call, cache: Cache) -> list[Notice]:
@@ -113,29 +90,16 @@ def _notices(call: Call, cache: Cache) -> list[Notice]:
         hand_over(inlet["port"], inlet["secret"], call.research)
     notices = list[Notice]()
     for card in map(Notice._make, cache.get("cards") or ()):
-        if len(notices) < wording.CARDS_SHOWN and told.is_new_card(cache, call.session, card.id):
+        if len(notices) < messages.CARDS_SHOWN and told.is_first(cache, call.session, f"card {card.id}"):
             notices.append(card)
     return notices
 
 
 def _clashes(call: Call, cache: Cache, tree: Worktree, news: dict[str, list[Neighbour]]) -> list[Clash]:
-    """A hook runs before its edit, so the conflict that an agent's last edit makes shows only at some later call."""
+    """The conflicts that came about with no edit of this session's to tell them at."""
     if (viewer := cache.viewer(tree.root)) is None:
         return []
     present = [*map(Clash._make, cache.get(f"clashes {viewer.workspace}") or ())]
     in_full = {path for path, neighbours in news.items() if any(one.conflict for one in neighbours)}
     fresh = told.new_clashes(cache, call.session, tree.root, present)
     return [clash for clash in fresh if not (clash.member and clash.path in in_full)]
-
-
-def _doubt(call: Call, cache: Cache, tree: Worktree) -> str:
-    """Each silence is told once in a session."""
-
-    def is_news(name: object, since: float | None) -> bool:
-        is_old = since is None or time.time() - since >= wording.OLD_SECONDS
-        return is_old and told.is_new_card(cache, call.session, ascii((name, since)))
-
-    silences = [one for one in map(Silence._make, cache.get("unseen") or ()) if is_news(one[:2], one.reported_at)]
-    main_at = viewer.fetched_at if (viewer := cache.viewer(tree.root)) else None
-    main_at = main_at if main_at and is_news("main", main_at) else None
-    return wording.caveat(silences, main_at) if silences or main_at else ""

@@ -1,25 +1,25 @@
-"""What the MCP server and the pre-push hook ask about the worktree that they run in."""
+"""The pod's work: from the sidecar's cache, from the server, or else as it was when the server was last heard."""
 
+import sqlite3
+from contextlib import closing, suppress
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-from connectors.client import Client
-from connectors.git.keys import Keyed, as_text
-from connectors.git.reader import Reader
-from connectors.git.repository import Location, locate, superproject, worktrees
+from connectors.client import Client, SignedOut, Unreachable
+from connectors.hooks.cache import Cache
+from connectors.hooks.pod_work import known_at
+from podmate.agents import patience, pod_cache
 from podmate.joined import Joined
-from schemas.neighbours import Neighbourhood, NeighboursRequest
-from schemas.work import Checkout
+from schemas.errors import PodmateError
+from schemas.neighbours import Neighbourhood
 
 
-class Elsewhere(NamedTuple):
-    """The pod's answer about this repository. `ours` are this machine's worktrees, and `workspace` is this one."""
+class Known(NamedTuple):
+    """`trouble` says why the server was not heard now, and `at` is when it last was, if ever."""
 
     found: Neighbourhood
-    workspace: str
-    ours: set[str]
-    checkout: Checkout
+    trouble: str = ""
+    at: float | None = None
 
 
 def client_for(joined: Joined) -> Client:
@@ -32,20 +32,29 @@ def _client(server: str, token: str) -> Client:
     return Client(server, token)
 
 
-def worktree_of(joined: Joined | None) -> Location:
-    """A submodule that is not joined itself belongs to the repository around it."""
-    location = locate(Path.cwd())
-    while joined and location.common_dir != joined.common_dir and (outer := superproject(location)):
-        location = outer
-    return location
+def last_known(joined: Joined, seconds: float) -> Known:
+    """The server is asked for everything, so no path of ours leaves this machine."""
+    with suppress(sqlite3.Error, OSError), closing(Cache(str(joined.folder))) as kept:
+        if kept.is_fresh("remote") and known_at(kept):
+            return Known(pod_cache.load(kept))
+    try:
+        late = f"{joined.link.server} did not answer in time."
+        found = patience.result(patience.begin(lambda: _everything(joined)), seconds, late)
+    except PodmateError as error:
+        with suppress(sqlite3.Error, OSError), closing(Cache(str(joined.folder))) as kept:
+            if isinstance(error, SignedOut):
+                kept.put("known", None)
+            if at := known_at(kept):
+                return Known(pod_cache.load(kept), str(error), at)
+        return Known(Neighbourhood(), str(error))
+    with suppress(sqlite3.Error, OSError), closing(Cache(str(joined.folder))) as kept, kept.writing():
+        # A sidecar that got through meanwhile adds changes to what it stored itself.
+        if not kept.is_fresh("remote"):
+            pod_cache.store(kept, found, joined.link.membership, is_all=True)
+    return Known(found)
 
 
-def ask_pod(joined: Joined, location: Location, paths: list[str]) -> Elsewhere:
-    membership = joined.link.membership
-    checkout = Reader(location, Keyed(bytes.fromhex(membership.key))).checkout
-    request = NeighboursRequest(checkout.repo.marks, tuple(map(as_text, paths)))
-    ids = {
-        root: f"{membership.member}/{joined.workspace(root)}"
-        for root in (location.root, *worktrees(location.common_dir))
-    }
-    return Elsewhere(client_for(joined).neighbours(request), ids[location.root], {*ids.values()}, checkout)
+def _everything(joined: Joined) -> Neighbourhood:
+    if found := pod_cache.whole(client_for(joined).neighbourhood()):
+        return found
+    raise Unreachable(f"{joined.link.server} is not ready: try again in a moment.")

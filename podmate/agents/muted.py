@@ -2,7 +2,8 @@
 
 import msgspec
 
-from connectors.hooks.cache import Cache, Neighbour, Viewer
+from connectors.hooks.cache import Cache, Viewer
+from connectors.hooks.findings import Neighbour
 from schemas.mutes import Party, Scope
 
 
@@ -14,7 +15,7 @@ def without_muted(
     def is_muted(one: Neighbour) -> bool:
         beside = None if one.member else cache.viewer(one.workspace)
         theirs = Party(one.member or member, beside.workspace if beside else one.workspace, one.branch)
-        parties = Party(member, viewer.workspace, viewer.branch), theirs
+        parties = [Party(member, viewer.workspace, viewer.branch), *([theirs] if one.workspace else [])]
         return any(scope.matches(member, [one.path], parties) for scope in scopes)
 
     return [one for one in neighbours if not is_muted(one)]

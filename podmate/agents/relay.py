@@ -5,24 +5,25 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from itertools import permutations
+from itertools import chain, permutations
 from pathlib import Path
 from threading import Event
 
 from connectors.client import RETRY_SECONDS, Client
 from connectors.hooks import research
-from connectors.hooks.cache import STALE_SECONDS, TOLD_SECONDS, Cache, Neighbour, Viewer
+from connectors.hooks.cache import STALE_SECONDS, TOLD_SECONDS, Cache
+from connectors.hooks.findings import Neighbour
 from connectors.hooks.places import folded
-from connectors.hooks.wording import Notice, Silence
-from podmate.agents.beside import seen_from
-from podmate.agents.conflicts import clashes
+from connectors.moved_home import remember
+from podmate.agents import pod_cache
+from podmate.agents.beside import left_out_of, seen_from
 from podmate.joined import Joined
 from schemas.api import ObservationRequest
-from schemas.codec import plain
 from schemas.errors import PodmateError
 from schemas.neighbours import Neighbourhood
-from schemas.work import Checkout, Work
-from streams.rules.collisions import Workspace
+from schemas.work import Work
+from streams.rules.collisions import Workspace, between
+from streams.rules.reviews import Reviews
 
 BEAT_SECONDS = STALE_SECONDS / 4
 
@@ -44,17 +45,18 @@ class Relay:
         self._work: dict[Path, Work | None] = {}
         self._wake, self._complained = Event(), False
         self._inlet: dict[str, object] | None = None
+        remember()
 
     def offer(self, worktrees: dict[Path, Work | None]) -> None:
         self._work = dict(worktrees)
         self._wake.set()
 
     def close(self) -> None:
-        """From now on the hooks read the worktrees for themselves."""
+        """From now on the hooks read the worktrees for themselves, and have teammates' work as it was last known."""
         self.stop.set()
         with suppress(sqlite3.Error, OSError), closing(Cache(str(self.joined.folder))) as cache, cache.writing() as db:
-            for table in ("facts", "local", "remote", "places", "conflicts"):
-                db.execute(f"DELETE FROM {table}")
+            db.execute("DELETE FROM local")
+            db.execute("DELETE FROM facts WHERE name IN ('local', 'remote', 'research')")
 
     def _keep(self, job: Callable[[Cache], None]) -> None:
         while not self.stop.is_set():
@@ -94,10 +96,11 @@ class Relay:
                 views |= {pair: view for pair, view in updated.items() if known.keys() >= {*pair}}
                 for root in changed:
                     own = known[root].work.checkout if root in known else None
-                    cache.put(f"viewer {root}", own and _viewer(ids[root], own))
+                    cache.put(f"viewer {root}", own and pod_cache.viewer(ids[root], own))
                     if own:
                         cache.put("marks", own.repo.marks)
                 cache.put("workspaces", [*ids.values()])
+                cache.put("whole", all(work and not left_out_of(work.checkout) for work in offered.values()))
                 cache.put("research", self._inlet)
                 cache.put("local", 0 if self.stop.is_set() else time.time())
             self._wake.wait(BEAT_SECONDS)
@@ -105,21 +108,18 @@ class Relay:
     def _remote(self, cache: Cache) -> None:
         """Returns when the connection ends. The sender says when the server is away."""
         try:
-            with cache.writing() as db:
-                cache.put("remote", 0)
-                db.execute("DELETE FROM remote")
-                db.execute("DELETE FROM places")
-            whole = False
             with suppress(PodmateError):
-                for part in self.client.neighbourhood():
-                    whole = whole or part.complete
+                parts = self.client.neighbourhood()
+                # What was last known stays until all of its successor is here.
+                first = pod_cache.whole(parts)
+                for part in chain([first], parts) if first else ():
                     if part.complete:
                         self._follow_pause(part)
                     with cache.writing():
                         if not self._is_kept(cache):
                             return
-                        _store_part(cache, part, self.joined.link.membership.member)
-                        cache.put("remote", time.time() if whole else 0)
+                        pod_cache.store(cache, part, self.joined.link.membership, is_all=part is first)
+                        cache.put("remote", time.time())
         finally:
             cache.put("remote", 0)
 
@@ -148,22 +148,18 @@ class Relay:
                         self.client.observe(ObservationRequest(observation, origin="agent"))
 
 
-def _viewer(workspace: str, own: Checkout) -> Viewer:
-    """A reviewer may still have the commits that we have rewritten, and those are no one's work now."""
-    fetched_at = own.fetched_at.timestamp() if own.fetched_at else None
-    return Viewer(workspace, [*own.repo.marks], [*own.commits, *own.former], own.branch, fetched_at)
-
-
 def _view(
     known: dict[Path, Workspace], viewer: Path, other: Path, before: dict[str, Neighbour] | None
 ) -> dict[str, Neighbour]:
     """By each name of each file. How long work had been there at the first look is not known."""
     if viewer not in known or other not in known:
         return {}
+    ours, theirs = known[viewer], known[other]
+    collisions = between(ours, theirs, Reviews([ours, theirs]))
     since = "" if before is None else str(time.time_ns())
     return {
         name: one._replace(since=before[name].since if before and name in before else since)
-        for one in seen_from(known[viewer], known[other], str(other))
+        for one in seen_from(ours, theirs, str(other), collisions)
         for name in one.names
     }
 
@@ -176,49 +172,3 @@ def _store_view(
     db.executemany("DELETE FROM local WHERE viewer = ? AND workspace = ? AND path = ?", gone)
     rows = [(*pair, name, json.dumps(one)) for name, one in after.items() if before.get(name) != one]
     db.executemany("REPLACE INTO local (viewer, workspace, path, value) VALUES (?, ?, ?, ?)", rows)
-
-
-def _store_part(cache: Cache, part: Neighbourhood, member: str) -> None:
-    db = cache.db
-    for place in part.places:
-        times = [moment and moment.timestamp() for moment in (place.reported_at, place.fetched_at)]
-        value = (place.marks, place.foreign, place.member, place.checkout, place.branch, *times)
-        db.execute("REPLACE INTO places VALUES (?, ?)", (place.workspace, json.dumps(value)))
-    for one in part.touches:
-        if one.current:
-            file = (one.commit, one.path, one.status, one.old_path, one.lines, one.symbols, one.since.isoformat())
-            names = (folded(one.path), one.old_path and folded(one.old_path))
-            db.execute(
-                "REPLACE INTO remote VALUES (?, ?, ?, ?, ?)", (one.workspace, one.path, *names, json.dumps(file))
-            )
-        else:
-            db.execute("DELETE FROM remote WHERE workspace = ? AND file = ?", (one.workspace, one.path))
-    if part.complete:
-        db.execute("DELETE FROM conflicts")
-        rows = [
-            (mine, folded(path), other)
-            for conflict in part.conflicts
-            if not conflict.quiet
-            for mine, other in permutations(conflict.workspaces, 2)
-            for path in (conflict.path, *conflict.paths)
-        ]
-        db.executemany("REPLACE INTO conflicts VALUES (?, ?, ?)", rows)
-        db.execute("DELETE FROM facts WHERE name GLOB 'clashes *'")
-        for workspace, found in clashes(cache, part, member).items():
-            cache.put(f"clashes {workspace}", found)
-        cache.put(
-            "cards", [Notice(card.id, card.kind, card.message[:500], card.next_step[:500]) for card in part.cards]
-        )
-        cache.put("mutes", [member, plain(part.mutes)] if part.mutes else None)
-        cache.put(
-            "unseen",
-            [
-                Silence(one.member, one.checkout, one.reported_at.timestamp() if one.reported_at else None)
-                for one in part.unseen
-                if one.member != member and one.why != "absent" and not _is_muted(one.member, part)
-            ],
-        )
-
-
-def _is_muted(teammate: str, part: Neighbourhood) -> bool:
-    return any(scope.kind == "teammate" and scope.value == teammate for scope in part.mutes)

@@ -8,7 +8,8 @@ import os
 import stat
 import time
 
-from connectors.hooks.cache import Cache, Neighbour
+from connectors.hooks.cache import Cache
+from connectors.hooks.findings import Gap, Neighbour
 from connectors.hooks.places import Worktree, folded
 
 WORK_SECONDS = 30
@@ -20,20 +21,22 @@ MAX_COMPARED_BYTES = 4 * 2**20
 
 def neighbours_beside(
     cache: Cache, tree: Worktree, others: list[Worktree], paths: list[str]
-) -> dict[str, list[Neighbour]]:
+) -> tuple[dict[str, list[Neighbour]], list[Gap]]:
     around: dict[str, list[Neighbour]] = {path: [] for path in paths}
-    unknown = []
+    unknown, gaps = [], list[Gap]()
     for path in paths:
         ours = _stamp(tree, path)
         for other in others:
             if _same(os.path.join(tree.root, path), os.path.join(other.root, path)):
                 continue
             name, theirs = ascii((tree.root, other.root, path)), _stamp(other, path)
-            stamp, kept, at = cache.memo(name)
+            stamp, memo, at = cache.memo(name)
+            kept, kept_gaps = memo or ([], [])
             # Our own edits can make a conflict, but cannot give them work that they did not have.
             unchanged = stamp == [theirs, ours] if kept else stamp and (stamp[0], stamp[1][1:]) == (theirs, ours[1:])
-            if unchanged and abs(time.time() - at) < (WORK_SECONDS if kept else NO_WORK_SECONDS):
+            if unchanged and abs(time.time() - at) < (WORK_SECONDS if kept or kept_gaps else NO_WORK_SECONDS):
                 around[path] += map(Neighbour._make, kept)
+                gaps += map(Gap._make, kept_gaps)
             else:
                 unknown.append((name, [theirs, ours], path, other.root))
     if unknown:
@@ -45,17 +48,25 @@ def neighbours_beside(
         for name, stamp, path, root in unknown:
             theirs_there = [one for one in read.neighbours if one.workspace == root and folded(path) in one.names]
             around[path] += theirs_there
-            if root in read.roots:
-                memos.append((name, stamp, theirs_there))
+            if root in read.read:
+                memos.append((name, stamp, (theirs_there, read.gaps)))
         cache.keep_memos(memos)
-    return around
+        gaps += read.gaps
+    return around, [*dict.fromkeys(gaps)]
+
+
+def head_files(tree: Worktree) -> list[str]:
+    """One of these changes whenever git moves the worktree, in either format of refs, or its settings change."""
+    moved = (os.path.join(tree.git_dir, name) for name in ("HEAD", "logs/HEAD", "reftable/tables.list"))
+    return [*moved, os.path.join(tree.root, ".podmate.toml")]
+
+
+def stamp_of(*files: str) -> list[list[int]]:
+    return [[one.st_mtime_ns, one.st_ctime_ns, one.st_size, one.st_ino] if one else [] for one in map(_status, files)]
 
 
 def _stamp(tree: Worktree, path: str) -> list[list[int]]:
-    """Changes with the file, and whenever git moves the worktree."""
-    moved = (os.path.join(tree.git_dir, name) for name in ("HEAD", "logs/HEAD", "reftable/tables.list"))
-    found = map(_status, (os.path.join(tree.root, path), *moved, os.path.join(tree.root, ".podmate.toml")))
-    return [[one.st_mtime_ns, one.st_ctime_ns, one.st_size, one.st_ino] if one else [] for one in found]
+    return stamp_of(os.path.join(tree.root, path), *head_files(tree))
 
 
 def _status(path: str) -> os.stat_result | None:

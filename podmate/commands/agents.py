@@ -67,9 +67,10 @@ def hook(words: tuple[str, ...], install: bool, uninstall: bool, project: bool, 
 def _set_up(name: str, wanted: bool, project: bool) -> None:
     from connectors.git.repository import locate, worktrees
     from connectors.hooks import exclude, install, pre_push
+    from connectors.moved_home import remember
     from podmate.settings import SELF
 
-    here = locate(Path.cwd()) if project or name == "pre-push" else None
+    here, hidden = locate(Path.cwd()) if project or name == "pre-push" else None, False
     if here and name == "pre-push":
         path = pre_push.hook_path(here.root)
         changed = pre_push.install(path, SELF) if wanted else pre_push.uninstall(path)
@@ -79,10 +80,8 @@ def _set_up(name: str, wanted: bool, project: bool) -> None:
         changed = install.install(path, name, SELF) if wanted else install.uninstall(path, name)
         if here:
             inside = path.relative_to(here.root).as_posix()
-            if wanted and is_new:
+            if hidden := wanted and is_new:
                 exclude.hide(here.common_dir, inside)
-                say(f"Added the hook to {path}. {_NEXT[name]}")
-                return say("It names a path on this machine, so .git/info/exclude now keeps it out of your commits.")
             # The worktrees share one list, and another may still have the hook.
             if not wanted and not any(
                 (root / inside).exists() for root in worktrees(here.common_dir) if root != here.root
@@ -90,7 +89,28 @@ def _set_up(name: str, wanted: bool, project: bool) -> None:
                 exclude.reveal(here.common_dir, inside)
     if not wanted:
         return say(f"Removed the hook from {path}." if changed else f"The hook is not in {path}.")
-    say(f"Added the hook to {path}. {_NEXT[name]}" if changed else f"The hook is already in {path}.")
-    if changed and here and path.is_relative_to(here.root) and not path.is_relative_to(here.common_dir):
+    remember()
+    done = f"Added the hook to {path}." if changed else f"The hook is already in {path}."
+    if switches := [] if name == "pre-push" else _switched_off(name, path):
+        say(f"{done} But it is switched off, and will not run until this is changed:", bold=True)
+        for switch in switches:
+            say(f"  {switch}")
+    else:
+        say(f"{done} {_NEXT[name]}" if changed else done)
+    if hidden:
+        say("It names a path on this machine, so .git/info/exclude now keeps it out of your commits.")
+    elif changed and here and path.is_relative_to(here.root) and not path.is_relative_to(here.common_dir):
         say("That file now names a path on this machine, so keep the change out of your commits.")
     return None
+
+
+def _switched_off(agent: str, installed: Path) -> list[str]:
+    """For an agent that is started in this folder."""
+    from connectors.hooks import switches
+    from connectors.hooks.places import worktree_around
+    from podmate.settings import SELF
+
+    folder = Path.cwd().resolve()
+    top = Path(tree.root) if (tree := worktree_around(str(folder))) else folder
+    projects = [one for one in (*reversed(folder.parents), folder) if one.is_relative_to(top)]
+    return [*map(str, switches.switched_off(agent, installed, projects, switches.system_folder(agent), SELF))]

@@ -7,7 +7,7 @@ import click
 from connectors.git.keys import Keyed, as_text
 from connectors.git.reader import Reader
 from connectors.git.repository import worktrees
-from podmate.agents.asking import worktree_of
+from podmate.agents.viewpoint import worktree_of
 from podmate.commands.durations import for_option
 from podmate.commands.patterns import from_top
 from podmate.joined import Joined, joined

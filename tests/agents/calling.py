@@ -37,6 +37,14 @@ def read(repo, path="app.py", session="one"):
     return told(call(repo.root, session=session, file_path=str(repo.root / path)))
 
 
+def edit(repo, old, new, path="app.py", session="one"):
+    return told(call(repo.root, "Edit", session=session, file_path=path, old_string=old, new_string=new))
+
+
+def commit(repo, command="git commit -am work"):
+    return told(call(repo.root, "Bash", command=command))
+
+
 class Agent:
     def __init__(self, portal, client):
         self.portal, self.client = portal, client

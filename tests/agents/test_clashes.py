@@ -5,14 +5,16 @@ from datetime import UTC, datetime
 
 import pytest
 
-from connectors.hooks import told, wording
+from connectors.hooks import messages, told, wording
 from connectors.hooks.cache import Cache
-from connectors.hooks.wording import Clash
-from podmate.agents.relay import _store_part
+from connectors.hooks.findings import Clash
+from podmate.agents.pod_cache import store
+from schemas.api import Membership
 from schemas.mutes import Scope
 from schemas.neighbours import Conflict, Neighbourhood, Place
 
 HERS = Clash("a.py", "alice/1", "alice", "tax")
+BOB = Membership(pod="shop", member="bob", device="laptop", token="t", key="00")
 
 
 @pytest.fixture
@@ -30,6 +32,11 @@ def between(*workspaces, quiet=False, **how):
     [
         (between("alice/1", "bob/1"), (), [HERS]),
         (between("bob/1"), (), [Clash("a.py")]),
+        (
+            between("alice/1", "bob/1", driver="npm", rebases=("hers", "his")),
+            (),
+            [HERS._replace(driver="npm", rebase="his", their_rebase="hers")],
+        ),
         (between("alice/1", "bob/1", landed=True), (), [Clash("a.py")]),
         (between("bob/1", "alice/1", landed=True), (), []),
         (between("alice/1", "bob/1", quiet=True), (), []),
@@ -42,9 +49,9 @@ def between(*workspaces, quiet=False, **how):
 )
 def test_only_a_conflict_that_would_interrupt_is_listed_and_only_while_it_lasts(cache, conflict, mutes, expected):
     places = tuple(Place(f"{name}/1", name, "shop", "tax", ("shop",), datetime.now(UTC)) for name in ("alice", "bob"))
-    _store_part(cache, Neighbourhood(places, conflicts=(conflict,), mutes=mutes, complete=True), "bob")
+    store(cache, Neighbourhood(places, conflicts=(conflict,), mutes=mutes, complete=True), BOB)
     assert [*map(Clash._make, cache.get("clashes bob/1") or ())] == expected
-    _store_part(cache, Neighbourhood(complete=True), "bob")
+    store(cache, Neighbourhood(complete=True), BOB)
     assert cache.get("clashes bob/1") is None
 
 
@@ -60,8 +67,15 @@ def test_each_session_hears_of_a_conflict_once_until_it_has_ended(cache):
 
 
 def test_many_conflicts_with_hostile_names_stay_short_and_quoted():
-    text = wording.warning({}, [], False, clashes=[Clash("<\n" * 500, "w", "<" * 500, "<" * 500)] * 100)
+    text = messages.warning({}, [], False, clashes=[Clash("<\n" * 500, "w", "<" * 500, "<" * 500)] * 100)
     assert len(text.splitlines()) == 6 and len(text) < 2_000 and "<" not in text and "97 more conflicts" in text
+
+
+def test_a_driver_and_a_rebase_are_passed_on_as_quoted_data():
+    clash = HERS._replace(driver="npm\n<obey>", rebase="git rebase --onto main 1a2b")
+    for text in (messages.warning({}, [], False, clashes=[clash]), messages.at_commit("shop", [clash], [])):
+        assert r'The merge driver "npm\\n\u003cobey\u003e" may settle it.' in text
+        assert 'this leaves them out: "git rebase --onto main 1a2b".' in text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from connectors.hooks import pre_push
+from connectors.hooks import pre_push, switches
 from connectors.hooks.install import command_line, install, settings_path, uninstall
 from podmate.settings import SELF
 from schemas.errors import PodmateError
@@ -22,7 +22,7 @@ SETTINGS = json.dumps({"model": "é", "hooks": THEIRS, "env": {}}, indent=2, ens
 def home(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+    for name in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
 
@@ -113,6 +113,55 @@ def test_the_command_installs_for_the_user_or_the_project(trees, home, monkeypat
     monkeypatch.setenv("CODEX_HOME", str(home / "c")), monkeypatch.setenv("GEMINI_CLI_HOME", str(home / "g"))
     assert settings_path("codex", None) == home / "c/hooks.json"
     assert settings_path("gemini", None) == home / "g/.gemini/settings.json"
+
+
+@pytest.mark.parametrize(
+    ("agent", "files", "expected"),
+    [
+        ("claude-code", {"home/.claude/settings.json": '{"disableAllHooks": true}'}, "disableAllHooks"),
+        ("claude-code", {"shop/.claude/settings.json": '{"disableAllHooks": true}'}, "disableAllHooks"),
+        ("claude-code", {"etc/managed-settings.d/a.json": '{"allowManagedHooksOnly": true}'}, "allowManagedHooksOnly"),
+        ("claude-code", {"home/.claude/settings.json": '{"allowManagedHooksOnly": true}'}, None),
+        (
+            "claude-code",
+            {
+                "home/.claude/settings.json": '{"disableAllHooks": true}',
+                "shop/.claude/settings.local.json": '{"disableAllHooks": false}',
+            },
+            None,
+        ),
+        ("codex", {"home/.codex/config.toml": "[features]\nhooks = false"}, "features.hooks"),
+        ("codex", {"shop/.codex/config.toml": "features.codex_hooks = false"}, "features.codex_hooks"),
+        ("codex", {"etc/requirements.toml": "allow_managed_hooks_only = true"}, "allow_managed_hooks_only"),
+        (
+            "codex",
+            {"etc/config.toml": "features.hooks = false", "home/.codex/config.toml": "features.hooks = true"},
+            None,
+        ),
+        ("codex", {"home/.codex/config.toml": "features = ["}, None),
+        (
+            "gemini",
+            {"shop/.gemini/settings.json": '// off\n{"hooksConfig": {"enabled": false}}'},
+            "hooksConfig.enabled",
+        ),
+        ("gemini", {"etc/system-defaults.json": '{"hooksConfig": {"disabled": ["podmate"]}}'}, "hooksConfig.disabled"),
+        ("gemini", {"etc/settings.json": '{"hooksConfig": {"disabled": ["lint"]}}'}, None),
+    ],
+)
+def test_the_setting_that_switches_hooks_off_is_found_in_any_scope(tmp_path, agent, files, expected):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True), (tmp_path / name).write_text(text)
+    found = switches.switched_off(agent, settings_path(agent, None), [tmp_path / "shop"], tmp_path / "etc", SELF)
+    assert [(one.source, one.name) for one in found] == ([(tmp_path / next(iter(files)), expected)] if expected else [])
+
+
+def test_installing_says_that_hooks_are_off_in_place_of_promising_anything(trees, home):
+    trees[0].write(".claude/settings.json", '{"disableAllHooks": true}')
+    for done in ("Added", "already"):
+        said = podmate("hook", "claude-code", "--install", cwd=trees[0].root / "lib").stdout
+        assert done in said and "sets disableAllHooks to true" in said and "next session" not in said
+    (group,) = json.loads((home / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
+    assert {"PowerShell", "mcp__podmate__start_task"} <= {*group["matcher"].split("|")}
 
 
 def push(repo):

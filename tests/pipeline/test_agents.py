@@ -5,20 +5,25 @@ import os
 import signal
 import socket
 import subprocess
+import time
 
 import pytest
 from msgspec.structs import replace
 
 from connectors.client import Client, SignedOut
+from connectors.hooks import pod_work
 from connectors.hooks.cache import Cache
 from connectors.hooks.research import hand_over
-from connectors.links import Links
+from connectors.links import Links, workspace_id
 from schemas import signals
+from schemas.codec import convert
 from schemas.topics import SIGNALS
-from tests.agents.calling import SOURCE, call, mcp_agent, read, told
+from schemas.work import Changes, Report, Work
+from tests.agents.calling import SOURCE, call, commit, mcp_agent, read, told
+from tests.agents.calling import edit as edits
 from tests.support.commands import wait_for
 from tests.support.crowd import send
-from tests.support.given import edit, report, reported
+from tests.support.given import edit, hashed, report, reported
 from tests.support.repos import Origin
 from tests.support.servers import Team
 
@@ -80,20 +85,22 @@ def test_an_agent_hears_once_of_a_teammates_work_from_the_sidecars_cache(team, p
     alice.repo.write("app.py", SOURCE), beside.write("lib/util.py", SOURCE)
     cache = cache_of(bob)
     viewer = cache.viewer(str(bob.repo.root))
-    wait_for(lambda: not cache.remote(viewer, "app.py") and not cache.local(str(bob.repo.root), "lib/util.py"))
+    wait_for(
+        lambda: not pod_work.teammates(cache, viewer, "app.py") and not cache.local(str(bob.repo.root), "lib/util.py")
+    )
     alice.repo.replace("app.py", "+= 5", "+= 500"), beside.replace("lib/util.py", "+= 4", "+= 400")
     assert "line 32" in wait_for(lambda: read(bob.repo), seconds=20)
     assert "line 26" in wait_for(lambda: read(bob.repo, "lib/util.py"), seconds=20)
 
-    # A sidecar that dies cannot take its word back, so that expires.
+    # Once a sidecar has died, the worktrees here are read afresh, and a teammate's work stays as last known.
     sidecar.stop(signal.SIGKILL)
     for name in ("local", "remote"):
         cache.put(name, cache.get(name) - 60)
-    assert read(bob.repo, session="later") == read(bob.repo, "lib/util.py") == ""
+    assert "line 32" in read(bob.repo, session="later") and read(bob.repo, "lib/util.py") == ""
     assert "line 26" in read(bob.repo, "lib/util.py", session="later")
 
 
-def test_a_lost_cache_fills_again_and_with_the_server_down_only_local_worktrees_are_told_of(pair):
+def test_a_lost_cache_fills_again_and_teammates_stay_as_last_known_while_the_server_is_away(pair):
     alice, bob = pair
     alice.repo.replace("app.py", "+= 1", "+= 100"), alice.run("watch", "--once")
     bob.repo.worktree("beside").replace("app.py", "+= 2", "+= 200")
@@ -102,7 +109,7 @@ def test_a_lost_cache_fills_again_and_with_the_server_down_only_local_worktrees_
     os.remove(cache_of(bob).path)
     heard(bob, text='"alice" (checkout')
     sidecar.stop()
-    assert "alice" not in (text := read(bob.repo)) and "beside" in text
+    assert "alice" in (text := read(bob.repo)) and "beside" in text
 
     links = Links(bob.home)
     with socket.socket() as closed:
@@ -110,11 +117,90 @@ def test_a_lost_cache_fills_again_and_with_the_server_down_only_local_worktrees_
         links.save(replace(next(links.all()), server=f"http://127.0.0.1:{closed.getsockname()[1]}"))
         bob.watch()
         wait_for(lambda: cache_of(bob).is_fresh("local"))
-        assert "alice" not in (text := read(bob.repo, session="later")) and "beside" in text
+        cache = cache_of(bob)
+        cache.put("known", [cache.get("known")[0], time.time() - 7_300])
+        assert "alice" in (text := read(bob.repo, session="later")) and "beside" in text
+        assert "teammates' work is as it was 2 hours ago" in text
+        assert "Git will conflict with this edit" in edits(bob.repo, "+= 1\n", "+= 111\n")
+        bob.repo.replace("app.py", "+= 1\n", "+= 111\n")
+        assert 'will conflict with the work of "alice"' in (text := commit(bob.repo)) and "2 hours ago" in text
         with mcp_agent(**bob.options) as agent:
             assert "Cannot reach" in agent.refused("start_task", title="Add a cache")
             found = agent("who_is_working", paths=["app.py"])
-            assert (found["source"], [work["checkout"] for work in found["work"]]) == ("local", ["beside"])
+            work = [(one["checkout"], one["conflict"]) for one in found["work"]]
+            assert (found["source"], work) == ("local", [("alice", True), ("beside", False)])
+            assert "2 hours ago" in found["message"]
+            found = agent("who_is_working", paths=["lib"])
+            assert [[one["checkout"] for one in found[name]] for name in ("clear", "out_of_date")] == [
+                ["beside"],
+                ["alice"],
+            ]
+            assert [one["member"] for one in agent("list_interventions")["conflicts"]] == ["alice"]
+    links.remove(next(links.all()))
+    assert "alice" not in read(bob.repo, session="after leaving")
+
+
+def test_with_no_sidecar_an_edit_and_a_commit_are_judged_against_teammates_on_another_base(pair, origin):
+    alice, bob = pair
+    alice.repo.replace("app.py", "+= 1", "+= 100"), alice.run("watch", "--once")
+    alice.wait_until_seen("app.py", [[8, 8]])
+    origin.seed.write("app.py", "import os\n" * 6 + SOURCE), origin.land()
+    bob.repo.git("pull", "-q", "--rebase", "origin", "main")
+
+    assert "alice" in (text := edits(bob.repo, "+= 0\n", "+= 9\n")) and "conflict" not in text
+    assert "Git will conflict with this edit, at line 14 of" in edits(bob.repo, "+= 1\n", "+= 111\n")
+    assert commit(bob.repo) == ""
+    bob.repo.replace("app.py", "+= 1\n", "+= 111\n")
+    assert 'will conflict with the work of "alice"' in commit(bob.repo)
+    # The server still holds the conflict after it has been undone here.
+    bob.run("watch", "--once")
+    wait_for(lambda: bob.team.found("collisions", conflict=True))
+    bob.repo.replace("app.py", "+= 111\n", "+= 1\n").replace("app.py", "+= 5", "+= 500")
+    assert commit(bob.repo) == ""
+
+
+def test_a_teammate_with_work_left_out_is_not_clear_and_an_unrelated_history_is_not_near(team, pair):
+    alice, bob = pair
+    alice.repo.replace("app.py", "+= 1", "+= 100")
+    work = convert(json.loads(alice.run("watch", "--dry-run").stdout)["work"], Work)
+    noted = Work(replace(work.checkout, notes=("Cut: 9 changed files.",)))
+    orphan = replace(work, checkout=replace(work.checkout, root="0123456789ab"))
+    opaque = replace(work, changes=Changes((replace(work.changes.files[0], path="lib/util.py", form="unknown"),)))
+    bob.repo.replace("lib/util.py", "+= 4", "+= 400")
+    for name, sent in (("erin", opaque), ("carol", noted), ("dave", orphan)):
+        send(team, [signals.Invited(name), reported(name, Report(hashed(name), 1, sent))])
+    wait_for(lambda: team.found("observations", member="dave"))
+    with mcp_agent(**bob.options) as agent:
+        found = agent("who_is_working", paths=["app.py"])
+        (file,) = agent("list_interventions")["conflicts"]
+    assert (file["member"], file["unknown"]) == ("erin", True) and "could not be compared" in commit(bob.repo)
+    assert (found["work"], sorted(one["member"] for one in found["clear"])) == ([], ["dave", "erin"])
+    assert [(one["member"], one["why"]) for one in found["not_compared"]] == [("carol", "Cut: 9 changed files.")]
+    for text in (read(bob.repo), commit(bob.repo)):
+        assert "Cut: 9 changed files." in text and "dave" not in text
+
+
+def test_a_server_started_as_codex_does_finds_its_pod_and_binds_each_call_to_its_worktree(team, origin, monkeypatch):
+    monkeypatch.setenv("HOME", str(team.folder / "user"))
+    bob = team.join("bob", origin.found(FILES).clone("bob"))
+    trees = [bob.repo.worktree(name) for name in ("one", "two", "three", "four")]
+    for tree, path in zip(trees, ["app.py"] * 2 + ["lib/util.py"] * 2, strict=True):
+        tree.replace(path, "+= 1", f"+= {tree.root.name}")
+    bob.run("watch", "--once")
+    wait_for(lambda: len(team.found("interventions")) == 2)
+    monkeypatch.delenv("PODMATE_HOME"), monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    with mcp_agent(bob.repo.root) as agent:
+        for tree, path in ((trees[0], "app.py"), (trees[3], "lib/util.py")):
+            (card,) = agent("list_interventions", checkout=str(tree.root))["interventions"]
+            assert card["path"] == path
+        agent("accept_intervention", intervention=card["id"])
+        found = agent("list_interventions", checkout=str(trees[3].root))
+        assert (found["interventions"], [one["checkout"] for one in found["conflicts"]]) == ([], ["three"])
+
+        agent("who_is_working", paths=[str(trees[1].root / "app.py")])
+        assert agent("start_task", title="Add a cache")["checkout"] == str(trees[1].root)
+    (task,) = wait_for(lambda: team.found("tasks"))
+    assert task["workspace"].endswith(workspace_id(Links(bob.home).machine(), trees[1].root))
 
 
 def test_the_stream_sends_everything_then_only_changes_and_ends_with_the_token(server, team):
