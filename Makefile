@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 # What a member runs. Checking it as Windows finds POSIX-only calls.
 LAPTOP := podmate/__main__.py $(patsubst %,podmate/commands/%.py,agents foresight member memory muting sharing tasks watching)
 
-.PHONY: setup demo test lint bench faults constraints
+.PHONY: setup demo test test-current-git lint bench faults constraints
 
 setup: .venv/.installed podmate/page/index.html
 
@@ -21,7 +23,13 @@ demo: setup
 	$(BIN)/podmate demo $(ARGS)
 
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(PYTEST) $(ARGS)
+	$(if $(ARGS),,$(MAKE) test-current-git)
+
+# Again on a pinned git from conda-forge. With files, only the pairing of version and format is new, so a sample does.
+test-current-git: setup
+	$(PYTEST) --git=reftable tests/git tests/agents/test_hooks.py $(READ_REFLOGS)
+	$(PYTEST) --git=current --cases=2 tests/git
 
 lint: setup
 	$(BIN)/ruff check .

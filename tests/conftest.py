@@ -1,5 +1,6 @@
 import os
 import signal
+from collections import defaultdict
 from contextlib import ExitStack, closing
 
 import pytest
@@ -14,6 +15,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_addoption(parser):
     parser.addoption("--git", choices=gits.KINDS, default="path", help="Which git and ref format the tests use.")
+    parser.addoption("--cases", type=int, help="Run only this many cases of each test, evenly spread.")
 
 
 def pytest_configure(config):
@@ -26,11 +28,22 @@ def pytest_report_header(config):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Side by side, each process starts its own server. The page's tests go apart, to even the two out."""
+    if most := config.getoption("cases"):
+        kept = set(spread(items, most))
+        config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+        items[:] = [item for item in items if item in kept]
     for item in items:
         if "server" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("page" if item.path.name == "test_page.py" else "server"))
+
+
+def spread(items, most):
+    by_test = defaultdict(list)
+    for item in items:
+        by_test[item.nodeid.partition("[")[0]].append(item)
+    return (cases[(2 * step + 1) * len(cases) // (2 * most)] for cases in by_test.values() for step in range(most))
 
 
 @pytest.fixture(scope="session", autouse=True)
