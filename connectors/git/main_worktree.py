@@ -18,7 +18,7 @@ def main_worktree(common_dir: str, linked: list[str], memory: str) -> str | None
     """`memory` is Podmate's folder for the repository. None if it is bare, or the worktree cannot be found."""
     if known := known_main_worktree(common_dir, memory):
         return known
-    if re.search(r"(?mi)^\s*bare = true", _config(common_dir)):
+    if is_bare(common_dir):
         return None
     found = {os.path.realpath(folder) for folder in _near(common_dir, linked) if is_main(folder, common_dir)}
     # A git folder called `.git` leads back from the folder around it, whether or not that is the worktree.
@@ -37,6 +37,10 @@ def known_main_worktree(common_dir: str, memory: str) -> str | None:
     # A submodule's git folder names its checkout.
     named = (os.path.join(common_dir, path) for path in re.findall(r"(?m)^\s*worktree = (.+)", _config(common_dir)))
     return next((os.path.realpath(folder) for folder in named if is_main(folder, common_dir)), None)
+
+
+def is_bare(common_dir: str) -> bool:
+    return bool(re.search(r"(?mi)^\s*bare = true", _config(common_dir)))
 
 
 def is_main(folder: str, common_dir: str) -> bool:

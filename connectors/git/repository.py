@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from connectors.git.command import Git, GitFailed
 from connectors.git.keys import Keyed, as_text
-from connectors.git.main_worktree import REMEMBERED, is_main, known_main_worktree, main_worktree
+from connectors.git.main_worktree import REMEMBERED, is_bare, is_main, known_main_worktree, main_worktree
 from connectors.home import repository_folder, write_private
 from connectors.hooks.places import home
 from schemas.errors import PodmateError
@@ -106,6 +106,13 @@ def list_worktrees(common_dir: Path) -> Worktrees:
 
 def worktrees(common_dir: Path) -> list[Path]:
     return list_worktrees(common_dir).roots
+
+
+def unfound_beside(here: Location) -> tuple[str, ...]:
+    """As `list_worktrees` would say. The usual layouts need no process."""
+    common_dir = str(here.common_dir)
+    is_known = here.git_dir == here.common_dir or known_main_worktree(common_dir, str(_memory(here.common_dir)))
+    return () if is_known or is_bare(common_dir) else list_worktrees(here.common_dir).unfound
 
 
 def _configured(git: Git) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from connectors.git.command import Git
 from connectors.git.mainline import long_lived
 from connectors.git.refs import Common
-from connectors.git.repository import Location, common_dir_around, list_worktrees, locate, locate_beside
+from connectors.git.repository import Location, common_dir_around, list_worktrees, locate, locate_beside, unfound_beside
 from schemas.errors import PodmateError
 
 
@@ -28,22 +28,21 @@ class Siblings(NamedTuple):
             if (bare := common_dir_around(folder)) and (found := list_worktrees(bare)).roots:
                 return cls.read(found.roots, None)._replace(unfound=found.unfound)
             raise
-        roots, unfound = list_worktrees(here.common_dir)
-        siblings = cls.read(list(dict.fromkeys([*roots, here.root])), here)
-        return siblings if here.git_dir == here.common_dir else siblings._replace(unfound=unfound)
+        return cls.read(list(dict.fromkeys([*list_worktrees(here.common_dir).roots, here.root])), here)
 
     @classmethod
     def read(cls, roots: list[Path], here: Location | None) -> "Siblings":
+        unfound = unfound_beside(here) if here else ()
         try:
             common = Common.read(roots[0])
         except PodmateError:
             # A broken worktree fails again when it is read, and does not stop the others.
-            return cls(roots, here)
+            return cls(roots, here, None, unfound)
         if not common.suits_every_worktree:
-            return cls(roots, here)
+            return cls(roots, here, None, unfound)
         if here:
             _read_chains(here, roots, common)
-        return cls(roots, here, common)
+        return cls(roots, here, common, unfound)
 
     def locate(self, root: Path) -> Location:
         return locate_beside(self.here, root) if self.here else locate(root)
