@@ -12,9 +12,7 @@ from typing import NamedTuple
 
 from connectors.git import merges
 from connectors.git.command import Git, GitFailed
-from connectors.git.commits import read_pair
-from connectors.git.config import RepoConfig
-from connectors.git.contents import Contents
+from connectors.git.commits import History
 from connectors.git.repository import git_in, worktrees
 from podmate.pairs import Pair
 from schemas.errors import PodmateError
@@ -61,9 +59,10 @@ def open_repository(path: Path) -> Git:
 def backtest(git: Git, pairs: Sequence[Pair], with_truth: bool) -> Iterator[Result]:
     """A result for each pair, in order."""
     pool = ThreadPoolExecutor((cpu_count() or 1) + 1)
+    history = History(git)
     sandboxed = merges.sandbox(git) if with_truth else None
     try:
-        yield from pool.map(lambda pair: _result(git, sandboxed, pair), pairs)
+        yield from pool.map(lambda pair: _result(history, sandboxed, pair), pairs)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -84,15 +83,15 @@ def scores(results: Sequence[Result]) -> dict[tuple[str, str], Score]:
     return table
 
 
-def _result(git: Git, sandboxed: Git | None, pair: Pair) -> Result:
+def _result(history: History, sandboxed: Git | None, pair: Pair) -> Result:
     try:
-        base = pair.base or (pair.left_base and pair.right_base) or merges.merge_base(git, pair.left, pair.right)
+        base = pair.base or (pair.left_base and pair.right_base) or history.merge_base(pair.left, pair.right)
         if base is None:
             return Result(pair, error="the two commits have no history in common here")
         ranges = (pair.left_base or base, pair.left), (pair.right_base or base, pair.right)
-        with Contents(git) as contents:
-            changes, (left, right) = read_pair(contents, RepoConfig(), *ranges)
-        clashes = foresee(*(Footprint(side, base=start) for side, (start, _) in zip(changes, ranges, strict=True)))
+        changes, (left, right) = history.read_pair(*ranges)
+        merging = history.settings.reported
+        clashes = foresee(*(Footprint(side, start, merging) for side, (start, _) in zip(changes, ranges, strict=True)))
         truth = pair.conflicts
         # Between different bases, a plain merge would also count what the main branch did.
         if sandboxed and ranges[0][0] == ranges[1][0]:

@@ -1,29 +1,37 @@
-"""`podmate check`: the pipeline's own collision rules, run once on checkouts that are all on this machine."""
+"""`podmate check`: the pipeline's own collision rules, run once on checkouts that are all on this machine.
+
+Since both sides are here, git's own merge has the last word on what conflicts.
+"""
 
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
+from datetime import UTC, datetime
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from connectors.git.command import Git
-from connectors.git.describe import Describer, Job
+from connectors.git.describe import Describer
 from connectors.git.keys import Keyed, as_text
+from connectors.git.listing import Fixed
 from connectors.git.objects import Objects
-from connectors.git.overlap import Moves, Reach
 from connectors.git.personal import Personal, PersonalFiles
+from connectors.git.reaching import Reaching
 from connectors.git.reader import Reader
 from connectors.git.repository import Location, locate
 from connectors.git.siblings import Siblings
+from connectors.git.trial import Verdicts, merge_for_real
 from connectors.home import link_file
 from connectors.hooks.places import home
 from podmate.threads import side_by_side
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
-from schemas.fields import MAX_FILES
-from schemas.work import Repo
-from streams.rules.collisions import Workspace, between, with_main
+from schemas.work import Carried, Changes, Repo
+from streams.rules.collisions import Workspace, between, held_back, with_main
+from streams.rules.episodes import is_dormant
 from streams.rules.reviews import Reviews
 
 
@@ -61,12 +69,12 @@ def _compare(siblings: Siblings, one_repository: bool = True, concerns: Callable
     repo = Repo(as_text(roots[0].name), (keyed("this repository"),)) if one_repository else None
     objects = Objects(Git(here.root)) if here and common else None
 
-    def outlined(root: Path) -> Reader | None:
+    def outlined(root: Path, fixed: Fixed | None = None) -> Reader | None:
         try:
             location = siblings.locate(root)
             # Nothing is sent from here, so the private list hides nothing.
             targets = Personal(targets=PersonalFiles(Path(home()), location.common_dir).targets())
-            reader = Reader(location, keyed, repo, common, targets, objects=objects)
+            reader = Reader(location, keyed, repo, common, targets, fixed, objects)
             reader.outline()
         except PodmateError as error:
             problems.append(str(error))
@@ -74,63 +82,79 @@ def _compare(siblings: Siblings, one_repository: bool = True, concerns: Callable
         return reader
 
     def described(reader: Reader) -> Workspace | None:
+        (jobs, moves), root = reaching.outlines[reader], reader.location.root
         try:
-            work = reader.work(set(wanted[reader]).__contains__)
+            work = reader.describe(jobs, reaching.jobs[reader], moves)
         except PodmateError as error:
             problems.append(str(error))
             return None
-        return Workspace(as_text(str(reader.location.root)), names[reader.location.root], work)
+        if unread := reaching.unread.get(reader):
+            note = f"Cut: {unread:,} untracked file(s) that could collide were not read. Ignore what is not work."
+            work = replace(work, checkout=replace(work.checkout, notes=(*work.checkout.notes, note), omitted=unread))
+        if reader.listing.fixed:
+            return Workspace(as_text(f"{root}:{reader.branch}"), f"{names[root]}'s local {work.checkout.branch}", work)
+        return Workspace(as_text(str(root)), names[root], work)
 
     names = _names(roots)
     with objects or nullcontext():
         readers = [reader for reader in side_by_side(outlined, roots) if reader]
-        wanted = _wanted(readers, concerns)
-        skewed = len({reader.base for reader in readers}) > 1 or any(reader.upstream.entries for reader in readers)
-        commits = [commit for reader in readers for commit in reader.commits.ids]
-        for reader in readers:
-            reader.describer.anchors = skewed
-            reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
+        if not concerns:
+            readers += _local_mains(readers, outlined)
+        reaching = Reaching(readers, concerns)
+        _prepare(readers)
         # With one process for their blobs, they can have one diff too. Whichever fails is named below.
         with suppress(PodmateError):
             if objects:
-                Describer.describe_together({reader.describer: wanted[reader][:MAX_FILES] for reader in readers})
-        workspaces = [workspace for workspace in side_by_side(described, readers) if workspace]
-    borrowed = Reviews(workspaces, by_author=False)
-    collisions = [
-        collision for first, second in combinations(workspaces, 2) for collision in between(first, second, borrowed)
-    ]
-    collisions += [collision for workspace in workspaces for collision in with_main(workspace, borrowed)]
-    collisions.sort(key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
-    return Checked(workspaces, collisions, problems)
+                jobs = {reader.describer: reader.commits.with_merges(reaching.jobs[reader]) for reader in readers}
+                Describer.describe_together(jobs)
+        found = zip(readers, side_by_side(described, readers), strict=True)
+        workspaces = {reader: workspace for reader, workspace in found if workspace}
+        collisions = _collisions(workspaces, merge_for_real([*workspaces], reaching))
+    if concerns:
+        collisions = [one for one in collisions if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
+    return Checked([one for reader, one in workspaces.items() if not reader.listing.fixed], collisions, problems)
 
 
-def _wanted(readers: list[Reader], concerns: Callable[[str], bool] | None) -> dict[Reader, list[Job]]:
-    """Parsing dominates, so only files that could meet another checkout's or the main branch's are read."""
-    outlines = {reader: reader.outline() for reader in readers}
-    reaches = {reader: _reach(reader, *outlines[reader]) for reader in readers}
-
-    def chosen(reader: Reader, jobs: list[Job], moves: Moves) -> list[Job]:
-        if concerns:
-            return [job for job in jobs if any(concerns(path) for entry in job.entries for path in entry.paths)]
-        on_main = reader.upstream.entries
-        others = [*(reach for other, reach in reaches.items() if other is not reader), Reach(on_main.values(), [])]
-        return [
-            job
-            for job in jobs
-            # The main branch may have moved the folder that a file came to, or left.
-            if (on_main and job.entry.changes_place)
-            or any(reach.meets(entry, moves) for reach in others for entry in job.entries)
-        ]
-
-    return {reader: chosen(reader, *outlines[reader]) for reader in readers}
+def _local_mains(readers: list[Reader], read: Callable[[Path, Fixed], Reader | None]) -> list[Reader]:
+    """Unpushed commits on a main branch that none of the checkouts is on are work too."""
+    have = {(reader.location.common_dir, reader.branch): True for reader in readers}
+    found = []
+    for reader in readers:
+        if local := reader.local_main:
+            key = reader.location.common_dir, local.name
+            if key not in have:
+                other = read(reader.location.root, Fixed(local.name, local.tip, local.tip))
+                have[key] = bool(other)
+                found += [other] if other else []
+            if have[key]:
+                reader.unmerged.count_as_landed(local)
+    return found
 
 
-def _reach(reader: Reader, jobs: list[Job], moves: Moves) -> Reach:
-    entries, on_main = [entry for job in jobs for entry in job.entries], reader.upstream.entries
-    # A file that the main branch removed may have any of the names that it added.
-    if any(path in on_main and not on_main[path].new for entry in entries for path in entry.paths):
-        entries += [entry for entry in on_main.values() if not entry.old]
-    return Reach(entries, moves)
+def _prepare(readers: list[Reader]) -> None:
+    skewed = len({one.base for one in readers}) > 1 or any(one.unmerged.upstream.entries for one in readers)
+    commits = [commit for reader in readers for commit in reader.commits.ids]
+    for reader in readers:
+        reader.describer.anchors = skewed
+        reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
+        reader.describer.most_hunks = None
+
+
+def _collisions(workspaces: dict[Reader, Workspace], verdicts: Verdicts) -> list[Collision]:
+    borrowed = Reviews([*workspaces.values()], by_author=False)
+    found = list[Collision]()
+    for first, second in combinations(workspaces, 2):
+        found += between(workspaces[first], workspaces[second], borrowed, verdicts.between.get((first, second)))
+    for reader, workspace in workspaces.items():
+        found += with_main(workspace, borrowed, verdict=verdicts.with_main.get(reader))
+        if reader.tracked and (verdict := verdicts.with_tracked.get(reader)):
+            checkout = replace(workspace.work.checkout, target=as_text(reader.tracked[0])[:255])
+            pulling = replace(workspace.work, checkout=checkout, main=Changes(), carried=Carried())
+            found += with_main(replace(workspace, work=pulling), borrowed, verdict=verdict)
+    now = datetime.now(UTC)
+    dormant = {workspace.id for workspace in workspaces.values() if is_dormant(workspace, now)}
+    found = [held_back(one, "dormant") if dormant & {side.workspace for side in one.sides} else one for one in found]
+    return sorted(found, key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
 
 
 def _names(roots: list[Path]) -> dict[Path, str]:

@@ -63,12 +63,20 @@ Hunks = Annotated[tuple[Hunk, ...], Meta(max_length=MAX_HUNKS)]
 
 
 class Since(Struct, frozen=True, omit_defaults=True):
-    """The file as one of the branch's own commits left it, and what changed after that (None if not measured)."""
+    """The file as one of the branch's own commits left it, and what changed after that (None if not measured).
+
+    With `beside`, it is the file as git merges `commit` with that one, or with the base if `beside` is empty.
+    """
 
     commit: Digest
     path: FilePath
     digest: Digest
     hunks: Hunks | None = None
+    beside: Digest | None = None
+
+
+Versions = Annotated[tuple[Since, ...], Meta(max_length=MAX_COMMITS)]
+Commits = Annotated[tuple[Digest, ...], Meta(max_length=MAX_COMMITS)]
 
 
 class FileChange(Struct, frozen=True, omit_defaults=True):
@@ -79,6 +87,8 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     many parts at the end of the path tell it from every other file of the repository, or 0 if that is unknown.
     `driver` is the user's own program that git would merge it with. For a submodule, `ancestors` are the digests of
     the commits that lead from the base's to the new one, and empty unless that is known to be a fast-forward.
+    `merged` has an entry for each two versions of which neither led to the other. `differs`: though its form is
+    `unknown`, the file has certainly changed.
     """
 
     path: FilePath
@@ -91,13 +101,15 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     mode: Mode = REGULAR
     base_mode: Mode = REGULAR
     hunks: Hunks = ()
-    since: Annotated[tuple[Since, ...], Meta(max_length=MAX_COMMITS)] = ()
+    since: Versions = ()
     quiet: bool = False
     imports: Symbols = ()
     defines: Symbols = ()
     depth: Annotated[int, Meta(ge=0, le=4096)] = 0
     driver: Label | None = None
-    ancestors: Annotated[tuple[Digest, ...], Meta(max_length=MAX_COMMITS)] = ()
+    ancestors: Commits = ()
+    merged: Versions = ()
+    differs: bool = False
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -130,14 +142,18 @@ class Changes(Struct, frozen=True, omit_defaults=True):
             raise ValueError("`files` names a path twice")
 
 
-Commits = Annotated[tuple[Digest, ...], Meta(max_length=MAX_COMMITS)]
-
-
 class Repo(Struct, frozen=True):
     """Checkouts are of one repository when they share a mark: a keyed hash of a root commit or a remote's address."""
 
     name: Label
     marks: Annotated[tuple[Digest, ...], Meta(min_length=1, max_length=32)]
+
+
+class Merging(Struct, frozen=True, omit_defaults=True):
+    """Git's `merge.renames` and `merge.directoryRenames` in a checkout."""
+
+    renames: bool = True
+    directory_renames: Literal["conflict", "true", "false"] = "conflict"
 
 
 class Checkout(Struct, frozen=True, omit_defaults=True):
@@ -150,6 +166,7 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     `tip` is the target's commit as of `fetched_at`, and `release` its bare name if it is not the default branch.
     Of the commits, `received` were not made in this worktree or on this branch, and `foreign` are by someone else too.
     `former` were made on the branch and have been rewritten. `touched_at` is the hour of the last change.
+    `inherited` are on the local main branch, not yet pushed, and are the work of the worktree that has that.
     """
 
     name: Label
@@ -171,6 +188,8 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     touched_at: Moment | None = None
     omitted: Annotated[int, Meta(ge=0, le=2**31)] = 0
     root: Digest = ""
+    merging: Merging = Merging()
+    inherited: Commits = ()
 
 
 class Carried(Struct, frozen=True, omit_defaults=True):

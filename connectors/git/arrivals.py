@@ -12,10 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from connectors.git import entries
+from connectors.git.bounds import fitting
 from connectors.git.command import GitFailed
-from connectors.git.describe import Describer, Job
+from connectors.git.describe import Describer
+from connectors.git.jobs import Job
 from connectors.git.keys import as_text
-from connectors.git.reader import Reader, fitting
+from connectors.git.reader import Reader
 from connectors.git.renames import Renames, as_reported, moved_directories
 from connectors.home import write_private
 from schemas.codec import decode, encode

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from connectors.git.command import Git
-from connectors.git.history import SHORT
+from connectors.git.entries import SHORT
 from connectors.git.reflogs import Step
 
 MAX_FORMER = 50

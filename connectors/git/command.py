@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from shutil import rmtree, which
+from typing import IO
 
 from schemas.errors import PodmateError
 
@@ -66,13 +67,14 @@ class Git:
         Path(folder, "info", "alternates").write_bytes(os.fsencode(objects) + b"\n")
         self.env["GIT_OBJECT_DIRECTORY"] = folder
 
-    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+    def run(self, *arguments: str, stdin: bytes | IO[bytes] = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         try:
             done = subprocess.run(
                 [*self.prefix, *arguments],
                 cwd=self.folder,
                 env=self.env,
-                input=stdin,
+                input=stdin if isinstance(stdin, bytes) else None,
+                stdin=None if isinstance(stdin, bytes) else stdin,
                 capture_output=True,
                 creationflags=NO_WINDOW,
             )

@@ -1,22 +1,54 @@
 """Reads finished lines of work from history, as a sidecar would have reported them. Needs no worktree."""
 
-from connectors.git import entries
+from copy import copy
+from pathlib import Path
+from threading import Lock
+
+from connectors.git import entries, repository
+from connectors.git.bases import merged_base
+from connectors.git.command import Git
 from connectors.git.config import RepoConfig
 from connectors.git.contents import Contents
-from connectors.git.describe import Describer, Job
+from connectors.git.describe import Describer
+from connectors.git.jobs import Job
 from connectors.git.keys import Keyed, as_text
+from connectors.git.merge_settings import MergeSettings
+from connectors.git.merges import merge_bases
 from connectors.git.overlap import Reach
 from connectors.git.renames import Renames, as_reported, moved_directories
+from connectors.git.repository import Location
+from connectors.git.sandbox import Sandbox
 from schemas.work import Changes
 
 Range = tuple[str, str]
 """A base commit and a tip."""
 
 
-def read_pair(
-    contents: Contents, config: RepoConfig, left: Range, right: Range
-) -> tuple[list[Changes], list[set[str]]]:
-    """Each side's changes that could meet the other's, and all the paths that each touched."""
+class History:
+    """May be used from several threads."""
+
+    def __init__(self, git: Git) -> None:
+        self.settings = MergeSettings.of(repository.settings(git))
+        asked = ("--path-format=absolute", "--git-common-dir", "--show-object-format")
+        common_dir, object_format = git.lines("rev-parse", *asked)
+        location = Location(git.folder.resolve(), Path(common_dir), Path(common_dir), object_format)
+        self._sandbox, self._merging = Sandbox([location], self.settings), Lock()
+        self._git = copy(git)
+        self._git.env = git.env | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(self._sandbox.objects)}
+
+    def merge_base(self, left: str, right: str) -> str | None:
+        if len(bases := merge_bases(self._git, left, right)) > 1:
+            with self._merging:
+                return merged_base(self._sandbox, bases) or bases[0]
+        return next(iter(bases), None)
+
+    def read_pair(self, left: Range, right: Range) -> tuple[list[Changes], list[set[str]]]:
+        """Each side's changes that could meet the other's, and all the paths that each touched."""
+        with Contents(self._git, self.settings) as contents:
+            return _read_pair(contents, left, right)
+
+
+def _read_pair(contents: Contents, left: Range, right: Range) -> tuple[list[Changes], list[set[str]]]:
     git, keyed = contents.git, Keyed(b"history")
     listed = [[*entries.between(git, *side).values()] for side in (left, right)]
     touched = [{as_text(entry.path) for entry in side} for side in listed]
@@ -31,7 +63,7 @@ def read_pair(
     for (paired, moves), other, renamed in zip(sides, reversed(sides), renames, strict=True):
         reach = Reach(*other)
         jobs = [Job(entry) for entry in paired if reach.meets(entry, moves)]
-        describer = Describer(contents, keyed, config)
+        describer = Describer(contents, keyed, RepoConfig())
         describer.symbols, describer.anchors = False, left[0] != right[0]
         files = renamed.with_doubts(describer.describe(jobs))
         changes.append(Changes(tuple(files), as_reported(moves)))

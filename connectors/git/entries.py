@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from connectors.git.command import Git, pathspec
 
+SHORT = 12
+"""How much of a commit's id is reported."""
+
 SUBMODULE = "160000"
 SYMLINK = "120000"
 RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
@@ -41,6 +44,10 @@ class Entry(NamedTuple):
     @property
     def unchanged(self) -> bool:
         return bool(self.old and self.new and self.old[:3] == self.new[:3]) or not (self.old or self.new)
+
+
+def is_attributes_file(path: str) -> bool:
+    return path.rpartition("/")[2] == ".gitattributes"
 
 
 def parse_entry(header: str, path: str) -> Entry:

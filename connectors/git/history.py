@@ -1,18 +1,18 @@
 """What the branch's own commits did to each file. A teammate who has one of those commits would merge from there."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from connectors.git import entries
+from connectors.git.bases import SideBySide
 from connectors.git.chains import Chains, commits_between
 from connectors.git.contents import Contents
-from connectors.git.describe import Job, Past
-from connectors.git.entries import Entry, Version
+from connectors.git.entries import SHORT, Entry, Version
+from connectors.git.jobs import Job, Past
 from connectors.git.renames import Renames
+from connectors.git.sandbox import Sandbox
 from schemas.fields import MAX_COMMITS
-
-SHORT = 12
 
 
 class OwnCommits:
@@ -21,26 +21,32 @@ class OwnCommits:
         contents: Contents,
         head: str | None,
         base: str | None,
+        forks: Sequence[str],
         ignores: Callable[[str], bool],
-        chains: Chains | None = None,
+        chains: Chains,
+        sandbox: Callable[[], Sandbox],
     ) -> None:
+        """`forks` are the merge bases that `base` stands for."""
         self.git, self.base = contents.git, base or ""
         self._rounds: defaultdict[int, Renames] = defaultdict(lambda: Renames(contents))
         if not (head and base) or head == base:
             listed, changes = {}, iter(list[tuple[str, Entry]]())
-        elif chains and (line := chains.between(head, base)):
+        elif line := chains.between(head, base):
             listed, changes = line, chains.changes(line)
         else:
             listed = commits_between(self.git, [head], base, MAX_COMMITS)
             changes = entries.commit_entries(self.git, [*listed], [])
-        self._parents = {commit: one.parents for commit, one in listed.items()}
+        self.parents = {commit: one.parents for commit, one in listed.items()}
         self.committed_at = max((one.at for one in listed.values()), default=0)
-        self._merges = {commit[:SHORT] for commit, parents in self._parents.items() if len(parents) > 1}
-        self.ids = tuple(commit[:SHORT] for commit in self._parents)
-        self._on_base = {self.base[:SHORT]}
-        for commit, parents in reversed(self._parents.items()):
-            if any(parent[:SHORT] in self._on_base for parent in parents):
-                self._on_base.add(commit[:SHORT])
+        self._merges = {commit[:SHORT] for commit, parents in self.parents.items() if len(parents) > 1}
+        self.has_merges = bool(self._merges)
+        self.ids = tuple(commit[:SHORT] for commit in self.parents)
+        self._side_by_side = SideBySide(contents, sandbox, self.parents, self.base) if self._merges else None
+        self._on_base = {
+            commit
+            for commit in self.ids
+            if not self._side_by_side or all(self._side_by_side.descends(commit, fork) for fork in forks)
+        }
         self._by_path: defaultdict[str, dict[str, Past]] = defaultdict(dict)
         self._came_or_went: set[str] = set()
         self._started_as: dict[str, str | None] = {}
@@ -50,12 +56,12 @@ class OwnCommits:
             if entry.changes_place:
                 self._came_or_went.add(entry.path)
         # What these commits only merged in is not their change.
-        self._own = {path for path, past in self._by_path.items() if past.keys() - self._merges and not ignores(path)}
+        self.paths = {path for path, past in self._by_path.items() if past.keys() - self._merges and not ignores(path)}
         self._in_base: dict[str, Version | None] = {}
 
     def jobs(self, changed: list[Entry]) -> list[Job]:
         """Each entry with the versions that its file went through, and then the files whose changes were undone."""
-        undone = self._base_versions(self._own - {path for entry in changed for path in entry.paths})
+        undone = self._base_versions(self.paths - {path for entry in changed for path in entry.paths})
         reverted = [Entry(base, base) for base in undone.values() if base]
         gone = {last for path, base in undone.items() if not base and (last := self._last(path))}
         earlier = self._follow(gone, [*changed, *reverted])
@@ -65,6 +71,12 @@ class OwnCommits:
             for is_undone, some in ((False, changed), (True, reverted + removed))
             for entry in some
         ]
+
+    def paths_of(self, commit: str) -> set[str]:
+        return {path for path, past in self._by_path.items() if commit in past}
+
+    def with_merges(self, jobs: list[Job]) -> list[Job]:
+        return self._side_by_side.with_merges(jobs) if self._side_by_side else jobs
 
     def _follow(self, gone: set[Version], present: list[Entry]) -> defaultdict[str, list[Version]]:
         """A file that these commits both made and removed may live on: each present path's earlier selves."""

@@ -10,9 +10,10 @@ from collections.abc import Iterable
 from connectors.git import entries, scratch
 from connectors.git.command import pathspec
 from connectors.git.contents import Contents
-from connectors.git.describe import BATCH_BYTES, MAX_MEASURED_VERSIONS, Job
+from connectors.git.describe import BATCH_BYTES
 from connectors.git.entries import Entry, Version
 from connectors.git.hunks import digests
+from connectors.git.jobs import MAX_MEASURED_VERSIONS, Job
 from connectors.git.keys import Keyed
 
 MAX_MAIN_VERSIONS = 100

@@ -52,7 +52,7 @@ class Listing:
         self.index, self.ignores, self.executable_counts = index, ignores, executable_counts
         self.fixed, self.ignores_case = fixed, False
         self.entries: dict[str, Entry] = {}
-        self.omitted = 0
+        self.left_out: set[str] = set()
         self.refresh(None)
 
     def refresh(self, paths: Collection[str] | None) -> None:
@@ -82,12 +82,27 @@ class Listing:
         # A name that ends in a slash is another repository, or a worktree of this one.
         untracked = [path for path in untracked if not (path[-1] == "/" or SCRATCH.search(path) or self.ignores(path))]
         room = max(MAX_UNTRACKED - len(self.entries), 100)
-        if not listed or len(untracked) > room:
-            self.omitted = max(len(untracked) - room, 0) + (self.omitted if listed else 0)
-        for path in self._likeliest(untracked, room, limit):
+        kept = self._likeliest(untracked, room, limit)
+        self.left_out = {path for path in self.left_out if listed and listed.isdisjoint((path, *parents(path)))} | set(
+            untracked
+        ).difference(kept)
+        self._store(self._with_untracked(found, kept))
+
+    def take(self, paths: Collection[str]) -> None:
+        """List these untracked files after all, which were left out."""
+        self.left_out.difference_update(paths)
+        self._store(self._with_untracked({path: self.entries[path] for path in paths if path in self.entries}, paths))
+
+    def possible_renames(self) -> set[str]:
+        """The files that were left out, and are called what a deleted file was."""
+        deleted = {_name(path) for path, (_, new) in self.entries.items() if not new} if self.left_out else set()
+        return {path for path in self.left_out if _name(path) in deleted} if deleted else set()
+
+    def _with_untracked(self, found: dict[str, Entry], untracked: Collection[str]) -> dict[str, Entry]:
+        for path in untracked:
             if mode := mode_on_disk(self.git.folder / path, self.executable_counts):
                 found[path] = Entry(found[path].old if path in found else None, Version(path, mode, ""))
-        self._store(found)
+        return found
 
     def _stashed_loose(self, commit: str) -> dict[str, Entry]:
         """`git stash --all` takes ignored files too, and those are where secrets are kept."""
@@ -150,3 +165,7 @@ class Listing:
         except GitFailed:
             commit = None
         return new._replace(blob=commit) if commit else old
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -15,8 +15,9 @@ def past_merges(git: Git, limit: int | None) -> list[tuple[str, str]]:
     return [(left, right) for _, left, right in map(str.split, lines)]
 
 
-def merge_base(git: Git, left: str, right: str) -> str | None:
-    return next(iter(git.lines("merge-base", "--end-of-options", left, right, ok=(0, 1))), None)
+def merge_bases(git: Git, left: str, right: str) -> tuple[str, ...]:
+    """The newest first. There are several where each side has merged the other."""
+    return tuple(git.lines("merge-base", "--all", "--end-of-options", left, right, ok=(0, 1)))
 
 
 def sandbox(git: Git) -> Git:

@@ -1,5 +1,6 @@
 """The blobs that git has stored, read through one process."""
 
+import os
 import subprocess
 from contextlib import suppress
 from threading import RLock
@@ -16,11 +17,16 @@ KEPT_BYTES = 2**21
 
 
 class Content(NamedTuple):
-    """`data` is None for a file past the size limit (`large`), and for one that cannot be had."""
+    """`data` is None for a file that cannot be had, and for a `large` one, of which only the `start` is kept."""
 
     data: bytes | None
     binary: bool = False
     large: bool = False
+    start: bytes = b""
+
+    @classmethod
+    def too_large(cls, start: bytes) -> "Content":
+        return cls(None, sniffed(start).binary, True, start[:SNIFFED_BYTES])
 
 
 MISSING = Content(None)
@@ -58,7 +64,7 @@ class Objects:
                 return known
             # What a partial clone lacks may be there next time.
             if (content := self._read(blob)) is not MISSING:
-                self._recent.add(blob, content, len(blob) + len(content.data or b""))
+                self._recent.add(blob, content, len(blob) + len(content.data or content.start))
             return content
 
     def _read(self, blob: str) -> Content:
@@ -66,17 +72,17 @@ class Objects:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         with suppress(BrokenPipeError):
-            requests.write(blob.encode() + b"\n")
+            requests.write(os.fsencode(blob) + b"\n")
             requests.flush()
         header = answers.readline().split()
-        if len(header) != 3:
+        if len(header) != 3 or header[-1] == b"missing":
             # Some gits exit at an object that a partial clone lacks.
             self._stop()
             return MISSING
         if (size := int(header[2])) > MAX_TEXT_BYTES:
-            binary = sniffed(answers.read(SNIFFED_BYTES)).binary
+            start = answers.read(SNIFFED_BYTES)
             self._stop()
-            return Content(None, binary, large=True)
+            return Content.too_large(start)
         if len(data := answers.read(size + 1)) <= size:
             self._stop()
             return MISSING

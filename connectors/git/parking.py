@@ -12,10 +12,11 @@ from time import time
 from msgspec.structs import replace
 
 from connectors.git import reflogs
+from connectors.git.bounds import fitting
 from connectors.git.config import FILE_NAME, parse_config
-from connectors.git.history import SHORT
+from connectors.git.entries import SHORT
 from connectors.git.listing import Fixed
-from connectors.git.reader import Reader, fitting
+from connectors.git.reader import Reader
 from schemas.errors import PodmateError
 from schemas.fields import MAX_BODY_BYTES
 from schemas.work import MAX_PARKED, Changes, Parked

@@ -1,7 +1,7 @@
 """Reads one worktree's work: everything in it that has not reached the main branch."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from typing import Any, cast
 
@@ -9,27 +9,32 @@ from msgspec.structs import replace
 
 from connectors.git import ages, reflogs, repository
 from connectors.git.authors import authorship
+from connectors.git.bounds import within_limits
 from connectors.git.command import Git
 from connectors.git.config import read_config
 from connectors.git.contents import Contents
-from connectors.git.describe import Describer, Job
+from connectors.git.describe import Describer
+from connectors.git.entries import SHORT
 from connectors.git.gaps import usable_history
-from connectors.git.history import SHORT, OwnCommits
+from connectors.git.history import OwnCommits
+from connectors.git.jobs import Job
 from connectors.git.keys import Keyed, as_text
-from connectors.git.listing import MAX_UNTRACKED, Fixed, Listing
-from connectors.git.mainline import find_mainline
+from connectors.git.listing import Fixed, Listing
+from connectors.git.local_main import find_local_main
+from connectors.git.mainline import find_mainline, other_tracked
+from connectors.git.merge_settings import MergeSettings, is_true
 from connectors.git.objects import Objects
 from connectors.git.operations import position_of
 from connectors.git.overlap import Moves
 from connectors.git.personal import Personal
 from connectors.git.refs import Common
-from connectors.git.renames import Renames, as_reported, moved_directories
+from connectors.git.renames import Renames, moved_directories
 from connectors.git.repository import Location
+from connectors.git.sandbox import Sandbox
 from connectors.git.spelling import Spelling
-from connectors.git.upstream import Upstream
-from schemas.codec import encode
-from schemas.fields import MAX_BODY_BYTES, MAX_FILES
-from schemas.work import Changes, Checkout, FileChange, Repo, Work
+from connectors.git.unmerged import UnmergedWork
+from schemas.fields import MAX_FILES
+from schemas.work import Checkout, Repo, Work
 
 
 class Reader:
@@ -63,25 +68,38 @@ class Reader:
                 yield from reflogs.forebears(git, history(), branch)
 
         chosen = personal.target_for(location.root, branch)
-        main = find_mainline(git, refs, location.common_dir, settings, self.config.branches, head, chosen, hints)
-        known, tip, gap = usable_history(git, settings, main, head)
-        self.tip, self.branch = tip, branch
+        merging = MergeSettings.of(settings)
+        self.sandbox = cache(lambda: Sandbox([location], merging))
+        found = find_mainline(
+            git, refs, location.common_dir, settings, self.config.branches, head, branch, chosen, hints
+        )
+        main, known, tip, gap, root = usable_history(git, location, self.common, found, head, branch, self.sandbox)
+        self.head, self.tip, self.branch = head, tip, branch
         self.base = known or head or hashlib.new(location.object_format, b"tree 0\0").hexdigest()
+        forks = main.forks if main else (self.base,)
+        self.has_merged_base = bool(known and known not in forks)
+        if self.has_merged_base:
+            git.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"], objects = str(self.sandbox().objects), None
         if repo is None:
-            start = main.tip if main else head
-            root = repository.root_commit(git, location, start) if start else None
-            repo = repository.identify(location, settings, root, keyed)
+            start = found.tip if found else head
+            first = repository.root_commit(git, location, start) if start else None
+            repo = repository.identify(location, settings, first, keyed)
 
-        self.contents = Contents(git, location.object_format, _is_on(settings, "core.autocrlf"), objects)
+        self.contents = Contents(git, merging, location.object_format, objects)
         executable_counts = _is_on(settings, "core.filemode", "true")
         with self.contents:
             index = location.git_dir / "index"
             self.listing = Listing(
                 self.contents, index, self.base, head, operation, self.config.ignores, executable_counts, fixed
             )
-        self.commits = OwnCommits(self.contents, head, known, self.config.ignores, refs.chains)
-        self.upstream = Upstream(self.contents, keyed, self.config, self.base, tip or self.base)
+        self.commits = OwnCommits(self.contents, head, known, forks, self.config.ignores, refs.chains, self.sandbox)
         self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)
+        self.local_main = find_local_main(git, refs, main, branch) if tip else None
+        self.tracked = other_tracked(refs, settings, branch, main)
+        target = main.name if main else ""
+        self.unmerged = UnmergedWork(self.describer, self.listing, self.commits, self.sandbox, target, tip)
+        if self.local_main and self.local_main.is_checked_out:
+            self.unmerged.count_as_landed(self.local_main)
         self._spelling = Spelling(git, _is_on(settings, "core.ignorecase"), _is_on(settings, "core.precomposeunicode"))
         self.listing.ignores_case = self._spelling.ignores_case
         self._moves: tuple[object, Moves] = None, []
@@ -95,10 +113,12 @@ class Reader:
             target=as_text(main.name)[:255] if main else None,
             commits=self.commits.ids,
             operation=cast(Any, operation and operation.name),
-            notes=gap,
+            notes=tuple(map(as_text, gap)),
             tip=main.tip[:SHORT] if main else "",
             fetched_at=ages.fetched_at(git, location, refs, main.name) if main else None,
             release=as_text(main.release)[:255] if main and main.release else None,
+            root="" if root is None else root[:SHORT] or keyed(str(location.root)),
+            merging=merging.reported,
             **authorship(git, settings, history() if self.commits.ids else [], self.commits.ids)._asdict(),
         )
 
@@ -120,33 +140,21 @@ class Reader:
         return jobs, self._moves[1]
 
     def work(self, wanted: Callable[[Job], bool] | None = None) -> Work:
-        """`wanted` narrows the work to the files that matter to the caller."""
+        """As a report holds it. `wanted` narrows the work to the files that matter to the caller."""
         outlined, moves = self.outline()
         chosen = [job for job in outlined if wanted is None or wanted(job)]
+        work = self.describe(outlined, chosen[:MAX_FILES], moves)
+        notes = (*work.checkout.notes, *map(as_text, self.describer.note()))
+        unread = len(self.listing.left_out) + len(chosen[MAX_FILES:])
+        return within_limits(replace(work, checkout=replace(work.checkout, notes=notes)), unread)
+
+    def describe(self, outlined: list[Job], chosen: list[Job], moves: Moves) -> Work:
+        """The chosen ones of the jobs that `outline` gave, however many."""
         with self.contents:
-            jobs = self.upstream.unlanded(chosen[:MAX_FILES])
-            main = self.upstream.changes([job.entry for job in jobs if not job.undone], moves)
-            files = self.renames.with_doubts(self.describer.describe(jobs))
-        on_main = {file.old_path: file.path for file in main.files if file.old_path}
-        files = [replace(file, main_path=on_main[file.origin]) if file.origin in on_main else file for file in files]
-        kept, main_kept = fitting(files, MAX_BODY_BYTES * 5 // 8), fitting(main.files, MAX_BODY_BYTES // 8)
-        notes = [*self.checkout.notes, *self.describer.note()]
-        if omitted := self.listing.omitted + len(chosen[MAX_FILES:]) + len(files) - len(kept):
-            limits = f"{MAX_FILES:,} files, {MAX_UNTRACKED:,} of them untracked, or {MAX_BODY_BYTES // 2**20} MB"
-            notes.append(f"Cut: {omitted:,} changed file(s) are past the limit of {limits}. Ignore what is not work.")
-        moved = as_reported(moves[:MAX_FILES])
-        paths = [job.entry.path for job in jobs]
+            work, paths = self.unmerged.describe(self.checkout, outlined, chosen, moves, self.renames)
         touched_at = ages.touched_at(self.location.root, paths, self.commits.committed_at) if paths else None
-        checkout = replace(self.checkout, notes=tuple(map(as_text, notes)), touched_at=touched_at)
-        return Work(checkout, Changes(kept, moved), Changes(main_kept, main.moved_dirs))
+        return replace(work, checkout=replace(work.checkout, touched_at=touched_at))
 
 
-def _is_on(settings: dict[str, str], name: str, default: str = "") -> bool:
-    return settings.get(name, default).lower() in ("true", "yes", "on", "1", "input")
-
-
-def fitting(files: Sequence[FileChange], room: int) -> tuple[FileChange, ...]:
-    """As many of the files as fit in this many bytes, in path order."""
-    while len(encode(files)) > room:
-        files = files[: len(files) * 3 // 4]
-    return tuple(sorted(files, key=lambda file: file.path))
+def _is_on(settings: dict[str, str], name: str, default: str = "false") -> bool:
+    return is_true(settings.get(name, default))

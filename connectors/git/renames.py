@@ -42,16 +42,17 @@ class Renames:
         taken = set(self._sources.values())
         return [Entry(old or (new and self._sources.get(new)), new) for old, new in entries if new or old not in taken]
 
-    def with_doubts(self, files: list[FileChange]) -> list[FileChange]:
+    def with_doubts(self, files: list[FileChange], some_unlisted: bool = False) -> list[FileChange]:
         """Where contents were missing, as in a partial clone, a file that seems deleted may have been renamed."""
-        return [replace(file, form="unknown") if self._unread and file.status == "deleted" else file for file in files]
+        is_unsure = some_unlisted or self._unread
+        return [replace(file, form="unknown") if is_unsure and file.status == "deleted" else file for file in files]
 
     def _match(self, deleted: set[Version], added: set[Version]) -> dict[Version, Version]:
         if not deleted or not added:
             return {}
         old, new = _named(deleted, "o"), _named(added, "n")
         self.contents.attributes(version.path for version in added if version.on_disk)
-        found = scratch.similar(dict(self._data(old)), dict(self._data(new)))
+        found = scratch.similar(dict(self._data(old)), dict(self._data(new)), self.contents.settings.rename_limit)
         return {new[after]: old[before] for before, after in found}
 
     def _data(self, named: dict[str, Version]) -> Iterator[tuple[str, bytes]]:

@@ -31,11 +31,11 @@ def split_lines(data: bytes) -> list[bytes]:
     return BytesIO(data).readlines()
 
 
-def edits(pairs: Sequence[tuple[bytes, bytes]]) -> list[list[Edit]]:
+def edits(pairs: Sequence[tuple[bytes, bytes]], algorithm: str = "histogram") -> list[list[Edit]]:
     """The edits that turn each pair's first text into its second."""
     compared = {str(number): pair for number, pair in enumerate(pairs) if all(pair) and pair[0] != pair[1]}
     # The merge uses these options. With no context at all, git trims the texts first and moves some hunks.
-    options = ("--histogram", "--no-indent-heuristic", "--unified=1", "--text", "--no-renames")
+    options = (f"--diff-algorithm={algorithm}", "--no-indent-heuristic", "--unified=1", "--text", "--no-renames")
     old, new = ({name: pair[side] for name, pair in compared.items()} for side in (0, 1))
     found = parse_patch(_diff(old, new, options)) if compared else {}
     for number, (before, after) in enumerate(pairs):
@@ -44,9 +44,9 @@ def edits(pairs: Sequence[tuple[bytes, bytes]]) -> list[list[Edit]]:
     return [found.get(number, []) for number in range(len(pairs))]
 
 
-def similar(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+def similar(old: Mapping[str, bytes], new: Mapping[str, bytes], limit: int) -> Iterator[tuple[str, str]]:
     """The names of the old and new files that git takes for renames."""
-    output = _diff(old, new, ("--name-status", "-z", "--find-renames", "-l7000", "--diff-filter=R"))
+    output = _diff(old, new, ("--name-status", "-z", "--find-renames", f"-l{limit}", "--diff-filter=R"))
     fields = output.decode().split("\0")
     for before, after in zip(fields[1::3], fields[2::3], strict=True):
         yield before.removeprefix("old/"), after.removeprefix("new/")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.command import Git
-from connectors.git.mainline import long_lived
+from connectors.git.default_branch import as_recorded
 from connectors.git.refs import Common
 from connectors.git.repository import Location, common_dir_around, list_worktrees, locate, locate_beside, unfound_beside
 from schemas.errors import PodmateError
@@ -52,7 +52,7 @@ def _read_chains(here: Location, roots: list[Path], common: Common) -> None:
     """Most worktrees are a few commits on from the default branch. Any that is not asks for itself later."""
     settings, refs = common
     heads = {refs.checked_out[root] for root in roots if root in refs.checked_out}
-    for name in long_lived(refs, here.common_dir, settings, ())[:1]:
+    if name := as_recorded(refs, settings):
         tip = refs.tips[refs.copies(name)[0]]
         if len(heads - {tip}) > 1:
             refs.chains.read(Git(here.root), heads, tip)

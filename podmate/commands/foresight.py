@@ -11,11 +11,12 @@ from podmate.terminal import json_option, print_json, print_table, say, warn
 from schemas.codec import plain
 from schemas.collisions import HELD_WORDS, Collision, Side
 from schemas.errors import PodmateError
-from schemas.text import counted
+from schemas.text import counted, listed
 from schemas.work import in_words
 
 if TYPE_CHECKING:
     from podmate.backtesting import Result
+    from streams.rules.collisions import Workspace
 
 
 @click.command()
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 def check(paths: tuple[Path, ...], as_json: bool) -> int:
     """Compare these checkouts, or this repository's worktrees, with each other and with the main branch.
 
-    Uncommitted work counts. Exits with 1 if git would conflict.
+    Uncommitted work counts. Exits with 1 if git would conflict, and with 2 if something could not be compared.
     """
     from connectors.git.siblings import Siblings
     from podmate.threads import started
@@ -32,7 +33,7 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
     # Git's first answers take as long as the remaining imports.
     around = None if paths else started(lambda: Siblings.around(Path.cwd()))
     from podmate import checking
-    from streams.rules.cards import card_for
+    from streams.rules.cards import card_for, ways_out
 
     siblings = around() if around else None
     workspaces, collisions, problems = checking.check_siblings(siblings) if siblings else checking.check(paths)
@@ -48,17 +49,41 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
         if len(marks) > 1 and sum(not own.isdisjoint(other) for other in marks) == 1:
             warn(f"{workspace.member} is of another repository than the rest, so it shares no file with them.")
     conflicts = sum(collision.conflict for collision in collisions)
+    uncompared = _uncompared(workspaces, collisions, problems)
     if as_json:
         for collision in collisions:
             print_json(plain(collision) | {"engineers": collision.engineers, "message": card_for(collision).message})
+        if uncompared:
+            warn(f"{uncompared}.")
     elif workspaces:
         if collisions:
             print_table([("SEVERITY", "PATH", "GIT", "BETWEEN", "WHY"), *map(_row, collisions)])
-        verdict = f"git will conflict in {counted(conflicts, 'place')}" if conflicts else "no conflict found"
-        say(f"{counted(len(workspaces), 'checkout')} compared: {verdict}.", bold=True)
+        for way in dict.fromkeys(
+            f"{collision.path}: {way}" if collision.driver else way
+            for collision in collisions
+            for way in ways_out(collision)
+        ):
+            say(way)
         if siblings and siblings.here and checking.is_joined(siblings.here):
             say("Teammates' work was not compared: `podmate status` shows that.")
-    return 2 if problems else 1 if conflicts else 0
+        if conflicts:
+            verdict = ", and ".join(filter(None, (f"git will conflict in {counted(conflicts, 'place')}", uncompared)))
+        else:
+            verdict = f"{uncompared}, so a conflict could go unseen" if uncompared else "no conflict found"
+        say(f"{counted(len(workspaces), 'checkout')} compared: {verdict}.", bold=True)
+    return 2 if problems else 1 if conflicts else 2 if uncompared else 0
+
+
+def _uncompared(workspaces: "list[Workspace]", collisions: list[Collision], problems: list[str]) -> str:
+    files = len({collision.path for collision in collisions if collision.cause == "unknown"})
+    partly = sum(bool(workspace.work.checkout.notes) for workspace in workspaces)
+    parts = [
+        files and counted(files, "file"),
+        partly and f"part of {counted(partly, 'checkout')}",
+        problems and counted(len(problems), "other checkout"),
+    ]
+    named = [part for part in parts if isinstance(part, str)]
+    return f"{listed(named)} could not be compared" if named else ""
 
 
 def _row(collision: Collision) -> tuple[str, ...]:

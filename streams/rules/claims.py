@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
-from schemas.work import Changes, FileChange, Work, as_spelled_anywhere, parents
+from schemas.work import Changes, FileChange, Parked, Work, as_spelled_anywhere, parents
 
 
 def claims_of(work: Work) -> frozenset[str]:
@@ -21,7 +21,8 @@ def contested_by(names: Iterable[str]) -> frozenset[str]:
 
 
 def names_in(work: Work) -> list[str]:
-    return [name for changes in (work.changes, *(one.changes for one in work.parked)) for name in _names(changes)]
+    lines: tuple[Work | Parked, ...] = (work, *work.parked)
+    return [name for line in lines for changes in (line.changes, line.carried.changes) for name in _names(changes)]
 
 
 def names_of(files: Iterable[FileChange]) -> list[str]:

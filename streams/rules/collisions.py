@@ -1,18 +1,23 @@
 """The collision stage: which workspaces collide now, with each other or with the main branch."""
 
+import shlex
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from itertools import product
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from schemas.collisions import Collision, Held, Kind, Side
 from schemas.fields import MAX_SPANS, MAX_SYMBOLS
+from schemas.merges import Verdict
 from schemas.work import Changes, FileChange, Work, spans, symbol_name
 from streams.rules.claims import claims_of
+from streams.rules.clashes import Clash
 from streams.rules.footprint import Footprint
-from streams.rules.foresight import Clash, foresee
+from streams.rules.foresight import foresee
 from streams.rules.lines import Hunks, is_borrowed
+from streams.rules.verdicts import corrected
 
 
 class Workspace(Struct, frozen=True, dict=True):
@@ -25,7 +30,8 @@ class Workspace(Struct, frozen=True, dict=True):
     def parked(self) -> list["Workspace"]:
         """Each piece of its parked work, as if that were checked out."""
         return [
-            Workspace(self.id, self.member, Work(one.checkout, one.changes, one.main), True) for one in self.work.parked
+            Workspace(self.id, self.member, Work(one.checkout, one.changes, one.main, carried=one.carried), True)
+            for one in self.work.parked
         ]
 
     @cached_property
@@ -47,6 +53,20 @@ class Workspace(Struct, frozen=True, dict=True):
         return Footprint.of(self.work)
 
     @cached_property
+    def merged_footprint(self) -> Footprint:
+        """All that git would merge, which includes what it carries."""
+        return Footprint.as_git_sees(self.work) if self.work.carried.changes.files else self.footprint
+
+    @cached_property
+    def main_clashes(self) -> list[Clash]:
+        """As git would merge it with the main branch that it has fetched."""
+        main = self.work.carried.main if self.work.carried.changes.files else self.work.main
+        return self.against(main, self.merged_footprint)
+
+    def against(self, main: Changes, footprint: Footprint) -> list[Clash]:
+        return foresee(footprint, Footprint(main, footprint.base, footprint.merging)) if main.files else []
+
+    @cached_property
     def by_name(self) -> dict[str, list[FileChange]]:
         """The changed files by their bare name, in one case, since a screen may be misread in that."""
         found: dict[str, list[FileChange]] = {}
@@ -57,9 +77,12 @@ class Workspace(Struct, frozen=True, dict=True):
     def shares_repo_with(self, other: "Workspace") -> bool:
         return not set(self.work.checkout.repo.marks).isdisjoint(other.work.checkout.repo.marks)
 
-    def side(self, file: FileChange, hunks: Hunks) -> Side:
-        checkout, lines = self.work.checkout, spans(hunks[:MAX_SPANS])
-        return Side(self.member, self.id, checkout.name, checkout.branch, file.path, file.status, lines)
+    def side(self, file: FileChange, hunks: Hunks, is_avoidable: bool = False) -> Side:
+        """`is_avoidable`: only commits that have landed cause the conflict."""
+        checkout, carried, lines = self.work.checkout, self.work.carried, spans(hunks[:MAX_SPANS])
+        words = ["git", "rebase", "--onto", carried.onto, carried.after, *filter(None, [checkout.branch])]
+        rebase = shlex.join(words) if is_avoidable and carried.after and not self.is_parked else None
+        return Side(self.member, self.id, checkout.name, checkout.branch, file.path, file.status, lines, rebase)
 
 
 Borrowed = Callable[[Workspace], Collection[str]]
@@ -70,34 +93,94 @@ def _none(_: Workspace) -> Collection[str]:
     return ()
 
 
-def between(first: Workspace, second: Workspace, borrowed: Borrowed = _none) -> list[Collision]:
+def between(
+    first: Workspace, second: Workspace, borrowed: Borrowed = _none, verdict: Verdict | None = None
+) -> list[Collision]:
+    """`verdict` is git's own, on what the two have checked out."""
     if not first.shares_repo_with(second):
         return []
     found = list[tuple[Collision, Held | None]]()
-    for ours in (first, *first.parked):
-        for theirs in (second, *second.parked):
-            across = ours.work.checkout.release != theirs.work.checkout.release
-            for clash in foresee(ours.footprint, theirs.footprint):
-                sides = ours.side(clash.ours, clash.our_hunks), theirs.side(clash.theirs, clash.their_hunks)
-                reasons = _held(ours, clash, borrowed), _held(theirs, clash.flipped(), borrowed)
-                held: Held | None = "review" if "review" in reasons else reasons[0] or reasons[1]
-                found.append((_collision("file", clash, ours, sides), "other_target" if across else held))
+    for ours, theirs in product((first, *first.parked), (second, *second.parked)):
+        if ours.work.checkout.root != theirs.work.checkout.root:
+            continue
+        across = ours.work.checkout.release != theirs.work.checkout.release
+        left = foresee(ours.footprint, theirs.footprint)
+        clashes = _with_carried(left, ours, theirs)
+        if verdict and ours is first and theirs is second:
+            clashes = corrected(clashes, verdict, ours.merged_footprint, theirs.merged_footprint)
+        remaining = {clash.path for clash in left if clash.conflict}
+        for clash in clashes:
+            views = (ours, theirs, clash), (theirs, ours, clash.flipped())
+            if any(_is_inherited(one, view) for one, _, view in views):
+                continue
+            sides = tuple(
+                one.side(view.ours, view.our_hunks, _is_avoidable(one, other, view, remaining))
+                for one, other, view in views
+            )
+            reasons = [_held(one, view, borrowed) for one, _, view in views]
+            held: Held | None = "review" if "review" in reasons else reasons[0] or reasons[1]
+            found.append((_collision("file", clash, ours, sides), "other_target" if across else held))
     return _worst(found)
 
 
-def with_main(workspace: Workspace, borrowed: Borrowed = _none, unfetched: Changes | None = None) -> list[Collision]:
-    """Only conflicts count here: the main branch touching the same file is everyday life.
+def with_main(
+    workspace: Workspace, borrowed: Borrowed = _none, unfetched: Changes | None = None, verdict: Verdict | None = None
+) -> list[Collision]:
+    """Only what conflicts or could not be compared counts here: the main branch touching a file is everyday life.
 
     `unfetched` are changes on it that a teammate reported, from whichever base, in place of those that we know of.
     """
     found = list[tuple[Collision, Held | None]]()
     for ours in (workspace, *workspace.parked):
-        if (main := unfetched or ours.work.main).files:
-            for clash in foresee(ours.footprint, Footprint(main, base="" if unfetched else ours.work.checkout.base)):
-                if clash.conflict:
-                    sides = (ours.side(clash.ours, clash.our_hunks),)
-                    found.append((_collision("main", clash, ours, sides), _held(ours, clash, borrowed)))
+        if unfetched:
+            clashes = [clash for clash in foresee(ours.merged_footprint, Footprint(unfetched)) if clash.conflict]
+        else:
+            clashes = ours.main_clashes
+        if verdict and ours is workspace:
+            clashes = corrected(clashes, verdict, ours.merged_footprint, Footprint(ours.work.main))
+        left = ours.against(ours.work.main, ours.footprint) if ours.work.carried.after else []
+        remaining = {clash.ours.path for clash in left if clash.conflict and not clash.ours.commit}
+        for clash in clashes:
+            if clash.conflict or clash.cause == "unknown":
+                is_avoidable = clash.conflict and not unfetched and clash.ours.path not in remaining
+                sides = (ours.side(clash.ours, clash.our_hunks, is_avoidable),)
+                found.append((_collision("main", clash, ours, sides), _held(ours, clash, borrowed)))
     return _worst(found)
+
+
+def _with_carried(left: list[Clash], ours: Workspace, theirs: Workspace) -> list[Clash]:
+    """Git's view decides what conflicts. But work that has landed shares a file or a function with no one."""
+    if ours.merged_footprint is ours.footprint and theirs.merged_footprint is theirs.footprint:
+        return left
+    remaining = {clash.path: clash for clash in left}
+
+    def is_with_main(clash: Clash) -> bool:
+        """Whoever lacks the landed change conflicts with the main branch there, and hears of it that way."""
+        lacking = ours if clash.theirs in theirs.work.carried.changes.files else theirs
+        known = any(one.conflict and one.path == clash.path for one in lacking.main_clashes)
+        return known or (clash.ours.base_digest == clash.theirs.base_digest and clash.path not in lacking.on_main)
+
+    found = []
+    for clash in foresee(ours.merged_footprint, theirs.merged_footprint):
+        rest = remaining.get(clash.path)
+        if clash.conflict and ((rest and rest.conflict) or not is_with_main(clash)):
+            found.append(clash)
+        elif rest and not (rest.conflict or rest.cause == "unknown") and clash.cause != "unknown":
+            found.append(rest)
+        elif rest or clash.cause == "unknown":
+            found.append(clash)
+    return found
+
+
+def _is_inherited(ours: Workspace, clash: Clash) -> bool:
+    inherited = ours.work.checkout.inherited
+    return bool(inherited) and is_borrowed(clash.ours, clash.our_hunks, inherited)
+
+
+def _is_avoidable(ours: Workspace, theirs: Workspace, clash: Clash, remaining: set[str]) -> bool:
+    if ours.work.carried.onto == theirs.work.checkout.branch:
+        return clash.conflict and bool(clash.ours.commit and clash.theirs.commit)
+    return clash.conflict and clash.path not in remaining and clash.ours in ours.work.carried.changes.files
 
 
 def held_back(collision: Collision, why: Held | None) -> Collision:
@@ -105,8 +188,11 @@ def held_back(collision: Collision, why: Held | None) -> Collision:
 
 
 def _held(ours: Workspace, clash: Clash, borrowed: Borrowed) -> Held | None:
-    if ours.work.checkout.received and is_borrowed(clash.ours, clash.our_hunks, borrowed(ours)):
-        return "review"
+    if ours.work.checkout.received and is_borrowed(clash.ours, clash.our_hunks, commits := borrowed(ours)):
+        # Once another's commits have landed, getting rid of them falls to whoever has built on them.
+        files = ours.work.changes.files if clash.ours in ours.work.carried.changes.files else ()
+        if all(is_borrowed(file, (), commits) for file in files):
+            return "review"
     return "parked" if ours.is_parked else None
 
 
@@ -130,4 +216,5 @@ def _collision(kind: Kind, clash: Clash, workspace: Workspace, sides: tuple[Side
         sides=sides,
         symbols=tuple(dict.fromkeys(map(symbol_name, clash.symbols[:MAX_SYMBOLS]))),
         target=checkout.target,
+        driver=clash.driver,
     )

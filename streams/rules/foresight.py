@@ -6,71 +6,29 @@ other's directory. Where the reports cannot settle a case, the cause is `unknown
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from schemas.collisions import RANK, Cause, Severity
+from schemas.collisions import Cause
 from schemas.work import FileChange, parents
+from streams.rules.clashes import Clash, worst_at_each_path
 from streams.rules.footprint import Footprint
-from streams.rules.lines import Hunks, shared_symbols, touching
+from streams.rules.lines import shared_symbols, touching
 
-_CLEAN_MERGES: dict[Cause, Severity] = {
-    "same_function": "warn",
-    "same_definition": "warn",
-    "same_spelling": "warn",
-    "same_file": "info",
-    "unknown": "info",
-}
 _SYMBOL_CAUSES: dict[str, Cause] = {"defines": "same_definition", "symbols": "same_function"}
-
-
-class Clash(NamedTuple):
-    """Two changes that meet at `path`, as the merged tree would name it, with the hunks that are to blame."""
-
-    path: str
-    cause: Cause
-    ours: FileChange
-    theirs: FileChange
-    our_hunks: Hunks = ()
-    their_hunks: Hunks = ()
-    symbols: tuple[str, ...] = ()
-
-    @property
-    def conflict(self) -> bool:
-        return self.cause not in _CLEAN_MERGES
-
-    @property
-    def severity(self) -> Severity:
-        return "info" if self.ours.quiet or self.theirs.quiet else _CLEAN_MERGES.get(self.cause, "critical")
-
-    @property
-    def unmerged_paths(self) -> tuple[str, ...]:
-        """The paths that git would list as unmerged."""
-        if self.cause == "rename_rename":
-            return self.path, self.ours.path, self.theirs.path
-        return (self.path,) if self.conflict else ()
-
-    def flipped(self) -> "Clash":
-        return Clash(self.path, self.cause, self.theirs, self.ours, self.their_hunks, self.our_hunks, self.symbols)
 
 
 def foresee(ours: Footprint, theirs: Footprint) -> list[Clash]:
     """The worst clash at each path, in path order."""
     ours, theirs = ours.apart_from(theirs), theirs.apart_from(ours)
-    worst: dict[str, Clash] = {}
-    for clash in (
-        *(_same_origin(a, b) for a, b in _common_origins(ours, theirs)),
+    # Either may be the one who merges, so the stricter settings count.
+    if not (ours.merging.renames and theirs.merging.renames):
+        ours, theirs = ours.without_renames(), theirs.without_renames()
+    return worst_at_each_path(
+        *(_unless_unfetched(_same_origin(a, b), ours, theirs) for a, b in _common_origins(ours, theirs)),
         *_same_destination(ours, theirs),
         *_same_spelling(ours, theirs),
         *_directories(ours, theirs),
         *(clash.flipped() for clash in _directories(theirs, ours)),
-    ):
-        if clash.path not in worst or _weight(clash) > _weight(worst[clash.path]):
-            worst[clash.path] = clash
-    return [worst[path] for path in sorted(worst)]
-
-
-def _weight(clash: Clash) -> tuple[bool, int]:
-    return clash.conflict, RANK[clash.severity]
+    )
 
 
 def _common_origins(ours: Footprint, theirs: Footprint) -> Iterator[tuple[FileChange, FileChange]]:
@@ -90,7 +48,7 @@ def _same_origin(a: FileChange, b: FileChange) -> Clash:
         if kept.status == "deleted":
             return Clash(path, "same_file", a, b)
         # The deletion may be a rename that could not be followed, or the change only a filter's doing.
-        if "unknown" in (a.form, b.form):
+        if any(file.form == "unknown" and not file.differs for file in (a, b)):
             return Clash(path, "unknown", a, b)
         return Clash(path, "rename_delete" if kept.status == "renamed" else "modify_delete", a, b, a.hunks, b.hunks)
     if a.status == b.status == "renamed" and a.path != b.path:
@@ -104,12 +62,19 @@ def _contents(path: str, a: FileChange, b: FileChange) -> Clash:
     forms = {a.form, b.form}
     if a.digest == b.digest or a.digest == a.base_digest or b.digest == b.base_digest:
         return Clash(path, "same_file", a, b, a.hunks, b.hunks)
-    if "unknown" in forms:
+    if "unknown" in forms and "binary" not in forms:
         return Clash(path, "unknown", a, b)
-    if forms & {"binary", "submodule"}:
-        return Clash(path, "submodule" if "submodule" in forms else "binary", a, b)
-    if "union" not in forms and (hunks := touching(a, b))[0]:
+    if "submodule" in forms:
+        return Clash(path, "same_file" if a.digest in b.ancestors or b.digest in a.ancestors else "submodule", a, b)
+    if "binary" in forms:
+        return Clash(path, "binary" if all(one.form != "unknown" or one.differs for one in (a, b)) else "unknown", a, b)
+    # Git goes by the attributes of whoever merges.
+    if forms != {"union"} and (hunks := touching(a, b))[0]:
         return Clash(path, "same_lines", a, b, *hunks)
+    return merging_cleanly(path, a, b)
+
+
+def merging_cleanly(path: str, a: FileChange, b: FileChange) -> Clash:
     for field, cause in _SYMBOL_CAUSES.items():
         names, our_hunks, their_hunks = shared_symbols(a, b, field)
         if names:
@@ -117,18 +82,35 @@ def _contents(path: str, a: FileChange, b: FileChange) -> Clash:
     return Clash(path, "same_file", a, b, a.hunks, b.hunks)
 
 
+def _unless_unfetched(clash: Clash, ours: Footprint, theirs: Footprint) -> Clash:
+    """What the main branch changed between two bases can hide a conflict, until whoever is behind has fetched it."""
+    a, b = clash.ours, clash.theirs
+    is_skewed = clash.cause == "same_file" and a.base_digest != b.base_digest and a.digest != b.digest
+    is_unfetched = a.origin not in ours.on_main and b.origin not in theirs.on_main
+    is_by_lines = a.hunks and b.hunks and "text" in (a.form, b.form)
+    return Clash(clash.path, "unknown", a, b) if is_skewed and is_unfetched and is_by_lines else clash
+
+
 def _same_destination(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
     for path in sorted(ours.present.keys() & theirs.present.keys()):
         a, b = ours.present[path], theirs.present[path]
-        if a.status != "added" and b.status != "added" and a.origin == b.origin:
+        if a.status != "added" and b.status != "added" and {a.origin, a.main_path} & {b.origin, b.main_path} - {None}:
             continue
         cause: Cause = "both_added"
-        if a.mode == b.mode and (a.digest == b.digest or "union" in (a.form, b.form) or _one_is_empty(a, b)):
+        is_fetched = path in ours.on_main or path in theirs.on_main
+        if a.mode == b.mode and (a.digest == b.digest or a.form == b.form == "union" or _one_is_empty(a, b)):
             cause = "same_file"
-        elif "modified" in (a.status, b.status) or not (ours.base_known and theirs.base_known):
+        elif ("modified" in (a.status, b.status) and not is_fetched) or not (ours.base_known and theirs.base_known):
             # The file is in one party's base, or may be: the other may simply be its author.
             cause = "unknown"
         yield Clash(path, cause, a, b, a.hunks, b.hunks)
+    for one, other in ((ours, theirs), (theirs, ours)):
+        # One's deletion has landed under another commit id, and the other has brought the file back.
+        for path in sorted(one.by_origin.keys() & other.present.keys()):
+            gone, back = one.by_origin[path], other.present[path]
+            if gone.status == "deleted" and back.status == "added" and path in one.on_main:
+                clash = Clash(path, "modify_delete", gone, back)
+                yield from [clash if one is ours else clash.flipped()] * (back.digest != gone.base_digest)
 
 
 def _same_spelling(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
@@ -148,7 +130,8 @@ def _directories(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
     for path in sorted(ours.present.keys() & theirs.directories.keys()):
         yield Clash(path, "file_directory", ours.present[path], theirs.directories[path])
     moved = {old: new for old, new in theirs.changes.moved_dirs if (old, new) not in ours.changes.moved_dirs}
-    if not moved:
+    settings = {ours.merging.directory_renames, theirs.merging.directory_renames}
+    if not moved or settings == {"false"}:
         return
     for file in ours.present.values():
         old = next((parent for parent in parents(file.path) if parent in moved), None)
@@ -157,4 +140,8 @@ def _directories(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
         movers = (mover for origin, mover in theirs.by_origin.items() if mover.old_path and old in parents(origin))
         if mover := next(movers, None):
             new = "" if moved[old] == "." else moved[old] + "/"
-            yield Clash(new + file.path[len(old) + 1 :], "directory_rename", file, mover)
+            path = new + file.path[len(old) + 1 :]
+            if "conflict" in settings:
+                yield Clash(path, "directory_rename", file, mover)
+            elif (there := theirs.present.get(path)) and there.digest != file.digest:
+                yield Clash(path, "both_added", file, there)

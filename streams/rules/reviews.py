@@ -29,4 +29,4 @@ class Reviews:
             for line in (other, *(other.parked if other.member != workspace.member else ())):
                 if other.id != workspace.id:
                     checkout = line.work.checkout
-                    yield from {*checkout.commits, *checkout.former}.difference(checkout.received)
+                    yield from {*checkout.commits, *checkout.former}.difference(checkout.received, checkout.inherited)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.repos import Repo, causes, collisions, merged_by_git, numbered
+from tests.support.repos import Repo, agreed, causes, collisions, foreseen, merged_by_git, numbered, reported
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,9 @@ def test_teammates_on_different_commits_of_main_are_compared_by_content(origin, 
     origin.land()
     bob = origin.clone("bob").line(line, "his")
     assert causes(alice, bob) == {"app.txt": cause}
+    assert foreseen(alice, bob) == {"app.txt": "unknown" if cause == "same_file" else cause}
+    alice.git("fetch")
+    assert agreed(alice, bob) == {"app.txt": cause}
     assert bool(merged_by_git(alice, bob)) == (cause == "same_lines")
 
 
@@ -23,11 +26,11 @@ def test_repeated_code_is_told_apart_across_bases(origin, block, cause):
     alice = origin.found({"app.txt": source}).clone("alice")
     alice.replace("app.txt", "block 3\nopen\nsame\nsame\n", "block 3\nopen\nsame\nhers\n")
     origin.seed.write("app.txt", "header\n" * 6 + source)
-    origin.land()
+    origin.land(), alice.git("fetch")
     bob = origin.clone("bob").replace(
         "app.txt", f"block {block}\nopen\nsame\nsame\n", f"block {block}\nopen\nsame\nhis\n"
     )
-    assert causes(alice, bob) == {"app.txt": cause}
+    assert agreed(alice, bob) == {"app.txt": cause}
 
 
 def test_a_file_is_followed_through_a_rename_on_main(origin):
@@ -36,7 +39,7 @@ def test_a_file_is_followed_through_a_rename_on_main(origin):
     origin.land()
     alice.git("fetch")
     bob = origin.clone("bob").line(20, "his", "renamed.txt")
-    assert causes(alice, bob) == causes(bob, alice) == {"renamed.txt": "same_lines"}
+    assert agreed(alice, bob) == agreed(bob, alice) == {"renamed.txt": "same_lines"}
 
 
 def test_a_branch_far_behind_main_reports_only_its_own_work(origin):
@@ -47,7 +50,7 @@ def test_a_branch_far_behind_main_reports_only_its_own_work(origin):
         origin.land()
     alice.git("fetch"), bob.git("pull", "origin", "main")
     assert alice.changed() == {"mine.txt": "added"}
-    assert causes(alice, bob.line(35, "his")) == {}
+    assert agreed(alice, bob.line(35, "his")) == {}
 
 
 def test_a_stale_local_main_is_not_the_base(origin):
@@ -80,7 +83,7 @@ def test_with_no_remote_the_local_main_branch_counts(tmp_path, name):
     solo = Repo(tmp_path / "solo").write("app.txt", numbered()).commit()
     one, two = solo.worktree("a-one").line(5, "a").commit(), solo.worktree("two").line(5, "b")
     assert one.work().checkout.target == name
-    assert causes(solo, one, two) == {"app.txt": "same_lines"}
+    assert agreed(solo, one, two) == {"app.txt": "same_lines"}
 
 
 def forked(origin):
@@ -100,7 +103,7 @@ def test_in_a_fork_upstream_is_main(origin):
     origin.land()
     alice.git("pull", "--rebase", "upstream", "main")
     assert alice.changed() == {"app.txt": "modified"}
-    assert causes(alice, origin.clone("bob").line(20, "his")) == {"app.txt": "same_lines"}
+    assert agreed(alice, origin.clone("bob").line(20, "his")) == {"app.txt": "same_lines"}
 
 
 def test_a_fork_that_was_synced_past_a_stale_upstream_is_main(origin):
@@ -119,7 +122,7 @@ def test_ssh_and_https_clones_are_one_repository(origin, options, ssh):
     alice, bob = origin.clone("alice", *options), origin.clone("bob")
     alice.git("remote", "set-url", "origin", ssh)
     bob.git("remote", "set-url", "origin", "https://bob:secret@example.com/acme/shop")
-    assert causes(alice.line(5, "a"), bob.line(5, "b")) == {"app.txt": "same_lines"}
+    assert agreed(alice.line(5, "a"), bob.line(5, "b")) == {"app.txt": "same_lines"}
     assert bob.work().checkout.repo.name == "shop"
 
 
@@ -133,8 +136,8 @@ def stacked(origin):
 
 def test_shared_commits_are_nobodys_collision(stacked):
     alice, bob = stacked
-    assert causes(alice, bob) == {}
-    assert causes(alice, bob.replace("app.txt", "shared 5", "his").remove("new.txt").commit()) == {}
+    assert agreed(alice, bob) == {}
+    assert agreed(alice, bob.replace("app.txt", "shared 5", "his").remove("new.txt").commit()) == {}
 
 
 @pytest.mark.parametrize(("line", "cause"), [(5, "same_lines"), (30, "same_file")])
@@ -142,7 +145,7 @@ def test_work_on_top_of_shared_commits_is_compared_from_there(stacked, line, cau
     alice, bob = stacked
     alice.line(5, "hers", "new.txt").commit().line(15, "more", "new.txt").commit()
     bob.line(line, "his", "new.txt")
-    assert causes(alice, bob) == {"new.txt": cause}
+    assert agreed(alice, bob) == {"new.txt": cause}
     assert bool(merged_by_git(alice, bob)) == (cause == "same_lines")
 
 
@@ -150,7 +153,7 @@ def test_undoing_a_shared_commit_conflicts_with_building_on_it(stacked):
     alice, bob = stacked
     alice.remove("new.txt").write("app.txt", numbered())
     bob.line(5, "his", "new.txt").replace("app.txt", "shared 5", "his")
-    assert causes(alice, bob) == {"new.txt": "modify_delete", "app.txt": "same_lines"}
+    assert agreed(alice, bob) == {"new.txt": "modify_delete", "app.txt": "same_lines"}
     assert merged_by_git(alice, bob) == {"new.txt", "app.txt"}
 
 
@@ -161,21 +164,22 @@ def test_a_file_from_a_shared_commit_is_followed_through_a_rename(stacked, line,
     alice.line(5, "hers", "new.txt").move("new.txt", "renamed.txt")
     if committed:
         alice.commit()
-    assert causes(alice, bob.line(line, "his", "new.txt")) == {"renamed.txt": cause}
+    assert agreed(alice, bob.line(line, "his", "new.txt")) == {"renamed.txt": cause}
     assert bool(merged_by_git(alice, bob)) == (cause == "same_lines")
 
 
 def test_what_a_branch_did_and_undid_is_nothing_to_anyone_else(origin):
     alice, bob = origin.pair()
     alice.line(5, "tried").write("new", "tried").commit().write("app.txt", numbered()).remove("new").commit()
-    assert causes(alice, bob.line(5, "his").write("new", "his")) == {}
+    assert agreed(alice, bob.line(5, "his").write("new", "his")) == {}
 
 
 def test_a_fork_point_too_far_back_is_unknown_and_not_a_conflict(stacked):
     alice, bob = stacked
     for number in range(1, 13):
         alice.line(number, "hers", "new.txt").commit()
-    assert causes(alice, bob.line(30, "his", "new.txt")) == {"new.txt": "unknown"}
+    assert foreseen(alice, bob.line(30, "his", "new.txt")) == {"new.txt": "unknown"}
+    assert causes(alice, bob) == {"new.txt": "same_file"}
 
 
 def squashed(origin):
@@ -196,14 +200,17 @@ def squashed(origin):
 def test_a_squash_merged_branch_is_finished_work(origin):
     alice = squashed(origin)
     assert alice.changed() == {}
-    assert causes(alice, origin.clone("bob").replace("app.txt", "reworded", "his")) == causes(alice, kind="main") == {}
+    assert agreed(alice, origin.clone("bob").replace("app.txt", "reworded", "his")) == agreed(alice, kind="main") == {}
 
 
-def test_work_after_a_squash_merge_counts_from_what_landed(origin):
+def test_work_after_a_squash_merge_counts_from_what_landed_and_is_merged_as_git_would(origin):
     alice = squashed(origin).line(15, "more").line(20, "more", "new.txt")
     assert [(file.status, len(file.hunks)) for file in alice.work().changes.files] == [("modified", 1)] * 2
-    assert causes(alice, kind="main") == {}
-    assert causes(alice.line(30, "clash"), kind="main") == {"app.txt": "same_lines"}
+    assert agreed(alice, kind="main") == {"app.txt": "same_lines", "new.txt": "both_added"}
+    assert merged_by_git(alice, origin.seed) == {"app.txt", "new.txt"}
+    assert all(one.sides[0].rebase for one in reported(alice))
+    alice.line(30, "clash")
+    assert [one.path for one in reported(alice) if not one.sides[0].rebase] == ["app.txt"]
 
 
 def test_work_that_landed_unknown_to_its_author_collides_with_no_one(origin):
@@ -211,7 +218,7 @@ def test_work_that_landed_unknown_to_its_author_collides_with_no_one(origin):
     origin.seed.git("pull", alice.root, "topic")
     origin.land()
     bob = origin.clone("bob").replace("app.txt", "hers", "his").line(1, "his", "new.txt")
-    assert causes(alice, bob) == {}
+    assert agreed(alice, bob) == {}
 
 
 @pytest.mark.parametrize(
@@ -233,7 +240,7 @@ def test_main_moving_is_seen_once_fetched(origin, landed, mine, expected):
     mine(alice), landed(origin.seed), origin.land()
     assert collisions(alice, kind="main") == []
     alice.git("fetch")
-    assert causes(alice, kind="main") == expected
+    assert agreed(alice, kind="main") == expected
     assert merged_by_git(alice, origin.seed) == set(expected)
 
 

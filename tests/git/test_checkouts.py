@@ -10,7 +10,7 @@ import pytest
 from schemas.codec import decode, encode
 from schemas.work import Work, spans
 from tests.support.commands import json_lines, podmate, refusal
-from tests.support.repos import Origin, Repo, causes, numbered
+from tests.support.repos import Origin, Repo, causes, foreseen, numbered
 
 
 def lines(repo):
@@ -54,7 +54,7 @@ def test_a_shallow_clone_with_no_base_says_unknown_and_never_guesses(origin):
     bob = origin.clone("bob").write("new", "his").write("committed", "y")
     assert alice.changed() == {"new": "added"}
     assert causes(alice, bob) == {"new": "unknown"}
-    assert "Committed work is unknown" in podmate("check", alice.root, bob.root).stderr
+    assert "Committed work is unknown" in podmate("check", alice.root, bob.root, code=2).stderr
 
 
 def everything_in(folder, touched_objects=False):
@@ -71,7 +71,9 @@ def test_a_partial_clone_says_unknown_and_never_fetches(origin):
     origin.land()
     alice = origin.clone("alice", "--filter=blob:none", "--branch=topic")
     before = everything_in(alice.root / ".git")
-    assert causes(alice, origin.clone("bob").line(5, "his")) == {"app.txt": "unknown"}
+    assert foreseen(alice, bob := origin.clone("bob").line(5, "his")) == {"app.txt": "unknown"}
+    # The other clone has the file that this one lacks.
+    assert causes(alice, bob) == {"app.txt": "same_lines"}
     assert everything_in(alice.root / ".git") == before
 
 
@@ -233,7 +235,8 @@ def test_a_huge_file_is_reported_without_its_lines(origin):
         file.write(b"text\n" * 2_000)
         file.truncate(200 * 2**20)
     assert "1 file(s) over 4 MB" in alice.work().checkout.notes[0]
-    assert causes(alice, bob.line(5, "b")) == {"app.txt": "unknown"}
+    assert foreseen(alice, bob.line(5, "b")) == {"app.txt": "unknown"}
+    assert foreseen(alice, bob.remove("app.txt")) == {"app.txt": "modify_delete"}
 
 
 def test_editor_leftovers_and_special_files_are_not_work(origin):

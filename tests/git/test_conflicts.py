@@ -7,7 +7,7 @@ import pytest
 
 from streams.rules.footprint import Footprint
 from streams.rules.foresight import foresee
-from tests.support.repos import Origin, causes, collisions, merged_by_git, numbered
+from tests.support.repos import Origin, agreed, collisions, merged_by_git, numbered
 
 FILES = {
     "app.txt": numbered(),
@@ -114,7 +114,7 @@ def test_the_prediction_is_what_git_does(origin, case, committed):
     hers(alice), his(bob)
     if committed:
         alice.commit("hers"), bob.commit("his")
-    assert causes(alice, bob) == causes(bob, alice) == expected
+    assert agreed(alice, bob) == agreed(bob, alice) == expected
     assert predicted(alice, bob) == merged_by_git(alice, bob)
 
 
@@ -126,9 +126,9 @@ def test_a_submodule_moved_two_ways_conflicts(origin, tmp_path):
     alice, bob = (origin.clone(name, "--recurse-submodules") for name in ("alice", "bob"))
     inner = [type(repo)(repo.root / "vendor") for repo in (alice, bob)]
     inner[0].line(1, "a"), inner[1].line(1, "b")
-    assert causes(alice, bob) == {}
+    assert agreed(alice, bob) == {}
     inner[0].commit(), inner[1].commit()
-    assert causes(alice, bob) == {"vendor": "submodule"}
+    assert agreed(alice, bob) == {"vendor": "submodule"}
     assert merged_by_git(alice, bob) == {"vendor"}
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.repos import causes, merged_by_git, numbered
+from tests.support.repos import agreed, merged_by_git, numbered, reported
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_what_both_merged_in_from_main_is_nobodys_edit(origin, sharing, line, co
     origin.seed.line(20, "landed")
     origin.land(), merge_main(alice, bob)
     alice.line(21, "hers"), bob.line(line, "his")
-    assert causes(alice, bob) == {"app.txt": "same_lines" if conflicts else "same_file"}
+    assert agreed(alice, bob) == {"app.txt": "same_lines" if conflicts else "same_file"}
     assert merged_by_git(alice, bob) == conflicts
 
 
@@ -40,7 +40,7 @@ def test_a_shared_file_is_followed_through_a_rename_merged_in_from_main(origin, 
     origin.seed.move("app.txt", "moved.txt")
     origin.land(), merge_main(alice)
     alice.line(7, "hers", "moved.txt"), bob.line(line, "his")
-    assert causes(alice, bob) == {"moved.txt": "same_lines" if conflicts else "same_file"}
+    assert agreed(alice, bob) == {"moved.txt": "same_lines" if conflicts else "same_file"}
     assert merged_by_git(alice, bob) == conflicts
 
 
@@ -50,7 +50,7 @@ def test_a_shared_file_is_followed_through_any_number_of_renames(origin, names):
     bob = alice.worktree("bob").line(30, "his", "b")
     for old, new in zip(["b", *names], names, strict=False):
         alice.move(old, new).commit()
-    assert causes(alice, bob) == {names[-1]: "same_file"}
+    assert agreed(alice, bob) == {names[-1]: "same_file"}
     assert merged_by_git(alice, bob) == set()
 
 
@@ -58,7 +58,7 @@ def test_a_deletion_has_not_landed_when_main_renamed_the_file(origin):
     alice, _ = origin.pair()
     origin.seed.move("app.txt", "moved.txt")
     origin.land(), alice.remove("app.txt").git("fetch")
-    assert causes(alice, kind="main") == {"moved.txt": "rename_delete"}
+    assert agreed(alice, kind="main") == {"moved.txt": "rename_delete"}
     assert merged_by_git(alice, origin.seed) == {"moved.txt"}
 
 
@@ -66,7 +66,7 @@ def test_a_rename_has_not_landed_when_main_gave_the_name_to_another_file(origin)
     alice, _ = origin.pair()
     origin.seed.write("name", "landed")
     origin.land(), alice.move("app.txt", "name").git("fetch")
-    assert causes(alice, kind="main") == {"name": "both_added"}
+    assert agreed(alice, kind="main") == {"name": "both_added"}
     assert merged_by_git(alice, origin.seed) == {"name"}
 
 
@@ -91,7 +91,7 @@ def test_work_that_goes_on_after_main_reverted_its_squash_does_not_conflict_with
     origin.seed.write("app.txt", numbered()).line(30, "landed").remove("new.txt")
     origin.land(), alice.git("fetch")
     alice.replace("app.txt", "hers", "fixed").line(1, "fixed", "new.txt")
-    assert causes(alice, kind="main") == {}
+    assert agreed(alice, kind="main") == {}
     assert merged_by_git(alice, origin.seed) == set()
 
 
@@ -101,13 +101,15 @@ def test_work_squashed_into_a_file_that_main_had_renamed_is_finished(origin):
     squash(origin, alice.line(5, "hers").commit())
     origin.seed.replace("moved.txt", "hers", "reworded")
     origin.land(), alice.git("fetch")
-    assert alice.changed() == causes(alice, kind="main") == {}
+    assert alice.changed() == agreed(alice, kind="main") == {}
 
 
-@pytest.mark.parametrize(("line", "expected"), [(30, {}), (20, {"c": "same_lines"})])
-def test_work_after_a_squashed_rename_follows_mains_next_rename(origin, line, expected):
+@pytest.mark.parametrize(("line", "is_avoidable"), [(30, True), (20, False)])
+def test_work_after_a_squashed_rename_follows_mains_next_rename(origin, line, is_avoidable):
     alice, _ = origin.pair()
     squash(origin, alice.line(5, "hers").move("app.txt", "b").commit())
     origin.seed.line(20, "landed", "b").move("b", "c")
     origin.land(), alice.git("fetch")
-    assert causes(alice.line(line, "more", "b"), kind="main") == expected
+    assert agreed(alice.line(line, "more", "b"), kind="main") == {"app.txt": "rename_rename"}
+    assert merged_by_git(alice, origin.seed) == {"app.txt", "b", "c"}
+    assert [bool(one.sides[0].rebase) for one in reported(alice)] == [is_avoidable]

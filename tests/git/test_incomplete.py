@@ -7,7 +7,7 @@ import pytest
 
 from connectors.git import contents
 from tests.support.commands import podmate
-from tests.support.repos import Repo, causes, numbered
+from tests.support.repos import Repo, agreed, causes, numbered
 
 
 def partial(origin, spec, *options):
@@ -19,7 +19,7 @@ def test_a_rename_that_a_blobless_clone_cannot_see_is_not_a_deletion(origin):
     alice = partial(origin.found(), "blob:none").line(5, "hers")
     origin.seed.line(30, "landed").move("app.txt", "moved.txt")
     origin.land(), alice.git("fetch")
-    assert causes(alice, kind="main") == {}
+    assert agreed(alice, kind="main") == {"app.txt": "unknown"}
 
 
 def test_a_treeless_clone_still_reports_its_work_after_a_fetch(origin):
@@ -59,6 +59,7 @@ def test_a_huge_file_that_was_only_touched_is_not_work(origin, monkeypatch, lfs)
     data = bytes(5 * 2**20)
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{sha256(data).hexdigest()}\nsize {len(data)}\n"
     alice = origin.found({"huge": pointer if lfs else data}).clone("alice")
+    alice.git("config", "filter.lfs.clean", "git-lfs clean -- %f")
     alice.write(".git/info/attributes", "huge filter=lfs" * lfs).write("huge", data)
     assert alice.changed() == {}
     assert alice.write("huge", data[: 2**21] + b"x" + data[2**21 + 1 :]).changed() == {"huge": "modified"}

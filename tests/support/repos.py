@@ -4,12 +4,16 @@ import os
 import shutil
 import subprocess
 import tempfile
+from itertools import combinations
 from pathlib import Path
 
 from connectors.git.keys import Keyed
 from connectors.git.reader import Reader
 from connectors.git.repository import locate
 from podmate.checking import check
+from schemas.codec import decode, encode
+from schemas.work import Work
+from streams.rules.collisions import Workspace, between, with_main
 
 KEYED = Keyed(b"test")
 
@@ -118,6 +122,24 @@ def collisions(*repos, kind="file"):
 
 def causes(*repos, kind="file"):
     return {collision.path: collision.cause for collision in collisions(*repos, kind=kind)}
+
+
+def reported(*repos):
+    """The collisions that the rules find in these checkouts' reports alone, as they come off the wire."""
+    workspaces = [Workspace(str(repo.root), repo.root.name, decode(encode(repo.work()), Work)) for repo in repos]
+    pairs = [collision for pair in combinations(workspaces, 2) for collision in between(*pair)]
+    return pairs + [collision for workspace in workspaces for collision in with_main(workspace)]
+
+
+def foreseen(*repos, kind="file"):
+    return {collision.path: collision.cause for collision in reported(*repos) if collision.kind == kind}
+
+
+def agreed(*repos, kind="file"):
+    """The causes, on which `check` and the reports must agree."""
+    checked = causes(*repos, kind=kind)
+    assert checked == foreseen(*repos, kind=kind)
+    return checked
 
 
 def merged_by_git(left, right):
