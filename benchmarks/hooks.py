@@ -34,7 +34,7 @@ IDLE_SECONDS = 30
 _sessions = count()
 
 
-def measure(label, repo, home, expected, tool="Edit", before=lambda run: None, command=None, **given):
+def measure(label, repo, home, expected, tool="Edit", before=lambda run: None, program=None, **given):
     """Each call is of a new session, so none is spared the work of telling."""
     walls, cpus = [], []
     for run in range(RUNS + 1):
@@ -42,7 +42,7 @@ def measure(label, repo, home, expected, tool="Edit", before=lambda run: None, c
         sent = json.dumps(call(repo.root, tool, session=str(next(_sessions)), **given))
         used, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         printed = subprocess.check_output(
-            command or [*SELF, "hook", "claude-code"],
+            program or [*SELF, "hook", "claude-code"],
             input=sent,
             text=True,
             env=os.environ | {"PODMATE_HOME": str(home)},
@@ -59,7 +59,7 @@ def hooks(folder, repo):
     origin, home = medium(folder, repo), folder / "home"
     ours = origin.clone("ours").branch("ours")
     shared, untouched = longest_modules(ours, 2)
-    measure("Python's start alone", ours, home, "", command=[sys.executable, "-c", ""])
+    measure("Python's start alone", ours, home, "", program=[sys.executable, "-c", ""])
     measure("No sidecar, one worktree", ours, home, "", file_path=shared)
     trees = [ours.worktree(f"tree{n}") for n in range(4)]
     mark_line(trees[0], shared, 50, "theirs")
@@ -72,6 +72,13 @@ def hooks(folder, repo):
     measure(
         "  a file with work in it, changed since the last call", ours, home, "tree0", before=changed, file_path=shared
     )
+    lines = (ours.root / shared).read_text().split("\n")
+    contested = {"file_path": shared, "content": "\n".join([*lines[:49], "# ours", *lines[50:]])}
+    measure("  an edit of a file with no work in it", ours, home, "", "Write", file_path=untouched, content="")
+    measure("  an edit of a contested line", ours, home, "conflict with this edit", "Write", **contested)
+    mark_line(ours, shared, 50, "ours")
+    measure("  a commit with a conflict", ours, home, "will conflict", "Bash", command="git commit")
+    ours.git("checkout", "-q", shared)
     server = Server(folder)
     team = Team(server.start(), folder)
     try:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 ASK_SECONDS = 30
 """With no sidecar, an edit asks the server itself, at most this often."""
 
+OLD_NEWS_SECONDS = 900
+"""Each piece of a teammate's work is told with its age. After this long, so is the lack of any."""
+
 
 class News(NamedTuple):
     files: dict[str, list[Neighbour]]
@@ -114,11 +117,11 @@ def _doubts(call: Call, cache: Cache, viewer: Viewer | None, gaps: list[Gap]) ->
     doubts = [wording.gap(gap) for gap in gaps if is_news(gap[1:] if gap.checkout else gap.note)]
     if viewer is None:
         return doubts
-    if cache.is_fresh("remote"):
-        silences = map(Silence._make, cache.get("unseen") or ())
-        doubts += [wording.silence(one) for one in silences if is_news(one[:2], one.reported_at)]
-        if viewer.fetched_at and is_news("main", viewer.fetched_at):
-            doubts.append(f"this worktree's main branch was {wording.main_age(viewer.fetched_at)}")
-    elif (at := pod_work.known_at(cache)) and time.time() - at > 2 * ASK_SECONDS and is_news(("away", at)):
-        doubts.append(f"teammates' work is as it was {wording.age(at)}, when the server was last heard")
+    if (at := pod_work.known_at(cache)) and time.time() - at > OLD_NEWS_SECONDS:
+        away = f"teammates' work is as it was {wording.age(at)}, when the server was last heard"
+        return [*doubts, away] if is_news(("away", at)) else doubts
+    silences = map(Silence._make, cache.get("unseen") or ())
+    doubts += [wording.silence(one) for one in silences if is_news(one[:2], one.reported_at)]
+    if viewer.fetched_at and is_news("main", viewer.fetched_at):
+        doubts.append(f"this worktree's main branch was {wording.main_age(viewer.fetched_at)}")
     return doubts

@@ -42,18 +42,26 @@ def answer(call: Call) -> str | None:
     if call.kind == "podmate":
         is_needed = call.is_before and not call.given.get("checkout")
         return calls.with_checkout(call, here.root) if is_needed and here and siblings(here) else None
+    text, denied = "", False
     if call.git:
         from podmate.agents.committing import commit_warning
 
-        if text := commit_warning(call, here):
-            return calls.context(call, text)
-    if not (call.takes_context or call.can_deny or call.kind == "subagent"):
-        return None
+        text = commit_warning(call, here)
+    # A command may patch a file and then commit it, and the check above has not seen that patch.
+    if call.can_deny or call.kind == "subagent" or (call.takes_context and not text):
+        news, denied = _news(call, here)
+        text = f"{news}\n{text}".strip() if len(news + text) < messages.MAX_CHARACTERS else news or text
+    return (calls.denial if denied else calls.context)(call, text) if text else None
+
+
+def _news(call: Call, here: Worktree | None) -> tuple[str, bool]:
+    """What the session has yet to hear, and whether the call is denied for it."""
     found, denied, doubts = dict[str, list[Neighbour]](), False, list[str]()
     notices, clashes = list[Notice](), list[Clash]()
     for tree, files in _by_worktree(call, here).items():
         folder, others = folder_for(tree), siblings(tree) if files else []
-        if not (others or any(files.values()) or os.path.exists(os.path.join(folder, FILE_NAME))):
+        has_company = others or (files and tree.git_dir != tree.common_dir)
+        if not (has_company or any(files.values()) or os.path.exists(os.path.join(folder, FILE_NAME))):
             continue
         with closing(Cache(folder)) as cache:
             try:
@@ -71,8 +79,8 @@ def answer(call: Call) -> str | None:
                 cache.discard_if_damaged(error)
                 raise
     if not (found or notices or doubts or clashes):
-        return None
-    return (calls.denial if denied else calls.context)(call, messages.warning(found, notices, denied, doubts, clashes))
+        return "", False
+    return messages.warning(found, notices, denied, doubts, clashes), denied
 
 
 def _by_worktree(call: Call, here: Worktree | None) -> "dict[Worktree, dict[str, Rewrite | None]]":

@@ -20,8 +20,11 @@ def interventions(view: Viewpoint) -> Cards:
     about_cards = "This repository has not joined a pod, so there are no cards, and no teammate's work was seen."
     if view.joined:
         try:
-            cards = waiting_in(client_for(view.joined).status(), view.joined.workspace(root))
+            status = client_for(view.joined).status()
+            cards = waiting_in(status, view.joined.workspace(root))
             about_cards = f"{counted(len(cards), 'card')} to answer."
+            if unseen := [*dict.fromkeys(quoted(one.member) for one in status.unseen if one.member != status.member)]:
+                about_cards += f" Paused or not reporting, so their present work is unknown: {listed(unseen)}."
         except PodmateError as error:
             about_cards = f"The cards are unknown. {error}"
     conflicts = sum(not clash.unknown for clash in clashes)

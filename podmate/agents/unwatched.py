@@ -23,7 +23,7 @@ def neighbours_beside(
     cache: Cache, tree: Worktree, others: list[Worktree], paths: list[str]
 ) -> tuple[dict[str, list[Neighbour]], list[Gap]]:
     around: dict[str, list[Neighbour]] = {path: [] for path in paths}
-    unknown, gaps = [], list[Gap]()
+    unknown, gaps = [], _unfound(cache, tree, others)
     for path in paths:
         ours = _stamp(tree, path)
         for other in others:
@@ -53,6 +53,21 @@ def neighbours_beside(
         cache.keep_memos(memos)
         gaps += read.gaps
     return around, [*dict.fromkeys(gaps)]
+
+
+def _unfound(cache: Cache, tree: Worktree, others: list[Worktree]) -> list[Gap]:
+    """With no main worktree in sight, the repository is bare, or that one lies far from its git folder."""
+    if any(one.git_dir == one.common_dir for one in (tree, *others)):
+        return []
+    _, notes, at = cache.memo("unfound")
+    if abs(time.time() - at) >= NO_WORK_SECONDS:
+        from pathlib import Path
+
+        from connectors.git.repository import list_worktrees
+
+        notes = list_worktrees(Path(tree.common_dir)).unfound
+        cache.keep_memos([("unfound", None, notes)])
+    return [*map(Gap, notes)]
 
 
 def head_files(tree: Worktree) -> list[str]:

@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from connectors.git.repository import Location, locate, locate_beside, superproject, worktrees
+from connectors.git.repository import Location, list_worktrees, locate, locate_beside, superproject
 from connectors.hooks.quoting import quoted
 from connectors.moved_home import recall
 from podmate.joined import Joined, find_joined
@@ -26,6 +26,7 @@ class Viewpoint(NamedTuple):
     paths: set[str]
     others: list[Path]
     rivals: list[Path]
+    unfound: tuple[str, ...]
 
     @property
     def caveat(self) -> str:
@@ -46,7 +47,8 @@ class Viewpoints:
     def of(self, checkout: str | None, paths: tuple[str, ...] = ()) -> Viewpoint:
         joined = self.joined()
         start = worktree_of(joined)
-        roots = [*dict.fromkeys([start.root, *worktrees(start.common_dir)])]
+        listed, unfound = list_worktrees(start.common_dir)
+        roots = [*dict.fromkeys([start.root, *listed])]
         named = _checkout(checkout, start.root, roots) if checkout else None
         top = named or start.root
         files = {path: _file(path, top, roots) for path in paths}
@@ -65,7 +67,9 @@ class Viewpoints:
             rivals = [root for root in nested if root != guess]
         root = chosen or guess
         others = [other for other in roots if other != root]
-        return Viewpoint(joined, locate_beside(start, root), {name for _, name in files.values()}, others, rivals)
+        return Viewpoint(
+            joined, locate_beside(start, root), {name for _, name in files.values()}, others, rivals, unfound
+        )
 
 
 def worktree_of(joined: Joined | None) -> Location:

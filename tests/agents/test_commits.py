@@ -4,10 +4,14 @@ import os
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 
 from connectors.hooks import shell
+from podmate.agents.beside import seen_from
+from streams.rules.collisions import Workspace
 from tests.agents.calling import answered, call, commit, edit, mcp_agent, read, told
 from tests.support.commands import podmate
+from tests.support.repos import Repo
 
 CONFLICT = '- "app.py": this worktree\'s changes will conflict with the worktree "theirs" on branch "theirs".'
 
@@ -81,3 +85,20 @@ def test_a_worktree_whose_commits_are_unknown_is_never_clear(origin):
     with mcp_agent(ours.root) as agent:
         found = agent("who_is_working", paths=["app.txt"])
     assert (found["clear"], [one["checkout"] for one in found["not_compared"]]) == ([], ["theirs"])
+
+
+def test_a_main_worktree_far_from_its_git_folder_is_missed_aloud_until_an_agent_has_edited_in_it(origin, tmp_path):
+    (tmp_path / "x/y/z").mkdir(parents=True)
+    origin.found()
+    Repo(tmp_path).git("clone", "-q", "--separate-git-dir", "x/y/z/store", origin.url, "a/b/c/shop")
+    main = Repo(tmp_path / "a/b/c/shop")
+    oak = main.worktree("oak", tmp_path / "p/q/r/oak")
+    assert "main worktree" in read(oak, "app.txt") and "main worktree" in commit(oak)
+    edit(main, "line 5\n", "main\n", "app.txt"), main.line(5, "main")
+    assert "Git will conflict with this edit" in edit(oak, "line 5\n", "oak\n", "app.txt")
+
+
+def test_a_worktree_with_an_unrelated_history_has_no_work_near_ours(trees):
+    ours, theirs = (Workspace(tree.root.name, "me", tree.work()) for tree in trees)
+    orphan = Workspace("theirs", "me", replace(theirs.work, checkout=replace(theirs.work.checkout, root="0123abcd")))
+    assert [len(seen_from(ours, other, "theirs", [])) for other in (theirs, orphan)] == [1, 0]
