@@ -5,7 +5,8 @@ from contextlib import closing
 
 from connectors.hooks import messages, told
 from connectors.hooks.cache import FILE_NAME, Cache
-from connectors.hooks.calls import Call
+from connectors.hooks.calls import DIALECTS, Call
+from connectors.hooks.findings import Clash
 from connectors.hooks.places import Worktree, folder_for, worktree_around
 
 PATIENCE_SECONDS = 7
@@ -37,8 +38,19 @@ def commit_warning(call: Call, here: Worktree | None) -> str:
     for root in roots:
         clashes, gaps, _ = standing(Path(root), deadline - time.monotonic())
         loud = [clash for clash in clashes if not clash.quiet]
+        if not DIALECTS[call.agent].takes_context_before and (tree := worktree_around(root)):
+            loud = _held_over(call, tree, loud)
         found.append(messages.at_commit(os.path.basename(root), loud, gaps, messages.MAX_CHARACTERS // len(roots)))
     return "\n".join(dict.fromkeys(filter(None, found)))
+
+
+def _held_over(call: Call, tree: Worktree, clashes: list[Clash]) -> list[Clash]:
+    """For a model that hears only afterwards. By then, work that was committed on the main branch has landed."""
+    name = f"commit {call.session} {tree.root}"
+    with closing(Cache(folder_for(tree))) as cache:
+        before = [*map(Clash._make, cache.memo(name)[1] or ())]
+        cache.keep_memos([(name, None, clashes if call.is_before else [])])
+    return clashes if call.is_before else clashes or before
 
 
 def _commits(folder: str, command: str) -> bool:

@@ -64,6 +64,15 @@ def test_a_conflict_with_the_main_branch_counts_in_a_clone_with_no_other_worktre
     assert '"app.txt": this worktree\'s changes will conflict with the main branch "origin/main".' in commit(ours)
 
 
+def test_gemini_hears_after_a_commit_on_the_main_branch_what_stood_before_it(origin):
+    origin.found().seed.git("remote", "remove", "origin")
+    origin.seed.worktree("theirs").line(5, "theirs")
+    sent = call(origin.seed.line(5, "ours").root, "run_shell_command", "BeforeTool", command="git commit -am x")
+    before = answered(sent, "gemini")["systemMessage"]
+    origin.seed.commit()
+    assert "will conflict" in before and told(sent | {"hook_event_name": "AfterTool"}, "gemini") == before
+
+
 def test_a_worktree_that_cannot_be_read_is_never_clear(trees):
     ours, theirs = trees
     theirs.write(".podmate.toml", "not = [toml")
