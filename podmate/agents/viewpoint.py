@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from connectors.git.repository import Location, list_worktrees, locate, locate_beside, superproject
+from connectors.git.repository import Location, locate, locate_beside, superproject, worktrees
 from connectors.hooks.quoting import quoted
 from connectors.moved_home import recall
 from podmate.joined import Joined, find_joined
@@ -26,7 +26,6 @@ class Viewpoint(NamedTuple):
     paths: set[str]
     others: list[Path]
     rivals: list[Path]
-    unfound: tuple[str, ...]
 
     @property
     def caveat(self) -> str:
@@ -47,8 +46,7 @@ class Viewpoints:
     def of(self, checkout: str | None, paths: tuple[str, ...] = ()) -> Viewpoint:
         joined = self.joined()
         start = worktree_of(joined)
-        listed, unfound = list_worktrees(start.common_dir)
-        roots = [*dict.fromkeys([start.root, *listed])]
+        roots = [*dict.fromkeys([start.root, *worktrees(start.common_dir)])]
         named = _checkout(checkout, start.root, roots) if checkout else None
         top = named or start.root
         files = {path: _file(path, top, roots) for path in paths}
@@ -67,9 +65,7 @@ class Viewpoints:
             rivals = [root for root in nested if root != guess]
         root = chosen or guess
         others = [other for other in roots if other != root]
-        return Viewpoint(
-            joined, locate_beside(start, root), {name for _, name in files.values()}, others, rivals, unfound
-        )
+        return Viewpoint(joined, locate_beside(start, root), {name for _, name in files.values()}, others, rivals)
 
 
 def worktree_of(joined: Joined | None) -> Location:

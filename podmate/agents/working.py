@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from connectors.git.keys import as_text
-from connectors.hooks.findings import Gap
 from connectors.hooks.wording import age, main_age
 from connectors.mcp.results import MAX_LISTED, Conflict, Uncompared, Work, Working, Workspace
 from podmate.agents.beside import left_out_of, read_beside, with_verdict
@@ -24,7 +23,6 @@ def working(view: Viewpoint) -> Working:
 
     root = str(view.location.root)
     neighbours, read, clashes, gaps = read_beside(root, [*map(str, view.others)], concerns)
-    gaps += map(Gap, view.unfound)
     related = {key: one.work for key, one in read.items() if one.work.checkout.root == read[root].work.checkout.root}
     unsure = {key for key, work in related.items() if left_out_of(work.checkout)}
     if view.rivals:
