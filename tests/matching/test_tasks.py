@@ -96,3 +96,38 @@ def test_the_order_of_two_tasks_does_not_matter():
 def test_the_longest_task_of_any_shape_matches_itself(unit):
     task = TaskText((unit * MAX_TITLE)[:MAX_TITLE], (unit * MAX_SCOPE)[:MAX_SCOPE])
     assert judge(task, task, None).score == 1.0
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Backport X-1", "Backport X-2"),
+        ("Backport PAY-481", "Backport OPS-7"),
+        ("Cherry-pick #1207 to the release branch", "Cherry-pick #1208 to the release branch"),
+        ("Backport PAY-482 to 1.2", "Backport PAY-482 to 1.3"),
+        ("Migrate shard 3 to the new cluster", "Move shard 4 onto the new cluster"),
+        ("Patch CVE-2024-3094 in the image", "Patch CVE-2024-6387 in the image"),
+        ("Release notes for v1.9", "Release notes for v1.10"),
+        ("2023 tax tables", "Import the 2024 tax tables"),
+        ("Reboot db1", "Reboot db2"),
+    ],
+)
+def test_tasks_that_name_different_tickets_or_numbers_warn_and_do_not_escalate(a, b):
+    for found in (judged(a, b, 0.9), judged(b, a, 0.9)):
+        assert (found.warned, found.escalated, "they name different" in found.reason) == (True, False, True)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Backport X-1", "Backport x-1 to the release branch"),
+        ("Backport PAY-482", "Backport the rounding fix"),
+        ("PAY-482 rounding, see OPS-7", "Fix the rounding in PAY-482"),
+        ("Upgrade React to 19", "Upgrade React to v19.1"),
+        ("Upgrade React from 18 to 19", "Upgrade React to 19"),
+        ("Checkout answers 500 for large carts", "Carts of over 100 items break the checkout"),
+        ("Crash in Parser.read(Parser.java:12)", "Crash in Parser.read(Parser.java:15)"),
+    ],
+)
+def test_numbers_that_agree_or_count_different_things_hold_nothing_back(a, b):
+    assert judged(a, b, 0.9).escalated

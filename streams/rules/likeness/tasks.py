@@ -12,8 +12,9 @@ from schemas.tasks import TaskText
 from schemas.text import listed
 from streams.rules.likeness.actions import Action, action_of, opposed
 from streams.rules.likeness.code_words import is_everyday
+from streams.rules.likeness.numbers import Numbers, differing, numbers_in
 from streams.rules.likeness.task_words import COMMON, FILLER, FILLER_PHRASES, FOREIGN, SYMPTOMS
-from streams.rules.likeness.tickets import Tickets, shared_ticket, tickets_in
+from streams.rules.likeness.tickets import Tickets, different_tickets, shared_ticket, tickets_in
 from streams.rules.likeness.wording import Wording, likeness, readable, wording
 from streams.rules.likeness.words import FUNCTION_WORDS, plain_words, stem, words
 
@@ -42,6 +43,9 @@ class _Prepared(NamedTuple):
     title: Wording | None
     """Only where a scope would dilute a title that says enough by itself."""
     tickets: Tickets
+    title_tickets: Tickets
+    """A scope may cite an epic that other tasks cite too."""
+    numbers: Numbers
     action: Action | None
     component: str
     vague: bool
@@ -99,6 +103,10 @@ def _guard(a: _Prepared, b: _Prepared, ticket: str | None) -> str | None:
         return f"the components differ ({a.component[:30]} and {b.component[:30]})"
     if a.action and b.action and opposed(a.action, b.action):
         return f"the actions are opposed ({a.action.verb} and {b.action.verb})"
+    if pair := different_tickets(a.title_tickets, b.title_tickets) or different_tickets(a.tickets, b.tickets):
+        return f"they name different tickets ({_some(pair)})"
+    if pair := differing(a.numbers, b.numbers):
+        return f"they name different numbers ({_some(pair)})"
     if (a.vague or b.vague) and not ticket:
         return "one of them is too vague to compare"
     return None
@@ -116,7 +124,8 @@ def _some(names: tuple[str, ...] | list[str]) -> str:
 @lru_cache(maxsize=20_000)
 def _prepared(task: TaskText) -> _Prepared:
     written = f"{task.title}\n{task.scope}"
-    tickets, title = tickets_in(written), tickets_in(task.title).rest
+    tickets, title_tickets = tickets_in(written), tickets_in(task.title)
+    title = title_tickets.rest
     vague = _is_vague(tickets.rest)
     # Where a ticket is all that a task says, its number is what tells it from the next.
     text = readable(written if vague else tickets.rest)
@@ -128,6 +137,8 @@ def _prepared(task: TaskText) -> _Prepared:
         whole=wording(text),
         title=alone if alone and alone.subjects and not _is_vague(title) else None,
         tickets=tickets,
+        title_tickets=title_tickets,
+        numbers=numbers_in(readable(title)),
         action=action_of(task, title),
         component=_COMPONENTS.get(component, component),
         vague=vague,

@@ -62,3 +62,8 @@ def shared_ticket(a: Tickets, b: Tickets) -> str | None:
     if a.possible.isdisjoint(b.possible):
         return None
     return min((ticket for ticket in (*a.certain, *b.certain) if ticket in a.possible & b.possible), default=None)
+
+
+def different_tickets(a: Tickets, b: Tickets) -> tuple[str, str] | None:
+    """One of each, where both name tickets and share none."""
+    return (a.certain[0], b.certain[0]) if a.certain and b.certain and a.possible.isdisjoint(b.possible) else None
