@@ -1,4 +1,4 @@
-"""Prints every intervention once. Run it with Kafka's address, which `podmate up` prints."""
+"""Prints every live intervention once. Run it with Kafka's address, which `podmate up` prints."""
 
 import asyncio
 import json
@@ -13,6 +13,8 @@ async def main(brokers: str) -> None:
     async with consumer:
         async for message in consumer:
             card = json.loads(message.value)
+            if card["replay"]:  # `podmate replay` and the demo publish recorded cards here too
+                continue
             if card["id"] not in seen:  # delivery is at least once
                 seen.add(card["id"])
                 print(card["pod"], card["severity"], json.dumps(card["message"]), flush=True)

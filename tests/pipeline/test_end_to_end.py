@@ -9,6 +9,8 @@ import jsonschema
 
 from schemas.topics import EVENTS, INTERVENTIONS, SIGNALS
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
+from tests.support.crowd import send
+from tests.support.given import edit, report, reported
 from tests.support.repos import numbered
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -43,7 +45,7 @@ def test_one_nudge_for_each_collision_through_a_crash_and_a_rebuild(server, team
     bob.repo.line(10, "his again")
     wait_for(lambda: len(tail.lines()) > 1)
     bob.repo.replace("app.txt", "again", "again\nand more")
-    bob.wait_until_seen("app.txt", [[10, 11]])
+    wait_for(lambda: "bob: lines 10-11" in team.found("interventions")[-1]["message"])
 
     published = server.records(INTERVENTIONS, team.pod)
     assert len({card["id"] for card in published}) == len(published) == 2
@@ -163,11 +165,22 @@ def test_every_record_matches_its_published_schema(server, team, collided):
         assert not validator.is_valid({"pod": team.pod})
 
 
-def test_the_subscriber_in_the_docs_prints_the_intervention(server, team, collided, tmp_path):
+def test_the_subscriber_in_the_docs_prints_live_interventions_and_no_replayed_one(server, team, collided, tmp_path):
     example = DOCS / "examples" / "subscribe.py"
     assert example.read_text() in (DOCS / "subscribing.md").read_text()
+
+    async def beside(kafka):
+        names = (f"{team.pod}-{number}" for number in range(1_000))
+        return next(name for name in names if kafka.partition_of(name) == kafka.partition_of(team.pod))
+
+    copy = server.with_kafka(beside)
+    server.run("replay", "-", "--pod", copy, "--speed", "0", stdin=server.run("export", team.pod).stdout)
+    # The replay's card is before this one in their partition, and so has been read by the time that this is printed.
+    send(team, [reported(name, report(1, edit(1, name, "later.py"))) for name in ("alice", "bob")])
     team.running.append(Background(tmp_path, sys.executable, str(example), server.addresses.kafka))
-    wait_for(lambda: f'{team.pod} critical "{collided["message"]}"' in team.running[-1].out)
+    wait_for(lambda: f'{team.pod} critical "alice and bob changed the same lines of later.py' in team.running[-1].out)
+    assert f'{team.pod} critical "{collided["message"]}"' in team.running[-1].out
+    assert copy not in team.running[-1].out
 
 
 def test_the_demo_plays_every_beat(server):

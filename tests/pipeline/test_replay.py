@@ -1,6 +1,8 @@
 import gzip
 import json
+import re
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +30,22 @@ VARYING = {
 }
 
 
+def documented_counts(server, pod):
+    """What the manual's aggregations over all pods give, which are plain JSON once their keys are quoted."""
+    manual = (Path(__file__).parents[2] / "docs" / "mongo.md").read_text()
+
+    def parsed(text):
+        return json.loads(re.sub(r"([$\w]+):", r'"\1":', text))
+
+    live = server.db.pods.distinct("_id", parsed(re.search(r'live = db.pods.distinct\("_id", (.*)\)', manual)[1]))
+    found = [
+        sorted(server.db[name].aggregate(parsed(stages.replace("live", json.dumps(live)))), key=str)
+        for name, stages in re.findall(r"(?s)db\.(\w+)\.aggregate\((\[.*?\])\)", manual)
+    ]
+    assert pod in live and found and all(found)
+    return found
+
+
 def gist(value):
     """Without the pod, ids and times."""
     if isinstance(value, dict):
@@ -47,7 +65,7 @@ def test_a_replay_gives_the_same_interventions_and_documents(server, team, origi
     path.write_text(server.run("export", team.pod).stdout)
     assert bob.token not in path.read_text()
 
-    original = server.records(INTERVENTIONS, team.pod)
+    original, before = server.records(INTERVENTIONS, team.pod), documented_counts(server, team.pod)
     for speed in ("0", "20"):
         copy = Team(server, tmp_path)
         printed = json_lines(server.run("replay", path, "--pod", copy.pod, "--speed", speed, "--json").stdout)
@@ -67,6 +85,8 @@ def test_a_replay_gives_the_same_interventions_and_documents(server, team, origi
             "team_model",
         ):
             assert gist(copy.found(name)) == gist(team.found(name))
+
+    assert documented_counts(server, team.pod) == before
 
     viewer = copy.join("bob", origin.clone("viewer"))
     assert viewer.status()["interventions"] == printed[1:]
