@@ -153,8 +153,9 @@ class Client:
     def lessons(self) -> list[Lesson]:
         return self._parsed(self._call("GET", "/v1/lessons"), list[Lesson])
 
-    def forget(self, lesson: str) -> None:
-        self._call("DELETE", f"/v1/lessons/{quote(lesson, safe='')}")
+    def forget(self, lesson: str, only: bool = False) -> None:
+        """With the others that its answer taught, unless `only`."""
+        self._call("DELETE", f"/v1/lessons/{quote(lesson, safe='')}" + "?only=true" * only)
 
     def ask(self, question: Question, about: str) -> list[Node]:
         return self._parsed(self._call("GET", f"/v1/graph/{question}?about={quote(about, safe='')}"), list[Node])

@@ -1,14 +1,15 @@
 """How `podmate status` reads."""
 
+from collections import Counter
 from datetime import UTC, datetime
 
 from connectors.hooks.wording import spans
 from connectors.waiting import waiting_for_me
 from podmate.terminal import ago, print_card, print_table, say
 from schemas.api import CollisionStatus, PodStatus, ScreenStatus, WorkspaceStatus
-from schemas.collisions import HELD_WORDS, as_cards
+from schemas.collisions import HELD_WORDS, SEEN_IN_GIT, Side, as_cards, ways_to_end
 from schemas.screens import Observation
-from schemas.text import counted, fetched
+from schemas.text import counted, fetched, listed
 
 FILES_SHOWN = 8
 SPANS_SHOWN = 4
@@ -32,8 +33,7 @@ def print_status(status: PodStatus) -> None:
             start = ". Start with: podmate " + ("resume" if paused else "watch")
             say(f"{member}: {'paused' if paused else 'not reporting'}{start if member == status.member else ''}")
     say()
-    say("Collisions" if status.collisions else "No collisions in the work reported.", bold=True)
-    print_table([*map(_row, sorted(status.collisions, key=lambda one: one.status == "settling"))], "  ")
+    _print_collisions(status)
     if status.unseen:
         say("But a collision could go unseen:", bold=True)
         for unseen in status.unseen:
@@ -45,15 +45,52 @@ def print_status(status: PodStatus) -> None:
         print_card(first, status.member in first.engineers, parts)
 
 
-def _row(collision: CollisionStatus) -> tuple[str, ...]:
-    why = collision.cause.replace("_", " ")
+def _print_collisions(status: PodStatus) -> None:
+    doubt = status.uncompared.in_words
+    if any(one.cause != "unknown" and one.status == "open" for one in status.collisions):
+        say(f"Collisions ({doubt})" if doubt else "Collisions", bold=True)
+    elif doubt:
+        say(f"No collisions found, but {doubt}.", bold=True, colour="yellow")
+    else:
+        say("Collisions" if status.collisions else "No collisions in the work reported.", bold=True)
+    collisions = sorted(status.collisions, key=lambda one: one.status == "settling")
+    print_table([_row(collision, status) for collision in collisions], "  ")
+    ways: dict[str, list[str]] = {}
+    for collision in collisions:
+        for way in ways_to_end(collision.sides, collision.driver) if collision.status == "open" else ():
+            ways.setdefault(way, []).append(collision.path)
+    for way, paths in ways.items():
+        say(f"  {listed([*dict.fromkeys(paths)])}: {way}")
+
+
+def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
+    names = list(collision.engineers)
+    if collision.kind in SEEN_IN_GIT and collision.sides:
+        names = [_whose(side, collision, status) for side in collision.sides]
+    why = "could not be compared" if collision.cause == "unknown" else collision.cause.replace("_", " ")
     if collision.landed:
-        why = f"this is on main now: fetch and rebase ({collision.engineers[-1]})"
+        why = f"this is on main now: fetch and rebase ({names[-1]})"
     why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
-    who = " and ".join((*collision.engineers, *["main"] * (collision.kind == "main")))
+    who = " and ".join((*names, *["main"] * (collision.kind == "main")))
+    several = len({one.repo for one in status.collisions if one.repo}) > 1
+    path = f"{collision.repo}: {collision.path}" if several and collision.repo else collision.path
     if collision.status == "settling":
-        return "cleared", collision.path, who, f"was {collision.severity}, and is settling"
-    return collision.severity, collision.path, who, why
+        return "cleared", path, who, f"was {collision.severity}, and is settling"
+    return collision.severity, path, who, why
+
+
+def _whose(side: Side, collision: CollisionStatus, status: PodStatus) -> str:
+    """A member with several checkouts is named with the folder, and with the branch where folders are named alike."""
+    folders = {
+        one.workspace: one.checkout
+        for one in status.workspaces
+        if (one.member, one.repo) == (side.member, collision.repo)
+    }
+    folders |= {one.workspace: one.checkout for one in collision.sides if one.member == side.member}
+    if len(folders) == 1:
+        return side.member
+    is_unique = Counter(folders.values())[side.checkout] == 1
+    return f"{side.member} ({side.checkout}{'' if is_unique or not side.branch else f' on {side.branch}'})"
 
 
 def in_a_phrase(seen: Observation) -> str:

@@ -68,7 +68,7 @@ def print_card(card: "Intervention", answerable: bool, parts: Sequence["Interven
 
 
 def print_part(part: "Intervention") -> None:
-    say(f"  + {part.severity}  {part.path}  {' and '.join(part.engineers)}  {part.id}", colour=COLOURS[part.severity])
+    say(f"  + {part.severity}  {part.path}  {' and '.join(part.names)}  {part.id}", colour=COLOURS[part.severity])
 
 
 def ago(moment: datetime) -> str:

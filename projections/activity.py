@@ -2,17 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
-from projections.memory import lesson_in_words
-from projections.records import Change, Document, without_undone
-from projections.wording import explained, subject_name
+from projections.activity_rows import Row, row_for, subject_of
+from projections.records import Change, Document
+from projections.wording import subject_name
 from schemas import events as e
-from schemas.collisions import ACTION_WORDS, SEEN_ON_SCREENS
-from schemas.graph import ActivityKind
-from schemas.lessons import Subject
-from schemas.tasks import TaskStatus
-from schemas.text import listed
+from schemas.text import counted
 
 KEPT = 50
 EDITS_KEPT = 10
@@ -20,30 +15,26 @@ SHOWN = 10
 EDITS_SHOWN = 3
 ALIKE_PER_RECORD = 3
 
-_TASK_STEPS: dict[TaskStatus, str] = {
-    "planned": "planned a task",
-    "requires_verdict": "was asked for a verdict",
-    "duplicate": "found a task to be a duplicate",
-    "started": "started a task",
-    "done": "finished a task",
-    "cancelled": "cancelled a task",
-}
-
-
-class _Row(NamedTuple):
-    kind: ActivityKind
-    badge: str
-    label: str
-    detail: str
-    nodeId: str
-
 
 def changes(record: e.Record) -> Iterator[Change]:
-    if rows := [row._asdict() | {"at": record.time} for row in _few_of_each(filter(None, map(_row, record.events)))]:
+    if rows := [row._asdict() | {"at": record.time} for row in _few_of_each(_merged(record.events))]:
         yield Change("activity", "", lambda stream: _prepended(stream, rows))
 
 
-def _few_of_each(rows: Iterable[_Row]) -> Iterator[_Row]:
+def _merged(events: Iterable[e.Event]) -> Iterator[Row]:
+    """Rows that differ only in their file become one, as those of one answer to a card do."""
+    groups: dict[object, tuple[Row, set[str]]] = {}
+    for number, event in enumerate(events):
+        if row := row_for(event):
+            subject = subject_of(event)
+            name = subject_name(subject) if subject and subject.kind == "file" else None
+            key = (row.badge, row.label.removesuffix(name)) if name and row.label.endswith(name) else number
+            groups.setdefault(key, (row, set()))[1].add(subject.file if subject else "")
+    for row, files in groups.values():
+        yield row._replace(label=f"{row.label} and {counted(len(files) - 1, 'more file')}") if len(files) > 1 else row
+
+
+def _few_of_each(rows: Iterable[Row]) -> Iterator[Row]:
     """A formatter's hundred collisions would push everything else out."""
     seen = Counter[str]()
     for row in rows:
@@ -66,8 +57,7 @@ def _with_edits(entries: list[Document], most: int) -> list[Document]:
 def _prepended(stream: Document, rows: list[Document]) -> Document:
     kept, count = stream.get("entries", []), stream.get("count", 0)
     for row in rows:
-        last: Document = next((old for old in kept if old["nodeId"] == row["nodeId"]), {})
-        if row["badge"] == last.get("badge") == "overlap":
+        if _repeats(row, kept):
             continue
         count += 1
         if row["kind"] == "editing":
@@ -77,75 +67,15 @@ def _prepended(stream: Document, rows: list[Document]) -> Document:
     return {"entries": kept, "count": count}
 
 
-def _row(event: e.Event) -> _Row | None:
-    if isinstance(event, e.WorkChanged) and (files := without_undone(event).changed):
-        detail = f"{files[0].status.title()} {listed([file.path for file in files], 2)}."
-        return _Row(
-            "editing",
-            "editing",
-            f"{event.member} is editing {_name(files[0].path)}",
-            detail,
-            f"engineer:{event.member}",
-        )
-    if isinstance(event, e.ScreenChanged) and (seen := event.observation).topic:
-        detail = f"On {seen.source}." if seen.source else "In a web search."
-        return _Row(
-            "editing", "research", f"{event.member} is researching {seen.topic}", detail, f"engineer:{event.member}"
-        )
-    if isinstance(event, e.TaskChanged):
-        task = event.task
-        return _Row(
-            "editing", "task", f"{task.member} {_TASK_STEPS[task.status]}", task.text.title, f"feature:task:{task.id}"
-        )
-    if isinstance(event, e.InterventionRevised) or (isinstance(event, e.CollisionChanged) and event.minor):
-        return None
-    subject = Subject.of(event.collision) if hasattr(event, "collision") else getattr(event, "subject", None)
-    # That the main branch moved under someone is told to them alone.
-    if subject is None or subject.kind == "main":
-        return None
-    who, path = listed(subject.engineers), subject_name(subject)
-    collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
-    match event:
-        case e.CollisionChanged() if subject.kind in SEEN_ON_SCREENS:
-            # Someone looked away and back, or turned a page.
-            return None
-        case e.EpisodeOpened(follows=False) | e.CollisionChanged():
-            badge = "overlap" if event.collision.severity == "info" else "collision"
-            detail = explained(event.collision.cause, event.collision.held, event.collision.landed)
-            return _Row("collision", badge, f"{who} overlap in {path}", detail, collision)
-        case e.CollisionLanded():
-            detail = f"{event.collision.sides[-1].member} has to fetch and rebase, and was told of the conflict before."
-            return _Row("collision", "collision", f"One side of {path} is on main now", detail, collision)
-        case e.InterventionRaised() if event.card.to != ():
-            return _Row(
-                "warns",
-                "warned",
-                f"Podmate told {listed(event.card.to or subject.engineers)}",
-                event.card.message,
-                card,
-            )
-        case e.InterventionQuieted():
-            detail = f"{event.dismissed_by} dismissed this warning before, and git will not conflict."
-            return _Row("outcome", "quiet", f"Podmate stayed quiet about {path}", detail, collision)
-        case e.OutcomeRecorded():
-            witness = "git" if event.basis == "git" else event.member
-            detail = f"The collision was {'real' if event.real else 'not real'}, says {witness}."
-            return _Row("outcome", event.answer, f"{event.member} {event.answer} the card for {path}", detail, card)
-        case e.OwnerLearned():
-            return _Row(
-                "learned_from",
-                "learned",
-                f"Learned that {event.owner} owns {path}",
-                f"What works: {ACTION_WORDS[event.action]}.",
-                card,
-            )
-        case e.QuietLearned():
-            return _Row("outcome", "learned", f"Learned to stay quiet about {path}", lesson_in_words(event), card)
-        case e.LessonEnded() if event.reason in ("forgotten", "expired"):
-            detail = f"{event.member} asked for that." if event.member else "Its time was up."
-            return _Row("outcome", "forgot", f"Forgot a lesson about {path}", detail, collision)
-    return None
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
+def _repeats(row: Document, kept: list[Document]) -> bool:
+    """Each member who accepts a three-way conflict confirms one lesson, and a member may give one answer twice."""
+    same_node = [old for old in kept if old["nodeId"] == row["nodeId"]]
+    if row["badge"] == "overlap":
+        return bool(same_node) and same_node[0]["badge"] == "overlap"
+    if row["kind"] == "learned_from":
+        earlier = [old for old in kept if old["badge"] in ("learned", "forgot")]
+    elif row["badge"] in ("accepted", "dismissed"):
+        earlier = [old for old in same_node if old["badge"] != "learned"]
+    else:
+        return False
+    return bool(earlier) and (row["label"], row["detail"]) == (earlier[0]["label"], earlier[0]["detail"])

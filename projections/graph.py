@@ -114,7 +114,7 @@ class Graph:
     def _path(self, path: RiskPath) -> list[str]:
         subject, latest = path.subject, path.latest
         collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
-        told = latest if path.at_risk or not path.cards else path.cards[-1]
+        told = path.told
         label = "will conflict" if path.is_open and latest["conflict"] else told["cause"].replace("_", " ")
         repeats = len({card["episode"] for card in path.cards})
         status: NodeStatus = "risk" if path.at_risk else "active" if path.is_open and told is latest else "stable"

@@ -53,7 +53,7 @@ def changes(record: e.Record) -> Iterator[Change]:
 
 def _lesson(event: e.OwnerLearned | e.QuietLearned, at: datetime) -> Document:
     fields = {name: as_document(getattr(event, name)) for name in ("subject", "intervention", "episode", "member")}
-    fields |= {"id": event.lesson, "summary": lesson_in_words(event), "status": "active"}
+    fields |= {"id": event.lesson, "summary": lesson_in_words(event), "status": "active", "choice": event.choice}
     fields |= {"learned_at": at, "updated_at": at}
     if isinstance(event, e.OwnerLearned):
         return fields | {"kind": "owner", "owner": event.owner, "action": event.action}
@@ -63,6 +63,7 @@ def _lesson(event: e.OwnerLearned | e.QuietLearned, at: datetime) -> Document:
 def _model(model: Document, record: e.Record) -> Document:
     totals = Counter[str](model.get("totals", {}))
     ownership, stage = model.get("ownership", []), model.get("stage")
+    totals.update(_cards_counted(record))
     for event in record.events:
         totals.update(_counted(event))
         if _is_news(event):
@@ -72,7 +73,7 @@ def _model(model: Document, record: e.Record) -> Document:
             ownership = [owned | {"action": event.action, "lesson": event.lesson}, *ownership[: OWNERS_KEPT - 1]]
         elif isinstance(event, e.LessonEnded):
             ownership = [owned for owned in ownership if owned["lesson"] != event.lesson]
-    return {"totals": {name: totals[name] for name in TOTALS}, "ownership": ownership, "stage": stage}
+    return {"totals": {name: max(totals[name], 0) for name in TOTALS}, "ownership": ownership, "stage": stage}
 
 
 def _is_news(event: e.Event) -> bool:
@@ -81,18 +82,24 @@ def _is_news(event: e.Event) -> bool:
     return about is not None and about.kind != "main" and not getattr(event, "follows", False)
 
 
+def _cards_counted(record: e.Record) -> Counter[str]:
+    """One answer is one record, with an outcome for each file on its card. So is a card that was held back."""
+    counts = Counter(quieted=int(any(isinstance(event, e.InterventionQuieted) for event in record.events)))
+    if outcome := next((event for event in record.events if isinstance(event, e.OutcomeRecorded)), None):
+        counts[outcome.answer] += 1
+        if before := outcome.after or outcome.replaces:
+            counts[before] -= 1
+    return counts
+
+
 def _counted(event: e.Event) -> dict[str, int]:
     match event:
         case e.WorkChanged():
             return {"saves": len(event.changed)}
         case e.EpisodeOpened() if _is_news(event):
             return {"collisions": 1}
-        case e.InterventionRaised():
+        case e.InterventionRaised() if event.card.to != ():
             return {"interventions": 1}
-        case e.InterventionQuieted():
-            return {"quieted": 1}
-        case e.OutcomeRecorded() if event.answer != event.replaces:
-            return {event.answer: 1} | ({event.replaces: -1} if event.replaces else {})
         case e.OwnerLearned():
             return {"owner": 1}
         case e.QuietLearned():

@@ -8,13 +8,16 @@ from projections.records import Document
 from projections.wording import explained
 from schemas.codec import convert
 from schemas.collisions import ACTION_WORDS, RANK
-from schemas.graph import Story
 from schemas.lessons import Subject
+from schemas.presence import Uncompared
 from schemas.text import listed
 
 
 class Records(NamedTuple):
-    """The part of a pod's record collections that is in view. Each list is bounded."""
+    """The part of a pod's record collections that is in view. Each list is bounded.
+
+    `lessons` are the newest in force, and `known` are those about the files of `collisions`.
+    """
 
     pod: Document
     model: Document
@@ -26,16 +29,22 @@ class Records(NamedTuple):
     counts: dict[str, int]
     screens: list[Document]
     tasks: list[Document]
+    known: list[Document]
+    uncompared: Uncompared
 
 
 @dataclass
 class RiskPath:
-    """`episodes` and `cards` are oldest first, but an open episode is always last."""
+    """`episodes` and `cards` are oldest first, but an open episode is always last.
+
+    `lessons` came from its own cards. `known` are all that apply to it, whichever collision taught them.
+    """
 
     subject: Subject
     episodes: list[Document] = field(default_factory=list)
     cards: list[Document] = field(default_factory=list)
     lessons: list[Document] = field(default_factory=list)
+    known: list[Document] = field(default_factory=list)
 
     @property
     def latest(self) -> Document:
@@ -50,11 +59,21 @@ class RiskPath:
         return self.is_open and self.latest["severity"] != "info"
 
     @property
+    def is_uncompared(self) -> bool:
+        return self.is_open and self.latest["cause"] == "unknown"
+
+    @property
+    def told(self) -> Document:
+        """What to describe it by: its card, once all that remains of that is harmless."""
+        return self.latest if self.at_risk or self.is_uncompared or not self.cards else self.cards[-1]
+
+    @property
     def waiting(self) -> bool:
-        return bool(self.cards and self.cards[-1]["status"] == "open" and not self.cards[-1]["answers"])
+        card = self.cards[-1] if self.cards else None
+        return bool(card and self.is_open and card["status"] == "open" and not card["answers"])
 
     def happened(self) -> str:
-        worst = self.latest if self.at_risk or not self.cards else self.cards[-1]
+        worst = self.told
         who, cause = (
             listed(self.subject.engineers),
             explained(worst["cause"], worst.get("held"), worst.get("landed", False)),
@@ -71,7 +90,9 @@ class RiskPath:
         if now and (worst["held"] or worst["landed"]):
             return f"{who} overlap in {self.subject.path}. {cause}"
         if now:
-            are = "are both working" if len(self.subject.engineers) > 1 else "has two checkouts working"
+            are = {1: "has two checkouts working", 2: "are both working"}.get(
+                len(self.subject.engineers), "are all working"
+            )
             return f"{who} {are} in {self.subject.path}. {cause}"
         return f"{who} collided in {self.subject.path}, and that is over now."
 
@@ -86,27 +107,33 @@ class RiskPath:
         recalled = f"Remembered that {known['owner']} owns the file, and told" if known else "Told"
         answers = [f"{given['member']} {given['answer']}" for given in card["answers"]]
         answered = listed(answers) if answers else "No answer yet" if card["status"] == "open" else "No one answered"
-        times = "once" if sum(one["episode"] == card["episode"] for one in self.cards) == 1 else "again as it got worse"
+        before_it = [one["severity"] for one in self.cards[:-1] if one["episode"] == card["episode"]]
+        times = "again" + " as it got worse" * (before_it[-1] != card["severity"]) if before_it else "once"
         if card["to"] == []:
             return f"Added it to a card that they had already, and interrupted no one again. {answered}."
         whom = listed(card["to"]) if card.get("to") else "them"
         before = ", before the merge," if self.subject.kind == "file" else ""
         return f"{recalled} {whom} {times}{before} to {ACTION_WORDS[card['action']]}. {answered}."
 
-    def learned(self) -> str:
+    def learned(self) -> str | None:
+        """None until someone has answered."""
         if self.lessons:
             return " ".join(lesson["summary"] for lesson in self.lessons)
-        if known := self.latest["seen_before"]:
-            return f"From an earlier collision: {known['owner']} owns {self.subject.path}."
+        if self.known:
+            earlier = "From an earlier collision: " if self.latest["seen_before"] else ""
+            return earlier + " ".join(lesson["summary"] for lesson in self.known)
         answers = [given["answer"] for card in self.cards for given in card["answers"]]
         if "accepted" in answers and self.subject.kind != "file":
             return "That the card was wanted. An owner is learned only when two people change one file."
         if answers:
             return "Nothing that still stands: the collision was not real, or its lesson has ended."
-        return "Nothing yet: it learns when someone accepts or dismisses a card."
+        return None
 
-    def story(self) -> Story:
-        return Story(self.happened(), self.did(), self.learned(), f"collision:{self.subject.signature}")
+
+def card_id(intervention: Document) -> str:
+    """That of the card which it leads, or else is part of."""
+    is_a_part = intervention["to"] == [] and intervention.get("part_of")
+    return str(next(iter(intervention["part_of"].values())) if is_a_part else intervention["id"])
 
 
 def risk_paths(records: Records) -> list[RiskPath]:
@@ -119,9 +146,15 @@ def risk_paths(records: Records) -> list[RiskPath]:
         path.episodes.append(episode)
     for card in records.interventions:
         by_episode[card["episode"]].cards.append(card)
-    for lesson in records.lessons:
+    for lesson in {lesson["id"]: lesson for lesson in (*records.lessons, *records.known)}.values():
         if lesson["episode"] in by_episode:
             by_episode[lesson["episode"]].lessons.append(lesson)
+    known = defaultdict(list)
+    for lesson in records.known:
+        about = convert(lesson["subject"], Subject)
+        known[about.file if lesson["kind"] == "owner" else about.signature].append(lesson)
+    for signature, path in paths.items():
+        path.known = known[path.subject.file] * (path.subject.kind == "file") + known[signature]
     return sorted(paths.values(), key=_clarity, reverse=True)
 
 
@@ -139,12 +172,15 @@ def _liveliness(episode: Document) -> tuple[object, ...]:
 
 
 def _clarity(path: RiskPath) -> tuple[object, ...]:
-    """Open risks lead, the worst and those seen before first. Then come what taught a lesson, and what got a card."""
+    """Open risks lead, the worst and those seen before first. Then come what could not be compared, what taught
+    a lesson, and what got a card.
+    """
     latest = path.latest
     urgency = (RANK[latest["severity"]], bool(latest["seen_before"])) if path.at_risk else (0, False)
     newest = max(document["log_offset"] for document in (*path.episodes, *path.cards, *path.lessons))
     return (
         urgency,
+        path.is_uncompared,
         not path.at_risk and bool(path.lessons),
         bool(path.cards),
         path.is_open,

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from projections.records import Document
 from projections.store import Database
-from schemas.presence import SILENT_AFTER, Unseen
+from schemas.presence import SILENT_AFTER, Uncompared, Unseen
 
 
 def reported_at(state: Document, heard_at: dict[str, datetime]) -> datetime:
@@ -16,6 +16,14 @@ def reported_at(state: Document, heard_at: dict[str, datetime]) -> datetime:
 
 def is_paused(pod: Document | None, member: str) -> bool:
     return any(pause["member"] == member for pause in (pod or {}).get("paused", ()))
+
+
+async def uncompared(db: Database, pod_id: str, workspaces: list[Document], member: str | None = None) -> Uncompared:
+    """Files that could not be compared with the main branch count only for their own `member`."""
+    visible = {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
+    found = db.collisions.find({"pod": pod_id, "status": "open", "cause": "unknown"} | visible, {"repo": 1, "path": 1})
+    files = {(one["repo"], one["path"]) async for one in found}
+    return Uncompared(len(files), sum(bool(workspace["notes"]) for workspace in workspaces))
 
 
 async def unseen(db: Database, pod: Document, heard_at: dict[str, datetime]) -> tuple[Unseen, ...]:

@@ -3,22 +3,21 @@
 from collections import defaultdict
 from datetime import datetime
 
+from projections import lessons, page_cards
 from projections.activity import shown
 from projections.fold import NEWEST_FIRST, POSITION, document_id
-from projections.presence import reported_at, unseen
+from projections.presence import reported_at, uncompared, unseen
 from projections.records import Document
 from projections.store import Database
-from schemas.api import OpenCard, Part, PodStatus, Snapshot
+from schemas.api import OpenCard, PodStatus, Snapshot
 from schemas.codec import convert
-from schemas.collisions import RANK, Intervention, as_cards
+from schemas.collisions import RANK, Intervention
 from schemas.graph import PodGraph
-from schemas.lessons import Lesson
 from schemas.mutes import Mute
 from schemas.tasks import Task
 
 PAGE_ROWS = 50
 FINISHED_ROWS = 100
-PARTS_SHOWN = 50
 
 
 def is_for(intervention: Intervention, member: str) -> bool:
@@ -57,31 +56,10 @@ async def open_cards(db: Database, pod_id: str, member: str) -> list[OpenCard]:
     ]
 
 
-def _gathered(cards: list[OpenCard], member: str) -> list[OpenCard]:
-    """One for each cause. A part that the member has yet to answer stands for the rest."""
-    answers = {card.intervention.id: card.answers for card in cards}
-    found = []
-    for parts in as_cards((card.intervention for card in cards), member):
-        first, *rest = sorted(parts, key=lambda part: any(given.member == member for given in answers[part.id]))
-        shown = tuple(Part(part.id, part.path, part.severity, part.engineers) for part in rest[:PARTS_SHOWN])
-        found.append(OpenCard(first, answers[first.id], shown, len(rest)))
-    return found
-
-
 async def open_interventions(db: Database, pod_id: str, member: str) -> list[Intervention]:
     """Those still open that this member has not answered."""
     cards = await open_cards(db, pod_id, member)
     return [card.intervention for card in cards if all(given.member != member for given in card.answers)]
-
-
-async def lessons(db: Database, pod_id: str, limit: int = 0) -> list[Lesson]:
-    """Those in force, newest first."""
-    found = db.lessons.find({"pod": pod_id, "status": "active"}, sort=NEWEST_FIRST, limit=limit)
-    return [convert(lesson, Lesson) async for lesson in found]
-
-
-async def is_in_force(db: Database, pod_id: str, lesson_id: str) -> bool:
-    return bool(await db.lessons.find_one({"_id": document_id(pod_id, lesson_id), "status": "active"}))
 
 
 async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], most_files: int = 0) -> list[Document]:
@@ -121,11 +99,13 @@ async def status(db: Database, of: Document, member: str, heard_at: dict[str, da
     pod_id, visible = of["pod"], {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
     collisions.sort(key=lambda one: (-RANK[one["severity"]], not one["seen_before"], one["path"]))
+    working = await workspaces(db, pod_id, heard_at)
     fields = {
         "member": member,
         "replay": bool(of["replay"]),
-        "workspaces": await workspaces(db, pod_id, heard_at),
-        "collisions": collisions,
+        "workspaces": working,
+        "collisions": [collision | {"episode": collision["id"]} for collision in collisions],
+        "uncompared": await uncompared(db, pod_id, working, member),
         "unseen": await unseen(db, of, heard_at),
         "interventions": await open_interventions(db, pod_id, member),
         "screens": await screens(db, pod_id),
@@ -153,7 +133,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, d
     of, drawn = await pod(db, pod_id), await graph(db, pod_id)
     if of is None or drawn is None:
         return None
-    cards = _gathered(await open_cards(db, pod_id, member), member)
+    cards = await page_cards.gathered(db, pod_id, await open_cards(db, pod_id, member), member)
     cards.sort(key=lambda card: member not in card.intervention.engineers)
     working = await workspaces(db, pod_id, heard_at, most_files=400)
     fields = {
@@ -161,7 +141,9 @@ async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, d
         "replay": bool(of["replay"]),
         "workspaces": [workspace | {"files": workspace["files"][:3]} for workspace in working],
         "cards": cards[:PAGE_ROWS],
-        "lessons": await lessons(db, pod_id, PAGE_ROWS),
+        "lessons": await lessons.in_force(db, pod_id, PAGE_ROWS),
+        "taught": await lessons.by_answers(db, pod_id, PAGE_ROWS),
+        "uncompared": await uncompared(db, pod_id, working, member),
         "graph": drawn,
         "unseen": await unseen(db, of, heard_at),
         "screens": await screens(db, pod_id),

@@ -17,7 +17,8 @@ from schemas.collisions import Collision
 from schemas.fields import MAX_SPANS
 from schemas.neighbours import packed
 from schemas.tasks import FINISHED
-from schemas.work import FileChange, spans
+from schemas.text import counted
+from schemas.work import Checkout, FileChange, spans
 
 Document = dict[str, Any]
 
@@ -192,7 +193,7 @@ def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document |
         ]
     if checkout := event.checkout:
         fields |= {name: getattr(checkout, name) for name in ("branch", "head", "base", "target", "tip", "operation")}
-        fields |= {"checkout": checkout.name, "notes": list(checkout.notes)}
+        fields |= {"checkout": checkout.name, "notes": _notes(checkout), "omitted": checkout.omitted}
         fields |= {"root": checkout.root, "release": checkout.release}
         fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0], "marks": list(checkout.repo.marks)}
         # With any commit of its own among them, a file's last commit does not say whose its changes are.
@@ -201,6 +202,13 @@ def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document |
     elif not state:
         return None
     return fields | {"changed_files": sorted(paths), "file_count": len(paths)}
+
+
+def _notes(checkout: Checkout) -> list[str]:
+    """A report that is incomplete always has one, whichever program sent it."""
+    omitted = [f"{counted(checkout.omitted, 'changed file')} did not fit in the report."] * bool(checkout.omitted)
+    no_base = ["Where this work left the main branch is unknown, so its commits are not reported."]
+    return list(checkout.notes) or omitted + no_base * (not checkout.base_known)
 
 
 def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:

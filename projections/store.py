@@ -38,6 +38,8 @@ _INDEXES: list[tuple[str, list[str | tuple[str, int]]]] = [
     ("interventions", ["status"]),
     ("interventions", ["episode"]),
     ("lessons", ["status", *_NEWEST]),
+    ("lessons", ["status", "subject.path"]),
+    ("lessons", ["status", "choice"]),
     ("mutes", ["status", "member"]),
     ("outcomes", []),
     ("screens", ["status"]),

@@ -7,12 +7,14 @@ from typing import Any, get_args
 
 from pymongo import DeleteOne, ReplaceOne
 
-from projections import loop, queries
+from projections import lessons, loop, queries
 from projections.fold import NEWEST_FIRST, POSITION, document_id
 from projections.graph import Graph
 from projections.paths import Records, risk_paths
+from projections.presence import uncompared
 from projections.records import Document, as_document
 from projections.store import Database, save_unless_newer
+from projections.story import story
 from schemas.codec import encode
 from schemas.collisions import Kind
 
@@ -34,11 +36,12 @@ async def derive(db: Database, pod_id: str, offset: int) -> dict[str, Document]:
         return {}
     paths = risk_paths(records)
     stamp = {"_id": pod_id, "pod": pod_id, POSITION: offset, "generated_at": records.pod["updated_at"]}
-    story, metrics = paths[0].story() if paths else None, loop.metrics(records)
+    told = story(paths, await lessons.by_answers(db, pod_id, MAX_LESSONS)) if paths else None
+    metrics = loop.metrics(records)
     steps = as_document(loop.steps(records, paths))
     while True:
         graph = Graph(records, paths)
-        parts = {"nodes": [*graph.nodes.values()], "edges": [*graph.edges.values()], "metrics": metrics, "story": story}
+        parts = {"nodes": [*graph.nodes.values()], "edges": [*graph.edges.values()], "metrics": metrics, "story": told}
         # Only paths thousands of characters long get here, but a document that Mongo refuses would stop the worker.
         if len(encode(parts)) <= MAX_GRAPH_BYTES or not (paths or records.observations):
             return {"graphs": stamp | as_document(parts), "loops": stamp | {"steps": steps}}
@@ -83,28 +86,32 @@ async def _records(db: Database, pod_id: str) -> Records | None:
     shared = {"$in": [kind for kind in get_args(Kind) if kind != "main"]}
     live = {"kind": shared, "status": {"$in": ["open", "settling"]}}
     is_open, above_info = {"pod": pod_id, "kind": shared, "status": "open"}, {"$ne": "info"}
-    lessons = await latest("lessons", MAX_LESSONS, status="active")
-    taught = [document_id(pod_id, lesson["episode"]) for lesson in lessons]
+    newest = await latest("lessons", MAX_LESSONS, status="active")
+    taught = [document_id(pod_id, lesson["episode"]) for lesson in newest]
     collisions = [
         *await latest("collisions", MAX_COLLISIONS, **live, severity=above_info),
         *await latest("collisions", MAX_COLLISIONS, **live, severity="info"),
+        *await latest("collisions", MAX_RESOLVED, **live, cause="unknown"),
         *await latest("collisions", MAX_RESOLVED, kind=shared, status="resolved", serious=True),
         *await db.collisions.find({"_id": {"$in": taught}, "kind": shared}).to_list(),
     ]
     episodes = {"pod": pod_id, "episode": {"$in": [collision["id"] for collision in collisions]}}
     active = {"pod": pod_id, "status": "active"}
+    workspaces = await db.engineer_states.find(active, {"changed_files": 0}, sort=[("_id", 1)]).to_list()
     return Records(
         pod,
         model,
-        await db.engineer_states.find(active, {"changed_files": 0}, sort=[("_id", 1)]).to_list(),
+        workspaces,
         await latest("observations", MAX_FILES, current=True),
         collisions,
         sorted(await db.interventions.find(episodes).to_list(), key=lambda card: (card["at"], card["_id"])),
-        lessons,
+        newest,
         {
             "collisions": await db.collisions.count_documents(is_open),
             "risks": await db.collisions.count_documents(is_open | {"severity": above_info}),
         },
         await queries.screens(db, pod_id),
         await latest("tasks", MAX_TASKS, open=True),
+        await lessons.about(db, pod_id, (collision["path"] for collision in collisions)),
+        await uncompared(db, pod_id, workspaces),
     )

@@ -4,12 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from schemas.collisions import Action, Answer, Cause, Held, Intervention, Kind, Severity
+from schemas.collisions import Action, Answer, Cause, Held, Intervention, Kind, Severity, Side
 from schemas.fields import Digest, Label, MemberId, Moment, Note
 from schemas.graph import PodGraph
-from schemas.lessons import Lesson
+from schemas.lessons import Lesson, Taught
 from schemas.mutes import Scope, Seconds
-from schemas.presence import Unseen
+from schemas.presence import Uncompared, Unseen
+from schemas.pulls import SyncPull
 from schemas.screens import Observation, Origin
 from schemas.settings import PodSettings
 from schemas.tasks import Task, TaskText, Verdict
@@ -43,7 +44,7 @@ class Membership(Struct, frozen=True):
 
 
 class OutcomeRequest(Struct, frozen=True):
-    """`whole` answers every open part of the card that the intervention is on."""
+    """`whole` answers every open part of the card that the intervention is on, with the same `owner` and `action`."""
 
     answer: Answer
     real: bool | None = None
@@ -107,7 +108,10 @@ class ParkedStatus(Struct, frozen=True):
 
 
 class WorkspaceStatus(Struct, frozen=True):
-    """`fetched_at` is when its copy of `target` was last known to be the remote's, to ten minutes."""
+    """`fetched_at` is when its copy of `target` was last known to be the remote's, to ten minutes.
+
+    With any `notes`, it has work that is not in its report. `omitted` counts the changed files among that.
+    """
 
     member: str
     workspace: str
@@ -122,6 +126,7 @@ class WorkspaceStatus(Struct, frozen=True):
     target: str | None = None
     fetched_at: Moment | None = None
     parked: tuple[ParkedStatus, ...] = ()
+    omitted: int = 0
 
 
 class ScreenStatus(Struct, frozen=True):
@@ -131,7 +136,7 @@ class ScreenStatus(Struct, frozen=True):
 
 
 class CollisionStatus(Struct, frozen=True):
-    """`settling`: gone for now, and closed if it stays so."""
+    """`settling`: gone for now, and closed if it stays so. With the cause `unknown`, the file could not be compared."""
 
     kind: Kind
     repo: str
@@ -142,9 +147,15 @@ class CollisionStatus(Struct, frozen=True):
     status: Literal["open", "settling"]
     held: Held | None = None
     landed: bool = False
+    episode: str = ""
+    conflict: bool = False
+    sides: tuple[Side, ...] = ()
+    driver: str | None = None
 
 
 class PodStatus(Struct, frozen=True):
+    """No `collisions` means clear only if nothing is `uncompared` and no one is `unseen`."""
+
     pod: str
     member: str
     replay: bool
@@ -156,6 +167,7 @@ class PodStatus(Struct, frozen=True):
     screens: tuple[ScreenStatus, ...] = ()
     tasks: tuple[Task, ...] = ()
     unseen: tuple[Unseen, ...] = ()
+    uncompared: Uncompared = Uncompared()
 
 
 class Given(Struct, frozen=True):
@@ -164,23 +176,32 @@ class Given(Struct, frozen=True):
 
 
 class Part(Struct, frozen=True):
+    """`names` tell one member's two checkouts apart."""
+
     id: str
     path: str
     severity: Severity
     engineers: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    ways_out: tuple[str, ...] = ()
 
 
 class OpenCard(Struct, frozen=True):
-    """`parts` are the first of the `part_count` other interventions on this card."""
+    """`parts` are the first of the `part_count` other interventions on this card.
+
+    `owner` and `action` are what accepting it would teach, or null where that differs between its files.
+    """
 
     intervention: Intervention
     answers: tuple[Given, ...]
     parts: tuple[Part, ...] = ()
     part_count: int = 0
+    owner: str | None = None
+    action: Action | None = None
 
 
 class Snapshot(Struct, frozen=True):
-    """All that the page shows, with each list cut to what fits on it."""
+    """All that the page shows, with each list cut to what fits on it. `taught` has `lessons` by answer."""
 
     pod: str
     member: str
@@ -193,6 +214,9 @@ class Snapshot(Struct, frozen=True):
     screens: tuple[ScreenStatus, ...] = ()
     tasks: tuple[Task, ...] = ()
     unseen: tuple[Unseen, ...] = ()
+    uncompared: Uncompared = Uncompared()
+    taught: tuple[Taught, ...] = ()
+    pulls: tuple[SyncPull, ...] = ()
 
 
 class Acknowledged(Struct, frozen=True):

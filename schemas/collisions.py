@@ -1,6 +1,6 @@
 """Collisions, and the interventions that tell people about them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -73,6 +73,23 @@ class Side(Struct, frozen=True):
     status: Status | Literal["viewing", "unsaved", "researching", "declared"]
     lines: Annotated[tuple[Span, ...], Meta(max_length=MAX_HUNKS)] = ()
     rebase: Text | None = None
+
+
+def side_names(sides: Sequence[Side]) -> list[str]:
+    """One member's two workspaces are told apart by folder, or else by branch."""
+    if len({side.member for side in sides}) == len(sides):
+        return [side.member for side in sides]
+    by_folder = sides[0].checkout != sides[-1].checkout
+    return [f"{side.member}'s {side.checkout if by_folder else side.branch or side.checkout}" for side in sides]
+
+
+def ways_to_end(sides: Sequence[Side], driver: str | None) -> list[str]:
+    """What may end a conflict without anyone resolving it by hand."""
+    ways = [f"The merge driver {driver} may settle it."] if driver else []
+    for name, side in zip(side_names(sides), sides, strict=True):
+        if side.rebase:
+            ways.append(f"Some of {name}'s commits have landed already, and this leaves them out: {side.rebase}")
+    return ways
 
 
 class Precedent(Struct, frozen=True):
@@ -170,6 +187,10 @@ class Intervention(Struct, frozen=True, kw_only=True):
     muted: tuple[str, ...] = ()
     parts: int = 0
     driver: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return side_names(self.sides) if self.kind == "file" else list(self.engineers)
 
     def interrupts(self, member: str) -> bool:
         return member in (self.engineers if self.to is None else self.to)

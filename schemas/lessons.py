@@ -1,5 +1,6 @@
 """What a pod learns from its members' answers."""
 
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Annotated, Literal
 
@@ -7,6 +8,7 @@ from msgspec import Meta, Struct
 
 from schemas.collisions import Action, Collision, Kind
 from schemas.fields import Label, Moment, Text
+from schemas.text import counted
 
 LessonKind = Literal["owner", "quiet"]
 """`owner`: whose file it is, and what worked there. `quiet`: these people do not want this warning for a while."""
@@ -35,7 +37,10 @@ class Subject(Struct, frozen=True):
 
 
 class Lesson(Struct, frozen=True):
-    """A lesson in force. Its evidence is `member`'s answer to `intervention`."""
+    """A lesson in force. Its evidence is `member`'s answer to `intervention`.
+
+    The lessons that one answer to a whole card taught have the same `choice`, and are forgotten together.
+    """
 
     id: str
     kind: LessonKind
@@ -47,3 +52,28 @@ class Lesson(Struct, frozen=True):
     owner: str | None = None
     action: Action | None = None
     until: Moment | None = None
+    choice: str | None = None
+
+
+class Taught(Struct, frozen=True):
+    """What one answer taught: `count` lessons, of which this is the first."""
+
+    lesson: Lesson
+    count: int
+    summary: str
+
+
+def by_answer(lessons: Iterable[Lesson]) -> list[Taught]:
+    groups: dict[str, list[Lesson]] = {}
+    for lesson in lessons:
+        groups.setdefault(lesson.choice or lesson.id, []).append(lesson)
+    return [_taught(sorted(group, key=lambda one: (one.subject.path, one.id))) for group in groups.values()]
+
+
+def _taught(lessons: list[Lesson]) -> Taught:
+    first, more = lessons[0], len(lessons) - 1
+    alike = {(one.owner, one.action, one.kind == "quiet" and one.subject.engineers) for one in lessons}
+    rest = f" The same answer taught {counted(more, 'more lesson')}."
+    if len(alike) == 1:
+        rest = f" The same for {counted(more, 'more file')}."
+    return Taught(first, len(lessons), first.summary + rest * bool(more))

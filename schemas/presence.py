@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from schemas.fields import Moment
-from schemas.text import ago, lasting
+from schemas.text import ago, counted, lasting
 
 SILENT_AFTER = timedelta(minutes=15)
 """Three missed heartbeats."""
@@ -32,3 +32,20 @@ class Unseen(Struct, frozen=True):
             return "has never reported"
         last = f"last reported {ago((now - self.reported_at).total_seconds())}"
         return f"is not reporting, and {last}" if self.why == "absent" else last
+
+
+class Uncompared(Struct, frozen=True):
+    """How many `files` two sides changed that could not be compared, and how many `checkouts` report only in part."""
+
+    files: int = 0
+    checkouts: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.checkouts)
+
+    @property
+    def in_words(self) -> str:
+        files = f"{counted(self.files, 'file')} could not be compared" * bool(self.files)
+        has = "has work that is not in its report" if self.checkouts == 1 else "have work that is not in their reports"
+        checkouts = f"{counted(self.checkouts, 'checkout')} {has}" * bool(self.checkouts)
+        return " and ".join(filter(None, (files, checkouts)))

@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item in kept]
     for item in items:
         if "server" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("page" if item.path.name == "test_page.py" else "server"))
+            item.add_marker(pytest.mark.xdist_group("page" if item.path.name.startswith("test_page") else "server"))
 
 
 def spread(items, most):

@@ -15,6 +15,7 @@ from schemas.api import OutcomeRequest
 from schemas.collisions import Action, as_cards
 from schemas.errors import PodmateError
 from schemas.graph import Mode, PodGraph, Question
+from schemas.lessons import by_answer
 from schemas.text import counted, listed
 
 ID_LENGTH = 16
@@ -25,7 +26,7 @@ _real = click.option(
 )
 
 
-_whole = click.option("--all", "whole", is_flag=True, help="Answer for every file on its card.")
+_whole = click.option("--all", "whole", is_flag=True, help="Answer for every file on its card, with the same choices.")
 
 
 def _checked(text: str, refusal: str) -> str:
@@ -50,9 +51,12 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
         intervention = completed(intervention, (card.id for card in client.status().interventions), missing)
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
-    for lesson in client.lessons():
-        if lesson.intervention == intervention:
-            say(f"Learned: {lesson.summary}")
+    known = client.lessons()
+    answers = {lesson.choice or lesson.id for lesson in known if lesson.intervention == intervention}
+    for taught in by_answer(lesson for lesson in known if (lesson.choice or lesson.id) in answers):
+        say(f"Learned: {taught.summary}")
+        if taught.count > 1:
+            say(f"To undo that: podmate forget {taught.lesson.id}")
     if pull:
         say(client.settled(pull).in_words)
 
@@ -95,20 +99,28 @@ def lessons(as_json: bool) -> None:
             print_json(lesson)
     elif found:
         print_table([(one.id, f"from {one.member}, {ago(one.learned_at)}", one.summary) for one in found])
+        if len(by_answer(found)) < len(found):
+            say("`podmate forget ID` forgets all that one answer taught, and with --only that lesson alone.")
     else:
         say("No lessons yet: the pod learns when someone accepts or dismisses a card.")
 
 
 @click.command()
 @click.argument("lesson", metavar="ID")
-def forget(lesson: str) -> None:
-    """Forget a lesson, for the whole pod. The answer that taught it stays on record."""
+@click.option("--only", is_flag=True, help="Keep what the same answer taught about the card's other files.")
+def forget(lesson: str, only: bool) -> None:
+    """Forget a lesson and the others that its answer taught, for the whole pod. That answer stays on record.
+
+    Forgetting a dismissal brings its card back, if the collision is still open.
+    """
     client = joined().client()
     if len(_checked(lesson, "That is not a lesson's id: `podmate lessons` lists them.")) < ID_LENGTH:
         missing = "This pod has no lesson in force with that id: `podmate lessons` lists them."
         lesson = completed(lesson, (one.id for one in client.lessons()), missing)
-    client.forget(lesson)
-    say(f"Forgot {lesson}.")
+    choices = {one.id: one.choice for one in client.lessons() if one.choice and not only}
+    more = [*choices.values()].count(choices[lesson]) - 1 if lesson in choices else 0
+    client.forget(lesson, only)
+    say(f"Forgot {lesson}" + f", and {counted(more, 'more lesson')} from the same answer" * bool(more) + ".")
 
 
 @click.command()

@@ -6,7 +6,7 @@ the same accept after a push, which the log would not record, can try again.
 
 from podmate.access import Device
 from podmate.backend import Backend
-from podmate.delivery.records import Deliveries, new_record
+from podmate.delivery.records import SENT_WITHIN, Deliveries, new_record
 from podmate.delivery.sync import Branch
 from podmate.delivery.targets import Targets, now
 from projections.fold import document_id
@@ -18,6 +18,7 @@ from schemas.collisions import Intervention, Side
 from schemas.pulls import SyncPull
 
 MAX_LISTED = 100
+MAX_ON_THE_PAGE = 3
 
 
 async def ask_for_pull(backend: Backend, device: Device, raised: Document, answer: OutcomeRequest) -> SyncPull | None:
@@ -47,7 +48,17 @@ async def ask_for_pull(backend: Backend, device: Device, raised: Document, answe
 async def pulls_of(backend: Backend, pod: str, intervention: str | None = None) -> list[SyncPull]:
     """Newest first."""
     only = {} if intervention is None else {"intervention": intervention}
-    found = await Deliveries(backend.access.db).newest(pod, MAX_LISTED, kind="github", **only)
+    return await _newest(backend, pod, MAX_LISTED, **only)
+
+
+async def recent_pulls(backend: Backend, device: Device) -> tuple[SyncPull, ...]:
+    """Those that the member's page shows."""
+    since = {"$gte": now() - SENT_WITHIN}
+    return tuple(await _newest(backend, device.pod, MAX_ON_THE_PAGE, between=device.member, at=since))
+
+
+async def _newest(backend: Backend, pod: str, most: int, **where: object) -> list[SyncPull]:
+    found = await Deliveries(backend.access.db).newest(pod, most, kind="github", **where)
     return [convert(record | {"engineers": record["between"]}, SyncPull) for record in found]
 
 

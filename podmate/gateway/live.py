@@ -5,10 +5,12 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from msgspec.structs import replace
 from pymongo.errors import PyMongoError
 
 from podmate.access import Device
 from podmate.backend import Backend
+from podmate.delivery.pulls import recent_pulls
 from podmate.gateway.feed import KEEP_ALIVE_SECONDS, Feed
 from podmate.gateway.streaming import KEEP_ALIVE, server_sent
 from projections import queries
@@ -25,11 +27,13 @@ async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) ->
     with suppress(PyMongoError):
         while not feed.closed and await backend.access.authenticate(token):
             version, now = await queries.version(backend.db, device.pod), time.monotonic()
-            if version != sent or now - sent_at > REFRESH_SECONDS:
+            # Pull requests are not in the log either.
+            pulls = await recent_pulls(backend, device)
+            if (version, pulls) != sent or now - sent_at > REFRESH_SECONDS:
                 heard_at = await backend.access.heard_at(device.pod)
                 if snapshot := await queries.snapshot(backend.db, device.pod, device.member, heard_at):
-                    sent, sent_at, alive_at = version, now, now
-                    yield server_sent("snapshot", snapshot, version or 0)
+                    sent, sent_at, alive_at = (version, pulls), now, now
+                    yield server_sent("snapshot", replace(snapshot, pulls=pulls), version or 0)
             if now - alive_at > KEEP_ALIVE_SECONDS:
                 alive_at = now
                 yield KEEP_ALIVE

@@ -21,7 +21,7 @@ from podmate.gateway.requests import (
     refuse_replay,
     status_once,
 )
-from projections import queries, traversal
+from projections import lessons, queries, traversal
 from schemas import signals
 from schemas.api import Acknowledged, OutcomeRequest
 from schemas.events import ANSWERABLE_FOR
@@ -74,19 +74,22 @@ async def pulls(request: Request) -> Response:
     return json_response(await pulls_of(backend_of(request), device.pod, request.query_params.get("intervention")))
 
 
-async def lessons(request: Request) -> Response:
-    return json_response(await queries.lessons(backend_of(request).db, (await caller(request)).pod))
+async def lessons_in_force(request: Request) -> Response:
+    return json_response(await lessons.in_force(backend_of(request).db, (await caller(request)).pod))
 
 
 async def forget(request: Request) -> Response:
     backend, device, lesson = backend_of(request), await caller(request), request.path_params["id"]
     refuse_replay(await queries.pod(backend.db, device.pod))
-    if not await queries.is_in_force(backend.db, device.pod, lesson):
+    only = request.query_params.get("only", "false")
+    if only not in ("true", "false"):
+        raise HTTPException(400, "Bad request: `only` must be true or false.")
+    if not await lessons.is_in_force(backend.db, device.pod, lesson):
         raise HTTPException(404, "This pod has no lesson in force with that id: `podmate lessons` lists them.")
-    position = await backend.kafka.signal(device.pod, signals.ForgetAsked(device.member, lesson))
+    position = await backend.kafka.signal(device.pod, signals.ForgetAsked(device.member, lesson, only == "true"))
 
     async def gone() -> bool:
-        return not await queries.is_in_force(backend.db, device.pod, lesson)
+        return not await lessons.is_in_force(backend.db, device.pod, lesson)
 
     return json_response(Acknowledged(position), await status_once(gone))
 

@@ -66,7 +66,9 @@ OPERATIONS = {
     ),
     "GET /v1/pulls": Operation("The sync pull requests asked for", list[SyncPull], query={"intervention": Digest}),
     "GET /v1/lessons": Operation("The lessons in force", list[Lesson]),
-    "DELETE /v1/lessons/{id}": Operation("Forget a lesson", *_SHOWN),
+    "DELETE /v1/lessons/{id}": Operation(
+        "Forget a lesson, and the others that its answer taught", *_SHOWN, query={"only": bool}
+    ),
     "GET /v1/graph": Operation("The pod's graph", PodGraph, query={"mode": Mode}),
     "GET /v1/graph/{question}": Operation(
         "Walk the graph from `about`", list[Node], query={"about": str}, path=Question

@@ -113,7 +113,7 @@ ROUTES = [
     Route("/v1/interventions", interventions),
     Route("/v1/interventions/{id}/outcome", memory.outcome, methods=["POST"]),
     Route("/v1/pulls", memory.pulls),
-    Route("/v1/lessons", memory.lessons),
+    Route("/v1/lessons", memory.lessons_in_force),
     Route("/v1/lessons/{id}", memory.forget, methods=["DELETE"]),
     Route("/v1/graph", memory.graph),
     Route("/v1/graph/{question}", memory.ask),

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from schemas.collisions import ACTION_WORDS, RANK, Card, Cause, Collision, Side
+from schemas.collisions import ACTION_WORDS, RANK, Card, Cause, Collision, Side, side_names, ways_to_end
 from schemas.text import counted, listed
 from schemas.work import in_words
 
@@ -47,12 +47,7 @@ def card_for(collision: Collision) -> Card:
 
 
 def ways_out(collision: Collision) -> list[str]:
-    """What may end a conflict without anyone resolving it by hand."""
-    ways = [f"The merge driver {collision.driver} may settle it."] if collision.driver else []
-    for name, side in zip(_names(collision), collision.sides, strict=True):
-        if side.rebase:
-            ways.append(f"Some of {name}'s commits have landed already, and this leaves them out: {side.rebase}")
-    return ways
+    return ways_to_end(collision.sides, collision.driver)
 
 
 def card_order(collision: Collision) -> tuple[object, ...]:
@@ -72,15 +67,17 @@ def with_parts(card: Card, lead: Collision, parts: list[Collision]) -> Card:
     people = [*dict.fromkeys(name for part in parts for name in part.engineers if name not in lead.engineers)]
     files = f" The same change collides in {counted(len(paths), 'more file')}" if paths else ""
     also = f" It also involves {listed(people)}." if people else ""
+    # A way out may end in a command, which nothing must follow.
+    ways = "".join(f" {way}" for way in ways_out(lead))
     return replace(
         card,
-        message=card.message + (files and f"{files}: {listed(paths)}.") + also,
+        message=card.message.removesuffix(ways) + (files and f"{files}: {listed(paths)}.") + also + ways,
         voice=card.voice and card.voice + (files and f"{files}.") + also,
     )
 
 
 def _landed(collision: Collision) -> Card:
-    (first, second), side = _names(collision), collision.sides[-1]
+    (first, second), side = side_names(collision.sides), collision.sides[-1]
     target, lines = collision.target or "main", f" ({in_words(side.lines)})" if side.lines else ""
     return Card(
         f"This is on main now: fetch and rebase. {first}'s change to {collision.path} has landed on {target}, "
@@ -149,7 +146,7 @@ _KINDS = {"screen": _open_file, "research": _research, "task": _task}
 
 
 def _changes(collision: Collision) -> Card:
-    card, names, name = _written(collision), _names(collision), _name(collision.path)
+    card, names, name = _written(collision), side_names(collision.sides), _name(collision.path)
     if collision.kind == "main":
         voice = f"{names[0]}, your changes to {name} conflict with the main branch."
     else:
@@ -169,7 +166,7 @@ def _sentence(phrase: str | None) -> str:
 def _written(collision: Collision) -> Card:
     did, why = _WORDS[collision.cause]
     did = did.format(path=collision.path, symbols=", ".join(collision.symbols[:3]))
-    names = _names(collision)
+    names = side_names(collision.sides)
     details = [
         f"{name}: {part}" for name, side in zip(names, collision.sides, strict=True) if (part := _part(collision, side))
     ]
@@ -195,15 +192,6 @@ def _written(collision: Collision) -> Card:
     else:
         step = f"Compare notes before going on. {first} was there first."
     return Card(f"{first} and {second} {did}.{verdict}", why, step, "ping_teammate")
-
-
-def _names(collision: Collision) -> list[str]:
-    """One member's two workspaces are told apart by folder, or else by branch."""
-    sides = collision.sides
-    if len(collision.engineers) == len(sides):
-        return [side.member for side in sides]
-    by_folder = sides[0].checkout != sides[-1].checkout
-    return [f"{side.member}'s {side.checkout if by_folder else side.branch or side.checkout}" for side in sides]
 
 
 def _part(collision: Collision, side: Side) -> str:

@@ -2,8 +2,10 @@ from contextlib import nullcontext
 from functools import partial
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.support.bench import run_on_bench
+from tests.support.browser import DESKTOP, launch
 from tests.support.commands import wait_for
 from tests.support.servers import Server, Team, containers, docker_answers
 
@@ -42,3 +44,27 @@ def collided(team, pair):
 @pytest.fixture
 def on_bench(server, tmp_path):
     return partial(run_on_bench, server, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def visit(browser):
+    contexts, errors = [], []
+
+    def open_page(url, viewport=DESKTOP, **options):
+        contexts.append(browser.new_context(viewport=viewport, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []

@@ -4,12 +4,12 @@ import re
 import signal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from podmate.settings import SELF
 from schemas import signals
 from schemas.screens import Observation
-from tests.support.browser import DESKTOP, PHONE, launch, overlapping_labels, settled, shoot
+from tests.support.browser import DESKTOP, PHONE, overlapping_labels, region, settled, shoot
 from tests.support.commands import Background, wait_for
 from tests.support.crowd import crowd, send
 from tests.support.given import edit, hashed, report, reported
@@ -20,34 +20,6 @@ expect.set_options(timeout=30_000)
 
 # Headless Chromium has no voices. This one speaks each line until the test calls its `onend`.
 VOICE = "window.lines = []; speechSynthesis.speak = (line) => lines.push(line);"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-@pytest.fixture
-def visit(browser):
-    contexts, errors = [], []
-
-    def open_page(url, viewport=DESKTOP, **options):
-        contexts.append(browser.new_context(viewport=viewport, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert errors == []
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def animations(page):

@@ -20,6 +20,10 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
 
 
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
 def settled(page):
     page.wait_for_selector("svg[data-settled=true] [data-label]")
     return page

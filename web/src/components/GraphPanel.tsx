@@ -7,7 +7,7 @@ import type { Mode, PodGraph } from "@/lib/contract";
 
 const MODES: Record<Mode, string> = { risk: "Risk path", learning: "Learning edges", whole: "Whole graph" };
 const NOTHING: Record<Mode, string> = {
-  risk: "No one has unpushed work, so nothing is at risk.",
+  risk: "No unpushed work is reported.",
   learning: "No lessons yet. Accept or dismiss a card, and what Podmate learns appears here.",
   whole: "",
 };

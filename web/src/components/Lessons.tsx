@@ -10,9 +10,9 @@ export function Lessons({ snapshot, session }: { snapshot: Snapshot; session: Se
   const { busy, error, run } = useAction();
   return (
     <Panel title="Lessons" data-keeps-focus tabIndex={-1} className="outline-none">
-      {snapshot.lessons.length === 0 && <p className="text-muted-foreground">None yet.</p>}
+      {snapshot.taught.length === 0 && <p className="text-muted-foreground">None yet.</p>}
       <ul className="max-h-60 space-y-3 overflow-y-auto">
-        {snapshot.lessons.map(({ id, kind, summary, member, learned_at }) => (
+        {snapshot.taught.map(({ lesson: { id, kind, member, learned_at }, count, summary }) => (
           <li key={id} className="fade border-l-2 border-intervention pl-2.5">
             <p>{summary}</p>
             <p className="flex items-center justify-between gap-1 text-xs text-muted-foreground">
@@ -22,10 +22,10 @@ export function Lessons({ snapshot, session }: { snapshot: Snapshot; session: Se
                   variant="ghost"
                   aria-label={`Forget: ${summary}`}
                   aria-disabled={busy}
-                  className="h-6 px-1.5 underline"
+                  className="h-6 shrink-0 px-1.5 underline"
                   onClick={() => run(() => request(session, "DELETE", `lessons/${id}`))}
                 >
-                  Forget
+                  {count > 1 ? `Forget all ${count}` : "Forget"}
                 </Button>
               )}
             </p>

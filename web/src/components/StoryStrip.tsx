@@ -1,12 +1,21 @@
 import { Glyph } from "@/components/graph/marks";
 import { Card, CardTitle } from "@/components/ui/card";
-import type { PodGraph } from "@/lib/contract";
+import type { Snapshot } from "@/lib/contract";
+import { inWords } from "@/lib/uncompared";
 
 /** The clearest risk path in words, for someone with ten seconds. */
-export function StoryStrip({ story }: { story: PodGraph["story"] }) {
+export function StoryStrip({ snapshot }: { snapshot: Snapshot }) {
+  const { story } = snapshot.graph;
+  const doubt = inWords(snapshot.uncompared);
+  // The story is the whole pod's, and so leaves out my own conflicts with the main branch.
+  const mine = snapshot.cards.find(({ intervention }) => intervention.kind === "main")?.intervention;
+  const happened = story?.happened ?? (mine && `Your work in ${mine.path} conflicts with the main branch.`);
+  const did = story?.did ?? (mine && "Told you alone, to rebase on main.");
+  const clear =
+    snapshot.unseen.length > 0 ? "Nothing overlaps in the work that is reported." : "No one's work overlaps.";
   const parts = [
-    ["collision", "What happened", story?.happened ?? "No one's work overlaps."],
-    ["intervention", "What Podmate did", story?.did ?? "Kept watch, and interrupted no one."],
+    ["collision", "What happened", happened ?? (doubt ? `No overlap was found, but ${doubt}.` : clear)],
+    ["intervention", "What Podmate did", did ?? "Kept watch, and interrupted no one."],
     ["engineer", "What it learned", story?.learned ?? "Nothing yet: it learns when someone answers a card."],
   ] as const;
   return (
@@ -19,6 +28,9 @@ export function StoryStrip({ story }: { story: PodGraph["story"] }) {
           <p key={text} className="fade text-[15px] leading-snug font-medium">
             {text}
           </p>
+          {kind === "collision" && happened && doubt && (
+            <p className="mt-1 text-amber-800">Not known to be clear: {doubt}.</p>
+          )}
         </div>
       ))}
     </Card>

@@ -80,7 +80,7 @@ function Member({ name, isMe, workspaces, screens, tasks }: Props) {
         )}
       </p>
       {workspaces.map((workspace) => (
-        <Changes key={workspace.workspace} workspace={workspace} isMine={isMe} />
+        <Changes key={workspace.workspace} workspace={workspace} isMine={isMe} named={workspaces.length > 1} />
       ))}
       {[...seen].map(([key, screen]) => (
         <p key={key} className="line-clamp-2" title={onScreen(screen)}>
@@ -103,13 +103,15 @@ function Member({ name, isMe, workspaces, screens, tasks }: Props) {
   );
 }
 
-function Changes({ workspace, isMine }: { workspace: Workspace; isMine: boolean }) {
+function Changes({ workspace, isMine, named }: { workspace: Workspace; isMine: boolean; named: boolean }) {
   const { repo, branch, files, file_count, reported_at, notes, target, fetched_at, parked } = workspace;
   const mainAge = fetched_at ? Date.now() - Date.parse(fetched_at) : 0;
   return (
     <>
       <p className="truncate" title={`${repo}, ${ago(reported_at)}: ${files.map((file) => file.path).join(", ")}`}>
-        {describe(files[0]?.path, file_count)} on {branch ?? "a detached HEAD"}
+        {named && `${workspace.checkout}: `}
+        {file_count === 0 && notes.length > 0 ? "No changes reported" : describe(files[0]?.path, file_count)} on{" "}
+        {branch ?? "a detached HEAD"}
       </p>
       {fetched_at && (isMine || mainAge >= HOUR) && (
         <p className={cn("truncate", mainAge >= DAY && "text-amber-800")}>

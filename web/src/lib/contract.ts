@@ -64,6 +64,7 @@ export interface PodGraph {
 export interface Workspace {
   member: string;
   workspace: string;
+  checkout: string;
   repo: string;
   branch: string | null;
   notes: string[];
@@ -101,8 +102,10 @@ export interface OpenCard {
     to: string[] | null;
   };
   answers: { member: string; answer: Answer }[];
-  parts: { id: string; path: string; severity: Severity; engineers: string[] }[];
+  parts: { id: string; path: string; severity: Severity; names: string[]; ways_out: string[] }[];
   part_count: number;
+  owner: string | null;
+  action: Action | null;
 }
 
 export const interrupts = ({ to, engineers }: OpenCard["intervention"], member: string) =>
@@ -144,12 +147,22 @@ export interface RoomTokens {
 export interface Lesson {
   id: string;
   kind: "owner" | "quiet";
-  intervention: string;
-  summary: string;
   member: string;
   learned_at: string;
-  owner: string | null;
-  action: Action | null;
+}
+
+export interface Uncompared {
+  files: number;
+  checkouts: number;
+}
+
+export interface SyncPull {
+  intervention: string;
+  at: string;
+  state: "waiting" | "done" | "failed";
+  detail: string;
+  engineers: string[];
+  url: string | null;
 }
 
 export interface Snapshot {
@@ -159,9 +172,11 @@ export interface Snapshot {
   members: string[];
   workspaces: Workspace[];
   cards: OpenCard[];
-  lessons: Lesson[];
+  taught: { lesson: Lesson; count: number; summary: string }[];
   graph: PodGraph;
   screens: ScreenStatus[];
   tasks: Task[];
   unseen: Unseen[];
+  uncompared: Uncompared;
+  pulls: SyncPull[];
 }

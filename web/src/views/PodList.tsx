@@ -4,8 +4,9 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Problem } from "@/components/ui/field";
-import type { PodGraph } from "@/lib/contract";
+import type { PodGraph, Uncompared } from "@/lib/contract";
 import { forgetSession, Refused, request, type Session, sessions } from "@/lib/gateway";
+import { inWords } from "@/lib/uncompared";
 import { useAction } from "@/lib/useAction";
 import { SignedOut } from "@/views/SignedOut";
 
@@ -30,9 +31,12 @@ function PodCard({ session, onGone }: { session: Session; onGone: () => void }) 
   useEffect(() => {
     const read = async (path: string) => (await request(session, "GET", path)).json();
     Promise.all([read("status"), read("graph?mode=risk")])
-      .then(([status, graph]: [{ replay: boolean }, PodGraph]) => {
+      .then(([status, graph]: [{ replay: boolean; uncompared: Uncompared }, PodGraph]) => {
+        const doubt = inWords(status.uncompared);
         const text = graph.metrics
-          .map((metric) => `${metric.label}: ${metric.value}`)
+          .map(
+            ({ id, label, value }) => `${label}: ${value}${id === "open_risk_paths" && doubt ? `, but ${doubt}` : ""}`,
+          )
           .slice(0, 3)
           .join(" · ");
         setAbout({ replay: status.replay, text });

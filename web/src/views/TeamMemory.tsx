@@ -12,6 +12,7 @@ import { SelectedNode } from "@/components/SelectedNode";
 import { ShareDialog, SharingSign } from "@/components/ShareScreen";
 import { SoundToggle } from "@/components/SoundToggle";
 import { StoryStrip } from "@/components/StoryStrip";
+import { SyncPulls } from "@/components/SyncPulls";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { WorkingNow } from "@/components/WorkingNow";
@@ -98,8 +99,9 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
   );
   // The key keeps an open list and a half-made choice when the arrangement changes.
   const cards = <Cards key="cards" snapshot={snapshot} session={session} />;
+  const pulls = <SyncPulls key="pulls" pulls={snapshot.pulls} session={session} />;
   const picture = <GraphPanel {...picking} mode={mode} onMode={setMode} />;
-  const story = <StoryStrip story={graph.story} />;
+  const story = <StoryStrip snapshot={snapshot} />;
   const activity = <ActivityStream rows={graph.activity} onSelect={setSelected} />;
   const lessons = <Lessons snapshot={snapshot} session={session} />;
   // Two arrangements and not one reordered by CSS, so that Tab goes in the order that things are seen.
@@ -107,6 +109,7 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
     return (
       <div className="grid grid-cols-1 gap-3">
         {cards}
+        {pulls}
         {story}
         {activity}
         {lessons}
@@ -124,6 +127,7 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
       {join}
       {story}
       {cards}
+      {pulls}
       <div className="grid grid-cols-[17rem_minmax(0,1fr)_16.5rem] gap-3">
         <div className="flex min-w-0 flex-col gap-3">
           <MetricsRail metrics={graph.metrics} />

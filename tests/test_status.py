@@ -1,0 +1,45 @@
+"""How `podmate status` words its verdict."""
+
+import pytest
+from msgspec.structs import replace
+
+from podmate.status import print_status
+from schemas.api import CollisionStatus, PodStatus
+from schemas.collisions import Side
+from schemas.presence import Uncompared
+from schemas.settings import PodSettings
+
+SIDES = tuple(Side(name, f"{name}/1", "shop", name, "app.py", "modified") for name in ("alice", "bob"))
+CONFLICT = CollisionStatus("file", "shop", "app.py", "critical", "same_lines", ("alice", "bob"), "open", sides=SIDES)
+UNKNOWN = replace(CONFLICT, path="big.sql", severity="info", cause="unknown")
+
+
+def printed(capsys, *collisions, **uncompared):
+    status = PodStatus("pod", "alice", False, PodSettings(), (), (), collisions, ())
+    print_status(replace(status, uncompared=Uncompared(**uncompared)))
+    return capsys.readouterr().out.splitlines()[2:]
+
+
+@pytest.mark.parametrize(
+    ("collisions", "uncompared", "verdict"),
+    [
+        ((), {}, "No collisions in the work reported."),
+        ((), {"checkouts": 1}, "No collisions found, but 1 checkout has work that is not in its report."),
+        ((UNKNOWN,), {"files": 1}, "No collisions found, but 1 file could not be compared."),
+        (
+            (CONFLICT, UNKNOWN),
+            {"files": 1, "checkouts": 2},
+            "Collisions (1 file could not be compared and 2 checkouts have work that is not in their reports)",
+        ),
+    ],
+)
+def test_the_verdict_counts_what_could_not_be_compared(capsys, collisions, uncompared, verdict):
+    assert printed(capsys, *collisions, **uncompared)[0] == verdict
+
+
+def test_the_ways_out_of_a_conflict_follow_the_table(capsys):
+    sides = SIDES[0], replace(SIDES[1], rebase="git rebase --onto main abc")
+    assert printed(capsys, replace(CONFLICT, driver="mergiraf", sides=sides))[2:] == [
+        "  app.py: The merge driver mergiraf may settle it.",
+        "  app.py: Some of bob's commits have landed already, and this leaves them out: git rebase --onto main abc",
+    ]
