@@ -111,7 +111,7 @@ def _land(
     decision: Decision, episode: Episode, first: Side, rest: Collision, changes: Changes | None, tip: str
 ) -> None:
     rest = unless_dormant(decision.pod, rest, decision.at)
-    how = {name: getattr(rest, name) for name in ("severity", "cause", "held", "target", "driver")}
+    how = {name: getattr(rest, name) for name in ("severity", "cause", "conflict", "held", "target", "driver")}
     collision = replace(episode.collision, sides=(replace(first, rebase=None), *rest.sides), landed=True, **how)
     decision.emit(e.CollisionLanded(episode.id, collision, changes, tip))
     shelve(decision, episode, bool(rest.held))
