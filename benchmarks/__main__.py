@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, growth, history, hooks, laptop, nudges, pipeline, rules, tasks, throughput
+from benchmarks import accuracy, growth, history, hooks, laptop, nudges, pipeline, rules, tangles, tasks, throughput
 
 BENCHMARKS = {
     "nudges": nudges.nudges,
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "sidecar": laptop.sidecar,
     "tasks": tasks.tasks,
     "hooks": hooks.hooks,
+    "tangles": tangles.tangles,
 }
 
 

@@ -66,6 +66,7 @@ class Since(Struct, frozen=True, omit_defaults=True):
     """The file as one of the branch's own commits left it, and what changed after that (None if not measured).
 
     With `beside`, it is the file as git merges `commit` with that one, or with the base if `beside` is empty.
+    `contested`: that merge conflicts.
     """
 
     commit: Digest
@@ -73,6 +74,7 @@ class Since(Struct, frozen=True, omit_defaults=True):
     digest: Digest
     hunks: Hunks | None = None
     beside: Digest | None = None
+    contested: bool = False
 
 
 Versions = Annotated[tuple[Since, ...], Meta(max_length=MAX_COMMITS)]

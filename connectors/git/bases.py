@@ -6,6 +6,7 @@ from itertools import combinations
 from connectors.git.contents import Contents
 from connectors.git.entries import SHORT, Version
 from connectors.git.jobs import MAX_MEASURED_VERSIONS, Job, Past
+from connectors.git.keys import as_text
 from connectors.git.objects import Objects
 from connectors.git.sandbox import Draft, Merged, Sandbox
 
@@ -59,7 +60,9 @@ class SideBySide:
 
         def past(pair: tuple[str, str], job: Job) -> Past:
             version = self._versions[pair, job.entry.path]
-            return Past(pair[0], version.path if version else job.entry.path, version, beside=pair[1])
+            path, merged = version.path if version else job.entry.path, self._merges.get(pair)
+            contested = bool(merged and any(conflict.path == as_text(path) for conflict in merged.conflicts))
+            return Past(pair[0], path, version, beside=pair[1], contested=contested)
 
         return [job._replace(merged=tuple(past(pair, job) for pair in wanted[job])) for job in jobs]
 
@@ -77,5 +80,8 @@ class SideBySide:
                 if version and "\n" not in version.path:
                     data = objects.get(f"{merged.tree}:{version.path}").data
                     if data is not None:
+                        # Markers name the commits, and a teammate may have this text from another base.
+                        for commit in pair:
+                            data = data.replace(self._ids[commit].encode(), b"")
                         return self._contents.keep(version.path, version.mode, data)
         return None

@@ -1,8 +1,10 @@
 """`.podmate.toml`: a repository's long-lived branches, quiet and unreported paths, and whether hooks deny edits."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import cache
+from locale import getencoding
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
@@ -43,6 +45,10 @@ class RepoConfig(NamedTuple):
     def ignores(self, path: str) -> bool:
         if not (self.ignore or self.private):
             return False
+        # A name that is not UTF-8 is kept back if it matches as its owner's locale shows it.
+        return any(map(self._hides, {path, os.fsencode(path).decode(getencoding(), "replace")}))
+
+    def _hides(self, path: str) -> bool:
         path = normalize("NFC", path)
         # A private path is kept back in any case of its letters, since the file system may not tell them apart.
         return _spec(self.ignore).match_file(path) or any(

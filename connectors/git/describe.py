@@ -134,7 +134,8 @@ class Describer:
             self.too_large.add(path)
 
         def since(past: Past) -> Since:
-            return Since(past.commit, as_text(past.path), self._digest(past.version), hunks.get(past), past.beside)
+            digest = self._digest(past.version)
+            return Since(past.commit, as_text(past.path), digest, hunks.get(past), past.beside, past.contested)
 
         settings = self.contents.settings
         driver = settings.driver_for(self.contents.attributes([path])[path])

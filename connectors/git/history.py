@@ -53,7 +53,7 @@ class OwnCommits:
         for commit, entry in changes:
             self._by_path[entry.path][commit[:SHORT]] = Past(commit[:SHORT], entry.path, entry.new)
             self._started_as[entry.path] = entry.old and entry.old.blob
-            if entry.changes_place:
+            if entry.changes_place and not ignores(entry.path):
                 self._came_or_went.add(entry.path)
         # What these commits only merged in is not their change.
         self.paths = {path for path, past in self._by_path.items() if past.keys() - self._merges and not ignores(path)}
@@ -61,10 +61,17 @@ class OwnCommits:
 
     def jobs(self, changed: list[Entry]) -> list[Job]:
         """Each entry with the versions that its file went through, and then the files whose changes were undone."""
-        undone = self._base_versions(self.paths - {path for entry in changed for path in entry.paths})
+        listed = {path for entry in changed for path in entry.paths}
+        undone = self._base_versions(self.paths - listed)
         reverted = [Entry(base, base) for base in undone.values() if base]
         gone = {last for path, base in undone.items() if not base and (last := self._last(path))}
-        earlier = self._follow(gone, [*changed, *reverted])
+        # The main branch may have renamed one of them, and a merge have brought that in.
+        others = (
+            self._came_or_went - self.paths - {path for entry in changed for path in entry.paths} if gone else set()
+        )
+        merged_in = [Entry(base, base) for base in self._base_versions(others).values() if base]
+        earlier = self._follow(gone, [*changed, *reverted, *merged_in])
+        reverted += [entry for entry in merged_in if earlier.get(entry.path)]
         removed = [Entry(last, None) for last in sorted(gone.difference(*earlier.values()))]
         return [
             Job(entry, self._past(entry, earlier[entry.path]), is_undone)

@@ -10,8 +10,8 @@ MAX_MEASURED_VERSIONS = 10
 class Past(NamedTuple):
     """A file as one of the branch's own commits left it. No `version`: that commit deleted it.
 
-    `behind`: the branch has since merged in changes that the main branch made to the file. `beside` is as in `Since`,
-    and there no `version` means that the merge could not be made.
+    `behind`: the branch has since merged in changes that the main branch made to the file. `beside` and `contested`
+    are as in `Since`, and there no `version` means that the merge could not be made.
     """
 
     commit: str
@@ -19,6 +19,7 @@ class Past(NamedTuple):
     version: Version | None
     behind: bool = False
     beside: str | None = None
+    contested: bool = False
 
 
 class Job(NamedTuple):

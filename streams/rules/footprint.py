@@ -23,6 +23,8 @@ class Footprint:
         self.base, self.base_known, self.merging = base, True, merging or Merging()
         self.commits: frozenset[str] = frozenset()
         self.on_main: Collection[str] = ()
+        self.carried: Collection[str] = ()
+        self.tip = ""
         self._index(changes)
 
     @classmethod
@@ -36,7 +38,9 @@ class Footprint:
         carried = work.carried.changes.files
         names = {name for file in carried for name in (file.path, *(since.path for since in file.since))}
         files = (*(file for file in work.changes.files if file.path not in names), *carried)
-        return cls(Changes(files, work.changes.moved_dirs))._at(work.checkout, work.carried.main)
+        footprint = cls(Changes(files, work.changes.moved_dirs))._at(work.checkout, work.carried.main)
+        footprint.carried = names
+        return footprint
 
     def apart_from(self, other: "Footprint") -> "Footprint":
         """These changes without those that the other party already has, as commits or in its base."""
@@ -69,7 +73,7 @@ class Footprint:
 
     def _at(self, checkout: Checkout, main: Changes) -> "Footprint":
         self.base, self.base_known, self.merging = checkout.base, checkout.base_known, checkout.merging
-        self.commits = frozenset(checkout.commits)
+        self.commits, self.tip = frozenset(checkout.commits), checkout.tip
         self.on_main = {name for file in main.files for name in (file.path, file.origin)}
         return self
 
@@ -80,7 +84,8 @@ class Footprint:
         return narrowed
 
     @cached_property
-    def _merged_with_main(self) -> set[tuple[str, str]]:
+    def merged_with_main(self) -> set[tuple[str, str]]:
+        """The commit and path of each version into which the main branch's changes were merged later."""
         return {(since.commit, since.path) for file in self.changes.files for since in _merged_with_main(file)}
 
     def _beyond(self, file: FileChange, shared: frozenset[str], other: "Footprint") -> FileChange | None:
@@ -88,13 +93,13 @@ class Footprint:
         theirs = other.by_origin.get(file.path)
         their_base = theirs.base_digest if theirs and theirs.base_digest != file.base_digest else None
         # If they had that version from these very commits, it would be in our base too by now.
-        if file.path in self.on_main:
+        if file.path in self.on_main or (self.tip and self.tip == other.tip):
             their_base = None
         if file.digest == their_base:
             return None
         for since in file.since:
             if since.commit in shared:
-                return _from(_merge_base(file, since, shared, other._merged_with_main), file)
+                return _from(_merge_base(file, since, shared, other), file)
             if since.digest == their_base and file.status != "undone":
                 return _from(since, file)
         return file
@@ -105,21 +110,24 @@ def _merged_with_main(file: FileChange) -> Iterator[Since]:
     return (since for since in file.since if since.commit in commits)
 
 
-def _merge_base(
-    file: FileChange, newest: Since, shared: frozenset[str], theirs_with_main: set[tuple[str, str]]
-) -> Since:
+def _merge_base(file: FileChange, newest: Since, shared: frozenset[str], other: Footprint) -> Since:
     """Where the two also share a version that did not lead to the newest, git starts from its merge of those."""
     merges = {frozenset((merged.commit, merged.beside)): merged for merged in file.merged}
     ancestors = [newest.commit]
     for since in file.since if merges else ():
         if since.commit in shared and all(frozenset((since.commit, one)) in merges for one in ancestors):
             ancestors.append(since.commit)
-    if len(ancestors) == 1 and (newest.commit, newest.path) in theirs_with_main:
-        ancestors.append("")
-    merged = merges.get(frozenset(ancestors[:2]))
-    if merged is None:
+    unmade = Since(newest.commit, newest.path, _UNMADE)
+    if len(ancestors) == 1 and (with_main := merges.get(frozenset((newest.commit, "")))):
+        if (newest.commit, newest.path) in other.merged_with_main:
+            ancestors.append("")
+        # We settled a conflict with the main branch one way, and it has taken the shared version since.
+        elif with_main.contested and newest.hunks and newest.path in other.carried:
+            return unmade
+    if len(ancestors) == 1:
         return newest
-    return merged if merged.digest and len(ancestors) == 2 else Since(newest.commit, newest.path, _UNMADE)
+    merged = merges[frozenset(ancestors[:2])]
+    return merged if merged.digest and len(ancestors) == 2 else unmade
 
 
 def _from(since: Since, file: FileChange) -> FileChange | None:

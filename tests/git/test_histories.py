@@ -113,3 +113,13 @@ def test_work_after_a_squashed_rename_follows_mains_next_rename(origin, line, is
     assert agreed(alice.line(line, "more", "b"), kind="main") == {"app.txt": "rename_rename"}
     assert merged_by_git(alice, origin.seed) == {"app.txt", "b", "c"}
     assert [bool(one.sides[0].rebase) for one in reported(alice)] == [is_avoidable]
+
+
+def test_a_shared_file_is_followed_through_a_squash_and_a_rename_that_one_has_merged_in(origin, sharing):
+    alice, bob = sharing
+    squash(origin, alice)
+    origin.seed.move("app.txt", "moved.txt")
+    origin.land(), merge_main(alice)
+    alice.write("hers", "x"), bob.line(30, "his")
+    assert not any(one.conflict for one in reported(alice, bob))
+    assert merged_by_git(alice, bob) == set()

@@ -1,4 +1,4 @@
-"""Git's merge is the judge of generated histories. `python -m benchmarks tangles` runs many more of them."""
+"""Git's merge is the judge of generated histories. `make bench ARGS=tangles` runs many more of them."""
 
 import pytest
 
@@ -7,10 +7,10 @@ from tests.support.repos import reported
 from tests.support.tangles import Tangle, score
 
 
-@pytest.mark.parametrize("first", range(0, 18, 6))
+@pytest.mark.parametrize("first", range(0, 12, 4))
 def test_no_tangled_history_gets_a_false_all_clear_or_a_false_alarm(tmp_path, first):
     conflicts = 0
-    for seed in range(first, first + 6):
+    for seed in range(first, first + 4):
         (tmp_path / str(seed)).mkdir()
         tangle = Tangle(tmp_path / str(seed), seed)
         truth, repos = tangle.truth(), [*tangle.branches.values()]

@@ -25,7 +25,7 @@ class Tangle:
 
     def __init__(self, folder, seed, steps=14):
         self.chance, self.numbers, self.story = random.Random(seed), count(), []
-        self.main, self.branches = Origin(folder).found(FILES).seed, {}
+        self.main, self.branches, self.squashed = Origin(folder).found(FILES).seed, {}, []
         acts = {
             self.edit: 5,
             self.edit_main: 2,
@@ -100,6 +100,8 @@ class Tangle:
 
     def squash(self):
         self.tell(self.main, "merge", "--squash", "-Xtheirs", name := self.any())
+        if self.main.git("diff", "--cached", "--name-only"):
+            self.squashed.append(self.main.git("rev-parse", name))
         self.main.commit(f"{name}, squashed")
 
     def merge_into_main(self):
@@ -128,13 +130,13 @@ class Tangle:
         return tree, {path.partition("~")[0] for path in paths}
 
     def has_landed(self, commit, head):
-        """It had nothing to add to some commit of the main branch, or each of its commits is there as a copy."""
+        """It had nothing to add to some commit of the main branch, or each of its commits was squashed or copied."""
         for line in self.main.git("log", "--first-parent", "--format=%H %T", "main").split("\n"):
             if self.merged(line.split()[0], commit) == (line.split()[1], set()):
                 return True
-        is_plain = not self.main.git("rev-list", "--merges", f"main..{head}")
+        rest = self.main.git("rev-list", "--cherry-mark", "--right-only", f"main...{head}", "--not", *self.squashed)
         is_committed = not self.main.git("diff", "--name-only", head, commit)
-        return is_plain and is_committed and "+" not in self.main.git("cherry", "main", head)
+        return is_committed and "+" not in rest
 
     def truth(self):
         commits = {name: repo.snapshot() for name, repo in self.branches.items()}
