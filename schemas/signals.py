@@ -98,11 +98,15 @@ class Observed(_Body, frozen=True, tag="observed"):
 
 
 class ResearchScored(_Body, frozen=True, tag="research_scored"):
-    """The best leads for a screen, which count only while it still shows `observation`."""
+    """The best leads for a screen, which count only while it still shows `observation`.
+
+    With `replaces`, that is what the screen's research has become: a topic that has matched, or one that has no name.
+    """
 
     screen: Label
     observation: Observation
     leads: Leads
+    replaces: bool = False
 
 
 class TaskOpened(_Body, frozen=True, tag="task_opened"):
