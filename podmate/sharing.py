@@ -1,4 +1,4 @@
-"""`podmate screen`: takes a picture a second, and sends it or only what was read from it.
+"""`podmate screen`: takes a picture a second, and sends what was read from it, or if asked the picture itself.
 
 The commands that limit what is shared of a checkout are in `commands/sharing.py`.
 """
@@ -61,14 +61,14 @@ class Observations:
             self._sent, self._sent_at = self._seen, time.monotonic()
 
 
-def share(take: Callable[[], Image], joined: Joined, local: bool, stop: Event) -> None:
+def share(take: Callable[[], Image], joined: Joined, send_pictures: bool, stop: Event) -> None:
     """Runs until stopped or unlinked, and then withdraws the screen. Nothing is kept for later while offline."""
     client, personal, told = joined.client(), joined.personal, ""
 
     def is_private(name: str) -> bool:
         return RepoConfig(private=personal.read().ignore).ignores(name.lstrip("/"))
 
-    send = Observations(client, is_private) if local else Frames(client)
+    send = Frames(client) if send_pictures else Observations(client, is_private)
     try:
         while not stop.is_set() and joined.is_still_linked():
             started, hitch = time.monotonic(), ""

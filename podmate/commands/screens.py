@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,20 +19,29 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--local", is_flag=True, help="Read the screen here, and send only the file name or topic.")
+@click.option("--local", is_flag=True, help="Read the screen here, and send only a file name or a topic. The default.")
+@click.option(
+    "--send-pictures",
+    is_flag=True,
+    help="Have the server read it. Whoever runs the server can see the pictures, and Google if it uses Gemini.",
+)
 @click.option("--monitor", default=1, type=click.IntRange(1), help="Which monitor.")
 @click.option(
     "--image",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Share this JPEG or PNG in place of the screen. It is read again every second.",
 )
-def screen(local: bool, monitor: int, image: Path | None) -> None:
-    """Share this screen with Podmate until Ctrl-C. Teammates see a file name or a topic, never the picture."""
+def screen(local: bool, send_pictures: bool, monitor: int, image: Path | None) -> None:
+    """Read this screen until Ctrl-C. Teammates see a file name, or a topic that matches their work: never a picture."""
+    if local and send_pictures:
+        raise PodmateError("Give either --local or --send-pictures.")
     here = joined()
     try:
         from podmate import sharing
 
         source = _source(monitor, image)
+        if not send_pictures:
+            import_module("streams.vision.local")
     except ModuleNotFoundError as error:
         raise PodmateError(
             f"This command needs the `screen` extra ({error.name} is missing): install Podmate as 'podmate[screen]'."
@@ -48,15 +58,18 @@ def screen(local: bool, monitor: int, image: Path | None) -> None:
         take()
         client.stop_sharing()
         stop = stop_on_signal()
-        if local:
-            leaves = "No picture leaves this machine: only a file name, or a topic and its domain."
+        if send_pictures:
+            leaves = (
+                f"Pictures of all of it, mail included, can be seen by whoever runs {here.link.server}, and by Google "
+                f"if that server uses Gemini. The server keeps each for about {FRAMES_GONE_SECONDS} s."
+            )
         else:
             leaves = (
-                f"Pictures go to the server, which keeps them for {FRAMES_GONE_SECONDS} s and may have Gemini "
-                "read them. With --local they stay here."
+                "No picture leaves this machine: only a file name, or a page's title and domain. "
+                "A title is stored and shown only if it matches a teammate's work."
             )
         warn(f"Sharing {image or 'this screen'} with {membership.pod} until Ctrl-C. {leaves}")
-        sharing.share(take, here, local, stop)
+        sharing.share(take, here, send_pictures, stop)
     warn("Stopped sharing.")
 
 

@@ -145,7 +145,8 @@ class GeminiReader:
             system_instruction=_INSTRUCTION,
             response_mime_type="application/json",
             response_json_schema=_SCHEMA,
-            media_resolution=types.MediaResolution.MEDIA_RESOLUTION_LOW,
+            # The privacy rules go by the address bar, whose small print a lower resolution loses.
+            media_resolution=types.MediaResolution.MEDIA_RESOLUTION_HIGH,
             thinking_config=minimal if self._sets_thinking else None,
             max_output_tokens=2048,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),

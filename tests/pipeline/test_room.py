@@ -284,7 +284,7 @@ def test_the_page_shares_a_tab_with_a_sign_and_plays_the_bridges_voice(rooms, te
         shoot(page, "share-dialog")
         # Until the bridge has a voice, the page would speak the line itself.
         page.wait_for_function("() => kept.connections.some((one) => one.connectionState === 'connected')")
-        page.get_by_role("button", name="Choose what to share").click()
+        page.get_by_role("button", name="Send pictures to the server").click()
         expect(sign).to_contain_text("You are sharing a browser tab with Podmate")
         assert capturing() and page.title().startswith("🔴 Sharing")
         expect(page.get_by_role("article")).to_contain_text("(docs.livekit.io) while alice edits livekit.py")
@@ -299,7 +299,7 @@ def test_the_page_shares_a_tab_with_a_sign_and_plays_the_bridges_voice(rooms, te
         # A share does not outlive its connection, and the page says that it has stopped.
         page.set_viewport_size(PHONE)
         page.get_by_role("button", name="Share my screen").click()
-        page.get_by_role("button", name="Choose what to share").click()
+        page.get_by_role("button", name="Send pictures to the server").click()
         expect(sign).to_contain_text("You are sharing")
         page.mouse.wheel(0, 900)
         page.wait_for_function("() => scrollY > 0")

@@ -55,7 +55,7 @@ def test_one_small_picture_is_sent_for_a_structured_answer_with_minimal_thinking
     assert (path, key) == ("/v1beta/models/gemini-other:generateContent", KEY)
     assert set(body) == {"contents", "systemInstruction", "generationConfig"}
     config, (part,) = body["generationConfig"], body["contents"][0]["parts"]
-    assert (config["responseMimeType"], config["mediaResolution"]) == ("application/json", "MEDIA_RESOLUTION_LOW")
+    assert (config["responseMimeType"], config["mediaResolution"]) == ("application/json", "MEDIA_RESOLUTION_HIGH")
     assert config["responseJsonSchema"]["properties"]["mode"]["enum"] == ["editing", "research", "other"]
     assert plain(config["thinkingConfig"]) == {"thinkinglevel": "MINIMAL"}
     assert plain(part["inlineData"])["mimetype"] == "image/jpeg"

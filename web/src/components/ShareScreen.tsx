@@ -35,25 +35,29 @@ export function ShareDialog({ pod, room, share }: Props) {
           <p>{obstacle}</p>
           <p className="mt-3">You can share from a checkout that has joined instead:</p>
           <Command>podmate screen</Command>
-          <p className="text-muted-foreground">
-            With <code>--local</code>, the picture never leaves your machine.
-          </p>
+          <p className="text-muted-foreground">It reads the screen on your machine, and sends no picture.</p>
         </>
       ) : (
         <>
+          <p>To keep the pictures on your machine, run this in a checkout that has joined:</p>
+          <Command>podmate screen</Command>
+          <p className="mb-1.5">Sharing from this page sends pictures of all that you choose, mail included.</p>
           <ul className="mb-4 list-disc space-y-1.5 pl-5">
             <li>
-              Everything on the screen or window that you choose goes through LiveKit to this pod's server. It reads one
-              picture a second, with Google's Gemini if it has a key, and deletes each within minutes.
+              <b className="font-semibold">
+                Whoever runs this pod's server and its LiveKit can see them, and so can Google if the server uses
+                Gemini.
+              </b>{" "}
+              The server deletes each within minutes.
             </li>
             <li>
               <b className="font-semibold">Teammates cannot watch.</b> They see the name of the file and function that
-              you have open, or the topic and domain that you are reading. Those are kept in the pod's history.
+              you have open, and a page's title and domain only if it matches their work. The pod's history keeps both.
             </li>
-            <li>Mail, chat, banking and secret files are skipped where Podmate recognises them. No sound is shared.</li>
+            <li>Nothing is kept of mail, chat, banking and secret files that Podmate recognises. No sound is sent.</li>
             <li>Choose a screen or a window. A single tab has no address bar, which Podmate knows a site by.</li>
           </ul>
-          <Button onClick={start}>Choose what to share</Button>
+          <Button onClick={start}>Send pictures to the server</Button>
         </>
       )}
     </Dialog>
