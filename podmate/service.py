@@ -122,17 +122,20 @@ def _stage(name: str, backend: Backend) -> "Stage":
 
         return Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(snapshots, shelf=shelf)))
     if name == "match":
+        from podmate.sealed_research import ResearchKey
         from streams.embedding import load_embedder
         from streams.match_agent import Matcher
         from streams.model import Model
 
-        model = Model(partial(load_embedder, os.environ))
-        return Stage(kafka, EVENTS, partial(Matcher.resume, Snapshots(snapshots / "match", shelf=shelf), model))
+        model, key = Model(partial(load_embedder, os.environ)), ResearchKey(backend)
+        return Stage(kafka, EVENTS, partial(Matcher.resume, Snapshots(snapshots / "match", shelf=shelf), model, key))
     if name == "vision":
+        from podmate.sealed_research import seal_if_possible
         from streams.vision.readers import reader_from
         from streams.vision_agent import Eyes, Watcher
 
-        return Stage(kafka, FRAMES, partial(Watcher.resume, Eyes(kafka, reader_from(os.environ))))
+        eyes = Eyes(kafka, reader_from(os.environ), partial(seal_if_possible, backend))
+        return Stage(kafka, FRAMES, partial(Watcher.resume, eyes))
     from streams.publish_agent import Publisher
 
     return Stage(kafka, EVENTS, Publisher.resume)

@@ -50,6 +50,14 @@ class Observation(Struct, frozen=True, omit_defaults=True):
             raise ValueError("`topic` and `source` go only with the mode `research`")
 
 
+UNNAMED_RESEARCH = Observation("research")
+"""All that is stored of research until its topic matches a teammate's work."""
+
+
+def without_topic(seen: Observation) -> Observation:
+    return UNNAMED_RESEARCH if seen.mode == "research" else seen
+
+
 class Lead(Struct, frozen=True):
     """A file that may be about what someone is researching. `party` is the workspace or screen that is editing it."""
 

@@ -6,12 +6,13 @@ replaces the one that waits there. Frames are worth nothing once they are old, s
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError
-from schemas.screens import HEARTBEAT_SECONDS, SILENCE_SECONDS, Frame, Observation
+from schemas.screens import HEARTBEAT_SECONDS, SILENCE_SECONDS, Frame, Observation, without_topic
 from schemas.signals import Observed, Signal
 from schemas.topics import FRAMES, SIGNALS, Topics
 from streams.rejections import Rejections
@@ -37,10 +38,13 @@ class Share:
 
 
 class Eyes:
-    """The process's one reader, which takes the screens that wait for it in turn."""
+    """The process's one reader, which takes the screens that wait for it in turn.
 
-    def __init__(self, topics: Topics, reader: Reader) -> None:
-        self.topics, self.reader = topics, reader
+    `seal` takes a pod's research to the match stage, since the signal goes without its topic.
+    """
+
+    def __init__(self, topics: Topics, reader: Reader, seal: Callable[[str, Observed], Awaitable[None]]) -> None:
+        self.topics, self.reader, self.seal = topics, reader, seal
         self.waiting: dict[Share, None] = {}
         self._reading: asyncio.Task[None] | None = None
 
@@ -58,7 +62,11 @@ class Eyes:
 
     async def tell(self, share: Share) -> None:
         frame, share.told_at = share.frame, datetime.now(UTC)
-        body = Observed(frame.member, frame.device, None if share.ended else share.observation)
+        if not share.ended and share.observation and share.observation.mode == "research":
+            await self.seal(frame.pod, Observed(frame.member, frame.device, share.observation))
+        # Read again, since the share may have moved on while that was sealed.
+        seen = None if share.ended else share.observation
+        body = Observed(frame.member, frame.device, seen and without_topic(seen))
         signal = encode(Signal(pod=frame.pod, at=share.told_at, body=body))
         await self.topics.send(SIGNALS, self.topics.partition_of(frame.pod), frame.pod, signal)
 

@@ -8,8 +8,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from podmate.gateway.requests import backend_of, body_of, bytes_of, json_response, limits_of, sharer, writer
+from podmate.sealed_research import seal
 from schemas.api import Acknowledged, ObservationRequest
-from schemas.screens import MAX_FRAME_BYTES
+from schemas.screens import MAX_FRAME_BYTES, without_topic
 from schemas.signals import Observed
 from streams.vision.pictures import BadFrame, as_jpeg, open_picture
 
@@ -32,8 +33,11 @@ async def observation(request: Request) -> Response:
     device, body = await sharer(request), await body_of(request, ObservationRequest)
     if body.origin == "agent" and not body.observation.topic:
         raise HTTPException(400, "Bad request: an agent's `observation` must be research, with a `topic`.")
-    signal = Observed(device.member, device.id, body.observation, body.origin)
-    return json_response(Acknowledged(await backend_of(request).kafka.signal(device.pod, signal)), 202)
+    backend = backend_of(request)
+    if body.observation.mode == "research":
+        await seal(backend, device.pod, Observed(device.member, device.id, body.observation, body.origin))
+    signal = Observed(device.member, device.id, without_topic(body.observation), body.origin)
+    return json_response(Acknowledged(await backend.kafka.signal(device.pod, signal)), 202)
 
 
 async def stop(request: Request) -> Response:

@@ -2,14 +2,18 @@
 
 The match agent finds each researcher's leads, and they arrive as a signal. Here one of them becomes the collision: the
 one that the researcher has been told of already, so long as it still matches, and otherwise the best.
+
+A topic has no name here until one of its leads is good enough for a card.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from schemas.collisions import Collision, Side
 from schemas.fields import MAX_SYMBOLS
-from schemas.screens import Lead
+from schemas.screens import UNNAMED_RESEARCH, Lead, Observation
 from streams.rules import open_files
 from streams.rules.continuity import Key, key_of, research_key
 from streams.rules.likeness.research import WEAK, Edit, Overlap, Reading
@@ -25,9 +29,16 @@ class Edited(NamedTuple):
     edit: Edit
 
 
-def reading_of(screen: Screen) -> Reading | None:
-    seen = screen.observation
+def reading_of(seen: Observation) -> Reading | None:
     return Reading(seen.topic, seen.source) if seen.topic else None
+
+
+def as_shown(pod: Pod, screen: Screen, seen: Observation, found: tuple[Lead, ...]) -> Screen:
+    """What may be stored of a screen that is reading `seen`. A weak lead is too easily found to count."""
+    named = replace(screen, observation=seen, leads=found)
+    if seen == screen.observation or any(one.severity != "info" for one in _possible(pod, named)):
+        return named
+    return replace(screen, observation=UNNAMED_RESEARCH, leads=())
 
 
 def edits(pod: Pod) -> list[Edited]:

@@ -2,6 +2,7 @@
 
 from schemas import events as e
 from schemas.collisions import SEEN_ON_SCREENS
+from schemas.screens import UNNAMED_RESEARCH, Observation
 from schemas.signals import Observed, ResearchScored
 from streams.rules import open_files, research
 from streams.rules.decision import Decision, Undecidable
@@ -19,12 +20,23 @@ def take_observation(decision: Decision, seen: Observed) -> None:
     if seen.observation is None or seen.device in pod.revoked or seen.member in pod.paused:
         if known:
             decision.emit(e.ScreenEnded(seen.screen))
-    elif known is None or known.observation != seen.observation:
+    elif known is None or _is_news(seen.observation, known.observation):
         decision.emit(e.ScreenChanged(seen.screen, seen.member, seen.device, seen.origin, seen.observation))
+
+
+def _is_news(seen: Observation, known: Observation) -> bool:
+    """Research comes without its topic, so only the match stage knows whether that has changed."""
+    return seen != known and not (seen == UNNAMED_RESEARCH and known.mode == "research")
 
 
 def take_scores(decision: Decision, scored: ResearchScored) -> None:
     screen = decision.pod.screens.get(scored.screen)
+    if screen and scored.replaces and screen.observation.mode == "research":
+        # The work that it matched may have been withdrawn since.
+        shown = research.as_shown(decision.pod, screen, scored.observation, scored.leads).observation
+        if shown != screen.observation:
+            decision.emit(e.ScreenChanged(screen.id, screen.member, screen.device, screen.origin, shown))
+            screen = decision.pod.screens[screen.id]
     if screen and screen.observation == scored.observation and screen.leads != scored.leads:
         decision.emit(e.ResearchMatched(screen.id, scored.leads))
 

@@ -17,7 +17,7 @@ from connectors.hooks.research import hand_over
 from connectors.links import Links, workspace_id
 from schemas import signals
 from schemas.codec import convert
-from schemas.topics import SIGNALS
+from schemas.topics import EVENTS, SIGNALS
 from schemas.work import Changes, Report, Work
 from tests.agents.calling import SOURCE, call, commit, mcp_agent, read, told
 from tests.agents.calling import edit as edits
@@ -252,18 +252,22 @@ def test_an_agents_research_is_reduced_before_it_is_kept_and_its_card_comes_back
     hand_over(cache.get("research")["port"], "a wrong secret", [("forged kafka topic", "")])
     told(call(bob.repo.root, "WebFetch", url="http://localhost:3000/admin"))
     told(call(bob.repo.root, "WebSearch", query="stripe webhook signature"))
+
+    def observed(count):
+        events = (event for record in server.records(EVENTS, team.pod) for event in record["events"])
+        found = [event["observation"] for event in events if "topic" in event.get("observation", ())]
+        return found if len(found) >= count else None
+
+    wait_for(lambda: observed(1))
     prompt = "Summarise https://docs.stripe.com/webhooks/signatures?code=hunter2."
     told(call(bob.repo.root, "web_fetch", "AfterTool", prompt=prompt), "gemini")
 
-    def observed():
-        bodies = [record["body"] for record in server.records(SIGNALS, team.pod)]
-        found = [(body["origin"], body["observation"]) for body in bodies if "observation" in body]
-        return found if len(found) >= 2 else None
-
-    assert wait_for(observed, seconds=20) == [
-        ("agent", {"mode": "research", "topic": "stripe webhook signature"}),
-        ("agent", {"mode": "research", "topic": "webhooks signatures", "source": "docs.stripe.com"}),
+    assert wait_for(lambda: observed(2), seconds=20) == [
+        {"mode": "research", "topic": "stripe webhook signature"},
+        {"mode": "research", "topic": "webhooks signatures", "source": "docs.stripe.com"},
     ]
+    bodies = [record["body"] for record in server.records(SIGNALS, team.pod)]
+    assert [body["origin"] for body in bodies if body["type"] == "observed"] == ["agent", "agent"]
     assert not any(b"hunter2" in path.read_bytes() for path in bob.home.rglob("*") if path.is_file())
     text = wait_for(lambda: read(bob.repo, "lib/util.py"), seconds=20)
     assert "- Research overlap" in text and "alice" in text

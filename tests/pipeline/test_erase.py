@@ -73,7 +73,8 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
     card = collide(team, "a.py", alice, bob)
     alice.post(f"/v1/interventions/{card}/outcome", json={"answer": "accepted", "owner": GONE}).raise_for_status()
     leaver.post("/v1/reports", json=plain(report(1, edit(1, "z", "a.py"), edit(1, "z", f"{GONE}.py"))))
-    leaver.post("/v1/observations", json={"observation": {"mode": "research", "topic": f"{GONE} things"}})
+    leaver.post("/v1/observations", json={"observation": {"mode": "editing", "file": f"{GONE} things"}})
+    leaver.post("/v1/observations", json={"observation": {"mode": "research", "topic": "Tax"}, "origin": "agent"})
     bob.post("/v1/mutes", json={"scope": {"kind": "teammate", "value": GONE}}).raise_for_status()
     for api in (leaver, alice):
         api.post("/v1/tasks/start", json={"title": "Round the tax on invoices"}).raise_for_status()

@@ -11,7 +11,7 @@ from PIL import Image
 
 from podmate.demo.stage import SCREENSHOT, VOICE_SOURCE
 from schemas.screens import FRAMES_GONE_SECONDS, MAX_FRAME_BYTES
-from schemas.topics import FRAMES, REJECTED, SIGNALS
+from schemas.topics import CONFIGS, EVENTS, FRAMES, REJECTED, SIGNALS
 from tests.support.commands import json_lines, refusal, wait_for
 
 EDITOR, MAIL = (Path(__file__).parents[1] / "vision" / name for name in ("editor.jpg", "mail.jpg"))
@@ -19,6 +19,20 @@ EDITOR, MAIL = (Path(__file__).parents[1] / "vision" / name for name in ("editor
 
 def showing(team):
     return [screen["observation"] for screen in team.found("screens", status="shared")]
+
+
+def holding(word, team, member):
+    """Every place in which the server keeps or shows it. Other pods' tests may use the same word."""
+    server = team.server
+    places = {topic: server.records(topic, team.pod) for topic in CONFIGS}
+    places[REJECTED] = server.messages(REJECTED, team.pod)
+    for db in (server.db, server.mongo.podmate_private):
+        for name in db.list_collection_names():
+            places[f"{db.name}.{name}"] = [*db[name].find({"pod": {"$in": [team.pod, None]}})]
+    places["logs"] = [server.up.out, server.up.err, *(path.read_bytes() for path in server.data.rglob("logs/*"))]
+    places["export"] = server.run("export", team.pod).stdout
+    places["status"] = member.status()
+    return [name for name, held in places.items() if word in str(held).lower()]
 
 
 def show(image, on):
@@ -30,12 +44,12 @@ def test_research_fires_once_rearms_and_leaves_no_picture_behind(server, team, p
     """One test, so that the other steps use the minute that the first frame takes to go."""
     alice, bob = pair
     server.run("settings", team.pod, "--screen-settle", "1")
-    alice.repo.write("voice/livekit.py", VOICE_SOURCE).write("cart.py", "total = 1\n")
+    alice.repo.write("cart.py", "total = 1\n")
     alice.run("watch", "--once")
     # A second member's screen falls silent without a word.
     team.api("carol").post("/v1/observations", json={"observation": {"mode": "other"}}).raise_for_status()
     show(SCREENSHOT, on=(monitor := tmp_path / "monitor.jpg"))
-    sharing, tail = bob.start("screen", "--image", str(monitor)), alice.start("tail", "--json")
+    sharing, tail = bob.start("screen", "--send-pictures", "--image", str(monitor)), alice.start("tail", "--json")
 
     first = wait_for(lambda: [frame for frame in server.records(FRAMES, team.pod) if frame["jpeg"]])[0]
     sent_at, partition = time.monotonic(), server.with_kafka(lambda kafka: _partition(kafka, team.pod))
@@ -45,6 +59,23 @@ def test_research_fires_once_rearms_and_leaves_no_picture_behind(server, team, p
     assert Image.open(io.BytesIO(base64.b64decode(first["jpeg"]))).size == (1280, 720)
     assert on_disk() or "PODMATE_KAFKA" in server.env
 
+    assert f"whoever runs {server.url}, and by Google" in sharing.err
+
+    # dave and his agent read what no one is working on, and so for now does bob.
+    dave = team.api("dave")
+
+    def dave_reads(topic, origin, source=None):
+        body = {"observation": {"mode": "research", "topic": topic, "source": source}, "origin": origin}
+        dave.post("/v1/observations", json=body).raise_for_status()
+
+    dave_reads("Zanzibar reorg and layoffs", "screen", "wiki.zanzibar.example")
+    dave_reads("zanzibar severance terms", "agent")
+    wait_for(lambda: showing(team).count({"mode": "research"}) == 3)
+    assert holding("docs.livekit.io", team, alice) == []
+    dave.delete("/v1/screen").raise_for_status()
+
+    alice.repo.write("voice/livekit.py", VOICE_SOURCE)
+    alice.run("watch", "--once")
     (card,) = wait_for(tail.lines)
     assert (card["kind"], card["path"], card["source"]) == ("research", "voice/livekit.py", "docs.livekit.io")
     assert card["message"].startswith("🤝 bob is researching") and card["voice"].endswith("Worth a quick sync.")
@@ -61,13 +92,16 @@ def test_research_fires_once_rearms_and_leaves_no_picture_behind(server, team, p
     show(SCREENSHOT, on=monitor)
     wait_for(lambda: len(tail.lines()) == 3)
 
+    assert holding("zanzibar", team, alice) == []
+    assert {EVENTS, SIGNALS, "podmate.screens", "export", "status"} <= {*holding("docs.livekit.io", team, alice)}
+
     time.sleep(max(sent_at + FRAMES_GONE_SECONDS - time.monotonic(), 0))
     assert first not in server.records(FRAMES, team.pod) and not on_disk()
     wait_for(lambda: team.found("screens", member="carol", status="ended"))
-    assert [seen["source"] for seen in showing(team)] == ["docs.livekit.io"]
+    assert {seen.get("source") for seen in showing(team)} == {"docs.livekit.io", None}
     assert [card["kind"] for card in tail.lines()] == ["research", "screen", "research"]
     assert sharing.stop() == 0
-    wait_for(lambda: not showing(team), seconds=20)
+    wait_for(lambda: not team.found("screens", member="bob", status="shared"), seconds=20)
 
     kept = server.run("export", team.pod).stdout + str(server.dump(team.pod)) + str(server.records(SIGNALS, team.pod))
     assert first["jpeg"][:8] not in kept and "://" not in kept and "Inbox" not in kept
@@ -86,12 +120,13 @@ def _bytes_of(file):
         return b""
 
 
-def test_read_locally_no_picture_leaves_the_machine(server, team, origin):
+def test_by_default_no_picture_leaves_the_machine(server, team, origin):
     bob = team.join("bob", origin.found().seed)
-    sharing = bob.start("screen", "--local", "--image", str(EDITOR))
+    sharing = bob.start("screen", "--image", str(EDITOR))
     (seen,) = wait_for(lambda: showing(team))
     assert (seen["mode"], seen["file"].rpartition("/")[2]) == ("editing", "cart.py")
-    assert "already sharing" in refusal("screen", "--image", EDITOR, **bob.options)
+    assert "already sharing" in refusal("screen", "--local", "--image", EDITOR, **bob.options)
+    assert "either" in refusal("screen", "--local", "--send-pictures", **bob.options)
     assert sharing.stop() == 0 and "Sent: editing" in sharing.err
     wait_for(lambda: not showing(team), seconds=20)
     assert {frame["jpeg"] for frame in server.records(FRAMES, team.pod)} == {None}

@@ -3,17 +3,17 @@
 import pytest
 
 from schemas import signals
-from schemas.screens import Lead
+from schemas.screens import UNNAMED_RESEARCH, Lead, Observation
 from streams.rules import research
 from streams.rules.likeness.research import overlap
-from tests.support.given import Given, edit
+from tests.support.given import Given, edit, hashed
 
 LIVEKIT = {"topic": "LiveKit agent init", "source": "docs.livekit.io"}
 
 
 def match(pod):
     for screen in list(pod.state.screens.values()):
-        if reading := research.reading_of(screen):
+        if reading := research.reading_of(screen.observation):
             scored = [(one, overlap(reading, one.edit, None)) for one in research.edits(pod.state)]
             pod.when(signals.ResearchScored(screen.id, screen.observation, research.leads(pod.state, screen, scored)))
 
@@ -22,6 +22,13 @@ def scored(pod, **scores):
     (screen,), (workspace,) = pod.state.screens.values(), pod.state.workspaces
     leads = tuple(Lead(workspace, f"{name}.py", score, "alike") for name, score in scores.items())
     return pod.when(signals.ResearchScored(screen.id, screen.observation, leads))
+
+
+def turns_to(pod, topic, score):
+    """The match stage names a topic that it had been given sealed."""
+    (workspace,), screen = pod.state.workspaces, f"bob/screen-{hashed('bob')}"
+    leads = (Lead(workspace, "livekit.py", score, "alike"),)
+    return pod.when(signals.ResearchScored(screen, Observation("research", topic=topic), leads, replaces=True))
 
 
 @pytest.fixture
@@ -104,3 +111,30 @@ def test_whoever_has_changed_the_file_is_named_before_whoever_only_has_it_open()
     given.reports("zoe", edit(3, "hers", "voice/livekit.py"))
     given.sees("bob", "research", **LIVEKIT), match(given)
     assert [card.engineers for card in given.cards if card.kind == "research"] == [("zoe", "bob")]
+
+
+def test_a_topic_is_logged_only_once_it_earns_a_card_and_until_the_page_changes(pod):
+    pod.sees("bob", "research")
+    assert turns_to(pod, "Layoffs", 0.59) == []
+    turns_to(pod, "LiveKit rooms", 0.6)
+    assert pod.sees("bob", "research") == []
+    assert [card.topic for card in pod.cards] == ["LiveKit rooms"]
+    turns_to(pod, "Layoffs", 0.59)
+    assert ([one.observation for one in pod.state.screens.values()], pod.open()) == ([UNNAMED_RESEARCH], [])
+    assert b"Layoffs" not in b"".join(pod.log)
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda pod: pod.sees("bob", "other"),
+        lambda pod: pod.sees("bob", None),
+        lambda pod: pod.when(signals.PauseAsked("bob")),
+        lambda pod: pod.reports("alice"),
+    ],
+    ids=["looked away", "stopped", "paused", "the work was undone"],
+)
+def test_a_match_that_comes_too_late_names_no_topic(pod, meanwhile):
+    pod.sees("bob", "research")
+    meanwhile(pod)
+    assert turns_to(pod, "LiveKit rooms", 0.9) == []
