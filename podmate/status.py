@@ -67,6 +67,8 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     names = list(collision.engineers)
     if collision.kind in SEEN_IN_GIT and collision.sides:
         names = [_whose(side, collision, status) for side in collision.sides]
+    elif collision.kind == "task" and collision.sides:
+        names = [f"{side.member} (task {side.workspace.partition(':')[2]})" for side in collision.sides]
     why = "could not be compared" if collision.cause == "unknown" else collision.cause.replace("_", " ")
     if collision.landed:
         why = f"this is on main now: fetch and rebase ({names[-1]})"

@@ -43,3 +43,9 @@ def test_the_ways_out_of_a_conflict_follow_the_table(capsys):
         "  app.py: The merge driver mergiraf may settle it.",
         "  app.py: Some of bob's commits have landed already, and this leaves them out: git rebase --onto main abc",
     ]
+
+
+def test_rows_for_tasks_say_which_tasks(capsys):
+    sides = tuple(Side("bob", f"task:{task}", "", None, "Round the tax", "declared") for task in ("a1", "b2"))
+    alike = CollisionStatus("task", "", "Round the tax", "warn", "similar_task", ("bob",), "open", sides=sides)
+    assert "bob (task a1) and bob (task b2)" in printed(capsys, alike)[1]
