@@ -8,7 +8,9 @@ export function StoryStrip({ snapshot }: { snapshot: Snapshot }) {
   const { story } = snapshot.graph;
   const doubt = inWords(snapshot.uncompared);
   // The story is the whole pod's, and so leaves out my own conflicts with the main branch.
-  const mine = snapshot.cards.find(({ intervention }) => intervention.kind === "main")?.intervention;
+  const mine = snapshot.cards
+    .map((card) => card.intervention)
+    .find(({ kind, severity }) => kind === "main" && severity === "critical");
   const happened = story?.happened ?? (mine && `Your work in ${mine.path} conflicts with the main branch.`);
   const did = story?.did ?? (mine && "Told you alone, to rebase on main.");
   const clear =
