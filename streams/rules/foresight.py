@@ -7,6 +7,8 @@ other's directory. Where the reports cannot settle a case, the cause is `unknown
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from schemas.collisions import Cause
 from schemas.work import FileChange, parents
 from streams.rules.clashes import Clash, worst_at_each_path
@@ -22,13 +24,29 @@ def foresee(ours: Footprint, theirs: Footprint) -> list[Clash]:
     # Either may be the one who merges, so the stricter settings count.
     if not (ours.merging.renames and theirs.merging.renames):
         ours, theirs = ours.without_renames(), theirs.without_renames()
-    return worst_at_each_path(
+    of_ours, of_theirs = [*_directories(ours, theirs)], [*_directories(theirs, ours)]
+    moves = [
+        {one.ours.path: one.path for one in some if one.cause != "file_directory"} for some in (of_ours, of_theirs)
+    ]
+    clashes = (
         *(_unless_unfetched(_same_origin(a, b), ours, theirs) for a, b in _common_origins(ours, theirs)),
         *_same_destination(ours, theirs),
         *_same_spelling(ours, theirs),
-        *_directories(ours, theirs),
-        *(clash.flipped() for clash in _directories(theirs, ours)),
     )
+    return worst_at_each_path(
+        *of_ours, *(clash.flipped() for clash in of_theirs), *(_relocated(clash, *moves) for clash in clashes)
+    )
+
+
+def _relocated(clash: Clash, our_moves: dict[str, str], their_moves: dict[str, str]) -> Clash:
+    """Git moves a file along with a renamed directory before it compares names."""
+    ours, theirs = our_moves.get(clash.ours.path), their_moves.get(clash.theirs.path)
+    if not (ours or theirs):
+        return clash
+    if clash.cause != "rename_rename":
+        return clash._replace(path=ours or theirs or clash.path)
+    a, b = replace(clash.ours, path=ours or clash.ours.path), replace(clash.theirs, path=theirs or clash.theirs.path)
+    return _same_origin(a, b)
 
 
 def _common_origins(ours: Footprint, theirs: Footprint) -> Iterator[tuple[FileChange, FileChange]]:
@@ -133,9 +151,14 @@ def _directories(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
     settings = {ours.merging.directory_renames, theirs.merging.directory_renames}
     if not moved or settings == {"false"}:
         return
-    for file in ours.present.values():
-        old = next((parent for parent in parents(file.path) if parent in moved), None)
-        if old is None or file.status == "modified" or file.path in theirs.by_origin:
+    arrivals = [
+        file for file in ours.present.values() if file.status != "modified" and file.path not in theirs.by_origin
+    ]
+    # Git asks where a directory went only if a file arrives right in it, or in a renamed one above it.
+    asked = moved.keys() & {file.path.rpartition("/")[0] for file in arrivals}
+    moved = {old: new for old, new in moved.items() if not asked.isdisjoint((old, *parents(old)))}
+    for file in arrivals:
+        if (old := next((parent for parent in parents(file.path) if parent in moved), None)) is None:
             continue
         movers = (mover for origin, mover in theirs.by_origin.items() if mover.old_path and old in parents(origin))
         if mover := next(movers, None):

@@ -87,6 +87,21 @@ CASES = {
         lambda r: r.move("app.txt", "lib/app.txt"),
         {"src/app.txt": "directory_rename"},
     ),
+    "edit what is renamed into a moved directory": (
+        lambda r: r.move("lib", "src").line(5, "a"),
+        lambda r: r.line(5, "b").move("app.txt", "lib/app.txt"),
+        {"src/app.txt": "directory_rename"},
+    ),
+    "rename within a moved directory": (
+        lambda r: r.move("lib", "src"),
+        lambda r: r.move("lib/one.txt", "lib/uno.txt"),
+        {"lib/one.txt": "rename_rename", "src/uno.txt": "directory_rename"},
+    ),
+    "add only a directory to a moved directory": (
+        lambda r: r.move("lib", "src"),
+        lambda r: r.write("lib/new/new.txt", "b"),
+        {},
+    ),
     "edit in a moved directory": (
         lambda r: r.move("lib", "src"),
         lambda r: r.replace("lib/one.txt", "one 3", "b"),
