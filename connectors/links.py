@@ -31,6 +31,23 @@ def workspace_id(machine: str, root: Path) -> str:
     return fingerprint(f"{machine}:{root}")
 
 
+def _damaged(path: Path, cause: object) -> str:
+    return f"{path} is damaged ({cause}): delete it and run `podmate join` again."
+
+
+def _read(path: Path) -> Link | None:
+    try:
+        return decode(path.read_bytes(), Link)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except Undecodable as error:
+        raise PodmateError(_damaged(path, error)) from None
+    except OSError as error:
+        raise PodmateError(
+            f"Cannot read {path} ({error.strerror}): mend that, or delete it and run `podmate join` again."
+        ) from None
+
+
 class Links:
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -40,18 +57,31 @@ class Links:
         return repository_folder(self.home, common_dir)
 
     def find(self, common_dir: Path) -> Link | None:
-        path = link_file(self.home, common_dir)
+        return _read(link_file(self.home, common_dir))
+
+    def survey(self) -> tuple[list[Link], dict[Path, str]]:
+        """Every link, and by its folder the trouble with each that cannot be read. Nothing is passed over."""
         try:
-            return decode(path.read_bytes(), Link)
+            folders = sorted((self.home / "repositories").iterdir())
         except FileNotFoundError:
-            return None
-        except Undecodable as error:
-            raise PodmateError(f"{path} is damaged ({error}): delete it and run `podmate join` again.") from None
+            folders = []
+        linked, damaged = list[Link](), dict[Path, str]()
+        for folder in folders:
+            try:
+                link = _read(folder / "link.json")
+            except PodmateError as error:
+                damaged[folder] = str(error)
+                continue
+            if link and self.folder(Path(link.git_dir)) != folder:
+                damaged[folder] = _damaged(folder / "link.json", "it names another repository")
+            elif link:
+                linked.append(link)
+        return linked, damaged
 
     def all(self) -> Iterator[Link]:
-        for path in sorted(self.home.glob("repositories/*/link.json")):
-            with suppress(OSError, Undecodable):
-                yield decode(path.read_bytes(), Link)
+        """Those that can be read."""
+        with suppress(OSError):
+            yield from self.survey()[0]
 
     def save(self, link: Link) -> None:
         write_private(link_file(self.home, Path(link.git_dir)), encode(link))

@@ -6,10 +6,10 @@ file that HOME alone leads to.
 
 import json
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from connectors.full_disk import temporary_folder
 from connectors.git.repository import Location, locate, superproject
 from connectors.home import link_file, repository_folder, write_private
 from connectors.hooks.places import home
@@ -23,7 +23,7 @@ MOST_KEPT = 20
 def remember() -> None:
     """A throw-away folder, such as the demo's, leaves no trace in a home that lasts."""
     given = {name: os.path.abspath(os.path.expanduser(value)) for name in VARIABLES if (value := os.environ.get(name))}
-    folder, temporary = Path(home()).resolve(), Path(tempfile.gettempdir()).resolve()
+    folder, temporary = Path(home()).resolve(), Path(temporary_folder()).resolve()
     with suppress(OSError, RuntimeError):
         if not given or (folder.is_relative_to(temporary) and not _notes().resolve().is_relative_to(temporary)):
             return

@@ -1,9 +1,10 @@
 """Sends each workspace's latest state, and keeps it for as long as the gateway cannot be reached.
 
 A report's `seq` rises only when its content changes, and is saved before it is sent. It also never falls behind the
-clock in microseconds, so it keeps rising even if the saved numbers are lost.
+clock in microseconds, so it keeps rising even if the saved numbers are lost, or a full disk cannot take them.
 """
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,14 +15,19 @@ from threading import Event, Lock
 from msgspec import Struct
 
 from connectors.client import Client, Paused, Refused, SignedOut, Unreachable
+from connectors.full_disk import cannot_write
 from connectors.home import write_private
 from connectors.links import workspace_id
+from connectors.paused import refuse_while_paused
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
 from schemas.work import Report, Work
 
 HEARTBEAT_SECONDS = 300
 MAX_RETRY_SECONDS = 5.0
+
+_OUTDATED = 0
+"""The saved numbers' file time once later ones could not be saved: a mark that takes no room."""
 
 
 class _Numbered(Struct, frozen=True):
@@ -32,12 +38,21 @@ class _Numbered(Struct, frozen=True):
 class Outbox:
     """`offer` and `run` may be called from different threads. Nothing is sent while `is_paused`."""
 
-    def __init__(self, folder: Path, machine: str, is_paused: Callable[[], bool] = lambda: False) -> None:
-        self._is_paused = is_paused
+    def __init__(
+        self,
+        folder: Path,
+        machine: str,
+        is_paused: Callable[[], bool] = lambda: False,
+        on_disk_notice: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._is_paused, self._on_disk_notice = is_paused, on_disk_notice
+        self._is_unsaved = False
         self._path, self._machine = folder / "reports.json", machine
         self._numbers: dict[str, _Numbered] = {}
         with suppress(FileNotFoundError, Undecodable):
             self._numbers = decode(self._path.read_bytes(), dict[str, _Numbered])
+            if self._path.stat().st_mtime == _OUTDATED:
+                self._numbers = {workspace: _Numbered(last.seq, "") for workspace, last in self._numbers.items()}
         self._latest: dict[str, Report] = {}
         self._sent_at: dict[str, float] = {}
         self._lock, self._wake = Lock(), Event()
@@ -51,7 +66,7 @@ class Outbox:
                 if (work or workspace not in present) and not (latest and latest.work is work):
                     self._number(workspace, work)
             if remember:
-                write_private(self._path, encode(self._numbers))
+                self._save()
         self._wake.set()
 
     def resend(self) -> None:
@@ -94,12 +109,19 @@ class Outbox:
 
     def run(self, client: Client, stop: Event, on_notice: Callable[[str], None]) -> None:
         """Sends until stopped. Raises `SignedOut`, and outlasts everything else."""
-        delay = 0.0
+        delay, is_refused = 0.0, False
         while not stop.is_set():
             self._wake.clear()
+            with self._lock:
+                if self._is_unsaved:
+                    self._save()
             try:
+                if is_refused:
+                    refuse_while_paused(client)
+                is_refused = False
                 self.flush(client)
             except Unreachable as error:
+                is_refused |= isinstance(error, Paused)
                 if not delay:
                     kept = "" if isinstance(error, Paused) else " Your latest work is kept, and sent when it is back."
                     on_notice(f"{error}{kept}")
@@ -114,6 +136,20 @@ class Outbox:
                 on_notice("Connected again.")
             delay = 0
             self._wake.wait(MAX_RETRY_SECONDS)
+
+    def _save(self) -> None:
+        try:
+            write_private(self._path, encode(self._numbers))
+        except OSError as error:
+            with suppress(OSError):
+                os.utime(self._path, (_OUTDATED, _OUTDATED))
+            if not self._is_unsaved:
+                self._on_disk_notice(f"{cannot_write(self._path.parent, error)} Still trying.")
+            self._is_unsaved = True
+        else:
+            if self._is_unsaved:
+                self._on_disk_notice(f"Writing to {self._path.parent} again.")
+            self._is_unsaved = False
 
     def _number(self, workspace: str, work: Work | None) -> None:
         digest, last = sha256(encode(work)).hexdigest(), self._numbers.get(workspace, _Numbered(0, ""))

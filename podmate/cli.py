@@ -45,8 +45,8 @@ _SECTIONS = {
     "Under my control": {
         "mute": _Listed("muting", "Stop telling me of a worktree, branch, path or teammate."),
         "unmute": _Listed("muting", "Undo a mute."),
-        "pause": _Listed("sharing", "Withdraw my work and my screen."),
-        "resume": _Listed("sharing", "Share again."),
+        "pause": _Listed("pausing", "Withdraw my work and my screen."),
+        "resume": _Listed("pausing", "Share again."),
         "ignore": _Listed("sharing", "Never send these paths."),
         "target": _Listed("sharing", "Show or choose the long-lived branch that my work is for."),
         "leave": _Listed("member", "Withdraw this repository's work, and unlink it."),

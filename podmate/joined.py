@@ -1,5 +1,6 @@
 """The joined repository that a member's command is run in."""
 
+import os
 import socket
 import time
 from collections.abc import Iterator
@@ -12,12 +13,13 @@ from filelock import BaseFileLock, FileLock, Timeout
 from connectors.client import Client
 from connectors.git.personal import PersonalFiles
 from connectors.git.repository import locate, superproject
-from connectors.home import fingerprint
+from connectors.home import fingerprint, link_file
 from connectors.links import Link, Links, workspace_id
 from connectors.moved_home import remember
 from connectors.outbox import Outbox
 from podmate.pausing import Pause
 from podmate.settings import home_folder
+from podmate.terminal import warn
 from schemas.api import Membership
 from schemas.errors import PodmateError
 
@@ -37,6 +39,11 @@ class Joined(NamedTuple):
         return Path(self.link.git_dir)
 
     @property
+    def place(self) -> Path:
+        """The repository, as its owner knows it."""
+        return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
+
+    @property
     def folder(self) -> Path:
         return self.links.folder(self.common_dir)
 
@@ -51,6 +58,10 @@ class Joined(NamedTuple):
     def is_still_linked(self) -> bool:
         return self.links.find(self.common_dir) == self.link
 
+    def is_unlinked(self) -> bool:
+        """A link that is only damaged is still there."""
+        return not os.path.lexists(link_file(self.links.home, self.common_dir))
+
     def client(self) -> Client:
         return Client(self.link.server, self.link.membership.token)
 
@@ -59,7 +70,7 @@ class Joined(NamedTuple):
         return workspace_id(self.links.machine(), root)
 
     def outbox(self) -> Outbox:
-        return Outbox(self.folder, self.links.machine(), self.pause.is_on)
+        return Outbox(self.folder, self.links.machine(), self.pause.holds_back, warn)
 
     @contextmanager
     def exclusively(self, refusal: str, seconds: float = 0) -> Iterator[None]:
@@ -89,9 +100,7 @@ class Joined(NamedTuple):
         return False
 
     def is_watched(self) -> bool:
-        with suppress(AlreadyWatched), self.exclusively(""):
-            return False
-        return True
+        return is_watched(self.folder)
 
     def leave(self) -> None:
         """Withdraws the work and the screen. The token is revoked too, unless another repository here uses it."""
@@ -103,6 +112,14 @@ class Joined(NamedTuple):
             self.client().stop_sharing()
         else:
             self.client().sign_out()
+
+
+def is_watched(folder: Path) -> bool:
+    try:
+        with FileLock(folder / "watch.lock").acquire(blocking=False):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
 
 
 def join_repository(common_dir: Path, server: str, code: str) -> Membership:
@@ -123,7 +140,8 @@ def join_repository(common_dir: Path, server: str, code: str) -> Membership:
                 replaced.leave()
         if earlier is None or replaced:
             # A pause is for the whole machine, and so for a repository that joins during it.
-            Pause(links.folder(common_dir)).follow(next((one.pause for one in all_joined() if one.pause.is_on()), None))
+            pauses = [*(one.pause for one in all_joined()), *map(Pause, links.survey()[1])]
+            Pause(links.folder(common_dir)).follow(next(filter(Pause.is_on, pauses), None))
         links.save(Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership))
     remember()
     return membership

@@ -48,17 +48,22 @@ def show_nudges(joined: Joined, stop: Event, how: Showing, on_break: Callable[[]
             if is_first or not how.shared:
                 print_json(nudge) if how.as_json else print_card(nudge, answerable=member in nudge.engineers)
             shown = [*shown[-REMEMBERED:], card]
-            write_private(path, "\n".join(shown).encode())
+            # On a full disk, a card is at worst shown again after a restart.
+            with suppress(OSError):
+                write_private(path, "\n".join(shown).encode())
             if is_first and how.notify:
                 desktop.notify(f"Podmate: {nudge.path}", f"{nudge.message} {nudge.next_step}")
 
 
 def _claim(path: Path) -> bool:
     """Of this machine's sidecars, one for each repository, only one gets True."""
-    path.parent.mkdir(exist_ok=True)
-    with suppress(FileExistsError), path.open("x"):
-        return True
-    return False
+    try:
+        path.parent.mkdir(exist_ok=True)
+        path.touch(exist_ok=False)
+    except OSError as error:
+        # Where no claim can be noted, twice is better than never.
+        return not isinstance(error, FileExistsError)
+    return True
 
 
 def _prune(claims: Path) -> None:

@@ -1,6 +1,6 @@
 """`podmate screen`: takes a picture a second, and sends what was read from it, or if asked the picture itself.
 
-The commands that limit what is shared of a checkout are in `commands/sharing.py`.
+The commands that limit what is shared of a checkout are in `commands/sharing.py` and `commands/pausing.py`.
 """
 
 import time
@@ -10,8 +10,9 @@ from threading import Event
 
 from PIL.Image import Image
 
-from connectors.client import Client, Unreachable
+from connectors.client import Client, Paused, Unreachable
 from connectors.git.config import RepoConfig
+from connectors.paused import refuse_while_paused
 from podmate.joined import Joined
 from podmate.status import in_a_phrase
 from podmate.terminal import warn
@@ -25,19 +26,27 @@ from streams.vision.readers import local_reader
 STILL_SECONDS = 4
 """A picture that has not changed at all is sent only this often."""
 
+_PAUSED = "Sharing is paused, so the screen is not looked at: `podmate resume` starts it again."
+
 
 class Frames:
     """The server reads the screen."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
-        self._last, self._sent_at = b"", 0.0
+        self._jpeg = self._sent = b""
+        self._sent_at = 0.0
 
-    def __call__(self, picture: Image) -> None:
-        jpeg = as_jpeg(picture)
-        if jpeg != self._last or time.monotonic() - self._sent_at >= STILL_SECONDS:
-            self.client.frame(jpeg)
-            self._last, self._sent_at = jpeg, time.monotonic()
+    def look(self, picture: Image) -> None:
+        self._jpeg = as_jpeg(picture)
+
+    def send(self) -> None:
+        if self._jpeg != self._sent or time.monotonic() - self._sent_at >= STILL_SECONDS:
+            self.client.frame(self._jpeg)
+            self._sent, self._sent_at = self._jpeg, time.monotonic()
+
+    def forget(self) -> None:
+        self._sent = b""
 
 
 class Observations:
@@ -49,16 +58,21 @@ class Observations:
         self._sent: Observation | None = None
         self._sent_at = 0.0
 
-    def __call__(self, picture: Image) -> None:
+    def look(self, picture: Image) -> None:
         if self._gate.wants(picture, time.monotonic()):
             self._seen = self._reader.read(picture).observation
         if self._seen and self._seen.file and self._is_private(self._seen.file):
             self._seen = Observation("other")
+
+    def send(self) -> None:
         if self._seen and (self._seen != self._sent or time.monotonic() - self._sent_at >= HEARTBEAT_SECONDS):
             self.client.observe(ObservationRequest(self._seen))
             if self._seen != self._sent:
                 warn(f"Sent: {in_a_phrase(self._seen)}")
             self._sent, self._sent_at = self._seen, time.monotonic()
+
+    def forget(self) -> None:
+        self._sent = None
 
 
 def share(take: Callable[[], Image], joined: Joined, send_pictures: bool, stop: Event) -> None:
@@ -68,16 +82,31 @@ def share(take: Callable[[], Image], joined: Joined, send_pictures: bool, stop: 
     def is_private(name: str) -> bool:
         return RepoConfig(private=personal.read().ignore).ignores(name.lstrip("/"))
 
-    send = Frames(client) if send_pictures else Observations(client, is_private)
+    def is_held() -> bool:
+        return joined.pause.holds_back() or joined.is_asked_to_stop()
+
+    is_refused = False
+    sender = Frames(client) if send_pictures else Observations(client, is_private)
     try:
         while not stop.is_set() and joined.is_still_linked():
             started, hitch = time.monotonic(), ""
             try:
                 if joined.pause.is_on():
-                    hitch = "Sharing is paused, so the screen is not looked at: `podmate resume` starts it again."
-                elif not joined.is_asked_to_stop():
-                    send(take())
+                    hitch = _PAUSED
+                    sender.forget()
+                elif joined.pause.holds_back():
+                    hitch = f"Cannot write to {joined.folder}, so nothing is sent until that is mended."
+                elif not is_held():
+                    if is_refused:
+                        refuse_while_paused(client)
+                    is_refused = False
+                    sender.look(take())
+                    # Reading takes a while, and a pause may have come meanwhile.
+                    if not is_held():
+                        sender.send()
             except Unreachable as error:
+                is_refused |= isinstance(error, Paused)
+                sender.forget()
                 hitch = f"{error} Still trying."
             if hitch and hitch != told:
                 warn(told := hitch)

@@ -78,6 +78,9 @@ def watch(joined: Joined, stop: Event, how: Showing) -> None:
         finally:
             stop.set()
             relay.close()
+            if joined.is_unlinked():
+                # With the token gone, nothing else could withdraw this work, and `pause` would not know of it.
+                outbox.offer({}, remember=joined.folder.exists())
             if not failures and not joined.is_asked_to_stop():
                 with suppress(PodmateError):
                     outbox.flush(client)
@@ -124,6 +127,9 @@ def _obey(joined: Joined, client: Client, outbox: Outbox, stop: Event) -> None:
     while not stop.wait(LOOK_SECONDS):
         if joined.is_asked_to_stop():
             warn("Stopped watching, since this repository is leaving its pod.")
+            stop.set()
+        elif joined.is_unlinked():
+            warn(f"Stopped watching {joined.place}, since its link was deleted: run `podmate join` again.")
             stop.set()
         elif (state := pause.state()) != known:
             try:

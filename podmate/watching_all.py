@@ -52,14 +52,21 @@ def watch_all(links: Links, stop: Event, how: Showing) -> None:
     except Timeout:
         raise PodmateError("`podmate watch --all` is already running on this machine.") from None
     watchers: dict[Link, _Watcher] = {}
+    told = set[str]()
     with lock:
-        if not any(links.all()):
+        if not any(links.survey()):
             warn("No repository has joined a pod yet. Each is watched as soon as it has.")
         try:
             while not stop.is_set():
-                linked = [Joined(link, links) for link in links.all()]
-                for link in watchers.keys() - {joined.link for joined in linked}:
-                    watchers.pop(link).stop.set()
+                readable, damaged = links.survey()
+                for problem in {*damaged.values()} - told:
+                    warn(problem)
+                told = {*damaged.values()}
+                linked = [Joined(link, links) for link in readable]
+                for link in watchers.keys() - {*readable}:
+                    # A damaged link's watcher has the only token left with which a pause can reach the server.
+                    if watchers[link].joined.folder not in damaged:
+                        watchers.pop(link).stop.set()
                 for joined in linked:
                     last = watchers.get(joined.link)
                     if (last is None or last.is_due()) and not joined.is_asked_to_stop():

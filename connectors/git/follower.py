@@ -70,10 +70,10 @@ class Follower:
             self._reader = None
         self._wait(GIT_PAUSE)
 
-    def forget(self) -> None:
+    def forget(self, after: float = 0) -> None:
         """Read everything again, in case an event was missed."""
         self._reader = None
-        self._wait(0)
+        self._wait(after)
 
     def read(self) -> Work | None:
         """The work as it stands, or None if this is a bad moment; `due_at` then says when to ask again."""

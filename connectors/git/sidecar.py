@@ -13,6 +13,7 @@ from typing import TypeVar
 import watchfiles
 from msgspec.structs import replace
 
+from connectors.full_disk import cannot_write, is_full, temporary_folder
 from connectors.git.arrivals import Arrivals
 from connectors.git.config import RepoConfig
 from connectors.git.follower import Follower
@@ -64,6 +65,7 @@ class Sidecar:
         self.work: dict[Path, Work | None] = {}
         self.problems: dict[Path, str] = {}
         self.polls = 0
+        self._without_room = set[Path]()
         self._blind = self._lacks_main = False
         self._refs_folder = common_dir
         self._poll_at = 0.0
@@ -72,7 +74,7 @@ class Sidecar:
         self._find_worktrees()
         for _ in range(100):
             self._read_due()
-            if all(follower.due_at is None for follower in self.followers.values()):
+            if all(one.due_at is None or root in self._without_room for root, one in self.followers.items()):
                 return
             time.sleep(TICK_SECONDS)
 
@@ -193,12 +195,19 @@ class Sidecar:
     def _read(self, root: Path, follower: Follower) -> Work | None:
         """A broken worktree keeps its last work, marked as such, and does not stop the others."""
         last = self.work[root]
+        self._without_room.discard(root)
         try:
             work = follower.read()
         except Exception as error:
             if not isinstance(error, PodmateError | OSError):
                 log.exception("Unexpected failure in %s", root)
-            self._problem(root, str(error))
+            if isinstance(error, OSError) and is_full(error):
+                self._problem(root, f"{cannot_write(temporary_folder(), error)} Until then {root} is not read.")
+                self._without_room.add(root)
+                # No event tells of room.
+                follower.forget(after=BLIND_POLL_SECONDS)
+            else:
+                self._problem(root, str(error))
             return last and self._as_far_as_shared(replace(last, checkout=replace(last.checkout, notes=(_UNREADABLE,))))
         if work:
             self.problems.pop(root, None)

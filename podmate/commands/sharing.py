@@ -1,81 +1,20 @@
-"""Commands that decide what is shared: `pause`, `resume`, `ignore` and `target`."""
+"""Commands that decide what is shared: `ignore` and `target`."""
 
 import glob
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from connectors.client import SignedOut, Unreachable
 from connectors.git.config import checked_patterns
 from connectors.git.keys import Keyed
 from connectors.git.personal import PersonalFiles, lines_in, patterns_in, subject
 from connectors.git.reader import Reader
 from connectors.git.repository import locate
 from connectors.home import write_private
-from podmate.commands.durations import for_option
 from podmate.commands.patterns import from_top
-from podmate.joined import Joined, all_joined
 from podmate.settings import home_folder
 from podmate.terminal import say, warn
 from schemas.errors import PodmateError
-from schemas.text import lasting
-
-
-@click.command()
-@for_option
-def pause(seconds: float | None) -> int:
-    """Withdraw my work and my screen at once, from every pod that this machine has joined."""
-    everywhere = _everywhere()
-    for here in everywhere:
-        here.pause.start(seconds)
-
-    def tell(here: Joined) -> str:
-        here.pause.tell(here.client())
-        span = f"for {lasting(seconds)}" if seconds else "until `podmate resume`"
-        return f"Paused {span}: your work and your screen are withdrawn from {here.link.membership.pod}."
-
-    late = "Nothing more is sent, but your last report stands until `podmate watch` or `pause` gets through."
-    return _for_each(everywhere, tell, late)
-
-
-@click.command()
-def resume() -> int:
-    """Share again after a pause."""
-    everywhere = _everywhere()
-
-    def tell(here: Joined) -> str:
-        here.client().resume()
-        here.pause.end()
-        return f"Sharing with {here.link.membership.pod} again."
-
-    code = _for_each(everywhere, tell, "You are still paused there.")
-    if not any(here.is_watched() for here in everywhere):
-        warn("Your work is sent again once `podmate watch` runs.")
-    return code
-
-
-def _everywhere() -> list[Joined]:
-    if found := all_joined():
-        return found
-    raise PodmateError("No repository on this machine has joined a pod, so nothing is shared.")
-
-
-def _for_each(everywhere: list[Joined], tell: Callable[[Joined], str], late: str) -> int:
-    """One pod's server being away keeps no other from hearing."""
-    said, problems = set[str](), dict[str, str]()
-    for here in everywhere:
-        try:
-            if here.link.server not in problems and (line := tell(here)) not in said:
-                said.add(line)
-                say(line)
-        except SignedOut:
-            warn(f"This device is signed out of {here.link.membership.pod}, so it shares nothing there.")
-        except Unreachable as error:
-            problems[here.link.server] = f"{error} {late}"
-    for problem in problems.values():
-        warn(problem)
-    return 2 if problems else 0
 
 
 @click.command()

@@ -54,7 +54,7 @@ def test_a_mute_that_makes_no_sense_is_refused(pair):
 
 def test_a_pause_withdraws_work_and_screen_and_nothing_is_sent_until_resuming(server, team, pair, collided):
     alice, bob = pair
-    alice.watch()
+    sidecar = alice.watch()
     alice.start("screen", "--image", str(PICTURE), "--monitor=1")
     wait_for(lambda: team.found("screens", status="shared"))
 
@@ -79,6 +79,13 @@ def test_a_pause_withdraws_work_and_screen_and_nothing_is_sent_until_resuming(se
     other_device.post("/v1/pause", json={"seconds": 2})
     assert working(team) == ["bob"]
     wait_for(lambda: working(team) == ["alice", "bob"])
+
+    # Paused from elsewhere, the sidecar is refused, and asks until the pause has ended.
+    other_device.post("/v1/pause")
+    alice.repo.write("refused.txt", "x")
+    wait_for(lambda: "You have paused" in sidecar.err)
+    other_device.delete("/v1/pause")
+    wait_for(lambda: team.found("observations", path="refused.txt") and team.found("screens", status="shared"))
 
 
 @pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="needs /proc")

@@ -1,0 +1,27 @@
+"""What a full disk looks like, and what to say of it."""
+
+import errno
+import os
+import tempfile
+from pathlib import Path
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# Python finds a temporary folder by writing to each, and hides why that failed.
+_NO_FOLDER = "No usable temporary directory"
+
+
+def is_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and (error.errno in _NO_ROOM or _NO_FOLDER in str(error))
+
+
+def cannot_write(folder: Path | str, error: OSError) -> str:
+    """A failed write names no file, so the caller says where it was."""
+    return f"Cannot write to {folder} ({error.strerror}){': make room there' if is_full(error) else ''}."
+
+
+def temporary_folder() -> str:
+    """Unlike `tempfile.gettempdir`, this answers on a full disk too."""
+    try:
+        return tempfile.gettempdir()
+    except FileNotFoundError:
+        return os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"

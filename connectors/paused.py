@@ -1,0 +1,10 @@
+"""A pause that only the server knows of: one from another device, or one that this machine could not note."""
+
+from connectors.client import Client, Paused
+
+
+def refuse_while_paused(client: Client) -> None:
+    """For a sender that was refused. Asking shares nothing, where trying again would send the work or the screen."""
+    status = client.status()
+    if any(one.member == status.member and one.why == "paused" for one in status.unseen):
+        raise Paused("You have paused sharing: `podmate resume` starts it again.")
