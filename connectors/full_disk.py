@@ -3,6 +3,8 @@
 import errno
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -12,6 +14,15 @@ _NO_FOLDER = "No usable temporary directory"
 
 def is_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and (error.errno in _NO_ROOM or _NO_FOLDER in str(error))
+
+
+@contextmanager
+def despite_full_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if not is_full(error):
+            raise
 
 
 def cannot_write(folder: Path | str, error: OSError) -> str:

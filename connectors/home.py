@@ -30,10 +30,12 @@ def write_private(path: Path, data: bytes) -> None:
         with open(handle, "wb") as file:
             file.write(data)
         _replace(draft, path)
-    except BaseException:
+    except BaseException as error:
         # It may hold a token, and on a full disk every save would leave another.
         with suppress(OSError):
             os.unlink(draft)
+        if isinstance(error, OSError) and error.filename is None:
+            error.filename = str(path)
         raise
 
 

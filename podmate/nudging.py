@@ -9,6 +9,7 @@ from threading import Event
 from typing import NamedTuple
 
 from connectors import desktop
+from connectors.full_disk import despite_full_disk
 from connectors.home import fingerprint, write_private
 from podmate.joined import Joined
 from podmate.terminal import print_card, print_json
@@ -46,7 +47,8 @@ def show_nudges(joined: Joined, stop: Event, how: Showing, on_break: Callable[[]
         if nudge.is_meant_for(member) and card not in shown:
             is_first = _claim(claims / fingerprint(f"{member}/{card}"))
             if is_first or not how.shared:
-                print_json(nudge) if how.as_json else print_card(nudge, answerable=member in nudge.engineers)
+                with despite_full_disk():
+                    print_json(nudge) if how.as_json else print_card(nudge, answerable=member in nudge.engineers)
             shown = [*shown[-REMEMBERED:], card]
             # On a full disk, a card is at worst shown again after a restart.
             with suppress(OSError):

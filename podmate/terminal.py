@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from connectors.full_disk import despite_full_disk
 from schemas.codec import encode
 from schemas.text import ago as in_words_ago
 from schemas.text import printable
@@ -29,7 +30,9 @@ def say(text: str = "", bold: bool = False, colour: str | None = None, err: bool
 
 
 def warn(text: str) -> None:
-    say(text, err=True)
+    """A log file on a full disk ends nothing. What it could not take waits in the stream's buffer."""
+    with despite_full_disk():
+        say(text, err=True)
 
 
 def print_json(value: object) -> None:

@@ -41,9 +41,10 @@ class Seat(NamedTuple):
 
 
 class Repository(Protocol):
-    """What the tools ask of this machine."""
+    """What the tools ask of this machine. `sender` and `seat` are for sending text, and refuse during a pause."""
 
     def client(self) -> Client: ...
+    def sender(self) -> Client: ...
     def seat(self, checkout: str | None) -> Seat: ...
     def working(self, paths: list[str], checkout: str | None) -> results.Working: ...
     def interventions(self, checkout: str | None) -> results.Cards: ...
@@ -114,7 +115,7 @@ class Tools:
         told: stop and tell the user, who alone can override that.
         """
         request = _checked({"verdict": verdict, "reason": reason, "against": against or None}, VerdictRequest)
-        return task_results.TaskAnswer.of(self._repository.client().judge_task(task, request))
+        return task_results.TaskAnswer.of(self._repository.sender().judge_task(task, request))
 
     def finish_task(self, task: TaskId) -> task_results.TaskAnswer:
         """Mark your task done, so that it no longer holds up a teammate's start."""

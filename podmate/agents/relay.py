@@ -144,7 +144,7 @@ class Relay:
                 # Research that cannot be sent now is not worth sending later.
                 with suppress(PodmateError):
                     observation = privacy.research(topic, address)
-                    if observation.mode != "other" and not self.joined.pause.holds_back():
+                    if observation.mode != "other" and not (self._paused or self.joined.pause.holds_back()):
                         self.client.observe(ObservationRequest(observation, origin="agent"))
 
 

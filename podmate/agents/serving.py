@@ -1,15 +1,16 @@
 """`podmate mcp`: the tools, wired to the repository around the current folder."""
 
-from connectors.client import Client
+from connectors.client import Client, Paused
 from connectors.git.keys import as_text
 from connectors.mcp.results import Cards, Working
 from connectors.mcp.server import build
 from connectors.mcp.tools import Seat, Tools
+from connectors.paused import is_paused_there
 from podmate.agents.interventions import interventions
 from podmate.agents.last_known import client_for
 from podmate.agents.viewpoint import Viewpoints
 from podmate.agents.working import working
-from podmate.joined import joined
+from podmate.joined import Joined, joined
 
 
 def serve() -> None:
@@ -23,13 +24,23 @@ class _Repository:
     def client(self) -> Client:
         return client_for(self._viewpoints.joined() or joined())
 
+    def sender(self) -> Client:
+        return _unless_paused(self._viewpoints.joined() or joined())
+
     def seat(self, checkout: str | None) -> Seat:
         view = self._viewpoints.of(checkout)
         here, root = view.joined or joined(), view.location.root
-        return Seat(client_for(here), here.workspace(root), as_text(str(root)), view.caveat)
+        return Seat(_unless_paused(here), here.workspace(root), as_text(str(root)), view.caveat)
 
     def working(self, paths: list[str], checkout: str | None) -> Working:
         return working(self._viewpoints.of(checkout, tuple(paths)))
 
     def interventions(self, checkout: str | None) -> Cards:
         return interventions(self._viewpoints.of(checkout))
+
+
+def _unless_paused(here: Joined) -> Client:
+    """An agent describes its work unasked, so a pause covers that too. It is not told how to end one."""
+    if here.pause.holds_back() or is_paused_there(client_for(here)):
+        raise Paused("The user has paused sharing, so nothing was sent or compared: say so once, and carry on.")
+    return client_for(here)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from connectors.client import SignedOut, Unreachable
-from connectors.full_disk import cannot_write
+from connectors.full_disk import cannot_write, despite_full_disk
 from connectors.links import Links
 from podmate.commands.durations import for_option
 from podmate.joined import Joined, is_watched
@@ -100,7 +100,8 @@ def _for_each(linked: list[Joined], tell: Callable[[Joined], str], late: Callabl
                 raise error
             if (line := tell(here)) not in said:
                 said.add(line)
-                say(line)
+                with despite_full_disk():
+                    say(line)
         except SignedOut:
             warn(f"This device is signed out of {here.link.membership.pod}, so it shares nothing there.")
         except Unreachable as cause:

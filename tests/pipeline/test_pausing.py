@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from connectors.links import Links
 from podmate.settings import SELF
 from schemas.topics import SIGNALS
+from tests.agents.calling import mcp_agent
 from tests.support.commands import wait_for
 
 needs_prlimit = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="fills the disk with a limit of Linux's")
@@ -53,7 +54,7 @@ def test_with_a_damaged_link_pause_stops_the_sidecar_which_tells_the_server(serv
     wait_for(lambda: is_working(team))
     link.unlink()
     wait_for(lambda: not is_working(team))
-    assert sidecar.stop() == 0
+    assert (sidecar.stop() if how else sidecar.process.wait(60)) == 0
 
 
 def test_what_cannot_be_told_is_named_and_keeps_no_other_server_from_hearing(team, origin):
@@ -73,6 +74,22 @@ def test_what_cannot_be_told_is_named_and_keeps_no_other_server_from_hearing(tea
         assert f"If {gone} is gone for good, run `podmate leave --force` in {stranded.root}." in said
         assert f"delete {links.folder(deleted.root / '.git')}." in said
         assert f"Cannot read {damaged}" in said and "may not have heard" in said
+
+
+def test_a_paused_members_agent_sends_no_task(server, team, origin):
+    alice, other_device = team.join("alice", origin.found().clone("alice")), team.api("alice")
+    with mcp_agent(**alice.options) as agent:
+        task = agent("plan_task", title="Round the tax")["task"]["id"]
+        alice.run("pause")
+        # First only this machine knows of the pause, and then only the server.
+        other_device.delete("/v1/pause").raise_for_status()
+        for tool in ("check_task", "plan_task", "start_task"):
+            assert "paused" in agent.refused(tool, title="Secret plans")
+        alice.run("resume"), other_device.post("/v1/pause").raise_for_status()
+        assert "paused" in agent.refused("start_task", task=task)
+        assert "paused" in agent.refused("give_verdict", task=task, verdict="distinct", reason="Secret reasons")
+        assert agent("cancel_task", task=task)["status"] == "cancelled"
+    assert "Secret" not in str(server.records(SIGNALS, team.pod))
 
 
 @needs_prlimit
