@@ -12,6 +12,9 @@ x-podmate: &podmate
     mongo: {condition: service_healthy}
   environment:
     PODMATE_KAFKA: kafka:9092
+    PODMATE_KAFKA_SASL: PLAIN
+    PODMATE_KAFKA_USERNAME: podmate
+    PODMATE_KAFKA_PASSWORD: ${KAFKA_PASSWORD:?set it in .env, to letters and digits}
     PODMATE_MONGO: mongodb://podmate:${MONGO_PASSWORD:?set it in .env, to letters and digits}@mongo:27017/?authSource=admin
     PODMATE_METRICS_TOKEN: ${PODMATE_METRICS_TOKEN:?set it in .env}
     FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
@@ -35,10 +38,20 @@ services:
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
-      KAFKA_LISTENERS: PLAINTEXT://:9092,CONTROLLER://:9093
-      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092
+      KAFKA_LISTENERS: CLIENT://:9092,CONTROLLER://localhost:9093
+      KAFKA_ADVERTISED_LISTENERS: CLIENT://kafka:9092
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
-      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: CLIENT
+      # On Linux, any account of the host can reach a container's ports, published or not.
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CLIENT:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT
+      KAFKA_SASL_ENABLED_MECHANISMS: PLAIN
+      KAFKA_SASL_MECHANISM_INTER_BROKER_PROTOCOL: PLAIN
+      KAFKA_SASL_MECHANISM_CONTROLLER_PROTOCOL: PLAIN
+      KAFKA_LISTENER_NAME_CLIENT_PLAIN_SASL_JAAS_CONFIG: &account >-
+        org.apache.kafka.common.security.plain.PlainLoginModule required username="podmate"
+        password="${KAFKA_PASSWORD:?set it in .env, to letters and digits}"
+        user_podmate="${KAFKA_PASSWORD:?set it in .env, to letters and digits}";
+      KAFKA_LISTENER_NAME_CONTROLLER_PLAIN_SASL_JAAS_CONFIG: *account
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
       KAFKA_LOG_DIRS: /var/lib/kafka/data
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
@@ -51,9 +64,9 @@ services:
       # Frames must be gone within a minute.
       KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS: 5000
     healthcheck:
-      test: [CMD, /opt/kafka/bin/kafka-cluster.sh, cluster-id, --bootstrap-server, localhost:9092]
-      interval: 30s
-      timeout: 20s
+      # Kafka opens this port last. Its own tools would need the password in a file.
+      test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/9092"]
+      interval: 15s
       start_period: 2m
 
   mongo:

@@ -13,14 +13,16 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from benchmarks.material import mark_line
+from podmate.kafka_security import security_for
 
 HOPS = ("floor.signals", "floor.events", "floor.interventions")
 
 
 @contextmanager
-def floor(brokers, repo):
+def floor(servers, repo):
     """Yields a function that saves a file in `repo`, and returns the seconds until that came out at the other end."""
     arrived, stop = Queue(), Event()
+    client = {"bootstrap_servers": servers.kafka, **security_for(servers).options()}
 
     def save(path, text):
         started = time.perf_counter()
@@ -29,7 +31,7 @@ def floor(brokers, repo):
             pass
         return found[1] - started
 
-    thread = Thread(target=lambda: uvloop.run(_pipeline(brokers, repo.root, arrived, stop)))
+    thread = Thread(target=lambda: uvloop.run(_pipeline(client, repo.root, arrived, stop)))
     thread.start()
     try:
         arrived.get(timeout=60)
@@ -39,7 +41,7 @@ def floor(brokers, repo):
         thread.join()
 
 
-async def _pipeline(brokers, root, arrived, stop):
+async def _pipeline(client, root, arrived, stop):
     async def hop(consumer, onward):
         async for message in consumer:
             if onward:
@@ -53,14 +55,14 @@ async def _pipeline(brokers, root, arrived, stop):
                 diff = subprocess.run(["git", "diff", "--", path], cwd=root, capture_output=True).stdout
                 asyncio.run_coroutine_threadsafe(producer.send_and_wait(HOPS[0], diff, path.encode()), loop)
 
-    loop, admin = asyncio.get_running_loop(), AIOKafkaAdminClient(bootstrap_servers=brokers)
+    loop, admin = asyncio.get_running_loop(), AIOKafkaAdminClient(**client)
     await admin.start()
     await admin.create_topics([NewTopic(topic, 1, 1) for topic in HOPS])
     await admin.close()
     async with AsyncExitStack() as stack:
-        producer, hops = await stack.enter_async_context(AIOKafkaProducer(bootstrap_servers=brokers, acks="all")), []
+        producer, hops = await stack.enter_async_context(AIOKafkaProducer(**client, acks="all")), []
         for topic, onward in zip(HOPS, (*HOPS[1:], None), strict=True):
-            consumer = await stack.enter_async_context(AIOKafkaConsumer(bootstrap_servers=brokers))
+            consumer = await stack.enter_async_context(AIOKafkaConsumer(**client))
             consumer.assign([TopicPartition(topic, 0)])
             await consumer.seek_to_end()
             hops.append(asyncio.create_task(hop(consumer, onward)))

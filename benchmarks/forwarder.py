@@ -7,6 +7,7 @@ from pathlib import Path
 import faust
 import uvloop
 
+from podmate.kafka_security import from_environment
 from schemas.topics import REJECTED, SIGNALS
 
 TARGET = REJECTED
@@ -16,7 +17,9 @@ TARGET = REJECTED
 async def main():
     broker, data = f"kafka://{os.environ['PODMATE_KAFKA']}", os.environ["PODMATE_DATA"]
     quiet = {"web_enabled": False, "topic_disable_leader": True, "topic_allow_declare": False}
-    app = faust.App("forwarder", broker=broker, datadir=data, loop=asyncio.get_running_loop(), **quiet)
+    security, loop = from_environment(), asyncio.get_running_loop()
+    login = faust.SASLCredentials(username=security.username, password=security.password)
+    app = faust.App("forwarder", broker=broker, broker_credentials=login, datadir=data, loop=loop, **quiet)
     source, target = (app.topic(name, key_serializer="raw", value_serializer="raw") for name in (SIGNALS, TARGET))
 
     @app.agent(source)

@@ -61,7 +61,7 @@ def nudges(folder, repo):
         stack.callback(server.start().stop)
         stack.callback((team := Team(server, folder)).close)
         pair = Pair(team, origin)
-        with floor(server.addresses.kafka, origin.clone("floor")) as save:
+        with floor(server.addresses, origin.clone("floor")) as save:
             idle, least = pair.measure(save)
         show("File saved to nudge received by the teammate", idle)
         show("  a file event, one diff and three bare hops", least)

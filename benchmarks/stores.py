@@ -10,9 +10,9 @@ import psutil
 
 from podmate.backend import connect
 from podmate.kafka import Kafka
-from podmate.local import servers
+from podmate.local.stores import prepare
 from podmate.local.supervisor import Supervisor
-from podmate.settings import SELF, Servers
+from podmate.settings import SELF
 from schemas.api import JoinRequest
 from schemas.topics import Message
 from tests.support.commands import Background, wait_for
@@ -35,8 +35,7 @@ class Stores:
         """With a data folder of its own, as on another machine."""
         data = self.folder / secrets.token_hex(4)
         data.mkdir()
-        env = {"PODMATE_KAFKA": self.addresses.kafka, "PODMATE_MONGO": self.addresses.mongo}
-        env |= {"PODMATE_DATA": str(data), "PODMATE_READY_FILE": str(data / "ready")}
+        env = self.addresses.environment() | {"PODMATE_DATA": str(data), "PODMATE_READY_FILE": str(data / "ready")}
         self.running.append(Background(self.folder, *command, env=env))
         return self.running[-1], data / "ready"
 
@@ -50,13 +49,13 @@ class Stores:
 @contextmanager
 def stores(folder, partitions):
     async def create_topics():
-        async with Kafka.connect(brokers, partitions):
+        async with Kafka.connect(addresses, partitions):
             pass
 
-    (kafka, brokers), (mongo, address) = servers.kafka(folder), servers.mongo(folder)
-    supervisor, made = Supervisor(folder / "logs", lambda _: None), Stores(folder, Servers(brokers, address))
+    children, addresses = prepare(folder)
+    supervisor, made = Supervisor(folder / "logs", lambda _: None), Stores(folder, addresses)
     try:
-        supervisor.start([kafka, mongo])
+        supervisor.start(children)
         asyncio.run(create_topics())
         yield made
     finally:

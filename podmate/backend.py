@@ -41,7 +41,9 @@ def find_servers() -> settings.Servers:
         return settings.Servers(kafka, mongo)
     local = settings.running(settings.data_folder())
     if local and is_alive(local.processes["up"]):
-        return settings.Servers(kafka or local.servers.kafka, mongo or local.servers.mongo)
+        own = local.servers
+        login = own.kafka_login if kafka in (None, own.kafka) else None
+        return settings.Servers(kafka or own.kafka, mongo or own.mongo, login)
     raise PodmateError(f"No Podmate server is running on {settings.data_folder()}: start one with `podmate up`.")
 
 
@@ -55,7 +57,7 @@ async def connect(servers: settings.Servers) -> AsyncIterator[Backend]:
         form = "mongodb://[user:password@]host:port, with the password percent-encoded"
         raise PodmateError(f"PODMATE_MONGO is not a MongoDB address: write it as {form}.") from None
     try:
-        async with mongo, Kafka.connect(servers.kafka, settings.partitions()) as kafka:
+        async with mongo, Kafka.connect(servers, settings.partitions()) as kafka:
             yield Backend(kafka, mongo.podmate, Access(mongo.podmate_private))
     except ConnectionFailure as error:
         raise PodmateError(MONGO_DOWN) from error

@@ -11,7 +11,8 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import murmur2
 
-from podmate.kafka_security import Security, from_environment
+from podmate.kafka_security import Security, security_for
+from podmate.settings import Servers
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.screens import Frame
@@ -61,13 +62,13 @@ class Kafka:
 
     @classmethod
     @asynccontextmanager
-    async def connect(cls, brokers: str, partitions: int) -> AsyncIterator["Kafka"]:
+    async def connect(cls, servers: Servers, partitions: int) -> AsyncIterator["Kafka"]:
         """Creates any missing topic. `partitions` counts only the first time."""
-        kafka = cls(brokers, from_environment())
+        kafka = cls(servers.kafka, security_for(servers))
         # The client does not say which of these it was.
-        hint = ", and its certificate and the password" * (kafka.security != Security())
+        hint = ", and its certificate and the password" * (kafka.security != Security() and not servers.kafka_login)
         try:
-            async with _patiently(brokers, hint), kafka.admin() as admin:
+            async with _patiently(servers.kafka, hint), kafka.admin() as admin:
                 kafka.partitions = await _ensure_topics(admin, partitions)
                 await kafka._offsets.start()
                 await kafka._started_producer()

@@ -1,10 +1,11 @@
-"""TLS and SASL for a Kafka that someone else runs, from the environment."""
+"""TLS and SASL for Kafka: from the environment, for one that someone else runs."""
 
 import os
 import ssl
 from dataclasses import dataclass, field
 from typing import Any
 
+from podmate.settings import Servers
 from schemas.errors import PodmateError
 from schemas.text import listed
 
@@ -32,6 +33,11 @@ class Security:
             "sasl_plain_password": self.password,
         }
         return {"security_protocol": protocol, "ssl_context": self.tls} | (sasl if self.mechanism else {})
+
+
+def security_for(servers: Servers) -> Security:
+    given = from_environment()
+    return Security(None, "PLAIN", *servers.kafka_login) if servers.kafka_login else given
 
 
 def from_environment() -> Security:

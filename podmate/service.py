@@ -38,6 +38,8 @@ _pulse: ContextVar[Pulse] = ContextVar("pulse")
 def run_service(job: Job, name: str = "service") -> None:
     """Runs until SIGINT or SIGTERM. Any failure ends the process, for its supervisor to start a new one."""
     logs.start(name)
+    # Snapshots hold every pod's state.
+    os.umask(0o077)
     servers, is_ready = find_servers(), False
 
     def ready() -> None:

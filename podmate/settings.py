@@ -19,8 +19,22 @@ SELF = (sys.executable, "-P", "-m", "podmate")
 
 
 class Servers(Struct, frozen=True):
+    """`kafka_login` is the user and password for the Kafka of `podmate up`. Another's are in the environment."""
+
     kafka: str
     mongo: str
+    kafka_login: tuple[str, str] | None = None
+
+    def __repr__(self) -> str:
+        return f"Servers({self.kafka}, passwords hidden)"
+
+    def environment(self) -> dict[str, str]:
+        """For a child process. Unlike its arguments, no other account can read this."""
+        found = {"PODMATE_KAFKA": self.kafka, "PODMATE_MONGO": self.mongo}
+        if self.kafka_login:
+            found["PODMATE_KAFKA_SASL"] = "PLAIN"
+            found["PODMATE_KAFKA_USERNAME"], found["PODMATE_KAFKA_PASSWORD"] = self.kafka_login
+        return found
 
 
 class Process(Struct, frozen=True):

@@ -8,7 +8,7 @@ import click
 
 from podmate import service
 from podmate.gateway import server
-from podmate.local import stack
+from podmate.local import stack, stores
 from podmate.settings import DEFAULT_PORT, data_folder
 from podmate.terminal import say
 
@@ -31,7 +31,7 @@ def _listening(command: F) -> F:
 def up(port: int, host: str, public_url: str | None) -> None:
     """Run Kafka, MongoDB, the workers and the gateway until Ctrl-C. The data is kept in PODMATE_DATA."""
     with stack.until_stopped(), stack.local_stack(data_folder(), host, port, public_url) as (supervisor, running):
-        stack.print_addresses(running.servers)
+        stores.print_addresses(data_folder(), running.servers)
         say("Next     podmate invite POD MEMBER")
         say(f"ready {running.url}", bold=True)
         stack.keep_running(supervisor)

@@ -10,8 +10,8 @@ from connectors.desktop import open_page
 from podmate import settings
 from podmate.demo.stage import Stage
 from podmate.demo.story import Story
-from podmate.local import stack
-from podmate.local.servers import LOOPBACK
+from podmate.local import stack, stores
+from podmate.local.ports import LOOPBACK
 from podmate.local.supervisor import is_alive
 from podmate.terminal import say
 
@@ -45,7 +45,7 @@ def run_demo(then_exit: bool) -> int:
             say(f"  export PATH={shlex.quote(str(Path(settings.SELF[0]).parent))}:$PATH")
             say(f"  cd {shlex.quote(str(bob.root))} && podmate status")
             say()
-            stack.print_addresses(running.servers)
+            stores.print_addresses(data, running.servers)
             say(f"Page     {bob.client.invite('bob')}")
             stack.keep_running(supervisor)
     return code

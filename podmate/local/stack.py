@@ -9,19 +9,17 @@ from pathlib import Path
 from types import FrameType
 from typing import NoReturn
 
-from filelock import FileLock, Timeout
-
 from connectors.home import write_private
 from podmate import kafka_security, settings
 from podmate.gateway.server import listen, public_url
-from podmate.local import servers
-from podmate.local.supervisor import Child, Supervisor, end_leftovers, identity
+from podmate.local import stores
+from podmate.local.data_folder import exclusive
+from podmate.local.supervisor import Child, Supervisor, identity
 from podmate.service import STAGES
 from podmate.settings import SELF, Process, Running, Servers
-from podmate.terminal import say, warn
+from podmate.terminal import warn
 from schemas.codec import encode
 from schemas.errors import PodmateError
-from schemas.topics import INTERVENTIONS
 
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -53,10 +51,10 @@ def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iter
     public_url(host, port, given_url)
     settings.partitions()
     kafka_security.from_environment()
-    with _exclusive(data, "stop it, or set PODMATE_DATA for another"):
+    with exclusive(data, "stop it, or set PODMATE_DATA for another"):
         with listen(host, port) as probe:
             port = probe.getsockname()[1]
-            stores, addresses = _stores(data)
+            servers, addresses = stores.prepare(data, *settings.external())
         url = public_url(host, port, given_url)
 
         def note(children: dict[str, Process]) -> None:
@@ -67,7 +65,7 @@ def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iter
         supervisor = Supervisor(data / "logs", note)
         try:
             warn(f"Starting on {data}")
-            supervisor.start(stores)
+            supervisor.start(servers)
             gateway = ["serve", f"--host={host}", f"--port={port}", f"--public-url={url}"]
             commands = {stage: ["worker", stage] for stage in STAGES} | {"gateway": gateway}
             supervisor.start([_own(name, command, data, addresses) for name, command in commands.items()])
@@ -82,22 +80,14 @@ def stores_alone(data: Path) -> Iterator[Servers]:
     """Kafka and Mongo on the data folder, with no worker or gateway. `podmate up` cannot start meanwhile."""
     if not (data / "kafka").exists() and not (data / "mongo").exists():
         raise PodmateError(f"{data} holds no Podmate data: set PODMATE_DATA, or PODMATE_KAFKA and PODMATE_MONGO.")
-    with _exclusive(data, "stop it first"):
-        stores, addresses = _stores(data)
+    with exclusive(data, "stop it first"):
+        servers, addresses = stores.prepare(data, *settings.external())
         supervisor = Supervisor(data / "logs", lambda _: None)
         try:
-            supervisor.start(stores)
+            supervisor.start(servers)
             yield addresses
         finally:
             supervisor.stop()
-
-
-def print_addresses(addresses: Servers) -> None:
-    say(f"Kafka    kcat -b {addresses.kafka} -C -t {INTERVENTIONS}")
-    # Someone else's MongoDB may have a password in its address.
-    say(
-        'MongoDB  mongosh "$PODMATE_MONGO"' if settings.external()[1] else f"MongoDB  mongosh {addresses.mongo}/podmate"
-    )
 
 
 def keep_running(supervisor: Supervisor | None) -> NoReturn:
@@ -107,36 +97,8 @@ def keep_running(supervisor: Supervisor | None) -> NoReturn:
         time.sleep(0.2)
 
 
-@contextmanager
-def _exclusive(data: Path, fix: str) -> Iterator[None]:
-    data.mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        lock = FileLock(data / "up.lock").acquire(blocking=False)
-    except Timeout:
-        raise PodmateError(f"Podmate is already running on {data}: {fix}.") from None
-    with lock:
-        if earlier := settings.running(data):
-            end_leftovers(process for name, process in earlier.processes.items() if name != "up")
-        yield
-
-
-def _stores(data: Path) -> tuple[list[Child], Servers]:
-    children, addresses = [], []
-    for address, prepare in zip(settings.external(), (servers.kafka, servers.mongo), strict=True):
-        if address is None:
-            child, address = prepare(data)
-            children.append(child)
-        addresses.append(address)
-    return children, Servers(*addresses)
-
-
 def _own(name: str, command: list[str], data: Path, addresses: Servers) -> Child:
     ready = data / "logs" / f"{name}.ready"
     ready.unlink(missing_ok=True)
-    env = {
-        "PODMATE_DATA": str(data),
-        "PODMATE_KAFKA": addresses.kafka,
-        "PODMATE_MONGO": addresses.mongo,
-        "PODMATE_READY_FILE": str(ready),
-    }
+    env = addresses.environment() | {"PODMATE_DATA": str(data), "PODMATE_READY_FILE": str(ready)}
     return Child(name, [*SELF, *command], data, env, ready.exists)

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -27,11 +27,15 @@ _PR_SET_PDEATHSIG = 1
 
 @dataclass
 class Child:
+    """`before` runs ahead of its first start. Once it is ready, `set_up` is tried until it returns true."""
+
     name: str
     command: Sequence[str]
     folder: Path
-    env: dict[str, str]
+    env: dict[str, str] = field(repr=False)
     is_ready: Callable[[], bool]
+    before: Callable[[], None] = lambda: None
+    set_up: Callable[[], bool] = lambda: True
     process: subprocess.Popen[bytes] | None = None
     started_at: float = 0
     restart_at: float | None = None
@@ -75,9 +79,10 @@ class Supervisor:
         """Start these together and wait until all are ready. Groups stop in the reverse order."""
         self.groups.append(group)
         for child in group:
+            child.before()
             self._spawn(child)
-        deadline = time.monotonic() + START_SECONDS
-        while waiting := [child for child in group if not child.is_ready()]:
+        deadline, waiting = time.monotonic() + START_SECONDS, group
+        while waiting := [child for child in waiting if not (child.is_ready() and child.set_up())]:
             for child in waiting:
                 if child.process and child.process.poll() is not None:
                     last = "".join(self._log(child).read_text(errors="replace").splitlines()[-1:])[:300]

@@ -13,9 +13,10 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
 from aiokafka.errors import KafkaError
 
-from podmate.local import servers
+from podmate.kafka_security import security_for
+from podmate.local import ports, stores
 from podmate.local.supervisor import Child, Supervisor
-from podmate.settings import SELF, Servers
+from podmate.settings import SELF
 from tests.faults.plan import STAGES
 
 ROOT = Path(__file__).parents[2]
@@ -56,21 +57,18 @@ class Cluster:
         self.exits = Counter()
 
     def start_stores(self):
-        (kafka, brokers), (mongo, uri) = servers.kafka(self.data), servers.mongo(self.data)
-        self.addresses, self.children = Servers(brokers, uri), [kafka, mongo]
-        self.env = {
+        self.children, self.addresses = stores.prepare(self.data)
+        self.env = self.addresses.environment() | {
             "PYTHONPATH": str(self.source),
             "PODMATE_DATA": str(self.data),
-            "PODMATE_KAFKA": brokers,
-            "PODMATE_MONGO": uri,
             "PODMATE_PARTITIONS": str(PARTITIONS),
             "PODMATE_MODEL": "none",
         }
         self.supervisor.start(self.children)
 
     def start_services(self):
-        port = servers.free_port(self.data / "gateway-port")
-        self.url = f"http://{servers.LOOPBACK}:{port}"
+        port = ports.free_port(self.data / "gateway-port")
+        self.url = f"http://{ports.LOOPBACK}:{port}"
         self._add("gateway", "serve", f"--port={port}")
         for stage in 2 * STAGES:
             self.add_worker(stage)
@@ -105,7 +103,8 @@ class Cluster:
 
     async def owners(self, stage):
         """The group's members by Kafka's own account, once they have shared out every partition."""
-        admin = AIOKafkaAdminClient(bootstrap_servers=self.addresses.kafka, request_timeout_ms=5000)
+        login = security_for(self.addresses).options()
+        admin = AIOKafkaAdminClient(bootstrap_servers=self.addresses.kafka, request_timeout_ms=5000, **login)
         try:
             with suppress(KafkaError, OSError, TimeoutError):
                 await admin.start()

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from podmate.local.servers import free_port
+from podmate.local.ports import free_port
 from podmate.service import STAGES
 from podmate.settings import SELF
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
@@ -18,6 +18,7 @@ from tests.support.deployment import COMPOSE, PASSWORD, certificate, compose_ser
 DOTENV = {
     "PUBLIC_URL": "https://podmate.example.com",
     "MONGO_PASSWORD": "one",
+    "KAFKA_PASSWORD": "four",
     "PODMATE_METRICS_TOKEN": "two",
     "LIVEKIT_API_SECRET": "three" * 8,
     "LIVEKIT_PUBLIC_URL": "wss://livekit.example.com",
@@ -30,6 +31,16 @@ def test_it_has_every_part_each_with_a_health_check_and_publishes_only_two():
     assert set(services) == {"kafka", "mongo", "livekit", "gateway", "room", *STAGES}
     assert all(service["healthcheck"]["test"] for service in services.values())
     assert {name for name, service in services.items() if "ports" in service} == {"gateway", "livekit"}
+
+
+def test_every_kafka_listener_asks_for_the_password_that_the_services_have():
+    services = compose_services(DOTENV)
+    broker, client = services["kafka"]["environment"], services["gateway"]["environment"]
+    protocols = dict(one.split(":") for one in broker["KAFKA_LISTENER_SECURITY_PROTOCOL_MAP"].split(","))
+    for name in (one.partition(":")[0] for one in broker["KAFKA_LISTENERS"].split(",")):
+        assert protocols[name].startswith("SASL_")
+        account = f'user_{client["PODMATE_KAFKA_USERNAME"]}="{client["PODMATE_KAFKA_PASSWORD"]}"'
+        assert account in broker[f"KAFKA_LISTENER_NAME_{name}_PLAIN_SASL_JAAS_CONFIG"]
 
 
 def test_compose_accepts_it_with_its_secrets_and_not_without_any_one(tmp_path):

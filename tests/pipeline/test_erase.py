@@ -108,7 +108,7 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
     monkeypatch.setattr(copying.Copier, "cursor_for", cut_short)
     with stores_alone(own.data) as servers:
         asyncio.run(interrupted(servers))
-        external = own.env | {"PODMATE_KAFKA": servers.kafka, "PODMATE_MONGO": servers.mongo}
+        external = own.env | servers.environment()
         for command in (("rebuild",), ("erase", other.pod)):
             assert f"running `podmate erase {doomed.pod}` again" in refusal(*command, env=external)
         assert f"run `podmate erase {doomed.pod}` again" in own.run("doctor", code=1, cwd=tmp_path).stdout

@@ -36,7 +36,7 @@ def gone(processes):
 def test_it_stays_on_loopback_stops_cleanly_and_keeps_its_data(own, origin):
     team, processes = own.start().team, own.processes()
     assert f"kcat -b {own.addresses.kafka} " in own.up.out
-    assert f"mongosh {own.addresses.mongo}/podmate" in own.up.out
+    assert f"mongosh mongodb://127.0.0.1:{own.mongo.address[1]}/podmate " in own.up.out
     sockets = [one for process in processes.values() for one in psutil.Process(process.pid).net_connections()]
     assert {one.laddr.ip for one in sockets if one.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
     assert "already running" in refusal("up", "--port", "0", env=own.env)

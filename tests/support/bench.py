@@ -4,7 +4,7 @@ import secrets
 from datetime import UTC, datetime
 from functools import partial
 
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin import NewTopic
 from pymongo import AsyncMongoClient
 
 from projections.worker import project
@@ -100,10 +100,8 @@ def run_on_bench(server, tmp_path, test):
     async def prepared(kafka):
         async with AsyncMongoClient(server.addresses.mongo, tz_aware=True) as mongo:
             bench = Bench(kafka, mongo[f"test-{secrets.token_hex(4)}"], tmp_path)
-            admin = AIOKafkaAdminClient(bootstrap_servers=kafka.brokers)
-            await admin.start()
-            await admin.create_topics([NewTopic(bench.name(topic), 1, 1) for topic in CONFIGS])
-            await admin.close()
+            async with kafka.admin() as admin:
+                await admin.create_topics([NewTopic(bench.name(topic), 1, 1) for topic in CONFIGS])
             for topic in CONFIGS:
                 await bench.end(topic, 0)
             await test(bench)

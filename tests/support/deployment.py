@@ -16,7 +16,7 @@ from urllib.parse import quote
 import yaml
 from pymongo import MongoClient
 
-from podmate.local import servers
+from podmate.local import stores
 from podmate.local.supervisor import Supervisor
 
 COMPOSE = Path(__file__).parents[2] / "docker-compose.yml"
@@ -56,19 +56,15 @@ def certificate(folder):
 @contextmanager
 def guarded_stores(folder, cert, key):
     """Yields the environment that reaches them."""
-    (kafka, brokers), (mongo, address) = servers.kafka(folder), servers.mongo(folder)
+    (kafka, mongo), own = stores.prepare(folder)
     (folder / "both.pem").write_text(key.read_text() + cert.read_text())
     properties = kafka.folder / "server.properties"
-    lines = (
-        properties.read_text()
-        .replace("PLAINTEXT://", "SASL_SSL://")
-        .replace("PLAINTEXT:PLAINTEXT", "SASL_SSL:SASL_SSL")
-    )
     guard = {
         "sasl.enabled.mechanisms": "SCRAM-SHA-512",
         "sasl.mechanism.inter.broker.protocol": "SCRAM-SHA-512",
-        "inter.broker.listener.name": "SASL_SSL",
-        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
+        "listener.name.controller.sasl.enabled.mechanisms": "PLAIN",
+        "listener.security.protocol.map": "CLIENT:SASL_SSL,CONTROLLER:SASL_PLAINTEXT",
+        "listener.name.client.scram-sha-512.sasl.jaas.config": (
             "org.apache.kafka.common.security.scram.ScramLoginModule required "
             f'username="podmate" password="{PASSWORD}";'
         ),
@@ -77,7 +73,7 @@ def guarded_stores(folder, cert, key):
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": cert,
     }
-    properties.write_text(lines + "".join(f"{name}={value}\n" for name, value in guard.items()))
+    properties.write_text(properties.read_text() + "".join(f"{name}={value}\n" for name, value in guard.items()))
     shutil.rmtree(kafka.folder / "log")
     cluster, user = (
         base64.urlsafe_b64encode(uuid.uuid4().bytes).decode()[:22],
@@ -85,19 +81,20 @@ def guarded_stores(folder, cert, key):
     )
     formatting = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", properties, "--add-scram", user]
     subprocess.run([*kafka.command[:-2], *formatting], cwd=kafka.folder, check=True, capture_output=True)
-    mongo.command = [*mongo.command, "--auth"]
+    kafka.set_up = lambda: True
     supervisor = Supervisor(folder / "logs", lambda _: None)
     try:
         supervisor.start([kafka, mongo])
-        with MongoClient(address) as first:
-            first.admin.command("createUser", "podmate", pwd=PASSWORD, roles=["readWriteAnyDatabase"])
+        with MongoClient(own.mongo) as first:
+            first.admin.command("createUser", "theirs", pwd=PASSWORD, roles=["readWriteAnyDatabase"])
+        address = own.mongo.partition("@")[2]
         yield {
-            "PODMATE_KAFKA": brokers,
+            "PODMATE_KAFKA": own.kafka,
             "PODMATE_KAFKA_CA_FILE": str(cert),
             "PODMATE_KAFKA_SASL": "scram-sha-512",
             "PODMATE_KAFKA_USERNAME": "podmate",
             "PODMATE_KAFKA_PASSWORD": PASSWORD,
-            "PODMATE_MONGO": address.replace("//", f"//podmate:{quote(PASSWORD, safe='')}@") + "/?authSource=admin",
+            "PODMATE_MONGO": f"mongodb://theirs:{quote(PASSWORD, safe='')}@{address}/?authSource=admin",
         }
     finally:
         supervisor.stop()

@@ -80,7 +80,7 @@ class Server:
 
     def with_kafka(self, job):
         async def connected():
-            async with Kafka.connect(self.addresses.kafka, PARTITIONS) as kafka:
+            async with Kafka.connect(self.addresses, PARTITIONS) as kafka:
                 return await job(kafka)
 
         # In a thread, since Playwright keeps an event loop running in this one.
