@@ -177,7 +177,8 @@ def test_the_subscriber_in_the_docs_prints_live_interventions_and_no_replayed_on
     server.run("replay", "-", "--pod", copy, "--speed", "0", stdin=server.run("export", team.pod).stdout)
     # The replay's card is before this one in their partition, and so has been read by the time that this is printed.
     send(team, [reported(name, report(1, edit(1, name, "later.py"))) for name in ("alice", "bob")])
-    team.running.append(Background(tmp_path, sys.executable, str(example), server.addresses.kafka))
+    login = [str(server.data / "credentials/kafka-reader.conf")] if server.addresses.kafka_login else []
+    team.running.append(Background(tmp_path, sys.executable, str(example), server.addresses.kafka, *login))
     wait_for(lambda: f'{team.pod} critical "alice and bob changed the same lines of later.py' in team.running[-1].out)
     assert f'{team.pod} critical "{collided["message"]}"' in team.running[-1].out
     assert copy not in team.running[-1].out
