@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError
+from schemas.fields import MAX_RECORD_BYTES
 from schemas.log import Cursor
 from schemas.signals import Body, Signal, TimerDue
 from schemas.topics import EVENTS, SIGNALS, Message, Topics, send_all
@@ -28,12 +29,16 @@ class Decider(Batching):
         self.timers_sent: dict[str, int] = {}
         self.silence = Silence()
         self.next_offset = 0
+        self.max_bytes = MAX_RECORD_BYTES
         self._unsent: list[Message] = []
 
     @classmethod
-    async def resume(cls, snapshots: Snapshots, topics: Topics, partition: int) -> "Decider":
+    async def resume(
+        cls, snapshots: Snapshots, topics: Topics, partition: int, max_bytes: int = MAX_RECORD_BYTES
+    ) -> "Decider":
         """The log is the state: fold it, and go on after the last signal that it records."""
         decider = cls(topics, partition, await snapshots.load(topics, partition), snapshots)
+        decider.max_bytes = max_bytes
         await decider.follow_log()
         return decider
 
@@ -44,7 +49,7 @@ class Decider(Batching):
             if self.topics.partition_of(signal.pod) != self.partition:
                 raise Undecidable("it is in another pod's partition: key it by pod, with the murmur2 partitioner")
             self.silence.hear(signal)
-            assumed = self.ledger.assume(offset, signal)
+            assumed = self.ledger.assume(offset, signal, self.max_bytes)
         except PodmateError as error:
             await self.rejections.add(offset, str(error))
         except Exception as error:

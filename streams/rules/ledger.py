@@ -31,12 +31,12 @@ class Ledger(Struct):
 
     def propose(self, position: int, signal: Signal) -> bytes | None:
         """The log record for a signal, or None if it changes nothing or was decided before."""
-        proposed = self._proposed(position, signal)
+        proposed = self._proposed(position, signal, MAX_RECORD_BYTES)
         return proposed[0] if proposed else None
 
-    def assume(self, position: int, signal: Signal) -> tuple[bytes, Record] | None:
+    def assume(self, position: int, signal: Signal, max_bytes: int = MAX_RECORD_BYTES) -> tuple[bytes, Record] | None:
         """Proposes a record, and folds it as the log's next. If it does not land there, discard this ledger."""
-        if (proposed := self._proposed(position, signal)) is None:
+        if (proposed := self._proposed(position, signal, max_bytes)) is None:
             return None
         value, record = proposed
         self.cursor = Cursor(self.cursor.offset + 1, hash_of(value))
@@ -49,7 +49,7 @@ class Ledger(Struct):
         for event in record.events:
             evolve(pod, event, record.at)
 
-    def _proposed(self, position: int, signal: Signal) -> tuple[bytes, Record] | None:
+    def _proposed(self, position: int, signal: Signal, max_bytes: int) -> tuple[bytes, Record] | None:
         if position <= self.position:
             return None
         state = self.pods.get(signal.pod) or Pod()
@@ -62,7 +62,7 @@ class Ledger(Struct):
                 pod=signal.pod, at=signal.at, position=position, prev=self.cursor.head, replay=replay, events=(*events,)
             )
         )
-        if len(value) > MAX_RECORD_BYTES:
-            raise Undecidable(f"its events exceed the limit of {MAX_RECORD_BYTES} bytes for one record")
+        if len(value) > max_bytes:
+            raise Undecidable(f"its events exceed the limit of {max_bytes} bytes for one record")
         # A record that its readers cannot decode would stop them all.
         return value, decode(value, Record)
