@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 # What a member runs. Checking it as Windows finds POSIX-only calls.
-LAPTOP := podmate/__main__.py $(patsubst %,podmate/commands/%.py,agents foresight member memory muting sharing tasks watching)
+LAPTOP := podmate/__main__.py $(patsubst %,podmate/commands/%.py,agents devices foresight member memory muting sharing tasks watching)
 
 .PHONY: setup demo test test-current-git lint bench faults constraints
 

@@ -103,8 +103,8 @@ class Client:
             trust_env=httpx.URL(server).host not in ("localhost", "127.0.0.1", "::1"),
         )
 
-    def join(self, invite: str, device_name: str) -> Membership:
-        return self._parsed(self._call("POST", "/v1/join", JoinRequest(invite, device_name)), Membership)
+    def join(self, invite: str, device_name: str, secret: str) -> Membership:
+        return self._parsed(self._call("POST", "/v1/join", JoinRequest(invite, device_name, secret=secret)), Membership)
 
     def health(self) -> None:
         self._parsed(self._call("GET", "/healthz"), dict[str, str])

@@ -35,6 +35,9 @@ def notify(title: str, body: str) -> None:
 
 
 def open_page(url: str) -> bool:
-    """False where there is no desktop. Python would start a text browser there, in the middle of our output."""
+    """False where there is no desktop. Python would start a text browser there, in the middle of our output.
+
+    `?mine` spares the question whether the invite is the user's own. The URL that is printed, and can stray, lacks it.
+    """
     headless = sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
-    return not headless and webbrowser.open(url)
+    return not headless and webbrowser.open(url.replace("/join#", "/join?mine#"))

@@ -1,21 +1,21 @@
-"""Invites, device tokens and pod keys, in a database of their own that is never rebuilt or exported.
+"""Device tokens and pod keys, in a database of their own that is never rebuilt or exported.
 
-Invites and tokens are at least 192 random bits, so a plain SHA-256 of them is safe to store.
+There is a document for each token. A browser that signs in again gets another token, under the same device id.
 """
 
+import hmac
 import secrets
-from datetime import UTC, datetime, timedelta
-from hashlib import sha256
+from base64 import urlsafe_b64encode
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pymongo import ReturnDocument
 
+from podmate.invites import Invites, hashed
 from projections.records import Document
 from projections.store import Database
-from schemas.api import JoinRequest, Membership
+from schemas.api import Invitation, InvitationRequest, JoinRequest, Membership
 from schemas.errors import PodmateError
-
-INVITE_LASTS = timedelta(days=7)
 
 
 class Device(NamedTuple):
@@ -24,92 +24,71 @@ class Device(NamedTuple):
     member: str
 
 
-def _hashed(secret: str) -> str:
-    return sha256(secret.encode()).hexdigest()
+def _token(code: str, secret: str | None) -> str:
+    """The same secret and invite give the same token, so a lost reply can be repeated though no token is stored."""
+    digest = hmac.digest((secret or secrets.token_hex(32)).encode(), code.encode(), "sha256")
+    return "pm_" + urlsafe_b64encode(digest).decode().rstrip("=")
 
 
 class Access:
     def __init__(self, db: Database) -> None:
         self.db = db
+        self.invites = Invites(db)
 
     async def announce(self, url: str) -> None:
         """The gateway says where members reach it, for the invites to come."""
         await self.db.invites.create_index("expires_at", expireAfterSeconds=0)
         await self.db.heartbeats.create_index("pod")
+        await self.db.devices.create_index("browser", sparse=True)
         await self.db.gateway.replace_one({"_id": "gateway"}, {"url": url}, upsert=True)
 
     async def gateway_url(self) -> str | None:
         return (await self.db.gateway.find_one() or {}).get("url")
 
-    async def invite(self, pod: str, member: str, by: str | None = None) -> str:
+    async def invite(self, pod: str, member: str, by: Device | None = None) -> str:
         """The URL. Its code is the fragment, which browsers and proxies never log."""
         url = await self.gateway_url()
         if url is None:
             raise PodmateError("No gateway has run on this MongoDB yet: start `podmate up` or `podmate serve` first.")
-        code, expires_at = secrets.token_hex(24), datetime.now(UTC) + INVITE_LASTS
-        invite = {"pod": pod, "member": member, "by": by, "expires_at": expires_at, "unused": ["checkout", "browser"]}
-        await self.db.invites.insert_one({"_id": _hashed(code)} | invite)
+        code = await self.invites.make(pod, member, by.member if by else None, by.id if by else None)
         return f"{url}/join#{code}"
 
-    async def reserve_name(self, pod: str, member: str) -> None:
-        """The operator has invited this member, so no one else may."""
-        await self.db.names.update_one({"_id": f"{pod}/{member.casefold()}"}, {"$set": {"by": None}}, upsert=True)
-
-    async def claim_name(self, pod: str, member: str, by: str) -> bool:
-        """Whether `by` may hand out a name: only the member who first asked for it, and only until it is in use."""
-        claim = await self.db.names.find_one_and_update(
-            {"_id": f"{pod}/{member.casefold()}"},
-            {"$setOnInsert": {"by": by, "member": member}},
-            upsert=True,
-            return_document=ReturnDocument.AFTER,
-        )
-        return bool(
-            claim and (claim["by"], claim.get("member")) == (by, member)
-        ) and not await self.db.devices.find_one({"pod": pod, "member": member})
+    async def invitation(self, request: InvitationRequest) -> Invitation | None:
+        invite = await self.invites.find(request.invite, _token(request.invite, request.secret))
+        return Invitation(invite["pod"], invite["member"]) if invite else None
 
     async def redeem(self, request: JoinRequest) -> Membership | None:
-        """An invite gives one token for a device's checkouts, and one for a browser."""
-        now = datetime.now(UTC)
-        usable = {"_id": _hashed(request.invite), "expires_at": {"$gt": now}, "unused": request.client}
-        invite = await self.db.invites.find_one_and_update(usable, {"$pull": {"unused": request.client}})
-        if invite is None:
+        token = _token(request.invite, request.secret)
+        device = await self.db.devices.find_one({"_id": hashed(token)})
+        if device is None and (invite := await self.invites.spend(request.invite, token)):
+            device = await self._admit(invite["pod"], invite["member"], token, request)
+        if device is None or device.get("revoked_at"):
             return None
-        pod, member = invite["pod"], invite["member"]
-        # A teammate's spare invites in this name would let them act as its owner.
-        spare = {"pod": pod, "member": member, "by": {"$nin": [None, member]}, "_id": {"$ne": invite["_id"]}}
-        await self.db.invites.delete_many(spare)
-        key = await self.db.keys.find_one_and_update(
-            {"_id": pod},
-            {"$setOnInsert": {"key": secrets.token_hex(32)}},
-            upsert=True,
-            return_document=ReturnDocument.AFTER,
-        )
-        assert key
-        device, token = secrets.token_hex(6), "pm_" + secrets.token_urlsafe(32)
-        joined = {"id": device, "pod": pod, "member": member, "name": request.device_name, "joined_at": now}
-        await self.db.devices.insert_one({"_id": _hashed(token)} | joined)
-        return Membership(pod, member, device, token, key["key"] if request.client == "checkout" else "")
+        key = await self._key(device["pod"]) if request.client == "checkout" else ""
+        return Membership(device["pod"], device["member"], device["id"], token, key)
 
     async def authenticate(self, token: str) -> Device | None:
-        found = await self.db.devices.find_one({"_id": _hashed(token), "revoked_at": None})
+        found = await self.db.devices.find_one({"_id": hashed(token), "revoked_at": None})
         return Device(found["id"], found["pod"], found["member"]) if found else None
 
     async def devices(self, pod: str) -> list[Document]:
-        return await self.db.devices.find({"pod": pod}, {"_id": 0}, sort=[("member", 1), ("joined_at", 1)]).to_list()
+        tokens = self.db.devices.find({"pod": pod}, {"_id": 0, "browser": 0}, sort=[("member", 1), ("joined_at", 1)])
+        first: dict[str, Document] = {}
+        async for one in tokens:
+            first.setdefault(one["id"], one)
+        return [*first.values()]
+
+    async def signed_in(self, browser: str) -> set[Device]:
+        """Usually one, but two tabs that sign in at the same moment make two."""
+        found = self.db.devices.find({"browser": hashed(browser), "revoked_at": None})
+        return {Device(one["id"], one["pod"], one["member"]) async for one in found}
 
     async def revoke(self, pod: str, device: str) -> None:
         live = {"pod": pod, "id": device, "revoked_at": None}
-        await self.db.devices.update_one(live, {"$set": {"revoked_at": datetime.now(UTC)}})
-
-    async def cancel_invites(self, pod: str, member: str) -> int:
-        """Those for the member, and those that the member made for others."""
-        theirs = {"pod": pod, "$or": [{"member": member}, {"by": member}]}
-        unused = await self.db.invites.count_documents(theirs | {"unused": "checkout"})
-        await self.db.invites.delete_many(theirs)
-        return unused
+        await self.db.devices.update_many(live, {"$set": {"revoked_at": datetime.now(UTC)}})
 
     async def still_valid(self, tokens: set[str]) -> set[str]:
-        by_hash = {_hashed(token): token for token in tokens}
+        by_hash = {hashed(token): token for token in tokens}
         found = self.db.devices.find({"_id": {"$in": [*by_hash]}, "revoked_at": None}, {"_id": 1})
         return {by_hash[device["_id"]] async for device in found}
 
@@ -119,3 +98,22 @@ class Access:
 
     async def heard_at(self, pod: str) -> dict[str, datetime]:
         return {beat["workspace"]: beat["at"] async for beat in self.db.heartbeats.find({"pod": pod})}
+
+    async def _admit(self, pod: str, member: str, token: str, request: JoinRequest) -> Document | None:
+        device: Document = {"id": secrets.token_hex(6), "pod": pod, "member": member, "name": request.device_name}
+        device["joined_at"] = datetime.now(UTC)
+        if request.browser:
+            device["browser"] = hashed(request.browser)
+            known = (one.id for one in await self.signed_in(request.browser) if (one.pod, one.member) == (pod, member))
+            device["id"] = next(known, device["id"])
+        return await self.db.devices.find_one_and_update(
+            {"_id": hashed(token)}, {"$setOnInsert": device}, upsert=True, return_document=ReturnDocument.AFTER
+        )
+
+    async def _key(self, pod: str) -> str:
+        new = {"$setOnInsert": {"key": secrets.token_hex(32)}}
+        found = await self.db.keys.find_one_and_update(
+            {"_id": pod}, new, upsert=True, return_document=ReturnDocument.AFTER
+        )
+        assert found
+        return str(found["key"])

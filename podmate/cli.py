@@ -36,7 +36,8 @@ _SECTIONS = {
         "graph": _Listed("memory", "The pod's graph, and four questions about it."),
         "lessons": _Listed("memory", "What the pod has learned."),
         "forget": _Listed("memory", "Forget a lesson."),
-        "page": _Listed("memory", "Open the Team memory page, signed in."),
+        "page": _Listed("devices", "Open the Team memory page, signed in."),
+        "add-device": _Listed("devices", "Invite another machine of mine."),
         "screen": _Listed("screens", "Share this machine's screen."),
         "task": _Listed("tasks", "Check, plan, start and finish tasks."),
         "mcp": _Listed("agents", "Serve the pod to a coding agent, over MCP."),
@@ -81,7 +82,8 @@ class _Lazy(click.Group):
         if cmd_name in _SECTIONS["On the server"]:
             # Never for a member's command: the `.env` in a checkout is that project's.
             import_module("podmate.dotenv").load(Path(".env"))
-        command: click.Command = getattr(import_module(f"podmate.commands.{_COMMANDS[cmd_name].module}"), cmd_name)
+        module = import_module(f"podmate.commands.{_COMMANDS[cmd_name].module}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

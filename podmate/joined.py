@@ -1,5 +1,6 @@
 """The joined repository that a member's command is run in."""
 
+import hmac
 import os
 import socket
 import time
@@ -125,7 +126,8 @@ def is_watched(folder: Path) -> bool:
 def join_repository(common_dir: Path, server: str, code: str) -> Membership:
     links, invite = Links(home_folder()), fingerprint(code)
     # Whatever can fail here does so before the invite is spent.
-    links.machine()
+    # Only this machine can repeat the request, and what it tells one server is of no use at another.
+    secret = hmac.new(links.machine().encode(), f"{server} {code}".encode(), "sha256").hexdigest()
     earlier = links.find(common_dir)
     # A token goes to no address but the one that issued it.
     known = next((link.membership for link in links.all() if (link.invite, link.server) == (invite, server)), None)
@@ -133,7 +135,7 @@ def join_repository(common_dir: Path, server: str, code: str) -> Membership:
     with replaced.taken_over() if replaced else nullcontext():
         if known:
             Client(server, known.token).status()
-        membership = known or Client(server).join(code, socket.gethostname())
+        membership = known or Client(server).join(code, socket.gethostname(), secret)
         if replaced:
             # Or this checkout would collide with its own earlier work.
             with suppress(PodmateError):

@@ -1,8 +1,8 @@
 """The gateway's request and response bodies, beside `Report`, `Intervention` and `PodGraph`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from schemas.collisions import Action, Answer, Cause, Held, Intervention, Kind, Severity, Side
 from schemas.fields import Digest, Label, MemberId, Moment, Note
@@ -16,13 +16,38 @@ from schemas.settings import PodSettings
 from schemas.tasks import Task, TaskText, Verdict
 from schemas.work import Span, Status
 
+Secret = Annotated[str, Meta(min_length=32, max_length=128, description="Random, and known only to the caller.")]
+
 
 class JoinRequest(Struct, frozen=True):
-    """An invite serves one device's checkouts, and one browser."""
+    """An invite works once. A request with a `secret` can be repeated, and gets the same answer.
+
+    The tokens that were asked for with one `browser` are one device, and are signed out together.
+    """
 
     invite: Label
     device_name: Label
     client: Literal["checkout", "browser"] = "checkout"
+    secret: Secret | None = None
+    browser: Secret | None = None
+
+
+class InvitationRequest(Struct, frozen=True):
+    """With the `secret` that spent an invite, it can still be looked at."""
+
+    invite: Label
+    secret: Secret | None = None
+
+
+class Invitation(Struct, frozen=True):
+    """Whom an invite would make its holder."""
+
+    pod: str
+    member: str
+
+
+class SignOutRequest(Struct, frozen=True):
+    browser: Secret
 
 
 class InviteRequest(Struct, frozen=True):

@@ -6,11 +6,10 @@ from typing import get_args
 import click
 from msgspec.structs import replace
 
-from connectors.desktop import open_page
 from connectors.waiting import waiting_for_me
 from podmate.commands.ids import completed, the_only
 from podmate.joined import joined
-from podmate.terminal import ago, json_option, print_json, print_table, say, warn
+from podmate.terminal import ago, json_option, print_json, print_table, say
 from schemas.api import OutcomeRequest
 from schemas.collisions import Action, as_cards
 from schemas.errors import PodmateError
@@ -121,16 +120,6 @@ def forget(lesson: str, only: bool) -> None:
     more = [*choices.values()].count(choices[lesson]) - 1 if lesson in choices else 0
     client.forget(lesson, only)
     say(f"Forgot {lesson}" + f", and {counted(more, 'more lesson')} from the same answer" * bool(more) + ".")
-
-
-@click.command()
-def page() -> None:
-    """Open this pod's Team memory page, and print a link that signs one browser in as me."""
-    here = joined()
-    url = here.client().invite(here.link.membership.member)
-    say(url)
-    if not open_page(url):
-        warn("Open that in a browser. It signs in as you, so keep it to yourself.")
 
 
 @click.command()

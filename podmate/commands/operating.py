@@ -5,9 +5,9 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from podmate.access import INVITE_LASTS
 from podmate.backend import Backend, eventually, run
 from podmate.commands.arguments import a_number, member_argument, pod_argument
+from podmate.invites import INVITE_LASTS
 from podmate.terminal import ago, json_option, print_json, print_table, say, warn
 from projections import queries
 from projections.records import Document
@@ -27,7 +27,7 @@ async def existing_pod(backend: Backend, pod: str) -> Document:
 
 async def invite_url(backend: Backend, pod: str, member: str) -> str:
     url = await backend.access.invite(pod, member)
-    await backend.access.reserve_name(pod, member)
+    await backend.access.invites.reserve_name(pod, member)
     await backend.kafka.signal(pod, signals.Invited(member))
     if not await eventually(lambda: backend.db.pods.find_one({"_id": pod, "members": member}), PROJECTION_SECONDS):
         warn(_LATE)
@@ -40,9 +40,7 @@ async def invite_url(backend: Backend, pod: str, member: str) -> str:
 def invite(pod: str, member: str) -> None:
     """Invite MEMBER to POD, creating both if they are new. Prints the URL to give to `podmate join`."""
     url = run(lambda backend: invite_url(backend, pod, member))
-    warn(
-        f"For {member}, within {INVITE_LASTS.days} days: run `podmate join URL` in a checkout, and open it to sign in."
-    )
+    warn(f"For {member}, once, within {INVITE_LASTS.days} days: `podmate join URL` in a checkout, then `podmate page`.")
     say(url)
 
 
@@ -71,20 +69,21 @@ def devices(pod: str, as_json: bool) -> None:
 @click.command()
 @pod_argument
 @member_argument
-@click.option("--device", help="Only this device, by the id that `podmate devices` shows.")
+@click.option("--device", help="Only this device and the invites that it made, by its id in `podmate devices`.")
 def revoke(pod: str, member: str, device: str | None) -> None:
     """Revoke MEMBER's tokens and unused invites, and withdraw their work."""
 
     async def job(backend: Backend) -> str:
         if member not in (await existing_pod(backend, pod))["members"]:
             raise PodmateError(f"{pod} has no member called {member}: `podmate devices {pod}` lists who has joined.")
-        invites = 0 if device else await backend.access.cancel_invites(pod, member)
+        invites = 0 if device else await backend.access.invites.cancel_of_member(pod, member)
         theirs = [one["id"] for one in await backend.access.devices(pod) if one["member"] == member]
         if device and device not in theirs:
             raise PodmateError(f"{member} has no device {device}: `podmate devices {pod}` lists them.")
         chosen = [device] if device else theirs
         for one in chosen:
             await backend.access.revoke(pod, one)
+            invites += await backend.access.invites.cancel_of_device(pod, member, one)
             await backend.kafka.signal(pod, signals.Revoked(one))
         return f"Revoked {counted(len(chosen), 'device')} and {counted(invites, 'unused invite')} of {member}."
 

@@ -54,7 +54,11 @@ OPERATIONS = {
     "POST /v1/invites": Operation(
         "Invite a newcomer, or another device of mine", api.Invite, (201,), api.InviteRequest
     ),
-    "DELETE /v1/device": Operation("Revoke this token", statuses=(204,)),
+    "POST /v1/invitation": Operation(
+        "Whom an invite is for, without spending it", api.Invitation, takes=api.InvitationRequest, public=True
+    ),
+    "DELETE /v1/device": Operation("Revoke this device's tokens", statuses=(204,)),
+    "POST /v1/sign-out": Operation("Revoke a browser's tokens", None, (204,), api.SignOutRequest, public=True),
     "POST /v1/reports": Operation("Report a workspace's whole state", *_QUEUED, Report),
     "GET /v1/status": Operation("Who is working where, and what collides", api.PodStatus),
     "GET /v1/live": Operation("`snapshot` events: all that the page shows", STREAM),

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.bench import run_on_bench
-from tests.support.browser import DESKTOP, launch
+from tests.support.browser import DESKTOP, launch, sign_in
 from tests.support.commands import wait_for
 from tests.support.servers import Server, Team, containers, docker_answers
 
@@ -61,7 +61,7 @@ def visit(browser):
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-        page.goto(url)
+        sign_in(page, url) if "/join#" in url else page.goto(url)
         return page
 
     yield open_page

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from podmate.settings import SELF
 from schemas import signals
 from schemas.screens import Observation
-from tests.support.browser import DESKTOP, PHONE, overlapping_labels, region, settled, shoot
+from tests.support.browser import DESKTOP, PHONE, overlapping_labels, region, settled, shoot, sign_in
 from tests.support.commands import Background, wait_for
 from tests.support.crowd import crowd, send
 from tests.support.given import edit, hashed, report, reported
@@ -175,7 +175,7 @@ def test_signing_in_inviting_and_the_pod_list(server, team, origin, visit, tmp_p
     page.goto(f"{server.url}/join#wrong")
     expect(page.get_by_text("unknown, used or expired")).to_be_visible()
     page.route("**/v1/live", lambda route: None)
-    page.goto(team.invite("alice"))
+    sign_in(page, team.invite("alice"))
     expect(page.get_by_text("Loading…")).to_be_visible()
     page.unroute_all(behavior="ignoreErrors"), page.reload()
 
@@ -183,21 +183,19 @@ def test_signing_in_inviting_and_the_pod_list(server, team, origin, visit, tmp_p
     page.get_by_label("Name").fill("dana"), page.keyboard.press("Enter")
     url = page.get_by_role("dialog").locator("pre").inner_text().split()[-1]
     shoot(page, "invite")
-    # One link serves both her browser and her checkout.
-    expect(region(visit(url), "How to join")).to_be_visible()
     dana = Member(team, "dana", origin.found().seed)
     assert "as dana" in dana.run("join", url).stdout
     expect(region(visit(dana.run("page").stdout.strip()), "How to join")).to_be_visible()
 
     other = Team(server, tmp_path)
-    page.goto(other.invite("alice"))
+    sign_in(page, other.invite("alice"))
     page.get_by_role("link", name="Pods").click()
     expect(page.get_by_role("heading", level=2)).to_have_text([team.pod, other.pod])
     expect(region(page, team.pod)).to_contain_text("Learned owners: 0")
     shoot(page, "pods")
     region(page, other.pod).get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", level=2)).to_have_text([team.pod])
-    assert "revoked" in server.run("devices", other.pod).stdout
+    wait_for(lambda: "revoked" in server.run("devices", other.pod).stdout)
 
 
 def test_a_replay_plays_on_the_page_and_says_so(server, team, visit, tmp_path):

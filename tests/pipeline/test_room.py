@@ -15,7 +15,7 @@ from podmate.demo.stage import SCREENSHOT
 from schemas import signals
 from schemas.topics import FRAMES
 from tests.support import gemini
-from tests.support.browser import DESKTOP, PHONE, shoot
+from tests.support.browser import DESKTOP, PHONE, shoot, sign_in
 from tests.support.commands import refusal, wait_for
 from tests.support.crowd import send
 from tests.support.given import edit, report, reported
@@ -274,7 +274,7 @@ def test_the_page_shares_a_tab_with_a_sign_and_plays_the_bridges_voice(rooms, te
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
         page.set_viewport_size(DESKTOP), page.add_init_script(WATCHING)
-        page.goto(rooms.invite(team, "bob"))
+        sign_in(page, rooms.invite(team, "bob"))
         sign, capturing = page.get_by_role("status", name="Sharing"), lambda: page.evaluate("kept.captures[0].active")
 
         page.get_by_role("button", name="Share my screen").click()

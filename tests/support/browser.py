@@ -20,6 +20,12 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
 
 
+def sign_in(page, invite):
+    page.goto(invite)
+    page.get_by_role("button", name="Sign in as").click()
+    page.wait_for_url("**/?pod=*")
+
+
 def region(page, name):
     return page.get_by_role("region", name=name, exact=True)
 

@@ -18,8 +18,8 @@ export function HowToJoin({ session, empty }: { session: Session; empty: boolean
           {empty ? "No one is sharing work yet" : "Your work is not shared yet"}
         </h2>
         <p className="text-muted-foreground">
-          Run <code>podmate join</code> with your invite in a checkout, and then <code>podmate watch</code>. Source
-          never leaves your machine.
+          Two commands in a checkout share your work. They come with a new invite, since each works once. Source never
+          leaves your machine.
         </p>
         {!url && (
           <Button

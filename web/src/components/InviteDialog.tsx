@@ -51,7 +51,8 @@ function InviteForm({ session }: { session: Session }) {
       <Problem>{error}</Problem>
       {made && (
         <div role="status" className="mt-4">
-          For {made.member} to run in a checkout. The same link signs one browser in, and lasts seven days.
+          For {made.member} to run in a checkout. It works once, within seven days. <code>podmate page</code> then opens
+          this page there.
           <Command>{`podmate join ${made.url}`}</Command>
         </div>
       )}

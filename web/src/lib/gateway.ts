@@ -1,4 +1,4 @@
-/** Requests to the gateway, and the pods that this browser is signed in to. */
+/** Requests to the gateway. */
 
 export interface Session {
   pod: string;
@@ -17,30 +17,7 @@ export class Refused extends Error {
   }
 }
 
-const STORE = "podmate.sessions";
-
-export function sessions(): Session[] {
-  try {
-    const stored: unknown = JSON.parse(localStorage.getItem(STORE) ?? "[]");
-    return Array.isArray(stored) ? stored : [];
-  } catch {
-    return [];
-  }
-}
-
-export function forgetSession(pod: string): void {
-  localStorage.setItem(STORE, JSON.stringify(sessions().filter((session) => session.pod !== pod)));
-}
-
-export async function signIn(invite: string): Promise<Session> {
-  const known = sessions().find((session) => session.invite === invite);
-  if (known) return known;
-  const response = await request(null, "POST", "join", { invite, device_name: "browser", client: "browser" });
-  const { pod, member, token } = await response.json();
-  const session = { pod, member, token, invite };
-  localStorage.setItem(STORE, JSON.stringify([...sessions().filter((other) => other.pod !== pod), session]));
-  return session;
-}
+export const isRevoked = (failure: unknown) => failure instanceof Refused && failure.status === 401;
 
 /** Rejects with a sentence that can be shown as it is. */
 export async function request(

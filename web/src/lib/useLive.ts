@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { useEffect, useState } from "react";
 import type { Snapshot } from "@/lib/contract";
-import { Refused, request, type Session } from "@/lib/gateway";
+import { isRevoked, request, type Session } from "@/lib/gateway";
 
 export type Connection = "loading" | "live" | "offline" | "signed-out";
 
@@ -24,7 +24,7 @@ export function useLive(session: Session): { snapshot: Snapshot | null; connecti
       while (!left.signal.aborted) {
         const error = await follow(session, left.signal, show).catch((failure: unknown) => failure);
         if (left.signal.aborted) return;
-        if (error instanceof Refused && error.status === 401) {
+        if (isRevoked(error)) {
           setSnapshot(null);
           setConnection("signed-out");
           return;

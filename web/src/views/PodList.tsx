@@ -1,32 +1,32 @@
 import { useEffect, useState } from "react";
 import { Frame } from "@/components/Frame";
+import { Untold } from "@/components/Untold";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Problem } from "@/components/ui/field";
 import type { PodGraph, Uncompared } from "@/lib/contract";
-import { forgetSession, Refused, request, type Session, sessions } from "@/lib/gateway";
+import { isRevoked, request, type Session } from "@/lib/gateway";
+import { signOut, useSessions } from "@/lib/sessions";
 import { inWords } from "@/lib/uncompared";
-import { useAction } from "@/lib/useAction";
 import { SignedOut } from "@/views/SignedOut";
 
 /** Only the pods that this browser has been invited to: the server lists none. */
 export function PodList() {
-  const [known, setKnown] = useState(sessions);
+  const known = useSessions();
   if (known.length === 0) return <SignedOut />;
   return (
     <Frame title="Podmate" subtitle="Your pods">
+      <Untold />
       <div className="grid gap-3 sm:grid-cols-2 lg:grid-cols-3">
         {known.map((session) => (
-          <PodCard key={session.pod} session={session} onGone={() => setKnown(sessions())} />
+          <PodCard key={session.pod} session={session} />
         ))}
       </div>
     </Frame>
   );
 }
 
-function PodCard({ session, onGone }: { session: Session; onGone: () => void }) {
-  const { busy, error, run } = useAction();
+function PodCard({ session }: { session: Session }) {
   const [about, setAbout] = useState<{ replay?: boolean; text: string }>({ text: "Loading…" });
   useEffect(() => {
     const read = async (path: string) => (await request(session, "GET", path)).json();
@@ -46,13 +46,6 @@ function PodCard({ session, onGone }: { session: Session; onGone: () => void }) 
       );
   }, [session]);
 
-  const signOut = async () => {
-    await request(session, "DELETE", "device").catch((failure: Error) => {
-      if (!isRevoked(failure)) throw failure;
-    });
-    forgetSession(session.pod);
-    onGone();
-  };
   return (
     <Card aria-label={session.pod}>
       <h2 className="flex items-center gap-2 text-lg font-semibold">
@@ -64,13 +57,10 @@ function PodCard({ session, onGone }: { session: Session; onGone: () => void }) 
         <Button asChild>
           <a href={`./?pod=${encodeURIComponent(session.pod)}`}>Team memory</a>
         </Button>
-        <Button variant="ghost" aria-disabled={busy} onClick={() => run(signOut)}>
+        <Button variant="ghost" onClick={() => signOut(session)}>
           Sign out
         </Button>
       </div>
-      <Problem>{error}</Problem>
     </Card>
   );
 }
-
-const isRevoked = (failure: Error) => failure instanceof Refused && failure.status === 401;

@@ -10,6 +10,7 @@ import { LoopRail } from "@/components/LoopRail";
 import { MetricsRail } from "@/components/MetricsRail";
 import { SelectedNode } from "@/components/SelectedNode";
 import { ShareDialog, SharingSign } from "@/components/ShareScreen";
+import { SignedInAs } from "@/components/SignedInAs";
 import { SoundToggle } from "@/components/SoundToggle";
 import { StoryStrip } from "@/components/StoryStrip";
 import { SyncPulls } from "@/components/SyncPulls";
@@ -44,6 +45,7 @@ function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> 
           <InviteDialog session={session} />
         </>
       )}
+      <SignedInAs session={session} />
       <Button asChild variant="ghost">
         <a href="./">← Pods</a>
       </Button>

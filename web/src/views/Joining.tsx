@@ -1,0 +1,87 @@
+import { useEffect, useState, useSyncExternalStore } from "react";
+import { Frame, Notice } from "@/components/Frame";
+import { Button } from "@/components/ui/button";
+import { Command } from "@/components/ui/command";
+import { Problem } from "@/components/ui/field";
+import { type Invitation, lookAt, sessionFrom, sessionIn, signIn, useSessions } from "@/lib/sessions";
+import { useAction } from "@/lib/useAction";
+
+/** Pasting another invite here changes only the fragment, which loads nothing. */
+function onFragment(changed: () => void) {
+  addEventListener("hashchange", changed);
+  return () => removeEventListener("hashchange", changed);
+}
+
+/** Replacing the address keeps the invite out of the back button and off a shared screen. */
+const goTo = (pod: string) => location.replace(`./?pod=${encodeURIComponent(pod)}`);
+
+export function Joining() {
+  const invite = useSyncExternalStore(onFragment, () => location.hash.slice(1));
+  return (
+    <Frame title="Podmate" subtitle="Team memory">
+      <Opening key={invite} invite={invite} />
+    </Frame>
+  );
+}
+
+/** Returns the invitation if the user has to be asked, which spends nothing. */
+async function open(invite: string): Promise<Invitation | null> {
+  const known = sessionFrom(invite);
+  const who = known ?? (await lookAt(invite));
+  const now = sessionIn(who.pod);
+  // A command that opens the user's own browser adds `mine`.
+  if (now ? now.member !== who.member : !new URLSearchParams(location.search).has("mine")) return who;
+  if (!known) await signIn(invite, who);
+  goTo(who.pod);
+  return null;
+}
+
+function Opening({ invite }: { invite: string }) {
+  const [who, setWho] = useState<Invitation | null>(null);
+  const [failure, setFailure] = useState<string | null>(null);
+  const known = useSessions();
+  useEffect(() => {
+    open(invite).then(setWho, (error: Error) => setFailure(error.message));
+  }, [invite]);
+  if (who) return <Question invite={invite} who={who} />;
+  if (!failure) return <Notice title="Opening the invite…" />;
+  return (
+    <Notice title="This invite did not sign you in">
+      <p className="text-foreground">
+        {failure.split("`").map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}
+      </p>
+      {known.map(({ pod, member }) => (
+        <a key={pod} href={`./?pod=${encodeURIComponent(pod)}`} className="mt-2 block underline">
+          Go on as {member} in {pod}
+        </a>
+      ))}
+    </Notice>
+  );
+}
+
+function Question({ invite, who }: { invite: string; who: Invitation }) {
+  const { busy, error, run } = useAction();
+  const [now] = useState(() => sessionIn(who.pod));
+  const accept = () => run(() => signIn(invite, who).then(() => goTo(who.pod)));
+  return (
+    <Notice title={`This invite is for ${who.member} in ${who.pod}`}>
+      <p className="text-foreground">
+        {now && `You are signed in as ${now.member}, and using it signs ${now.member} out. `}
+        It works once. If you are not {who.member}, leave it for them.
+      </p>
+      <div className="my-4 flex flex-wrap gap-2">
+        {now && <Button onClick={() => goTo(who.pod)}>Stay signed in as {now.member}</Button>}
+        <Button variant={now ? "outline" : "solid"} aria-disabled={busy} onClick={accept}>
+          Sign in as {who.member}
+        </Button>
+      </div>
+      <Problem>{error}</Problem>
+      {!now && (
+        <>
+          Once signed in, you get the commands for your laptop. Or use the invite in a checkout instead:
+          <Command>{`podmate join ${location.origin}${location.pathname}#${invite}\npodmate page`}</Command>
+        </>
+      )}
+    </Notice>
+  );
+}
