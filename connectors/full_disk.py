@@ -13,7 +13,10 @@ _NO_FOLDER = "No usable temporary directory"
 
 
 def is_full(error: BaseException) -> bool:
-    return isinstance(error, OSError) and (error.errno in _NO_ROOM or _NO_FOLDER in str(error))
+    if isinstance(error, OSError):
+        return error.errno in _NO_ROOM or _NO_FOLDER in str(error)
+    # A program that we ran, such as git, can only say so.
+    return str(error).endswith(tuple(map(os.strerror, _NO_ROOM)))
 
 
 @contextmanager
@@ -25,9 +28,10 @@ def despite_full_disk() -> Iterator[None]:
             raise
 
 
-def cannot_write(folder: Path | str, error: OSError) -> str:
+def cannot_write(folder: Path | str, error: Exception) -> str:
     """A failed write names no file, so the caller says where it was."""
-    return f"Cannot write to {folder} ({error.strerror}){': make room there' if is_full(error) else ''}."
+    cause = error.strerror if isinstance(error, OSError) else error
+    return f"Cannot write to {folder} ({cause}){': make room there' if is_full(error) else ''}."
 
 
 def temporary_folder() -> str:

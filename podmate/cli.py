@@ -3,11 +3,13 @@
 import os
 import sys
 from importlib import import_module
+from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
+from connectors.full_disk import cannot_write, is_full, temporary_folder
 from podmate.terminal import warn
 from schemas.errors import PodmateError
 
@@ -103,7 +105,8 @@ def main() -> None:
     try:
         code = podmate.main(prog_name="podmate", standalone_mode=False)
     except click.ClickException as error:
-        error.show()
+        error.show(usage := StringIO())
+        _warn_lines(usage.getvalue())
         code = 2
     except click.Abort:
         code = 130
@@ -114,10 +117,23 @@ def main() -> None:
         warn(f"This command needs the `server` extra ({error.name} is missing): install Podmate as 'podmate[server]'.")
         code = 2
     except OSError as error:
-        warn(f"Cannot use {os.fsdecode(error.filename)}: {error.strerror}." if error.filename else f"{error}.")
+        warn(_in_words(error))
         code = 2
     except Exception:
         # A bug. Python's own exit code for it, 1, would read as a finding.
-        sys.excepthook(*sys.exc_info())
+        _warn_lines(import_module("traceback").format_exc())
         code = 2
     sys.exit(code)
+
+
+def _in_words(error: OSError) -> str:
+    if error.filename:
+        return f"Cannot use {os.fsdecode(error.filename)}: {error.strerror}."
+    if is_full(error):
+        return cannot_write(f"{temporary_folder()} or to this command's output", error)
+    return f"{error}."
+
+
+def _warn_lines(text: str) -> None:
+    for line in text.removesuffix("\n").split("\n"):
+        warn(line)

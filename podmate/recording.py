@@ -17,6 +17,9 @@ from schemas.log import Cursor, advance
 from schemas.text import encoding_of
 from schemas.topics import EVENTS, Topics
 
+MAX_LINE = 6 * MAX_RECORD_BYTES
+"""`podmate export` writes a control character as an escape, which takes six."""
+
 
 class Header(Struct, frozen=True):
     format: Literal["podmate-recording"]
@@ -86,5 +89,5 @@ class Recording:
         with self.path.open("rb") as raw:
             file = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             with io.TextIOWrapper(file, encoding_of(file.peek(2))) as text:
-                while line := text.readline(MAX_RECORD_BYTES):
+                while line := text.readline(MAX_LINE):
                     yield line

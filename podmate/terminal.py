@@ -12,13 +12,14 @@ import click
 from connectors.full_disk import despite_full_disk
 from schemas.codec import encode
 from schemas.text import ago as in_words_ago
-from schemas.text import printable
+from schemas.text import printable, printable_json
 
 if TYPE_CHECKING:
     from schemas.collisions import Intervention
 
 COLOURS = {"critical": "red", "warn": "yellow", "info": "blue"}
 PARTS_SHOWN = 8
+WIDEST_COLUMN = 60
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 
@@ -36,13 +37,14 @@ def warn(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(encode(value))
+    click.echo(printable_json(encode(value)))
 
 
 def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
-    """A row that starts with a severity takes its colour."""
+    """A row that starts with a severity takes its colour. A very long cell is printed whole, and widens no other row."""
     cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lengths = (map(len, column) for column in zip(*cells, strict=True))
+    widths = [max((length for length in column if length <= WIDEST_COLUMN), default=0) for column in lengths]
     for row in cells:
         line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         say((indent + line).rstrip(), colour=COLOURS.get(row[0]))

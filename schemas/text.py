@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 # Control characters, and those that reorder what is displayed.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def encoding_of(start: bytes) -> str:
@@ -20,6 +20,13 @@ def decode_text(data: bytes) -> str:
 def printable(text: str) -> str:
     """One line that cannot drive a terminal, whatever a teammate called a file or a branch."""
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def printable_json(line: bytes) -> bytes:
+    """The same value, with those characters as escapes. In one line of JSON they can only be inside strings."""
+    if line.isascii() and b"\x7f" not in line:
+        return line
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line.decode()).encode()
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:

@@ -201,7 +201,7 @@ class Sidecar:
         except Exception as error:
             if not isinstance(error, PodmateError | OSError):
                 log.exception("Unexpected failure in %s", root)
-            if isinstance(error, OSError) and is_full(error):
+            if is_full(error):
                 self._problem(root, f"{cannot_write(temporary_folder(), error)} Until then {root} is not read.")
                 self._without_room.add(root)
                 # No event tells of room.

@@ -67,7 +67,7 @@ class Relay:
             except (sqlite3.Error, OSError) as error:
                 if not (cache and cache.discard_if_damaged(error)) and not self._complained:
                     self._complained = True
-                    self.on_notice(f"Cannot keep the cache for coding agents' hooks ({error}). Still trying.")
+                    self.on_notice(f"Cannot keep the hooks' cache in {self.joined.folder} ({error}). Still trying.")
             self.stop.wait(RETRY_SECONDS)
 
     def _is_kept(self, cache: Cache) -> bool:

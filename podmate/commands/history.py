@@ -18,7 +18,7 @@ from podmate.terminal import json_option, print_card, print_json, say, warn
 from projections import queries
 from projections import rebuild as rebuilding
 from schemas.collisions import Intervention
-from schemas.text import counted
+from schemas.text import counted, printable_json
 
 BROWSER_SECONDS = 3
 VIEWER = "viewer"
@@ -31,7 +31,7 @@ def export(pod: str) -> None:
 
     async def job(backend: Backend) -> None:
         async for line in recording.export(backend.kafka, pod):
-            click.echo(line)
+            click.echo(printable_json(line))
 
     run(job)
 

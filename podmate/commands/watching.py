@@ -8,6 +8,7 @@ import click
 
 from connectors.git.repository import locate
 from connectors.links import Links
+from podmate import logs
 from podmate.joined import find_joined, joined
 from podmate.nudging import Showing
 from podmate.settings import SELF, home_folder
@@ -50,6 +51,7 @@ def watch(
         os.environ["PODMATE_HOME"] = str(home)
     if log:
         sys.stdout = sys.stderr = log.open("w", encoding="utf-8", buffering=1)
+    logs.start("watch")
     if install or uninstall:
         return _at_login(install, notify)
     if dry_run:

@@ -15,6 +15,7 @@ from projections.presence import is_paused
 from projections.records import Document
 from schemas.codec import decode, encode
 from schemas.errors import Undecodable
+from schemas.text import printable_json
 
 T = TypeVar("T")
 
@@ -89,7 +90,8 @@ async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES
 
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    return Response(encode(value), status, {"Cache-Control": "no-store"} | (headers or {}), "application/json")
+    body = printable_json(encode(value))
+    return Response(body, status, {"Cache-Control": "no-store"} | (headers or {}), "application/json")
 
 
 async def status_once(shown: Callable[[], Awaitable[bool]]) -> int:

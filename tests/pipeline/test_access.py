@@ -1,5 +1,6 @@
 """A member sees and writes only their own pod, only as themselves, and only until revoked: on every route."""
 
+import json
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -186,3 +187,7 @@ def test_escape_sequences_in_names_reach_no_terminal(server, team, pair):
     printed += [server.run("devices", team.pod).stdout, wait_for(lambda: "Next:" in tail.out and tail.out)]
     for text in printed:
         assert "\\x1b" in text and not re.search("[\x1b\x07\x9b\u202e]", text)
+    as_json = [alice.run("status", "--json").stdout, server.run("export", team.pod).stdout, bob.get("/v1/status").text]
+    for text in as_json:
+        assert "\\u009b\\u202e" in text and not re.search("[\x1b\x07\x9b\u202e]", text)
+    assert json.loads(as_json[0])["collisions"][0]["path"] == f"a{odd}.py"
