@@ -1,6 +1,5 @@
 """How `podmate status` reads."""
 
-from collections import Counter
 from datetime import UTC, datetime
 
 from connectors.hooks.wording import spans
@@ -82,17 +81,19 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
 
 
 def _whose(side: Side, collision: CollisionStatus, status: PodStatus) -> str:
-    """A member with several checkouts is named with the folder, and with the branch where folders are named alike."""
-    folders = {
-        one.workspace: one.checkout
+    """A member with several checkouts is named with the folder, then the branch, then the id: as far as it takes."""
+    places = {
+        one.workspace: (one.checkout, one.branch)
         for one in status.workspaces
         if (one.member, one.repo) == (side.member, collision.repo)
     }
-    folders |= {one.workspace: one.checkout for one in collision.sides if one.member == side.member}
-    if len(folders) == 1:
+    places |= {one.workspace: (one.checkout, one.branch) for one in collision.sides if one.member == side.member}
+    if len(places) == 1:
         return side.member
-    is_unique = Counter(folders.values())[side.checkout] == 1
-    return f"{side.member} ({side.checkout}{'' if is_unique or not side.branch else f' on {side.branch}'})"
+    branches = [branch for folder, branch in places.values() if folder == side.checkout]
+    on_branch = f" on {side.branch}" if len(branches) > 1 and side.branch else ""
+    which = f", {side.workspace.rpartition('/')[2][:6]}" if branches.count(side.branch) > 1 else ""
+    return f"{side.member} ({side.checkout}{on_branch}{which})"
 
 
 def in_a_phrase(seen: Observation) -> str:

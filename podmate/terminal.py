@@ -41,7 +41,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
-    """A row that starts with a severity takes its colour. A very long cell is printed whole, and widens no other row."""
+    """A row that starts with a severity takes its colour. A very long cell widens only its own row."""
     cells = [[printable(cell) for cell in row] for row in rows]
     lengths = (map(len, column) for column in zip(*cells, strict=True))
     widths = [max((length for length in column if length <= WIDEST_COLUMN), default=0) for column in lengths]

@@ -49,3 +49,9 @@ def test_rows_for_tasks_say_which_tasks(capsys):
     sides = tuple(Side("bob", f"task:{task}", "", None, "Round the tax", "declared") for task in ("a1", "b2"))
     alike = CollisionStatus("task", "", "Round the tax", "warn", "similar_task", ("bob",), "open", sides=sides)
     assert "bob (task a1) and bob (task b2)" in printed(capsys, alike)[1]
+
+
+def test_checkouts_that_are_named_alike_on_two_machines_are_told_apart(capsys):
+    sides = tuple(replace(SIDES[0], workspace=f"alice/{name}") for name in ("0a1b2c3d", "4e5f6a7b"))
+    row = printed(capsys, replace(CONFLICT, engineers=("alice",), sides=sides))[1]
+    assert "alice (shop on alice, 0a1b2c) and alice (shop on alice, 4e5f6a)" in row

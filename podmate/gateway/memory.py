@@ -32,7 +32,10 @@ from schemas.text import listed
 
 async def outcome(request: Request) -> Response:
     device, body = await caller(request), await body_of(request, OutcomeRequest)
-    return json_response(*await record_answer(backend_of(request), device, request.path_params["id"], body))
+    answered = await record_answer(backend_of(request), device, request.path_params["id"], body)
+    # A pull request is not in the log, which is what pages wait on.
+    request.app.state.feed.changes.wake(device.pod)
+    return json_response(*answered)
 
 
 async def record_answer(

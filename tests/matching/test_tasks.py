@@ -102,6 +102,8 @@ def test_the_longest_task_of_any_shape_matches_itself(unit):
     ("a", "b"),
     [
         ("Backport X-1", "Backport X-2"),
+        ("Backport X-1", "Backport Y-1"),
+        ("Backport X-1", "Backport PAY-11 to 1.2"),
         ("Backport PAY-481", "Backport OPS-7"),
         ("Cherry-pick #1207 to the release branch", "Cherry-pick #1208 to the release branch"),
         ("Backport PAY-482 to 1.2", "Backport PAY-482 to 1.3"),
@@ -121,6 +123,7 @@ def test_tasks_that_name_different_tickets_or_numbers_warn_and_do_not_escalate(a
     ("a", "b"),
     [
         ("Backport X-1", "Backport x-1 to the release branch"),
+        ("PAY-482 Support the X-1 reader", "Support the X-1 card reader"),
         ("Backport PAY-482", "Backport the rounding fix"),
         ("PAY-482 rounding, see OPS-7", "Fix the rounding in PAY-482"),
         ("Upgrade React to 19", "Upgrade React to v19.1"),

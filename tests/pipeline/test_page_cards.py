@@ -87,10 +87,14 @@ def test_a_three_way_conflict_is_one_story_and_one_row_for_each_answer(team, vis
     page = start(team, visit, "alice", "bob", "carol")
     send(team, [works(name, 1, edit(10, name)) for name in ("alice", "bob", "carol")])
     expect(page.get_by_role("article")).to_contain_text("It also involves carol")
+    hers = visit(team.invite("carol"), reduced_motion="reduce")
+    accept(hers)
+    expect(region(hers, "Lessons")).to_contain_text("alice owns app.py")
+    # The other two have yet to answer their card, which says nothing that hers did not.
+    expect(hers.get_by_role("article")).to_have_count(0)
     accept(page)
-    expect(region(page, "Lessons")).to_contain_text("alice owns app.py")
-    hers = next(card for card in team.found("interventions") if card["to"] == ["carol"])
-    send(team, [signals.Answered("carol", hers["id"], "accepted", whole=True), works("alice", 2, edit(10, "on"))])
+    expect(page.get_by_role("article")).to_have_count(0)
+    send(team, [works("alice", 2, edit(10, "on"))])
 
     for words in ("alice, bob and carol are all working in app.py", "carol accepted", "alice owns app.py. Next time"):
         expect(region(page, "Story")).to_contain_text(words)
@@ -102,14 +106,15 @@ def test_a_three_way_conflict_is_one_story_and_one_row_for_each_answer(team, vis
 
 def test_a_card_follows_the_facts_and_comes_back_when_its_dismissal_is_forgotten(team, visit):
     page = start(team, visit, "alice", "bob")
-    card, others = page.get_by_role("article"), [edit(1, "his", "b.py"), edit(1, "his", "c.py")]
-    hers = edits("alice", 10, 30), edit(1, "hers", "b.py"), edit(1, "hers", "c.py")
+    card, others = page.get_by_role("article"), [edit(1, "his", "b.py"), edit(1, "his", "c\u202e.py")]
+    hers = edits("alice", 10, 30), edit(1, "hers", "b.py"), edit(1, "hers", "c\u202e.py")
     send(team, [works("alice", 1, *hers), works("bob", 1, edits("bob", 10), *others)])
     expect(card).to_contain_text("2 more on this card")
+    expect(card).to_contain_text("b.py and c\\u202e.py")
     send(team, [works("bob", 2, edits("bob", 10, below=5), others[0])])
     expect(card).to_contain_text("bob: line 15). Git will conflict. The same change collides in 1 more file: b.py.")
-    assert "c.py" not in card.text_content()
-    assert team.found("collisions", path="c.py")[0]["status"] == "settling"
+    assert "u202e" not in card.text_content()
+    assert team.found("collisions", path="c\u202e.py")[0]["status"] == "settling"
 
     card.get_by_role("button", name="Dismiss").click()
     expect(card).to_have_count(0)

@@ -15,6 +15,7 @@ _NUMBERED = re.compile(
     r"|(?<![a-z0-9&])#(?P<bare>[1-9]\d{1,8})(?![a-z0-9])",
     re.IGNORECASE,
 )
+_LETTERED = re.compile(r"(?<![\w-])[a-z]-\d{1,9}(?!\w|[.-]\d)", re.IGNORECASE)
 _COLOURS = re.compile(r"colou?r|background|border|\b(css|hex|gr[ae]y|theme|fill)\b", re.IGNORECASE)
 _STANDARDS = word_set(
     """
@@ -27,11 +28,15 @@ _STANDARDS = word_set(
 
 
 class Tickets(NamedTuple):
-    """`possible` adds those in lower case, as in a branch name. `rest` is the text without the `certain` ones."""
+    """`possible` adds those in lower case, as in a branch name. `rest` is the text without the `certain` ones.
+
+    `lettered` are like X-1, which may as well name a product. They tell two tasks apart, but never make them one.
+    """
 
     certain: tuple[str, ...]
     possible: frozenset[str]
     rest: str
+    lettered: tuple[str, ...]
 
 
 def tickets_in(text: str) -> Tickets:
@@ -55,7 +60,7 @@ def tickets_in(text: str) -> Tickets:
         return " "
 
     rest = _KEYED.sub(keyed, _NUMBERED.sub(numbered, text))
-    return Tickets(tuple(certain), frozenset((*certain, *possible)), rest)
+    return Tickets(tuple(certain), frozenset((*certain, *possible)), rest, tuple(_LETTERED.findall(rest)))
 
 
 def shared_ticket(a: Tickets, b: Tickets) -> str | None:
@@ -66,4 +71,9 @@ def shared_ticket(a: Tickets, b: Tickets) -> str | None:
 
 def different_tickets(a: Tickets, b: Tickets) -> tuple[str, str] | None:
     """One of each, where both name tickets and share none."""
-    return (a.certain[0], b.certain[0]) if a.certain and b.certain and a.possible.isdisjoint(b.possible) else None
+    ours, theirs = (next(iter((*one.certain, *filter(str.isupper, one.lettered))), None) for one in (a, b))
+    return (ours, theirs) if ours and theirs and _all_of(a).isdisjoint(_all_of(b)) else None
+
+
+def _all_of(tickets: Tickets) -> frozenset[str]:
+    return tickets.possible.union(map(str.upper, tickets.lettered))

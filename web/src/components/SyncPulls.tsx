@@ -66,7 +66,7 @@ function Pull({ pull, session, onHide }: { pull: SyncPull; session: Session; onH
             aria-disabled={busy}
             onClick={() => run(() => request(session, "POST", `interventions/${intervention}/outcome`, again))}
           >
-            Try again
+            {busy ? "Trying…" : "Try again"}
           </Button>
         )}
         <Button variant="ghost" onClick={onHide}>

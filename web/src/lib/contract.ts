@@ -90,6 +90,7 @@ export interface OpenCard {
     at: string;
     kind: "file" | "main" | "screen" | "research" | "task";
     severity: Severity;
+    repo_id: string;
     path: string;
     engineers: string[];
     sides: { member: string; branch: string | null }[];
@@ -102,7 +103,7 @@ export interface OpenCard {
     to: string[] | null;
   };
   answers: { member: string; answer: Answer }[];
-  parts: { id: string; path: string; severity: Severity; names: string[]; ways_out: string[] }[];
+  parts: { id: string; path: string; severity: Severity; engineers: string[]; names: string[]; ways_out: string[] }[];
   part_count: number;
   owner: string | null;
   action: Action | null;
