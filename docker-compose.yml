@@ -102,7 +102,7 @@ services:
     command: [serve, --host=0.0.0.0, --port=8740, "--public-url=${PUBLIC_URL:?set it in .env, to where members reach Podmate}"]
     ports: ["${BIND_ADDRESS:-127.0.0.1}:8740:8740"]
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8740/healthz', timeout=15)"]
+      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8740/readyz', timeout=15)"]
       interval: 15s
       start_period: 1m
 

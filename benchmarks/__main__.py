@@ -6,10 +6,24 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, growth, history, hooks, laptop, nudges, pipeline, rules, tangles, tasks, throughput
+from benchmarks import (
+    accuracy,
+    fairness,
+    growth,
+    history,
+    hooks,
+    laptop,
+    nudges,
+    pipeline,
+    rules,
+    tangles,
+    tasks,
+    throughput,
+)
 
 BENCHMARKS = {
     "nudges": nudges.nudges,
+    "fairness": fairness.fairness,
     "throughput": throughput.throughput,
     "pod-size": rules.pod_size,
     "history": history.history,

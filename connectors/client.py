@@ -33,7 +33,7 @@ from schemas.errors import PodmateError, Undecodable
 from schemas.graph import Mode, Node, PodGraph, Question
 from schemas.lessons import Lesson
 from schemas.mutes import Mute
-from schemas.neighbours import Neighbourhood, NeighboursRequest
+from schemas.neighbours import Neighbourhood
 from schemas.pulls import OutcomeAcknowledged, SyncPull
 from schemas.tasks import Opening, Task, TaskAnswer
 from schemas.work import Report
@@ -107,7 +107,7 @@ class Client:
         return self._parsed(self._call("POST", "/v1/join", JoinRequest(invite, device_name, secret=secret)), Membership)
 
     def health(self) -> None:
-        self._parsed(self._call("GET", "/healthz"), dict[str, str])
+        self._parsed(self._call("GET", "/readyz"), dict[str, str])
 
     def sign_out(self) -> None:
         self._call("DELETE", "/v1/device")
@@ -208,9 +208,6 @@ class Client:
             except Unreachable as error:
                 on_offline(error, connected)
             stop.wait(RETRY_SECONDS)
-
-    def neighbours(self, request: NeighboursRequest) -> Neighbourhood:
-        return self._parsed(self._call("POST", "/v1/neighbours", request), Neighbourhood)
 
     def neighbourhood(self) -> Iterator[Neighbourhood]:
         """All the pod's work, then its changes, for as long as one connection lasts."""

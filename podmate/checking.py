@@ -30,9 +30,10 @@ from podmate.threads import side_by_side
 from schemas.collisions import RANK, Collision
 from schemas.errors import PodmateError
 from schemas.work import Carried, Changes, Repo
-from streams.rules.collisions import Workspace, between, held_back, with_main
+from streams.rules.collisions import between, held_back, with_main
 from streams.rules.episodes import is_dormant
 from streams.rules.reviews import Reviews
+from streams.rules.workspace import Workspace
 
 
 class Checked(NamedTuple):

@@ -11,9 +11,9 @@ from msgspec import Struct
 
 from schemas.codec import convert, encode, parse
 from schemas.errors import PodmateError, Undecodable
-from schemas.events import Event, PodCreated
+from schemas.events import Event, PodCreated, Record
 from schemas.fields import MAX_RECORD_BYTES, Moment, PodId
-from schemas.log import Cursor, advance
+from schemas.log import Cursor, advance, in_parts, joined
 from schemas.text import encoding_of
 from schemas.topics import EVENTS, Topics
 
@@ -37,14 +37,16 @@ class Footer(Struct, frozen=True):
 
 
 async def export(topics: Topics, pod: str) -> AsyncIterator[bytes]:
-    cursor, count = Cursor(), 0
+    cursor, count, unfinished = Cursor(), 0, dict[str, Record]()
     async for offset, value in topics.read(EVENTS, topics.partition_of(pod), 0):
         cursor, record = advance(cursor, offset, value)
-        if record and record.pod == pod:
+        if record and record.pod == pod and (record := joined(unfinished, record)):
             if not count:
                 yield encode(Header("podmate-recording", pod))
-            yield encode(Entry(record.at, record.events))
-            count += 1
+            # Each line has to fit in one signal when it is replayed.
+            for events in in_parts(record.events, MAX_RECORD_BYTES // 2):
+                yield encode(Entry(record.at, events))
+                count += 1
     if not count:
         raise PodmateError(f"There is no pod called {pod}: check the name, or create it with `podmate invite`.")
     yield encode(Footer(count))

@@ -1,9 +1,11 @@
 """One long-running process of a deployment: a worker or the gateway."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -38,6 +40,9 @@ _pulse: ContextVar[Pulse] = ContextVar("pulse")
 def run_service(job: Job, name: str = "service") -> None:
     """Runs until SIGINT or SIGTERM. Any failure ends the process, for its supervisor to start a new one."""
     logs.start(name)
+    # Neither a thread with a long decision nor a collection of its many objects may keep the others waiting.
+    sys.setswitchinterval(0.0005)
+    gc.set_threshold(20_000, 20, 100)
     # Snapshots hold every pod's state.
     os.umask(0o077)
     servers, is_ready = find_servers(), False

@@ -10,11 +10,13 @@ from collections import defaultdict
 from contextlib import closing
 from typing import NamedTuple
 
-from projections import fold, store, views
+from projections import failures, fold, store, views
 from projections.fold import FOLDED, POSITION, Key
+from projections.records import Document
 from projections.spill import Spill
 from projections.store import IDS_PER_QUERY, Database
-from schemas.log import Cursor, advance
+from schemas.events import Record
+from schemas.log import Cursor, WholeRecords
 from schemas.topics import EVENTS, Topics
 
 
@@ -22,12 +24,15 @@ class Rebuilt(NamedTuple):
     records: int
     documents: int
     repaired: int
+    failed: tuple[str, ...] = ()
+    """The pods with a record that had to be left out."""
 
 
 class _Fold:
     def __init__(self, topics: Topics, documents: Spill) -> None:
         self.topics, self.documents = topics, documents
-        self.cursors: defaultdict[int, Cursor] = defaultdict(Cursor)
+        self.logs = defaultdict[int, WholeRecords](lambda: WholeRecords(Cursor()))
+        self.failed: dict[str, tuple[int, Exception]] = {}
         self.pods: dict[str, int] = {}
         self.records = 0
         self.late: set[Key] | None = None
@@ -37,15 +42,24 @@ class _Fold:
         """With the whole log, or with the partitions of these pods."""
         partitions = range(self.topics.partitions) if pods is None else sorted({*map(self.topics.partition_of, pods)})
         for partition in partitions:
-            async for offset, value in self.topics.read(EVENTS, partition, self.cursors[partition].offset):
-                self.cursors[partition], record = advance(self.cursors[partition], offset, value)
-                if record:
-                    changed = fold.changed_by(fold.keyed_changes(record), record.pod, offset, self.documents.get)
-                    self.documents.update(changed)
+            log = self.logs[partition]
+            async for offset, value in self.topics.read(EVENTS, partition, log.cursor.offset):
+                if record := log.advance(offset, value)[1]:
+                    changed = self._apply(offset, record)
                     if self.late is not None:
                         self.late.update(key for key in changed if key[0] != "pods")
                     self.pods[record.pod] = offset
                     self.records += 1
+
+    def _apply(self, offset: int, record: Record) -> dict[Key, Document]:
+        try:
+            changed = fold.changed_by(fold.keyed_changes(record), record.pod, offset, self.documents.get)
+        except Exception as error:
+            if not failures.is_the_records(error):
+                raise
+            self.failed[record.pod], changed = (offset, error), {}
+        self.documents.update(changed)
+        return changed
 
 
 async def rebuild(db: Database, topics: Topics) -> Rebuilt:
@@ -63,7 +77,7 @@ async def _write(db: Database, fresh: _Fold) -> Rebuilt | None:
     identity, earlier = await _identity(db), {("cursors", one["_id"]): one async for one in db.cursors.find()}
     await fresh.catch_up()
     # Each document is written as it stands by then, so all of them are in place only up to here.
-    cursors, pods, fresh.late = dict(fresh.cursors), dict(fresh.pods), set()
+    cursors, pods, fresh.late = {n: log.between for n, log in fresh.logs.items()}, dict(fresh.pods), set()
 
     documents = repaired = 0
     # `pods` comes last, so that whoever waits for a pod to change finds the rest in place.
@@ -73,8 +87,13 @@ async def _write(db: Database, fresh: _Fold) -> Rebuilt | None:
             repaired += await _repair(db, fresh, {(collection, id_) for id_ in ids})
         repaired += await _remove_strays(db, fresh, collection)
 
+    await db.failures.delete_many({"_id": {"$nin": [*fresh.pods]}})
     for pod, offset in pods.items():
-        await _redraw(db, pod, offset)
+        await db.failures.delete_one({"_id": pod, POSITION: {"$lte": offset}})
+        if pod in fresh.failed:
+            await failures.note(db, pod, *fresh.failed[pod])
+        async with failures.noted(db, pod, offset):
+            await _redraw(db, pod, offset)
     await _remove_stray_views(db, fresh)
     for pod in dict.fromkeys([pod for name in ("graphs", *views.MIRRORS) for pod in await db[name].distinct("pod")]):
         await views.mirror(db, pod)
@@ -83,7 +102,7 @@ async def _write(db: Database, fresh: _Fold) -> Rebuilt | None:
     # Last, since the workers skip to these: a rebuild that is cut short must leave the rest for them to do.
     wanted = {("cursors", str(n)): store.cursor_document(n, cursor) for n, cursor in cursors.items() if cursor.offset}
     await store.overrule(db, earlier, dict.fromkeys(earlier) | wanted)
-    return Rebuilt(fresh.records, documents, repaired)
+    return Rebuilt(fresh.records, documents, repaired, tuple(await db.failures.distinct("_id")))
 
 
 async def _repair(db: Database, fresh: _Fold, keys: set[Key]) -> int:

@@ -5,7 +5,7 @@ document's next value depends only on its own last value and the record, and no 
 """
 
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple, assert_never
 
 import orjson
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.codec import encode
 from schemas.collisions import Collision
-from schemas.fields import MAX_SPANS
+from schemas.fields import MAX_SPANS, is_in_range
 from schemas.neighbours import packed
 from schemas.tasks import FINISHED
 from schemas.text import counted
@@ -154,8 +154,10 @@ def _after(at: datetime, seconds: float | None) -> datetime | None:
     return at + timedelta(milliseconds=round(seconds * 1000)) if seconds else None
 
 
-def _to_milliseconds(moment: datetime | None) -> datetime | None:
-    return moment and moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+def _as_stored(moment: datetime | None) -> datetime | None:
+    if moment is None or not is_in_range(moment):
+        return None
+    return moment.astimezone(UTC).replace(microsecond=moment.microsecond // 1000 * 1000)
 
 
 def _paused_but(pod: Document, member: str) -> list[Document]:
@@ -198,7 +200,7 @@ def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document |
         fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0], "marks": list(checkout.repo.marks)}
         # With any commit of its own among them, a file's last commit does not say whose its changes are.
         foreign = checkout.foreign if len(checkout.foreign) == len(checkout.commits) else ()
-        fields |= {"fetched_at": _to_milliseconds(checkout.fetched_at), "foreign": list(foreign)}
+        fields |= {"fetched_at": _as_stored(checkout.fetched_at), "foreign": list(foreign)}
     elif not state:
         return None
     return fields | {"changed_files": sorted(paths), "file_count": len(paths)}

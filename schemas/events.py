@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from schemas.collisions import Action, Answer, Card, Collision, Intervention, Severity
 from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq, Text
@@ -335,7 +335,11 @@ Event = (
 
 
 class Record(Struct, frozen=True, kw_only=True):
-    """`position` is the causing signal's offset. `prev` is the hash of the partition's previous accepted record."""
+    """`position` is the causing signal's offset. `prev` is the hash of the partition's previous accepted record.
+
+    With `more`, the signal's events go on in the pod's next record. `waiting` is an earlier signal, of another pod,
+    that had yet to be decided.
+    """
 
     v: int = 1
     pod: PodId
@@ -344,6 +348,8 @@ class Record(Struct, frozen=True, kw_only=True):
     prev: Digest
     replay: bool = False
     events: tuple[Event, ...]
+    more: bool | UnsetType = UNSET
+    waiting: int | UnsetType = UNSET
 
     @property
     def time(self) -> datetime:

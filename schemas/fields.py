@@ -1,6 +1,6 @@
 """The constrained types that records are made of, and the limits on their size."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated
 
 from msgspec import Meta
@@ -29,3 +29,13 @@ Line = Annotated[int, Meta(ge=1, le=2**31)]
 Seq = Annotated[int, Meta(ge=1, le=2**53)]
 Score = Annotated[float, Meta(ge=0, le=1)]
 Moment = Annotated[datetime, Meta(tz=True)]
+
+EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
+
+
+def is_in_range(moment: datetime) -> bool:
+    """Near the ends of Python's own range, a time cannot be converted, added to or read back from Mongo.
+
+    `Moment` itself cannot require this, since an older log may hold any.
+    """
+    return EARLIEST <= moment < LATEST

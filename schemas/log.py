@@ -5,13 +5,15 @@ So each record names the hash of the one before it, and every reader accepts onl
 Whatever else lands in the topic is dropped by all readers alike.
 """
 
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from schemas.codec import convert, parse
+from schemas.codec import convert, encode, parse
 from schemas.errors import PodmateError, Undecodable
-from schemas.events import Record
+from schemas.events import Event, Record
 
 
 class LogUnreadable(PodmateError):
@@ -44,3 +46,49 @@ def advance(cursor: Cursor, offset: int, value: bytes) -> tuple[Cursor, Record |
     except Undecodable as error:
         raise LogUnreadable(f"Cannot read the log at offset {offset} ({error}): upgrade Podmate.") from None
     return Cursor(offset + 1, hash_of(value)), record
+
+
+def joined(unfinished: dict[str, Record], record: Record) -> Record | None:
+    """All of a signal's events as one record, once its last part has come. `unfinished` keeps each pod's till then."""
+    if begun := unfinished.pop(record.pod, None):
+        record = replace(record, events=begun.events + record.events)
+    if record.more:
+        unfinished[record.pod] = record
+        return None
+    return record
+
+
+class WholeRecords:
+    """Reads a partition for those who take all of a signal's events at once."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self.cursor = cursor
+        self._unfinished, self._begun_at = dict[str, Record](), dict[str, Cursor]()
+
+    @property
+    def between(self) -> Cursor:
+        """The last place from which a new reader would miss no part of what is still to come."""
+        return min(self._begun_at.values(), key=lambda cursor: cursor.offset, default=self.cursor)
+
+    def advance(self, offset: int, value: bytes) -> tuple[Cursor, Record | None]:
+        """Returns the record that this message completes, if any, with the cursor before its first part."""
+        before = self.cursor
+        self.cursor, part = advance(before, offset, value)
+        if part is None:
+            return before, None
+        self._begun_at.setdefault(part.pod, before)
+        record = joined(self._unfinished, part)
+        return self._begun_at.pop(part.pod) if record else before, record
+
+
+def in_parts(events: Iterable[Event], most_bytes: int) -> Iterator[tuple[Event, ...]]:
+    """An event that is larger than that makes a part by itself."""
+    part, size = list[Event](), 0
+    for event in events:
+        size += (own := len(encode(event)) + 1)
+        if part and size > most_bytes:
+            yield tuple(part)
+            part, size = [], own
+        part.append(event)
+    if part:
+        yield tuple(part)

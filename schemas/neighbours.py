@@ -8,7 +8,7 @@ from schemas.codec import encode
 from schemas.collisions import Intervention, Kind
 from schemas.fields import FilePath, Moment
 from schemas.mutes import Scope
-from schemas.presence import Unseen
+from schemas.presence import Behind, Unseen
 from schemas.work import FileChange, Span, Status
 
 MAX_PATHS = 100
@@ -81,7 +81,7 @@ class Neighbourhood(Struct, frozen=True, omit_defaults=True):
     """In a stream, `places` and `touches` are those that changed. `conflicts`, `cards` and `mutes` are all of the
     member's own.
 
-    Those, `members` and `unseen` come with the last part of an update, which is `complete`. An answer is
+    Those, `members`, `unseen` and `behind` come with the last part of an update, which is `complete`. An answer is
     `complete` unless `touches` was cut.
     """
 
@@ -93,6 +93,7 @@ class Neighbourhood(Struct, frozen=True, omit_defaults=True):
     complete: bool = False
     mutes: tuple[Scope, ...] = ()
     unseen: tuple[Unseen, ...] = ()
+    behind: Behind | None = None
 
 
 class NeighboursRequest(Struct, frozen=True):

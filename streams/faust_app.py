@@ -110,7 +110,7 @@ async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> N
                 del stage.handlers[lost]
             await asyncio.gather(*(stage.tick(partition, turn % TICKS_PER_AUDIT == 0) for partition in owned))
             on_ready()
-        await asyncio.sleep(TICK_SECONDS)
+        await stage.work_for(TICK_SECONDS)
 
 
 def _credentials(options: Mapping[str, Any]) -> Credentials | None:

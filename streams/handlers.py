@@ -24,6 +24,14 @@ class Batching:
     can_wait = False
     """Whether what it has taken may wait for the next tick."""
 
+    @property
+    def waiting(self) -> int | None:
+        """The earliest message that it has taken and set aside. While there is one, `step` is called."""
+        return None
+
+    async def step(self) -> None:
+        """Does and writes a little of what was set aside."""
+
     async def take(self, offset: int, value: bytes) -> None:
         raise NotImplementedError
 
@@ -47,8 +55,20 @@ class Feeder:
         return self._batching is not None and self._batching.can_wait
 
     @property
+    def waiting(self) -> int | None:
+        return self._batching.waiting if self._batching else None
+
+    @property
     def written(self) -> int:
-        return self._first if self._messages else self.handler.next_offset
+        reached = self._first if self._messages else self.handler.next_offset
+        return reached if self.waiting is None else min(reached, self.waiting)
+
+    async def step(self) -> bool:
+        """False if the work did not count, and the handler has moved back."""
+        reached = self.handler.next_offset
+        if await self.flush() and self._batching:
+            await self._batching.step()
+        return self.handler.next_offset >= reached
 
     async def give(self, offset: int, value: bytes) -> None:
         if self._batching is None:

@@ -12,9 +12,10 @@ That spares the broker, and every reader after it, a wake-up for each record.
 """
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,9 @@ from streams.handlers import Handler as Handler
 TICK_SECONDS = 0.5
 TICKS_PER_AUDIT = 10
 STOP_SECONDS = 3
+STEP_SECONDS = 0.005
+REST_PER_STEP = 2
+"""Every reader of the log has to keep up with what was set aside, and with other pods too."""
 QUIET_FETCHES = 4
 """In one tick. With more, the stage is busy."""
 
@@ -39,6 +43,7 @@ class Stage:
         self._flowing: set[int] = set()
         self._feeds: dict[int, Feeder] = {}
         self._fetches = 0
+        self._set_aside = asyncio.Event()
 
     async def deliver(self, partition: int, offset: int, value: bytes) -> None:
         await self._deliver(partition, [(offset, value)])
@@ -60,6 +65,22 @@ class Stage:
                 await self._catch_up(feed, partition, await self.topics.end(self.source, partition))
             if audit:
                 self._flowing.discard(partition)
+
+    async def work_for(self, seconds: float) -> None:
+        """Between ticks: steps through what the handlers have set aside."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - (started := time.monotonic())) > 0:
+            self._set_aside.clear()
+            busy = [one for one in self.positions() if self._feeds[one].waiting is not None and self.owns(one)]
+            for partition in busy:
+                async with self._alone_on(partition):
+                    if partition in self.handlers and not await self._feeds[partition].step():
+                        self.cut_short.add(partition)
+            if busy:
+                await asyncio.sleep(min(max(STEP_SECONDS, REST_PER_STEP * (time.monotonic() - started)), left))
+            else:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._set_aside.wait(), left)
 
     def positions(self) -> dict[int, int]:
         """Up to which each partition's work is written."""
@@ -93,6 +114,8 @@ class Stage:
             if not (is_busy and feed.can_wait):
                 await feed.flush()
             await self._catch_up(feed, partition, messages[-1][0] + 1)
+            if feed.waiting is not None:
+                self._set_aside.set()
 
     async def _catch_up(self, feed: Feeder, partition: int, stop: int) -> None:
         handler = feed.handler

@@ -46,11 +46,12 @@ def teammates(cache: Cache, viewer: Viewer, path: str) -> list[Neighbour]:
 
 
 def gaps(cache: Cache, viewer: Viewer) -> list[Gap]:
-    """The teammates whose reports leave work out."""
+    """The teammates whose reports leave work out, and the server if it is behind."""
     ours = cache.get("workspaces") or ()
     places = (json.loads(value) for (value,) in cache.db.execute("SELECT value FROM places WHERE has_notes"))
     near = (place for place in places if place["workspace"] not in ours and _is_near(place, viewer))
-    return [Gap(" ".join(place["notes"]), place["checkout"], place["member"]) for place in near]
+    found = [Gap(" ".join(place["notes"]), place["checkout"], place["member"]) for place in near]
+    return [*found, Gap(behind)] if (behind := cache.get("behind")) else found
 
 
 def neighbour(place: dict[str, Any], touch: dict[str, Any]) -> Neighbour:

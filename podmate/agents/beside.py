@@ -11,9 +11,9 @@ from schemas.collisions import Collision
 from schemas.fields import MAX_SPANS, MAX_SYMBOLS
 from schemas.text import counted
 from schemas.work import Checkout, spans, symbol_name
-from streams.rules.collisions import Workspace
 from streams.rules.lines import is_borrowed
 from streams.rules.reviews import Reviews
+from streams.rules.workspace import Workspace
 
 
 class Beside(NamedTuple):

@@ -14,6 +14,7 @@ from schemas.api import Membership
 from schemas.codec import convert, decode, encode, plain
 from schemas.mutes import Party
 from schemas.neighbours import Conflict, Neighbourhood, Place, Touch
+from schemas.presence import BEHIND_WORDS
 from schemas.work import Checkout
 
 MOST_CLASHES = 100
@@ -82,6 +83,7 @@ def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> Clash |
 
 def _store_standing(cache: Cache, part: Neighbourhood, member: str) -> None:
     cache.put("standing", plain(replace(part, places=(), touches=(), cards=())))
+    cache.put("behind", part.behind and BEHIND_WORDS[part.behind])
     cache.db.execute("DELETE FROM conflicts")
     rows = [
         (mine, folded(path), other, conflict.driver, ours, theirs)

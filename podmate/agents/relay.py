@@ -22,8 +22,9 @@ from schemas.api import ObservationRequest
 from schemas.errors import PodmateError
 from schemas.neighbours import Neighbourhood
 from schemas.work import Work
-from streams.rules.collisions import Workspace, between
+from streams.rules.collisions import between
 from streams.rules.reviews import Reviews
+from streams.rules.workspace import Workspace
 
 BEAT_SECONDS = STALE_SECONDS / 4
 

@@ -26,9 +26,11 @@ from schemas.codec import decode, plain
 from schemas.errors import PodmateError
 from schemas.mutes import Party
 from schemas.neighbours import Place, Touch
+from schemas.presence import BEHIND_WORDS
 from schemas.work import Changes, Checkout, FileChange, Work
-from streams.rules.collisions import Workspace, between
+from streams.rules.collisions import between
 from streams.rules.reviews import Reviews
+from streams.rules.workspace import Workspace
 
 EDIT_PATIENCE_SECONDS = 2
 
@@ -84,7 +86,7 @@ class Teammates:
     def gaps(self) -> list[Gap]:
         noted = [Gap(" ".join(one.notes), one.checkout, one.member) for one in self.near.values() if one.notes]
         if not self.trouble:
-            return noted
+            return [*noted, Gap(BEHIND_WORDS[self.found.behind])] if self.found.behind else noted
         state = f"is as it was {age(self.known_at)}" if self.known_at else "is unknown"
         return [Gap(f"Teammates' work {state}. {self.trouble}"), *noted]
 

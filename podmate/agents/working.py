@@ -45,7 +45,7 @@ def working(view: Viewpoint) -> Working:
         clashes += [clash for clash in theirs if clash[:2] not in known]
         gaps += pod.gaps()
         places |= {key: _workspace(place) for key, place in pod.places.items()}
-        unsure |= {key for key, place in pod.near.items() if place.notes}
+        unsure |= {key for key, place in pod.near.items() if place.notes or pod.found.behind}
         reporting = {pod.member, *(place.member for place in pod.places.values())}
         silent = [member for member in pod.found.members if member not in reporting]
         since = datetime.now(UTC) - SILENT_AFTER

@@ -16,7 +16,7 @@ from schemas.work import in_words
 
 if TYPE_CHECKING:
     from podmate.backtesting import Result
-    from streams.rules.collisions import Workspace
+    from streams.rules.workspace import Workspace
 
 
 @click.command()

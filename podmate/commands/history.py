@@ -18,7 +18,8 @@ from podmate.terminal import json_option, print_card, print_json, say, warn
 from projections import queries
 from projections import rebuild as rebuilding
 from schemas.collisions import Intervention
-from schemas.text import counted, printable_json
+from schemas.errors import PodmateError
+from schemas.text import counted, listed, printable_json
 
 BROWSER_SECONDS = 3
 VIEWER = "viewer"
@@ -86,3 +87,5 @@ def rebuild() -> None:
     done = run(lambda backend: rebuilding.rebuild(backend.db, backend.kafka))
     documents, records = counted(done.documents, "document"), counted(done.records, "record")
     say(f"Rebuilt {documents} from {records}; {done.repaired:,} differed.")
+    if done.failed:
+        raise PodmateError(f"Records of {listed(done.failed)} could not be projected: see the error above.")

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import orjson
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from podmate.erasure.member import Without
@@ -95,21 +96,26 @@ class Copier:
         return rewrite
 
     def _record(self, without: Without | None) -> Callable[[Any], bytes | None]:
-        cursor, signals = Cursor(), self.moved[SIGNALS]
+        cursor, signals, is_begun = Cursor(), self.moved[SIGNALS], False
 
         def rewrite(message: Any) -> bytes | None:
-            nonlocal cursor
+            nonlocal cursor, is_begun
             cursor, record = advance(cursor, message.offset, message.value or b"")
             if record is None:
                 return None
             fields = parse(message.value)
             if record.pod == self.target.pod:
-                if not (events := without and without.events(record.events)):
+                events = without.events(record.events) if without else ()
+                # A long decision keeps its last part, even with nothing left in it.
+                if not (events or (is_begun and not record.more)):
                     return None
+                is_begun = bool(record.more)
                 fields["events"] = plain(events)
                 self._cards |= {card.id: card for card in replace(record, events=events).interventions()}
             # Its signal's new place, or that of the last before it, so that the decide stage goes on where it was.
             fields["position"] = signals.place_of(record.position + 1) - 1
+            if record.waiting is not UNSET:
+                fields["waiting"] = signals.place_of(record.waiting)
             fields["prev"] = self._heads[-1] if self._heads else ""
             self._heads.append(hash_of(value := orjson.dumps(fields)))
             return value

@@ -14,6 +14,7 @@ from podmate.access import Device
 from podmate.backend import Backend
 from podmate.gateway.answers import Answers
 from podmate.gateway.changes import Changes
+from podmate.gateway.lag import Lag
 from podmate.gateway.neighbourhoods import Neighbourhoods
 from podmate.gateway.streaming import KEEP_ALIVE, server_sent
 from projections import neighbours, queries
@@ -34,8 +35,8 @@ class Feed:
     def __init__(self, backend: Backend, on_latency: Callable[[float], None] = lambda _: None) -> None:
         self.on_latency, self.revoked = on_latency, set[str]()
         self.backend, self.closed, self.answers = backend, False, Answers()
-        self.changes = Changes()
-        self.neighbourhoods = Neighbourhoods(backend, self.changes)
+        self.changes, self.lag = Changes(), Lag(backend)
+        self.neighbourhoods = Neighbourhoods(backend, self.changes, self.lag)
         self.listeners: defaultdict[str, dict[asyncio.Queue[Intervention | None], str]] = defaultdict(dict)
 
     async def run(self, on_listening: Callable[[], None]) -> None:
@@ -56,6 +57,7 @@ class Feed:
                     if record := self.answers.read(message.partition, message.offset, message.value or b""):
                         self._cut_off(record)
                         self.changes.note(message.offset, record)
+                        self.lag.logged[record.pod].note(message.offset, record.at)
                 else:
                     with suppress(Undecodable):
                         self._offer(decode(message.value, Intervention))

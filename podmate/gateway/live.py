@@ -29,11 +29,13 @@ async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) ->
             version, now = await queries.version(backend.db, device.pod), time.monotonic()
             # Pull requests are not in the log either.
             pulls = await recent_pulls(backend, device)
-            if (version, pulls) != sent or now - sent_at > REFRESH_SECONDS:
+            behind = await feed.lag.of(device.pod)
+            if (version, pulls, behind) != sent or now - sent_at > REFRESH_SECONDS:
                 heard_at = await backend.access.heard_at(device.pod)
                 if snapshot := await queries.snapshot(backend.db, device.pod, device.member, heard_at):
-                    sent, sent_at, alive_at = (version, pulls), now, now
-                    yield server_sent("snapshot", replace(snapshot, pulls=pulls), version or 0)
+                    sent, sent_at, alive_at = (version, pulls, behind), now, now
+                    uncompared = replace(snapshot.uncompared, behind=behind)
+                    yield server_sent("snapshot", replace(snapshot, pulls=pulls, uncompared=uncompared), version or 0)
             if now - alive_at > KEEP_ALIVE_SECONDS:
                 alive_at = now
                 yield KEEP_ALIVE

@@ -14,9 +14,11 @@ from pymongo.errors import PyMongoError
 from podmate.access import Device
 from podmate.backend import Backend
 from podmate.gateway.changes import Changes
+from podmate.gateway.lag import Lag
 from podmate.gateway.streaming import server_sent
 from projections import neighbours
 from schemas.neighbours import PING_SECONDS, Neighbourhood, Place, Touch
+from schemas.presence import Behind
 
 PROJECTION_SECONDS = 0.1
 UPDATES_A_SECOND = 15
@@ -40,11 +42,12 @@ class _Update(NamedTuple):
     places: tuple[Place, ...]
     touches: tuple[Touch, ...]
     standing: neighbours.Standing
+    behind: Behind | None
 
     def parts(self, member: str) -> list[Neighbourhood]:
         starts = range(0, len(self.touches) + 1, TOUCHES_PER_EVENT)
         *first, last = (self.touches[start : start + TOUCHES_PER_EVENT] for start in starts)
-        whole = replace(self.standing.of(member), places=self.places, touches=last, complete=True)
+        whole = replace(self.standing.of(member), places=self.places, touches=last, complete=True, behind=self.behind)
         return [*(Neighbourhood(touches=touches) for touches in first), whole]
 
 
@@ -59,6 +62,7 @@ class _Pod:
     standing: neighbours.Standing | None = None
     heard_at: dict[str, datetime] = field(default_factory=dict)
     refreshed_at: float = 0
+    behind: Behind | None = None
 
     def drop(self, tokens: set[str]) -> None:
         """Ends their streams, and that of whoever has stopped reading."""
@@ -69,8 +73,8 @@ class _Pod:
 
 
 class Neighbourhoods:
-    def __init__(self, backend: Backend, changes: Changes) -> None:
-        self._backend, self._changes = backend, changes
+    def __init__(self, backend: Backend, changes: Changes, lag: Lag) -> None:
+        self._backend, self._changes, self._lag = backend, changes, lag
         self._pods: dict[str, tuple[_Pod, asyncio.Task[None]]] = {}
         self._next_turn = 0.0
 
@@ -117,7 +121,8 @@ class Neighbourhoods:
         if position is None or position < pod.position:
             return False
         # Heartbeats are not in the log, so a workspace's age changes with no new position.
-        refresh = bool(joining) or time.monotonic() - pod.refreshed_at >= REFRESH_SECONDS
+        was_behind, pod.behind = pod.behind, await self._lag.of(pod.id)
+        refresh = bool(joining) or pod.behind != was_behind or time.monotonic() - pod.refreshed_at >= REFRESH_SECONDS
         update = await self._update(pod, position, refresh) if refresh or position != pod.position else None
         everything = await self._touches(pod.id, None) if joining else ()
         # Asked last, so that nothing is sent that happened after a revocation.
@@ -143,7 +148,8 @@ class Neighbourhoods:
             pod.heard_at = await self._backend.access.heard_at(pod.id)
             pod.standing = await neighbours.standing(db, pod.id, pod.heard_at)
         places = await neighbours.places(db, pod.id, pod.heard_at, -1 if refresh else pod.position)
-        return _Update(places, await self._touches(pod.id, pod.position) if pod.listeners else (), pod.standing)
+        touches = await self._touches(pod.id, pod.position) if pod.listeners else ()
+        return _Update(places, touches, pod.standing, pod.behind)
 
     async def _touches(self, pod: str, after: int | None) -> tuple[Touch, ...]:
         return tuple([touch async for touch in neighbours.changed(self._backend.db, pod, after)])

@@ -31,7 +31,8 @@ async def ask(request: Request) -> Response:
     conflicts = await neighbours.conflicts(db, device.pod, device.member)
     members, complete = tuple(pod["members"]), len(touches) < neighbours.MAX_TOUCHES
     mutes, silent = await _scopes(backend, device), await unseen(db, pod, heard_at)
-    return json_response(Neighbourhood(places, touches, conflicts, (), members, complete, mutes, silent))
+    behind = await request.app.state.feed.lag.of(device.pod)
+    return json_response(Neighbourhood(places, touches, conflicts, (), members, complete, mutes, silent, behind))
 
 
 async def _scopes(backend: Backend, device: Device) -> tuple[Scope, ...]:

@@ -46,7 +46,8 @@ _SHOWN = api.Acknowledged, (200, 202)
 _QUEUED = api.Acknowledged, (202,)
 
 OPERATIONS = {
-    "GET /healthz": Operation("Whether Kafka and MongoDB answer", dict[str, str], public=True),
+    "GET /healthz": Operation("Whether the stores answer and the workers run", dict[str, str], public=True),
+    "GET /readyz": Operation("Whether Kafka and MongoDB answer", dict[str, str], public=True),
     "GET /metrics": Operation("Prometheus metrics; needs PODMATE_METRICS_TOKEN if that is set", TEXT, public=True),
     "GET /openapi.json": Operation("This document", dict[str, Any], public=True),
     "GET /v1/schemas/{name}": Operation("A JSON Schema", dict[str, Any], path=Literal[*CATALOG], public=True),

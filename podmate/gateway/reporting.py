@@ -1,5 +1,8 @@
 """The route for reports. It is the busiest by far, so it asks Mongo for no more than the token where it can."""
 
+from datetime import UTC, datetime
+
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -10,9 +13,9 @@ from projections import queries
 from projections.fold import POSITION
 from projections.records import Document
 from schemas.api import Acknowledged
-from schemas.fields import MAX_BODY_BYTES
+from schemas.fields import MAX_BODY_BYTES, is_in_range
 from schemas.signals import Reported
-from schemas.work import Report
+from schemas.work import Report, Work
 
 REMEMBERED = 100_000
 
@@ -47,7 +50,16 @@ async def report(request: Request) -> Response:
     refuse_replay(pod := await remembered.pod(device.pod))
     if body.work:
         refuse_paused(pod, device)
+        _check_times(body.work)
     position = await backend.kafka.signal(device.pod, Reported(device.member, device.id, body))
+    request.app.state.feed.lag.accepted[device.pod].note(position, datetime.now(UTC))
     if not remembered.is_new(device.id, body):
         await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
     return json_response(Acknowledged(position), 202)
+
+
+def _check_times(work: Work) -> None:
+    for checkout in (work.checkout, *(parked.checkout for parked in work.parked)):
+        for name, moment in (("fetched_at", checkout.fetched_at), ("touched_at", checkout.touched_at)):
+            if moment and not is_in_range(moment):
+                raise HTTPException(400, f"Bad request: `{name}` must be between the years 1970 and 3000.")

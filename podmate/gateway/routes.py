@@ -1,10 +1,12 @@
 """The gateway's routes. A write is acknowledged only once Kafka has it."""
 
+from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from podmate import fleet
 from podmate.gateway import memory, metrics, neighbours
 from podmate.gateway.admission import ADMISSION_ROUTES
 from podmate.gateway.control import CONTROL_ROUTES
@@ -23,10 +25,19 @@ from podmate.gateway.screens import SCREEN_ROUTES
 from podmate.gateway.tasks import TASK_ROUTES
 from projections import queries
 from schemas.catalog import CATALOG, json_schema
+from schemas.text import listed
 from schemas.topics import SIGNALS
 
 
 async def health(request: Request) -> Response:
+    answer, running = await ready(request), await fleet.running(backend_of(request).access.db)
+    if stopped := [stage for stage in ("decide", "publish", "project") if not running[stage]]:
+        raise HTTPException(503, f"The server is falling behind: no worker runs {listed(stopped)}.")
+    return answer
+
+
+async def ready(request: Request) -> Response:
+    """A gateway can take reports while the workers are away, so this is the one for a load balancer."""
     backend = backend_of(request)
     await backend.db.command("ping")
     await backend.kafka.end(SIGNALS, 0)
@@ -49,9 +60,9 @@ async def status(request: Request) -> Response:
     pod = await queries.pod(backend.db, device.pod)
     if pod is None:
         raise HTTPException(503, NOT_PROJECTED)
-    return json_response(
-        await queries.status(backend.db, pod, device.member, await backend.access.heard_at(device.pod))
-    )
+    behind = await request.app.state.feed.lag.of(device.pod)
+    shown = await queries.status(backend.db, pod, device.member, await backend.access.heard_at(device.pod))
+    return json_response(replace(shown, uncompared=replace(shown.uncompared, behind=behind)))
 
 
 async def interventions(request: Request) -> Response:
@@ -66,6 +77,7 @@ async def live(request: Request) -> Response:
 
 ROUTES = [
     Route("/healthz", health),
+    Route("/readyz", ready),
     Route("/metrics", metrics.scrape),
     Route("/openapi.json", openapi),
     Route("/v1/schemas/{name}", schema),

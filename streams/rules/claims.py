@@ -15,6 +15,22 @@ def claims_of(work: Work) -> frozenset[str]:
     return frozenset(chain.from_iterable(map(_claimed, names_in(work))))
 
 
+def claims_beyond_edits(work: Work) -> frozenset[str]:
+    """Of all but the files that it has only edited in place."""
+    names = []
+    lines: tuple[Work | Parked, ...] = (work, *work.parked)
+    for line in lines:
+        names += names_of(file for file in line.changes.files if not is_an_edit(file))
+        names += (*_names(line.carried.changes), *chain.from_iterable(line.changes.moved_dirs))
+    return frozenset(chain.from_iterable(map(_claimed, names)))
+
+
+def is_an_edit(file: FileChange) -> bool:
+    if file.status != "modified" or file.old_path or file.main_path:
+        return False
+    return all(since.path == file.path and since.digest for since in (*file.since, *file.merged)) and bool(file.digest)
+
+
 def contested_by(names: Iterable[str]) -> frozenset[str]:
     """The claims that changes under these names can meet."""
     return frozenset(chain.from_iterable(map(_contested, names)))

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from schemas import events as e
 from schemas import signals as s
+from schemas.fields import is_in_range
 from schemas.settings import PodSettings
 from streams.rules import answers, control, drift, episodes, learning, replays, revisions, screens, tasks, workspaces
 from streams.rules.decision import Decision, Undecidable
@@ -16,6 +17,8 @@ from streams.rules.state import Pod
 def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
     """Leaves `state` as it is. Raises `Undecidable` for a signal that does not fit it."""
     decision, body = Decision(state, signal.pod, signal.at, position), signal.body
+    if not is_in_range(signal.at):
+        raise Undecidable("its time is not between the years 1970 and 3000")
     if isinstance(body, s.Replayed):
         replays.pass_through(decision, body)
         return decision.events

@@ -13,7 +13,7 @@ from typing import Literal
 from schemas import events as e
 from schemas.collisions import RANK, SEEN_ON_SCREENS, Collision
 from streams.rules import drift
-from streams.rules.collisions import Workspace, held_back
+from streams.rules.collisions import held_back
 from streams.rules.continuity import (
     became_certain,
     branch_names,
@@ -33,6 +33,7 @@ from streams.rules.decision import Decision
 from streams.rules.precedents import informed
 from streams.rules.state import Episode, Pod
 from streams.rules.telling import Due, is_due, tell
+from streams.rules.workspace import Workspace
 
 BRANCHES_KEPT = 20
 SUSPENDED_FOR = timedelta(days=7)

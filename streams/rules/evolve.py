@@ -13,9 +13,9 @@ from schemas.mutes import Mute
 from schemas.tasks import FINISHED, Task
 from schemas.work import Changes, Work
 from streams.rules import drift, filing, remembering
-from streams.rules.collisions import Workspace
 from streams.rules.spots import with_present
 from streams.rules.state import Episode, Lease, Pod, Quiet, Screen, Waiting
+from streams.rules.workspace import Workspace
 
 FINISHED_KEPT = 500
 

@@ -17,7 +17,7 @@ def file(pod: Pod, episode: Episode) -> None:
         _unfile(pod, episode.id, left)
     for party in now:
         if party not in before:
-            pod.filed[party] = (*pod.filed.get(party, ()), episode.id)
+            pod.filed.setdefault(party, {})[episode.id] = None
     pod.episodes[episode.id] = episode
     if episode.eased_at:
         pod.easing[episode.id] = None
@@ -46,8 +46,8 @@ def mark_stale(pod: Pod, parties: list[str]) -> None:
 
 def mark_stale_at(pod: Pod, path: str) -> None:
     """What the pod knows of this file has changed."""
-    found = (episode.collision for episode in pod.episodes.values() if episode.collision.path == path)
-    mark_stale(pod, [party for collision in found for party in _parties(collision)])
+    fresh = [party for party in pod.filed if party not in pod.stale]
+    mark_stale(pod, [party for party in fresh if any(one.collision.path == path for one in pod.episodes_of(party))])
 
 
 def _parties(collision: Collision) -> list[str]:
@@ -58,7 +58,6 @@ def _parties(collision: Collision) -> list[str]:
 
 def _unfile(pod: Pod, episode_id: str, parties: list[str]) -> None:
     for party in parties:
-        if rest := tuple(other for other in pod.filed[party] if other != episode_id):
-            pod.filed[party] = rest
-        else:
+        del pod.filed[party][episode_id]
+        if not pod.filed[party]:
             del pod.filed[party]

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.collisions import Collision, Side
 from schemas.work import Changes, FileChange
-from streams.rules.collisions import Borrowed, Workspace, with_main
+from streams.rules.collisions import Borrowed, with_main
 from streams.rules.continuity import Key, key_of
 from streams.rules.decision import Decision
 from streams.rules.episodes import shelve, unless_dormant
 from streams.rules.lines import edits_of
 from streams.rules.state import Episode, Pod
+from streams.rules.workspace import Workspace
 
 
 def is_on_main(pod: Pod, collision: Collision) -> bool:

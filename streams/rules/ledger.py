@@ -1,68 +1,141 @@
 """One partition's state, which is nothing but a fold of its log.
 
 Deciding only proposes a record. The state changes when that record is folded, just as a reader would decode it.
+
+Each pod's signals are decided in order, but a busy pod's may wait while other pods' go ahead. A long decision is
+written in parts, between which other pods have their turn, and counts once its last part is in the log.
 """
 
-from msgspec import Struct, field
+from typing import NamedTuple
+
+from msgspec import UNSET, Struct, field
+from msgspec.structs import replace
 
 from schemas.codec import decode, encode
-from schemas.events import Record
+from schemas.events import Event, Record
 from schemas.fields import MAX_RECORD_BYTES
-from schemas.log import Cursor, advance, hash_of
+from schemas.log import Cursor, advance, hash_of, in_parts, joined
 from schemas.signals import Replayed, Signal
 from streams.rules.decide import decide
 from streams.rules.decision import Undecidable
 from streams.rules.evolve import evolve
 from streams.rules.state import Pod
 
+PART_BYTES = 2**17
+ENVELOPE_BYTES = 512
+
+
+class TooLong(Exception):
+    """The decision is for `prepare`, which cuts it into parts."""
+
+
+class Prepared(NamedTuple):
+    """The records that are still to be written of one decision, and the state that they lead to."""
+
+    parts: list[Record]
+    after: Pod
+
 
 class Ledger(Struct):
-    """`position` is the offset of the last signal that the log has a record for."""
+    """Every signal up to `position` has been decided, and so have a pod's own up to its place in `ahead`.
+
+    `unfinished` has what the log holds so far of each long decision.
+    """
 
     cursor: Cursor = Cursor()
     position: int = -1
     pods: dict[str, Pod] = field(default_factory=dict)
+    ahead: dict[str, int] = field(default_factory=dict)
+    unfinished: dict[str, Record] = field(default_factory=dict)
 
     def fold(self, offset: int, value: bytes) -> Record | None:
+        """Returns a decision once it is whole."""
         self.cursor, record = advance(self.cursor, offset, value)
-        if record:
-            self._apply(record)
-        return record
+        return self._apply(record) if record else None
+
+    def is_decided(self, pod: str, position: int) -> bool:
+        return position <= max(self.position, self.ahead.get(pod, -1))
 
     def propose(self, position: int, signal: Signal) -> bytes | None:
         """The log record for a signal, or None if it changes nothing or was decided before."""
-        proposed = self._proposed(position, signal, MAX_RECORD_BYTES)
-        return proposed[0] if proposed else None
+        record = self._decided(position, signal)
+        return self._encoded(record, None) if record else None
 
-    def assume(self, position: int, signal: Signal, max_bytes: int = MAX_RECORD_BYTES) -> tuple[bytes, Record] | None:
-        """Proposes a record, and folds it as the log's next. If it does not land there, discard this ledger."""
-        if (proposed := self._proposed(position, signal, max_bytes)) is None:
+    def assume(
+        self, position: int, signal: Signal, waiting: int | None = None, max_bytes: int = MAX_RECORD_BYTES
+    ) -> tuple[bytes, Record] | None:
+        """Proposes a record, and folds it as the log's next. If it does not land there, discard this ledger.
+
+        `waiting` is the partition's earliest signal that has yet to be decided.
+        """
+        if (record := self._decided(position, signal)) is None:
             return None
-        value, record = proposed
+        if len(value := self._encoded(record, waiting)) > max_bytes:
+            raise TooLong
+        # A record that its readers cannot decode would stop them all.
+        record = decode(value, Record)
         self.cursor = Cursor(self.cursor.offset + 1, hash_of(value))
         self._apply(record)
-        return proposed
+        return value, record
 
-    def _apply(self, record: Record) -> None:
-        self.position = record.position
-        pod = self.pods.get(record.pod) or self.pods.setdefault(record.pod, Pod())
-        for event in record.events:
-            evolve(pod, event, record.at)
+    def prepare(self, position: int, signal: Signal, max_bytes: int = MAX_RECORD_BYTES) -> Prepared | None:
+        """Changes nothing, and reads only the signal's pod, so it may run in a thread while other pods go on."""
+        record, begun = self._decided(position, signal), self.unfinished.get(signal.pod)
+        parts = [*_checked(record.events, max_bytes)] if record else []
+        events = tuple(event for part in parts for event in part)
+        if begun and (begun.position, begun.events) != (position, events[: len(begun.events)]):
+            # Other rules began it, or its signal has been erased. What they wrote stands, and this signal follows.
+            record, events, parts = begun, begun.events, []
+        elif begun:
+            parts = [*in_parts(events[len(begun.events) :], PART_BYTES)]
+        if record is None:
+            return None
+        after = (self.pods.get(signal.pod) or Pod()).fork()
+        after.own_past()
+        for event in events:
+            evolve(after, event, record.at)
+        *earlier, last = parts or [()]
+        begin = [replace(record, events=part, more=True) for part in earlier]
+        return Prepared([*begin, replace(record, events=last, more=UNSET)], after)
 
-    def _proposed(self, position: int, signal: Signal, max_bytes: int) -> tuple[bytes, Record] | None:
-        if position <= self.position:
+    def assume_part(self, prepared: Prepared, waiting: int | None) -> bytes:
+        """As `assume`, with the next of its parts."""
+        value = self._encoded(record := prepared.parts.pop(0), waiting)
+        self.cursor = Cursor(self.cursor.offset + 1, hash_of(value))
+        self._apply(_beside(record, waiting), prepared.after)
+        return value
+
+    def _apply(self, part: Record, after: Pod | None = None) -> Record | None:
+        reached = part.position - bool(part.more)
+        self.position = max(self.position, reached if part.waiting is UNSET else part.waiting - 1)
+        self.ahead[part.pod] = reached
+        self.ahead = {pod: position for pod, position in self.ahead.items() if position > self.position}
+        if record := joined(self.unfinished, part):
+            pod = self.pods[record.pod] = after or self.pods.get(record.pod) or Pod()
+            for event in () if after else record.events:
+                evolve(pod, event, record.at)
+        return record
+
+    def _decided(self, position: int, signal: Signal) -> Record | None:
+        if self.is_decided(signal.pod, position):
             return None
         state = self.pods.get(signal.pod) or Pod()
-        events = decide(state, signal, position)
-        if not events:
+        if not (events := decide(state, signal, position)):
             return None
         replay = bool(state.replay) or isinstance(signal.body, Replayed)
-        value = encode(
-            Record(
-                pod=signal.pod, at=signal.at, position=position, prev=self.cursor.head, replay=replay, events=(*events,)
-            )
-        )
-        if len(value) > max_bytes:
-            raise Undecidable(f"its events exceed the limit of {max_bytes} bytes for one record")
-        # A record that its readers cannot decode would stop them all.
-        return value, decode(value, Record)
+        return Record(pod=signal.pod, at=signal.at, position=position, prev="", replay=replay, events=(*events,))
+
+    def _encoded(self, record: Record, waiting: int | None) -> bytes:
+        return encode(replace(_beside(record, waiting), prev=self.cursor.head))
+
+
+def _beside(record: Record, waiting: int | None) -> Record:
+    return replace(record, waiting=waiting if waiting is not None and waiting < record.position else UNSET)
+
+
+def _checked(events: tuple[Event, ...], max_bytes: int) -> list[tuple[Event, ...]]:
+    """In parts, each as a reader would decode it."""
+    values = [encode(part) for part in in_parts(events, PART_BYTES)]
+    if max(map(len, values)) + ENVELOPE_BYTES > max_bytes:
+        raise Undecidable(f"one of its events exceeds the limit of {max_bytes} bytes for one record")
+    return [decode(value, tuple[Event, ...]) for value in values]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from schemas.collisions import RANK, Collision, Side
 from schemas.fields import MAX_SYMBOLS
 from schemas.work import FileChange
-from streams.rules.collisions import Workspace
 from streams.rules.continuity import Key, key_of
 from streams.rules.state import Pod, Screen
+from streams.rules.workspace import Workspace
 
 # Nearly every project has one of these, so the name alone does not even say which repository it is in.
 _EVERYWHERE = frozenset(

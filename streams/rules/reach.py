@@ -7,10 +7,13 @@ A save changes a few files. For a teammate who has none of those, comparing agai
 from datetime import datetime
 
 from schemas.events import WorkChanged, WorkWithdrawn
-from streams.rules.claims import contested_by, names_in, names_of
-from streams.rules.collisions import Workspace
+from schemas.work import as_spelled_anywhere
+from streams.rules.claims import contested_by, is_an_edit, names_in, names_of
 from streams.rules.episodes import is_dormant
 from streams.rules.state import Pod
+from streams.rules.workspace import Workspace
+
+MANY_FILES = 50
 
 
 def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set[str] | None:
@@ -29,6 +32,27 @@ def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set
         if episode.gone or other is None or _depends_on_others(other, now):
             reach.add(party)
     return reach - {known.id}
+
+
+def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now: datetime) -> frozenset[str] | None:
+    """The only paths at which a plain save can change a collision, if it is in a workspace with many files.
+
+    That holds where every party has only edited those files in place.
+    """
+    known = pod.workspaces[event.workspace]
+    if not isinstance(event, WorkChanged) or len(known.work.changes.files) < MANY_FILES:
+        return None
+    paths = frozenset((*event.cleared, *(file.path for file in event.changed)))
+    parties, contested = [pod.workspaces.get(party) for party in (known.id, *reach)], contested_by(paths)
+    names = {*map(as_spelled_anywhere, paths)}
+    for party in parties:
+        if not party or _depends_on_others(party, now) or not contested.isdisjoint(party.claims_beyond_edits):
+            return None
+        # One's file is another's folder.
+        if not contested & party.claims <= names:
+            return None
+    is_settling = any(pod.episodes[episode].gone for episode in pod.filed.get(known.id, ()) if episode in pod.easing)
+    return paths if all(map(is_an_edit, event.changed)) and not is_settling else None
 
 
 def whole_reach(pod: Pod, workspace: Workspace) -> set[str]:

@@ -6,7 +6,7 @@ The second covers agents that share their user's git identity, and lasts after t
 
 from collections.abc import Collection, Iterable, Iterator
 
-from streams.rules.collisions import Workspace
+from streams.rules.workspace import Workspace
 
 
 class Reviews:

@@ -13,7 +13,7 @@ from schemas.screens import Lead, Observation, Origin
 from schemas.settings import PodSettings
 from schemas.tasks import Task
 from schemas.work import Changes
-from streams.rules.collisions import Workspace
+from streams.rules.workspace import Workspace
 
 EVERYDAY = (
     e.WorkChanged,
@@ -190,7 +190,7 @@ class Pod(Struct):
     paused: dict[str, datetime | None] = field(default_factory=dict)
     proofs: dict[str, tuple[Proof, ...]] = field(default_factory=dict)
     drifting: dict[str, datetime] = field(default_factory=dict)
-    filed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    filed: dict[str, dict[str, None]] = field(default_factory=dict)
     easing: dict[str, None] = field(default_factory=dict)
     stale: dict[str, None] = field(default_factory=dict)
 
@@ -213,7 +213,8 @@ class Pod(Struct):
 
     def own_present(self) -> None:
         """And then the other `EVERYDAY` events."""
-        self.episodes, self.filed, self.easing = self.episodes.copy(), self.filed.copy(), self.easing.copy()
+        self.episodes, self.easing = self.episodes.copy(), self.easing.copy()
+        self.filed = {party: episodes.copy() for party, episodes in self.filed.items()}
         self.screens, self.waiting = self.screens.copy(), self.waiting.copy()
 
     def own_past(self) -> None:

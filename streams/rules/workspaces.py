@@ -11,12 +11,13 @@ from schemas.collisions import SEEN_IN_GIT, Collision
 from schemas.signals import Reported
 from schemas.work import Work
 from streams.rules import landings
-from streams.rules.collisions import Workspace, between, with_main
+from streams.rules.collisions import between, with_main
 from streams.rules.decision import Decision, Undecidable
 from streams.rules.episodes import reconcile, shelve
-from streams.rules.reach import reach_of, whole_reach
+from streams.rules.reach import paths_of, reach_of, whole_reach
 from streams.rules.reviews import Reviews
 from streams.rules.state import Episode, Pod
+from streams.rules.workspace import Workspace
 
 SILENT_FOR = timedelta(days=7)
 RENEW_AFTER = timedelta(hours=6)
@@ -83,8 +84,9 @@ def _withdraw(decision: Decision, workspace: str, member: str, seq: int, reason:
 def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     before, start = decision.pod.workspaces.get(event.workspace), len(decision.events)
     reach = reach_of(decision.pod, event, decision.at)
+    paths = paths_of(decision.pod, event, reach, decision.at) if reach else None
     decision.emit(event)
-    reconcile_workspace(decision, event.workspace, reach)
+    reconcile_workspace(decision, event.workspace, reach, paths)
     cleared = [
         decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
     ]
@@ -112,21 +114,27 @@ def _involves(collision: Collision, workspace: str) -> bool:
     return collision.kind in SEEN_IN_GIT and any(side.workspace == workspace for side in sides)
 
 
-def reconcile_workspace(decision: Decision, workspace_id: str, reach: set[str] | None = None) -> None:
-    """Its episodes with the main branch, and with the workspaces in `reach`, or with all."""
+def reconcile_workspace(
+    decision: Decision, workspace_id: str, reach: set[str] | None = None, paths: frozenset[str] | None = None
+) -> None:
+    """Its episodes with the main branch, and with the workspaces in `reach` at these `paths`, or with all."""
 
     def among(one: Collision) -> bool:
         if reach is None or one.kind == "main" or one.landed:
             return _involves(one, workspace_id)
+        if paths and one.path not in paths:
+            return False
         return one.sides[0].workspace in reach or one.sides[-1].workspace in reach
 
     pod, found = decision.pod, list[Collision]()
     if workspace := pod.workspaces.get(workspace_id):
         borrowed = Reviews(pod.workspaces.values())
         others = whole_reach(pod, workspace) if reach is None else reach
+        ours = workspace.narrowed(paths) if paths else workspace
         for other in pod.workspaces.values() if others else ():
             if other.id in others and other is not workspace:
-                found += (one for one in between(other, workspace, borrowed) if not landings.is_on_main(pod, one))
+                met = between(other.narrowed(paths) if paths else other, ours, borrowed)
+                found += (one for one in met if (not paths or one.path in paths) and not landings.is_on_main(pod, one))
         found += with_main(workspace, borrowed)
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed)]

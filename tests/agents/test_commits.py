@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from connectors.hooks import shell
 from podmate.agents.beside import seen_from
-from streams.rules.collisions import Workspace
+from streams.rules.workspace import Workspace
 from tests.agents.calling import answered, call, commit, edit, mcp_agent, read, told
 from tests.support.commands import podmate
 from tests.support.repos import Repo

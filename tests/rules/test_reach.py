@@ -10,7 +10,7 @@ from schemas.codec import decode, encode
 from schemas.events import Record
 from schemas.mutes import Scope
 from schemas.work import Changes, Parked, Since, Work
-from streams.rules import filing, workspaces
+from streams.rules import filing, reach, workspaces
 from streams.rules.ledger import Ledger
 from streams.rules.state import Pod
 from tests.rules.test_properties import decided, propose
@@ -21,12 +21,18 @@ PATHS = ("a.py", "A.py", "b.py", "c.py", "d", "d/e.py", "d/f.py", "g/e.py", "h.p
 DAY = 86_400
 
 
+class Chance(random.Random):
+    """`edits` weighs plain edits against six odd changes."""
+
+    edits = 12
+
+
 def some_file(chance):
     file = edit(chance.randint(1, 6), chance.randint(1, 4), chance.choice(PATHS), chance.choice([None, "f"]))
     other = chance.choice(PATHS)
     since = (Since(chance.choice("cd"), other, hashed(other), file.hunks),)
     odd = [{"status": "added"}, {"status": "deleted"}, {"status": "renamed", "old_path": other}, {"main_path": other}]
-    return replace(file, **chance.choice([{}] * 12 + odd + [{"since": since}, {"status": "added"}]))
+    return replace(file, **chance.choice([{}] * chance.edits + odd + [{"since": since}, {"status": "added"}]))
 
 
 def saved(chance, work):
@@ -63,8 +69,9 @@ def with_git(chance, work):
     return replace(work, checkout=replace(work.checkout, **checkout), **rest)
 
 
-def history(seed, length=250):
-    chance, ledger, works, seconds, cards = random.Random(seed), Ledger(), {}, 0, []
+def history(seed, length=250, edits=12):
+    chance, ledger, works, seconds, cards = Chance(seed), Ledger(), {}, 0, []
+    chance.edits = edits
     for position in range(length):
         member, roll = chance.choice(MEMBERS), chance.random()
         seconds += chance.choice([0, 1, 5, 20] * 10 + [3 * DAY])
@@ -93,12 +100,22 @@ def test_comparing_with_everyone_gives_the_same_log(seed, monkeypatch):
     made, reach_of, reached = [*history(seed)], workspaces.reach_of, []
     monkeypatch.setattr(workspaces, "reach_of", lambda *asked: reached.append(reach_of(*asked)) or reached[-1])
     narrow = decided(made, range(len(made)))
-    assert sum(reach is not None and len(reach) < 3 for reach in reached) > 10
+    assert sum(some is not None and len(some) < 3 for some in reached) > 10
 
     monkeypatch.setattr(workspaces, "reach_of", lambda *_: None)
     monkeypatch.setattr(workspaces, "whole_reach", lambda pod, _: set(pod.workspaces))
     for ours, whole in zip(narrow, decided(made, range(len(made))), strict=True):
         assert decode(ours, Record).events == decode(whole, Record).events
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_comparing_a_save_only_at_its_paths_gives_the_same_log(seed, monkeypatch):
+    made, paths_of, narrowed = [*history(seed, edits=60)], workspaces.paths_of, []
+    whole = decided(made, range(len(made)))
+    monkeypatch.setattr(reach, "MANY_FILES", 0)
+    monkeypatch.setattr(workspaces, "paths_of", lambda *asked: narrowed.append(paths_of(*asked)) or narrowed[-1])
+    assert decided(made, range(len(made))) == whole
+    assert any(narrowed)
 
 
 @pytest.mark.parametrize("seed", range(3))

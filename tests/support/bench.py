@@ -85,6 +85,8 @@ class Bench:
     async def drain(self, *stages):
         for stage in stages:
             await stage.tick(0, audit=True)
+            while getattr(stage.handlers.get(0), "waiting", None) is not None:
+                await stage.work_for(0.05)
 
     async def project(self, stop=None):
         await project(self.db, 0, Cursor(), (await self.messages(EVENTS))[:stop])

@@ -13,7 +13,8 @@ from connectors.git.repository import locate
 from podmate.checking import check
 from schemas.codec import decode, encode
 from schemas.work import Work
-from streams.rules.collisions import Workspace, between, with_main
+from streams.rules.collisions import between, with_main
+from streams.rules.workspace import Workspace
 
 KEYED = Keyed(b"test")
 

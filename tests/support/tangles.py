@@ -134,9 +134,10 @@ class Tangle:
         for line in self.main.git("log", "--first-parent", "--format=%H %T", "main").split("\n"):
             if self.merged(line.split()[0], commit) == (line.split()[1], set()):
                 return True
-        rest = self.main.git("rev-list", "--cherry-mark", "--right-only", f"main...{head}", "--not", *self.squashed)
-        is_committed = not self.main.git("diff", "--name-only", head, commit)
-        return is_committed and "+" not in rest
+        rest = set(self.main.git("rev-list", head, "--not", "main", *self.squashed).split())
+        for landed in ("main", *self.squashed):
+            rest &= set(self.main.git("rev-list", "--cherry-pick", "--right-only", f"{landed}...{head}").split())
+        return not (rest or self.main.git("diff", "--name-only", head, commit))
 
     def truth(self):
         commits = {name: repo.snapshot() for name, repo in self.branches.items()}

@@ -155,6 +155,7 @@ export interface Lesson {
 export interface Uncompared {
   files: number;
   checkouts: number;
+  behind: "late" | "failed" | null;
 }
 
 export interface SyncPull {
