@@ -17,7 +17,9 @@ x-podmate: &podmate
     PODMATE_KAFKA_PASSWORD: ${KAFKA_PASSWORD:?set it in .env, to letters and digits}
     PODMATE_MONGO: mongodb://podmate:${MONGO_PASSWORD:?set it in .env, to letters and digits}@mongo:27017/?authSource=admin
     PODMATE_METRICS_TOKEN: ${PODMATE_METRICS_TOKEN:?set it in .env}
-    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
+    # Published beyond loopback, the gateway serves TLS itself, unless a proxy is named.
+    PODMATE_PUBLISHED_ON: ${BIND_ADDRESS:-127.0.0.1}
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-}
     PODMATE_MODEL: ${PODMATE_MODEL:-}
     GEMINI_API_KEY: ${GEMINI_API_KEY:-}
     LIVEKIT_URL: ws://livekit:7880

@@ -71,7 +71,7 @@ def rebuild(made):
 
 def graphs(made):
     made.start("serve", "--port=0")
-    url, taken = made.run(lambda backend: backend.access.gateway_url()), {"year": [], "day": []}
+    url, taken = made.run(lambda backend: backend.access.gateway()).url, {"year": [], "day": []}
     tokens = {pod: made.run(lambda backend, pod=pod: token_for(backend, pod, "member0")) for pod in taken}
     with httpx.Client(base_url=url, trust_env=False) as client:
         for _ in range(200):

@@ -1,17 +1,18 @@
 """The gateway's HTTP API, for a member's own machine. Every failure becomes one sentence with its fix."""
 
 import re
-import ssl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from threading import Event
 from typing import Literal, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import httpx
 from httpx_sse import EventSource
 
+from connectors.connection import Unreachable as Unreachable
+from connectors.connection import connect, unreachable
 from schemas.api import (
     Acknowledged,
     Invite,
@@ -46,10 +47,6 @@ PULL_SECONDS = 15
 _IS_IT = "check that Podmate is running there, and is not a newer release."
 
 
-class Unreachable(PodmateError):
-    """Try again later."""
-
-
 class Paused(Unreachable):
     """The member has paused sharing, perhaps from another device."""
 
@@ -62,46 +59,14 @@ class SignedOut(Refused):
     """Nothing more can be done with this token."""
 
 
-def split_invite(url: str) -> tuple[str, str]:
-    """The server's address and the code. The code is the URL's fragment, which browsers and proxies never log."""
-    with suppress(ValueError, httpx.InvalidURL):
-        address, _, code = url.strip().strip("<>'\"").partition("/join#")
-        parsed = httpx.URL(address)
-        if (
-            parsed.scheme in ("http", "https")
-            and parsed.host
-            and re.fullmatch(r"[\w-]+", code, re.ASCII)
-            and urlsplit(address).port != 0
-        ):
-            return address, code
-    raise PodmateError("That is not an invite: paste the whole URL that `podmate invite` printed, ending in /join#...")
-
-
-def _trusted() -> ssl.SSLContext:
-    """The public authorities, this system's, and those in SSL_CERT_FILE."""
-    context = httpx.create_ssl_context(trust_env=False)
-    context.load_default_certs()
-    return context
-
-
 class Client:
-    def __init__(self, server: str, token: str | None = None) -> None:
-        self.server = server
-        try:
-            self._http = self._connection(server, token)
-        except (ImportError, ValueError, httpx.InvalidURL) as error:
-            raise PodmateError(f"Cannot use the proxy that the environment names: {error}") from None
-
-    @staticmethod
-    def _connection(server: str, token: str | None) -> httpx.Client:
-        return httpx.Client(
-            base_url=server,
-            headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {}),
-            # The stream sends a keep-alive every ten seconds, and the gateway waits as long for Kafka.
-            timeout=httpx.Timeout(25, connect=5),
-            verify=_trusted() if server.startswith("https:") else True,
-            trust_env=httpx.URL(server).host not in ("localhost", "127.0.0.1", "::1"),
-        )
+    def __init__(self, server: str, token: str | None = None, certificate: str = "") -> None:
+        """`certificate` is the only one to accept, if the server is pinned."""
+        self.server, self._is_pinned, self._wants_tls = server, bool(certificate), False
+        self._http = connect(server, certificate)
+        self._http.headers["Content-Type"] = "application/json"
+        if token:
+            self._http.headers["Authorization"] = f"Bearer {token}"
 
     def join(self, invite: str, device_name: str, secret: str) -> Membership:
         return self._parsed(self._call("POST", "/v1/join", JoinRequest(invite, device_name, secret=secret)), Membership)
@@ -240,14 +205,24 @@ class Client:
         except (Undecodable, KeyError):
             # A proxy answers for the server while that restarts, and its word is not final.
             raise Unreachable(f"{self.server} answered HTTP {response.status_code}: {_IS_IT}") from None
-        if response.is_server_error or response.status_code in (408, 429):
+        if response.status_code == 426:
+            self._wants_tls = True
+        if response.is_server_error or response.status_code in (408, 426, 429):
             raise Unreachable(message)
         raise {401: SignedOut, 423: Paused}.get(response.status_code, Refused)(message)
 
     @contextmanager
     def _sentences(self) -> Iterator[None]:
         try:
+            if self._wants_tls:
+                self._ask_without_token()
             yield
         except httpx.RequestError as error:
-            cause = str(error) or type(error).__name__
-            raise Unreachable(f"Cannot reach {self.server} ({cause}): check that `podmate up` runs there.") from None
+            raise unreachable(self.server, error, self._is_pinned) from None
+
+    def _ask_without_token(self) -> None:
+        """Once a server has refused plain HTTP, trying again must not keep sending the token and the work that way."""
+        request = self._http.build_request("GET", "/healthz")
+        request.headers.pop("Authorization", None)
+        self._check(self._http.send(request))
+        self._wants_tls = False

@@ -34,10 +34,10 @@ def notify(title: str, body: str) -> None:
         subprocess.run(command, env=env, capture_output=True, timeout=10, creationflags=NO_WINDOW)
 
 
-def open_page(url: str) -> bool:
+def open_page(url: str, is_mine: bool = True) -> bool:
     """False where there is no desktop. Python would start a text browser there, in the middle of our output.
 
     `?mine` spares the question whether the invite is the user's own. The URL that is printed, and can stray, lacks it.
     """
     headless = sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
-    return not headless and webbrowser.open(url.replace("/join#", "/join?mine#"))
+    return not headless and webbrowser.open(url.replace("/join#", "/join?mine#") if is_mine else url)

@@ -18,13 +18,17 @@ from schemas.errors import PodmateError, Undecodable
 
 
 class Link(Struct, frozen=True, kw_only=True):
-    """`invite` is the hash of the invite that was used, which joins further repositories from this device."""
+    """`invite` is the hash of the invite that was used, which joins further repositories from this device.
+
+    `certificate` is the server's own, as PEM, if the invite pinned it.
+    """
 
     v: int = 1
     git_dir: str
     server: str
     invite: str
     membership: Membership
+    certificate: str = ""
 
 
 def workspace_id(machine: str, root: Path) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pymongo import ReturnDocument
 
+from connectors.connection import pin_of
 from podmate.invites import Invites, hashed
 from projections.records import Document
 from projections.store import Database
@@ -24,6 +25,25 @@ class Device(NamedTuple):
     member: str
 
 
+class Gateway(NamedTuple):
+    """Where members reach it. `certificate` is its own, as PEM, if they must pin that."""
+
+    url: str
+    certificate: str = ""
+
+    def invite(self, code: str) -> str:
+        return f"{self.url}/join#{code}" + (f".{pin_of(self.certificate)}" if self.certificate else "")
+
+    @property
+    def trust_line(self) -> str:
+        return f"podmate trust {self.url}" + (f"/#{pin_of(self.certificate)}" if self.certificate else "")
+
+
+def _code(invite: str) -> str:
+    """A client may send the URL's whole fragment, which can end in a pin."""
+    return invite.partition(".")[0]
+
+
 def _token(code: str, secret: str | None) -> str:
     """The same secret and invite give the same token, so a lost reply can be repeated though no token is stored."""
     digest = hmac.digest((secret or secrets.token_hex(32)).encode(), code.encode(), "sha256")
@@ -35,32 +55,35 @@ class Access:
         self.db = db
         self.invites = Invites(db)
 
-    async def announce(self, url: str) -> None:
+    async def announce(self, gateway: Gateway) -> None:
         """The gateway says where members reach it, for the invites to come."""
         await self.db.invites.create_index("expires_at", expireAfterSeconds=0)
         await self.db.heartbeats.create_index("pod")
         await self.db.devices.create_index("browser", sparse=True)
-        await self.db.gateway.replace_one({"_id": "gateway"}, {"url": url}, upsert=True)
+        await self.db.gateway.replace_one({"_id": "gateway"}, gateway._asdict(), upsert=True)
 
-    async def gateway_url(self) -> str | None:
-        return (await self.db.gateway.find_one() or {}).get("url")
+    async def gateway(self) -> Gateway | None:
+        found = await self.db.gateway.find_one()
+        return Gateway(found["url"], found.get("certificate", "")) if found else None
 
     async def invite(self, pod: str, member: str, by: Device | None = None) -> str:
-        """The URL. Its code is the fragment, which browsers and proxies never log."""
-        url = await self.gateway_url()
-        if url is None:
+        """The URL."""
+        gateway = await self.gateway()
+        if gateway is None:
             raise PodmateError("No gateway has run on this MongoDB yet: start `podmate up` or `podmate serve` first.")
         code = await self.invites.make(pod, member, by.member if by else None, by.id if by else None)
-        return f"{url}/join#{code}"
+        return gateway.invite(code)
 
     async def invitation(self, request: InvitationRequest) -> Invitation | None:
-        invite = await self.invites.find(request.invite, _token(request.invite, request.secret))
+        code = _code(request.invite)
+        invite = await self.invites.find(code, _token(code, request.secret))
         return Invitation(invite["pod"], invite["member"]) if invite else None
 
     async def redeem(self, request: JoinRequest) -> Membership | None:
-        token = _token(request.invite, request.secret)
+        code = _code(request.invite)
+        token = _token(code, request.secret)
         device = await self.db.devices.find_one({"_id": hashed(token)})
-        if device is None and (invite := await self.invites.spend(request.invite, token)):
+        if device is None and (invite := await self.invites.spend(code, token)):
             device = await self._admit(invite["pod"], invite["member"], token, request)
         if device is None or device.get("revoked_at"):
             return None

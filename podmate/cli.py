@@ -40,6 +40,7 @@ _SECTIONS = {
         "forget": _Listed("memory", "Forget a lesson."),
         "page": _Listed("devices", "Open the Team memory page, signed in."),
         "add-device": _Listed("devices", "Invite another machine of mine."),
+        "trust": _Listed("devices", "Follow my server to TLS, or to a new certificate."),
         "screen": _Listed("screens", "Share this machine's screen."),
         "task": _Listed("tasks", "Check, plan, start and finish tasks."),
         "mcp": _Listed("agents", "Serve the pod to a coding agent, over MCP."),

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from filelock import BaseFileLock, FileLock, Timeout
+from msgspec.structs import replace
 
+from connectors.addresses import Address
 from connectors.client import Client
+from connectors.connection import pinned_certificate
 from connectors.git.personal import PersonalFiles
 from connectors.git.repository import locate, superproject
 from connectors.home import fingerprint, link_file
@@ -64,7 +67,7 @@ class Joined(NamedTuple):
         return not os.path.lexists(link_file(self.links.home, self.common_dir))
 
     def client(self) -> Client:
-        return Client(self.link.server, self.link.membership.token)
+        return Client(self.link.server, self.link.membership.token, self.link.certificate)
 
     def workspace(self, root: Path) -> str:
         """The id that this worktree has in its reports."""
@@ -106,7 +109,7 @@ class Joined(NamedTuple):
     def leave(self) -> None:
         """Withdraws the work and the screen. The token is revoked too, unless another repository here uses it."""
         token = self.link.membership.token
-        if any(other != self.link and other.membership.token == token for other in self.links.all()):
+        if any(other.git_dir != self.link.git_dir and other.membership.token == token for other in self.links.all()):
             outbox = self.outbox()
             outbox.offer({})
             outbox.flush(self.client())
@@ -123,30 +126,42 @@ def is_watched(folder: Path) -> bool:
         return isinstance(error, Timeout)
 
 
-def join_repository(common_dir: Path, server: str, code: str) -> Membership:
+def join_repository(common_dir: Path, address: Address) -> Membership:
+    server, code, pin = address
+    certificate = pinned_certificate(server, pin)
     links, invite = Links(home_folder()), fingerprint(code)
     # Whatever can fail here does so before the invite is spent.
     # Only this machine can repeat the request, and what it tells one server is of no use at another.
-    secret = hmac.new(links.machine().encode(), f"{server} {code}".encode(), "sha256").hexdigest()
+    secret = hmac.new(links.machine().encode(), f"{server} {code} {pin}".encode(), "sha256").hexdigest()
     earlier = links.find(common_dir)
-    # A token goes to no address but the one that issued it.
-    known = next((link.membership for link in links.all() if (link.invite, link.server) == (invite, server)), None)
+    # A token goes to no server but the one that issued it.
+    same = (one for one in links.all() if (one.invite, one.server, one.certificate) == (invite, server, certificate))
+    known = next((link.membership for link in same), None)
     replaced = Joined(earlier, links) if earlier and earlier.membership != known else None
     with replaced.taken_over() if replaced else nullcontext():
         if known:
-            Client(server, known.token).status()
-        membership = known or Client(server).join(code, socket.gethostname(), secret)
+            Client(server, known.token, certificate).status()
+        membership = known or Client(server, None, certificate).join(code, socket.gethostname(), secret)
         if replaced:
             # Or this checkout would collide with its own earlier work.
             with suppress(PodmateError):
-                replaced.leave()
+                _moved_to_tls(replaced, server, certificate).leave()
         if earlier is None or replaced:
             # A pause is for the whole machine, and so for a repository that joins during it.
             pauses = [*(one.pause for one in all_joined()), *map(Pause, links.survey()[1])]
             Pause(links.folder(common_dir)).follow(next(filter(Pause.is_on, pauses), None))
-        links.save(Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership))
+        links.save(
+            Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership, certificate=certificate)
+        )
     remember()
     return membership
+
+
+def _moved_to_tls(earlier: Joined, server: str, certificate: str) -> Joined:
+    """If its server is this one, now with TLS, it no longer hears plain HTTP."""
+    if earlier.link.server != server.replace("https:", "http:", 1):
+        return earlier
+    return earlier._replace(link=replace(earlier.link, server=server, certificate=certificate))
 
 
 def find_joined() -> Joined | None:

@@ -126,7 +126,7 @@ def _obey(joined: Joined, client: Client, outbox: Outbox, stop: Event) -> None:
     pause, known = joined.pause, (joined.pause.state()[0], False)
     while not stop.wait(LOOK_SECONDS):
         if joined.is_asked_to_stop():
-            warn("Stopped watching, since this repository is leaving its pod.")
+            warn("Stopped watching, since this repository is leaving its pod, or is being linked anew.")
             stop.set()
         elif joined.is_unlinked():
             warn(f"Stopped watching {joined.place}, since its link was deleted: run `podmate join` again.")

@@ -54,7 +54,7 @@ def isolated_from_the_user(tmp_path_factory, pytestconfig):
         for name in [
             name
             for name in os.environ
-            if name.startswith(("GIT_", "PODMATE_", "GEMINI_", "LIVEKIT_")) and name != "PODMATE_CACHE"
+            if name.startswith(("GIT_", "PODMATE_", "GEMINI_", "LIVEKIT_", "FORWARDED_")) and name != "PODMATE_CACHE"
         ]:
             patch.delenv(name)
         config = tmp_path_factory.mktemp("git") / "config"

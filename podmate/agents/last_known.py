@@ -24,12 +24,12 @@ class Known(NamedTuple):
 
 def client_for(joined: Joined) -> Client:
     """One for each token, so that a long-lived server keeps its connection."""
-    return _client(joined.link.server, joined.link.membership.token)
+    return _client(joined.link.server, joined.link.membership.token, joined.link.certificate)
 
 
 @cache
-def _client(server: str, token: str) -> Client:
-    return Client(server, token)
+def _client(server: str, token: str, certificate: str) -> Client:
+    return Client(server, token, certificate)
 
 
 def last_known(joined: Joined, seconds: float) -> Known:

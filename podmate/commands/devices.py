@@ -1,20 +1,38 @@
-"""Commands with which a member who has joined adds a browser or another device."""
+"""Commands with which a member adds a browser or another device, and follows their server to TLS."""
 
 import click
+import httpx
+from msgspec.structs import replace
 
+from connectors.addresses import split_address
+from connectors.client import Client
+from connectors.connection import pinned_certificate
 from connectors.desktop import open_page
-from podmate.joined import joined
+from podmate.browsing import IDLE_SECONDS, browsable
+from podmate.joined import all_joined, is_watching_all, joined
 from podmate.terminal import say, warn
+from schemas.errors import PodmateError
+from schemas.text import counted, lasting
 
 
 @click.command()
-def page() -> None:
-    """Open this pod's Team memory page, and print a link that signs one browser in as me."""
-    here = joined()
-    url = here.client().invite(here.link.membership.member)
+@click.argument("invite", required=False)
+def page(invite: str | None) -> None:
+    """Open this pod's Team memory page, and print a link that signs one browser in as me.
+
+    With INVITE, open that instead, which needs no checkout.
+    """
+    if invite is None:
+        here = joined()
+        made = here.client().invite(here.link.membership.member)
+        url = browsable(made, here.link)
+    else:
+        made, url = invite, browsable(invite)
     say(url)
-    if not open_page(url):
+    if not open_page(url, is_mine=invite is None):
         warn("Open that in a browser. It signs in as you, once, so keep it to yourself.")
+    if url != made:
+        warn(f"That address is this machine's own. If it stops after {lasting(IDLE_SECONDS)} unused, run this again.")
 
 
 @click.command("add-device")
@@ -25,3 +43,26 @@ def add_device() -> None:
     url = here.client().invite(member)
     warn(f"Run `podmate join URL` in a checkout on the other machine. It joins as {member}, once.")
     say(url)
+
+
+@click.command()
+@click.argument("address")
+def trust(address: str) -> None:
+    """Keep my sign-in when the server has moved to TLS or changed its certificate. Its operator has the ADDRESS."""
+    server, _, pin = split_address(address)
+    link = joined().link
+    host = httpx.URL(link.server).host
+    if not server.startswith("https:"):
+        raise PodmateError("That address is plain HTTP: ask the server's operator for the `podmate trust` line.")
+    if httpx.URL(server).host != host:
+        raise PodmateError(f"This repository's token is for {host}, and goes nowhere else: join with a new invite.")
+    certificate = pinned_certificate(server, pin)
+    Client(server, link.membership.token, certificate).status()
+    moving = [one for one in all_joined() if one.link.server == link.server]
+    was_watched = any(one.is_watched() for one in moving)
+    for one in moving:
+        with one.taken_over():
+            one.links.save(replace(one.link, server=server, certificate=certificate))
+    say(f"{server} is now reached over TLS, with the same sign-in, from {counted(len(moving), 'checkout')}.")
+    if was_watched and not is_watching_all():
+        warn("`podmate watch` has stopped for this: start it again.")

@@ -9,10 +9,12 @@ from typing import IO
 
 import click
 
+from connectors.addresses import split_invite
 from connectors.desktop import open_page
 from podmate import recording
 from podmate import replay as replaying
 from podmate.backend import Backend, run
+from podmate.browsing import browsable
 from podmate.commands.arguments import a_number, pod_argument, pod_name
 from podmate.terminal import json_option, print_card, print_json, say, warn
 from projections import queries
@@ -70,9 +72,11 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, in_br
 
             async def created() -> None:
                 warn(f"Playing {counted(recorded.records, 'record')} into the pod {name}")
-                if await backend.access.gateway_url():
+                if await backend.access.gateway():
                     warn(f"Watch it at {(url := await backend.access.invite(name, VIEWER))}")
-                    if in_browser and open_page(url):
+                    if split_invite(url).pin:
+                        warn("`podmate page URL` opens that with no certificate warning.")
+                    if in_browser and open_page(browsable(url)):
                         await asyncio.sleep(BROWSER_SECONDS)
 
             return await replaying.replay(backend, recorded, name, replaying.Pace(speed, max_gap), created, show)

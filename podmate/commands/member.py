@@ -7,8 +7,10 @@ from threading import Event
 
 import click
 
-from connectors.client import Client, SignedOut, Unreachable, split_invite
+from connectors.addresses import is_in_the_clear, split_invite
+from connectors.client import SignedOut, Unreachable
 from connectors.git.repository import locate
+from podmate.browsing import behind_relay
 from podmate.joined import is_watching_all, join_repository, joined
 from podmate.status import print_status
 from podmate.terminal import json_option, print_card, print_json, print_part, say, warn
@@ -20,11 +22,11 @@ from schemas.text import listed
 @click.argument("url")
 def join(url: str) -> None:
     """Link this repository and its worktrees to a pod. One invite serves all the repositories of one device."""
-    common_dir, (server, code) = locate(Path.cwd()).common_dir, split_invite(url)
-    membership = join_repository(common_dir, server, code)
+    common_dir, address = locate(Path.cwd()).common_dir, behind_relay(split_invite(url))
+    membership, server = join_repository(common_dir, address), address.server
     others = []
     with suppress(PodmateError):
-        others = [name for name in Client(server, membership.token).status().members if name != membership.member]
+        others = [name for name in joined().client().status().members if name != membership.member]
     teammates = f" ({listed(others, 8)})" if others else ""
     when = "Nothing is shared until you run: podmate watch"
     if joined().pause.is_on():
@@ -38,6 +40,8 @@ def join(url: str) -> None:
     say("             Cards also go to any Slack channel, webhook or GitHub repository that the operator connects.")
     say("  How long:  shown until it lands, or for 7 days after your last report; kept in the server's log for good.")
     say("To see exactly what is sent: podmate watch --dry-run. To hold back: podmate ignore, pause or leave.")
+    if is_in_the_clear(server):
+        warn(f"{server} is plain HTTP, so whoever is on the network can read your token and what you share.")
 
 
 @click.command()

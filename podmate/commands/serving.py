@@ -6,11 +6,13 @@ from typing import TypeVar
 
 import click
 
+from connectors.addresses import is_in_the_clear
 from podmate import service
-from podmate.gateway import server
+from podmate.backend import run
+from podmate.gateway import server, tls
 from podmate.local import stack, stores
 from podmate.settings import DEFAULT_PORT, data_folder
-from podmate.terminal import say
+from podmate.terminal import say, warn
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -18,7 +20,9 @@ F = TypeVar("F", bound=Callable[..., object])
 def _listening(command: F) -> F:
     port_type = click.IntRange(0, 65_535)
     for option in (
-        click.option("--public-url", help="The address that teammates reach the gateway at. It goes into invites."),
+        click.option(
+            "--public-url", help="The address that teammates reach the gateway at. With https, it serves TLS."
+        ),
         click.option("--host", default="127.0.0.1", help="The address to listen on. Any other needs --public-url."),
         click.option("--port", default=DEFAULT_PORT, type=port_type, help="The gateway's port; 0 takes a free one."),
     ):
@@ -32,9 +36,17 @@ def up(port: int, host: str, public_url: str | None) -> None:
     """Run Kafka, MongoDB, the workers and the gateway until Ctrl-C. The data is kept in PODMATE_DATA."""
     with stack.until_stopped(), stack.local_stack(data_folder(), host, port, public_url) as (supervisor, running):
         stores.print_addresses(data_folder(), running.servers)
+        _print_transport(running.url)
         say("Next     podmate invite POD MEMBER")
         say(f"ready {running.url}", bold=True)
         stack.keep_running(supervisor)
+
+
+def _print_transport(url: str) -> None:
+    if is_in_the_clear(url):
+        warn(f"{url} is plain HTTP, so tokens cross the network in the clear: give --public-url as https to get TLS.")
+    elif url.startswith("https:") and (gateway := run(lambda backend: backend.access.gateway())):
+        say(f"TLS      {gateway.trust_line}  # only for devices that joined before this certificate")
 
 
 @click.command()
@@ -57,7 +69,7 @@ def worker(stage: str) -> None:
 @_listening
 def serve(port: int, host: str, public_url: str | None) -> None:
     """Run the gateway against PODMATE_KAFKA and PODMATE_MONGO."""
-    server.public_url(host, port, public_url)
+    tls.operators(server.public_url(host, port, public_url))
     with server.listen(host, port) as listener:
         url = server.public_url(host, listener.getsockname()[1], public_url)
         service.run_service(lambda backend, on_ready: server.serve(backend, listener, url, on_ready), "gateway")

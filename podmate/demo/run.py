@@ -8,6 +8,7 @@ from pathlib import Path
 
 from connectors.desktop import open_page
 from podmate import settings
+from podmate.browsing import browsable
 from podmate.demo.stage import Stage
 from podmate.demo.story import Story
 from podmate.local import stack, stores
@@ -32,7 +33,7 @@ def run_demo(then_exit: bool) -> int:
         alice = cleanup.enter_context(stage.member("alice", "shipping-rates"))
         bob = cleanup.enter_context(stage.member("bob", "receipts"))
         say(f"Two scripted members of the pod {stage.pod}, each with a real clone and a real `podmate watch`.")
-        page = bob.client.invite("bob")
+        page = browsable(bob.client.invite("bob"))
         say(f"Watch it on the Team memory page, as bob: {page}")
         say()
         Story(stage, alice, bob).tell(pause=BEAT_SECONDS if not then_exit and open_page(page) else 0)
@@ -46,6 +47,6 @@ def run_demo(then_exit: bool) -> int:
             say(f"  cd {shlex.quote(str(bob.root))} && podmate status")
             say()
             stores.print_addresses(data, running.servers)
-            say(f"Page     {bob.client.invite('bob')}")
+            say(f"Page     {browsable(bob.client.invite('bob'))}")
             stack.keep_running(supervisor)
     return code

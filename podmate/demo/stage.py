@@ -141,7 +141,7 @@ class Member:
         self.stage, self.root, self._nudges = stage, root, nudges
         link = Links(stage.folder / "home").find(root / ".git")
         assert link
-        self.client = Client(link.server, link.membership.token)
+        self.client = Client(link.server, link.membership.token, link.certificate)
 
     def edit(self, old: str, new: str, file: str = FILE) -> None:
         path = self.root / file

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from connectors.addresses import is_in_the_clear
 from connectors.git.command import Git
 from connectors.git.keys import Keyed
 from connectors.git.reader import Reader
@@ -45,7 +46,10 @@ def _server(name: str, joined: Joined) -> Finding:
         status = joined.client().status()
     except PodmateError as error:
         return Finding(name, "problem", str(error))
-    return Finding(name, "ok", f"{status.member} in {status.pod}, at {joined.link.server}")
+    where = f"{status.member} in {status.pod}, at {joined.link.server}"
+    if is_in_the_clear(joined.link.server):
+        return Finding(name, "note", f"{where}, which is plain HTTP: ask its operator for an https public URL.")
+    return Finding(name, "ok", where + ", with its certificate pinned" * bool(joined.link.certificate))
 
 
 def _sidecar(name: str, joined: Joined) -> Finding:

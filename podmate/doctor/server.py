@@ -7,12 +7,11 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import httpx
-
+from connectors.addresses import is_in_the_clear
 from connectors.client import Client
 from connectors.livekit.settings import configured
-from connectors.outbound import LOOPBACK
 from podmate import fleet, kafka_security, logs, settings
+from podmate.access import Gateway
 from podmate.backend import connect, find_servers, refuse_while_erasing
 from podmate.doctor.finding import Finding
 from podmate.erasure.run import UNFINISHED
@@ -96,14 +95,17 @@ def _disk(data: Path) -> Finding:
 async def _running() -> list[Finding]:
     async with connect(find_servers()) as backend:
         await refuse_while_erasing(backend.access.db)
-        health, url = await fleet.health(backend), await backend.access.gateway_url()
+        health, gateway = await fleet.health(backend), await backend.access.gateway()
         stores = f"{backend.kafka.brokers}, {counted(backend.kafka.partitions, 'partition')}"
     found = [Finding("Kafka and MongoDB", "ok", stores), *(_stage(stage, health) for stage in STAGES)]
     if health.rejections:
         found.append(Finding("rejections", "note", f"{health.rejections:,} so far: `podmate.rejected` has the causes."))
     if configured() and not health.running["room"]:
         found.append(Finding("room", "note", "LiveKit is set up, but no bridge runs: start `podmate room --all`."))
-    return [*found, _gateway(url, health.running["gateway"])]
+    found.append(_gateway(gateway, health.running["gateway"]))
+    if gateway and gateway.url.startswith("https:"):
+        found.append(Finding("TLS", "ok", f"A device that joined before this certificate runs: {gateway.trust_line}"))
+    return found
 
 
 def _stage(stage: str, health: fleet.Health) -> Finding:
@@ -116,13 +118,12 @@ def _stage(stage: str, health: fleet.Health) -> Finding:
     return Finding(stage, "ok", state)
 
 
-def _gateway(url: str | None, running: int) -> Finding:
-    if not (url and running):
+def _gateway(gateway: Gateway | None, running: int) -> Finding:
+    if not (gateway and running):
         return Finding("gateway", "problem", "None is running: see its log, or start `podmate serve`.")
-    if problem := _problem(Client(url).health):
-        fix = "Invites name that address, so check --public-url and any proxy."
+    if problem := _problem(Client(gateway.url, None, gateway.certificate).health):
+        fix = "Invites name that address, so check --public-url, and that FORWARDED_ALLOW_IPS names any proxy."
         return Finding("gateway", "problem", f"{problem} {fix}")
-    if url.startswith("http:") and httpx.URL(url).host not in LOOPBACK:
-        fix = "put a TLS proxy in front, unless you trust the network"
-        return Finding("gateway", "note", f"{url} is plain HTTP: {fix}.")
-    return Finding("gateway", "ok", url)
+    if is_in_the_clear(gateway.url):
+        return Finding("gateway", "note", f"{gateway.url} is plain HTTP: give --public-url as https to get TLS.")
+    return Finding("gateway", "ok", gateway.url)

@@ -6,7 +6,7 @@ import resource
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from ipaddress import ip_address
+from functools import partial
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -15,8 +15,12 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
+from starlette.types import ASGIApp
 
+from connectors.addresses import is_loopback
+from podmate.access import Gateway
 from podmate.backend import MONGO_DOWN, Backend
+from podmate.gateway import tls
 from podmate.gateway.feed import Feed
 from podmate.gateway.limits import Limits
 from podmate.gateway.metrics import Measured, Metrics
@@ -25,6 +29,7 @@ from podmate.gateway.reporting import Remembered
 from podmate.gateway.requests import json_response
 from podmate.gateway.room import ROOM_ROUTES, find_rooms
 from podmate.gateway.routes import ROUTES
+from podmate.gateway.tls_port import TlsPort, refusal
 from podmate.kafka import KafkaUnavailable
 from schemas.errors import PodmateError
 
@@ -46,14 +51,14 @@ def public_url(host: str, port: int, given: str | None) -> str:
         if given:
             parts = urlsplit(given)
             if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not any(parts[3:]):
-                return given.rstrip("/")
-        elif host == "localhost" or ip_address(host).is_loopback:
+                return parts.geturl().rstrip("/")
+        elif is_loopback(host):
             return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     except ValueError:
         pass
     if given:
         raise PodmateError("--public-url must be an http or https address, such as https://podmate.example.com.")
-    raise PodmateError(f"--host {host} also needs --public-url, the address that teammates will reach it at.")
+    raise PodmateError(f"--host {host} also needs --public-url, where teammates will reach it: https://NAME:{port}.")
 
 
 async def _error(request: Request, error: Exception) -> Response:
@@ -81,6 +86,17 @@ class _Server(uvicorn.Server):
         """Signals are handled for every kind of process alike, by cancelling it."""
         yield
 
+    def protocol(self, config: uvicorn.Config) -> Callable[[], asyncio.Protocol]:
+        """For a connection that uvicorn did not accept itself, but ends with its own."""
+        config.load()
+        protocol: Callable[..., asyncio.Protocol] = config.http_protocol_class
+        return partial(protocol, config=config, server_state=self.server_state, app_state={})
+
+
+def _config(app: ASGIApp) -> uvicorn.Config:
+    # No access log: nothing that a client sends, a misplaced token least of all, is written down.
+    return uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2)
+
 
 async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled, and then lets the requests under way finish."""
@@ -93,16 +109,18 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
     app.router.redirect_slashes = False
     app.state.rooms = find_rooms()
-    await backend.access.announce(url)
-    # No access log: nothing that a client sends, a misplaced token least of all, is written down.
-    config = uvicorn.Config(
-        Measured(app, metrics), access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2
-    )
-    server = _Server(config)
-    http = asyncio.create_task(server.serve([listener]))
+    secured = await tls.choose(backend.access.db, listener.getsockname()[0], url)
+    await backend.access.announce(Gateway(url, secured.pinned if secured else ""))
+    server, accepting = _Server(_config(Measured(app, metrics))), None
+    if secured:
+        port = TlsPort(secured.context, server.protocol(server.config), server.protocol(_config(refusal(url))))
+        accepting = asyncio.create_task(port.accept(listener))
+    http = asyncio.create_task(server.serve([] if secured else [listener]))
     try:
         await feed.run(on_ready)
     finally:
+        if accepting:
+            accepting.cancel()
         feed.close()
         server.should_exit = True
         await http

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from connectors.home import write_private
 from podmate import kafka_security, settings
+from podmate.gateway import tls
 from podmate.gateway.server import listen, public_url
 from podmate.local import stores
 from podmate.local.data_folder import exclusive
@@ -48,7 +49,7 @@ def until_stopped() -> Iterator[None]:
 @contextmanager
 def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iterator[tuple[Supervisor, Running]]:
     """Enters once everything is ready, and stops it all on the way out."""
-    public_url(host, port, given_url)
+    tls.operators(public_url(host, port, given_url))
     settings.partitions()
     kafka_security.from_environment()
     with exclusive(data, "stop it, or set PODMATE_DATA for another"):
@@ -101,4 +102,5 @@ def _own(name: str, command: list[str], data: Path, addresses: Servers) -> Child
     ready = data / "logs" / f"{name}.ready"
     ready.unlink(missing_ok=True)
     env = addresses.environment() | {"PODMATE_DATA": str(data), "PODMATE_READY_FILE": str(ready)}
+    env |= {name: os.path.abspath(path) for name in tls.FILES if (path := os.environ.get(name))}
     return Child(name, [*SELF, *command], data, env, ready.exists)

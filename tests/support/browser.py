@@ -10,14 +10,19 @@ import pytest
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
 
 
-def launch(playwright):
+def chromium(playwright):
     on_path = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
     found = next(
         (path for path in (*on_path, playwright.chromium.executable_path) if path and Path(path).exists()), None
     )
     if found is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium: run `playwright install chromium`")
-    return playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
+    return found
+
+
+def launch(playwright, program=None):
+    program = program or chromium(playwright)
+    return playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
 
 
 def sign_in(page, invite):
