@@ -6,8 +6,9 @@ COPY . .
 RUN pip wheel --no-deps --wheel-dir /wheel .
 
 FROM python:3.11-slim-bookworm
-# Without `transformers`, the same text model runs on onnxruntime, and the image is gigabytes smaller.
-ARG EXTRAS=room,voice,transformers
+RUN apt-get update && apt-get install --yes --no-install-recommends git && rm -r /var/lib/apt/lists/*
+# The text model runs on onnxruntime. `transformers` would add PyTorch, which brings gigabytes of CUDA with it.
+ARG EXTRAS=room,voice
 COPY --from=build /wheel /source/constraints.txt /wheel/
 RUN pip install --no-cache-dir --constraint /wheel/constraints.txt "$(echo /wheel/*.whl)[${EXTRAS}]" \
     && useradd --create-home podmate \

@@ -13,7 +13,7 @@ podmate/page/index.html: $(shell find web -name node_modules -prune -o -type f -
 	@test -f $@ -a -z "$$(find $^ -newer $@ 2>/dev/null)" || $(BIN)/python -m podmate.local.web build
 
 .venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Podmate needs Python 3.11 or newer: run make PYTHON=python3.11")'
+	@$(PYTHON) -I podmate/local/platforms.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[room,voice,dev]'
 	@$(BIN)/python -m compileall -q schemas connectors streams projections podmate

@@ -2,8 +2,9 @@
 name: podmate
 
 x-podmate: &podmate
-  build: .
+  # The gateway alone builds it: several builds of one tag race. No registry has it, so it is never pulled.
   image: podmate
+  pull_policy: never
   restart: unless-stopped
   init: true
   volumes: [snapshots:/data, models:/cache]
@@ -101,6 +102,7 @@ services:
 
   gateway:
     <<: *podmate
+    build: {context: ., args: {EXTRAS: "${IMAGE_EXTRAS:-room,voice}"}}
     command: [serve, --host=0.0.0.0, --port=8740, "--public-url=${PUBLIC_URL:?set it in .env, to where members reach Podmate}"]
     ports: ["${BIND_ADDRESS:-127.0.0.1}:8740:8740"]
     healthcheck:

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 from pymongo import AsyncMongoClient
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure
 
-from podmate import settings
+from podmate import disk, settings
 from podmate.access import Access
 from podmate.kafka import Kafka
-from podmate.local.supervisor import is_alive
+from podmate.local.processes import is_alive
 from projections.records import Document
 from projections.store import Database
 from schemas.errors import PodmateError
@@ -41,6 +41,8 @@ def find_servers() -> settings.Servers:
         return settings.Servers(kafka, mongo)
     local = settings.running(settings.data_folder())
     if local and is_alive(local.processes["up"]):
+        if disk.has_less_than(disk.FULL_BYTES, data := settings.data_folder()):
+            raise PodmateError(f"The disk of {data} is full: the server carries on once you make room there.")
         own = local.servers
         login = own.kafka_login if kafka in (None, own.kafka) else None
         return settings.Servers(kafka or own.kafka, mongo or own.mongo, login)
@@ -67,9 +69,13 @@ async def connect(servers: settings.Servers) -> AsyncIterator[Backend]:
         raise PodmateError(f"MongoDB refused a request ({cause}){hint}.") from error
 
 
+def erase_command(erasure: Document) -> str:
+    return shlex.join(["podmate", "erase", erasure["pod"], *filter(None, [erasure["member"]])])
+
+
 async def refuse_while_erasing(private: Database) -> None:
     if erasure := await private.erasure.find_one():
-        command = shlex.join(["podmate", "erase", erasure["pod"], *filter(None, [erasure["member"]])])
+        command = erase_command(erasure)
         raise Erasing(f"An erasure is under way. If it was cut short, finish it by running `{command}` again.")
 
 

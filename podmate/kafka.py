@@ -1,4 +1,4 @@
-"""Kafka through aiokafka: the `Topics` that the stages are given, and the creation of those topics."""
+"""Kafka through aiokafka: the `Topics` that the stages are given."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
@@ -7,21 +7,24 @@ from datetime import UTC, datetime
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import CommitFailedError, KafkaError, MessageSizeTooLargeError
 from aiokafka.partitioner import murmur2
 
 from podmate.kafka_security import Security, security_for
+from podmate.kafka_topics import ensure_topics, setting
 from podmate.settings import Servers
 from schemas.codec import encode
 from schemas.errors import PodmateError
+from schemas.fields import MAX_RECORD_BYTES
 from schemas.screens import Frame
 from schemas.signals import Body, Signal
-from schemas.topics import CONFIGS, FRAMES, HEARTBEAT_SECONDS, MAX_MESSAGE_BYTES, SESSION_SECONDS, SIGNALS
+from schemas.topics import EVENTS, FRAMES, HEARTBEAT_SECONDS, MAX_MESSAGE_BYTES, SESSION_SECONDS, SIGNALS
 from schemas.topics import Message as Message
 
 PATIENCE_SECONDS = 10
 BATCH_BYTES = 2**18
+ENVELOPE_BYTES = 1024
 
 _CONSUMER: dict[str, object] = {
     "enable_auto_commit": False,
@@ -35,6 +38,10 @@ _CONSUMER: dict[str, object] = {
 
 class KafkaUnavailable(PodmateError):
     """Try again later. A send that ends in this may still arrive."""
+
+
+class TooLarge(PodmateError):
+    """For this broker, so trying again is of no use."""
 
 
 @asynccontextmanager
@@ -69,7 +76,7 @@ class Kafka:
         hint = ", and its certificate and the password" * (kafka.security != Security() and not servers.kafka_login)
         try:
             async with _patiently(servers.kafka, hint), kafka.admin() as admin:
-                kafka.partitions = await _ensure_topics(admin, partitions)
+                kafka.partitions = await ensure_topics(admin, partitions)
                 await kafka._offsets.start()
                 await kafka._started_producer()
             yield kafka
@@ -111,10 +118,18 @@ class Kafka:
             try:
                 sent = [await producer.send(topic, one.value, one.key, partition, one.timestamp) for one in messages]
                 return [int((await stored).offset) for stored in sent]
-            except KafkaError:
+            except KafkaError as error:
                 # After a failed batch, an idempotent producer can refuse every later one.
                 await self._drop_producer()
+                if isinstance(error, MessageSizeTooLargeError):
+                    raise TooLarge(f"This is larger than Kafka allows in {topic} (max.message.bytes).") from error
                 raise
+
+    async def max_record_bytes(self) -> int:
+        """The largest record that the log can take here."""
+        async with _patiently(self.brokers), self.admin() as admin:
+            allowed = await setting(admin, EVENTS, "max.message.bytes") or MAX_MESSAGE_BYTES
+        return min(MAX_RECORD_BYTES, allowed - ENVELOPE_BYTES)
 
     async def ends(self, topic: str) -> list[int]:
         return await asyncio.gather(*(self.end(topic, partition) for partition in range(self.partitions)))
@@ -126,10 +141,17 @@ class Kafka:
             return {where.partition: max(stored.offset, 0) for where, stored in found.items()}
 
     async def commit(self, group: str, topic: str, partition: int, offset: int) -> None:
-        """For a group that has no members just now."""
-        async with _patiently(self.brokers), self.consumer(group_id=group) as consumer:
-            consumer.assign([where := TopicPartition(topic, partition)])
-            await consumer.commit({where: offset})
+        """For a group whose members have all stopped. One that was killed stays in it until its session runs out."""
+        deadline = asyncio.get_running_loop().time() + 5 * SESSION_SECONDS
+        while True:
+            async with _patiently(self.brokers), self.consumer(group_id=group) as consumer:
+                consumer.assign([where := TopicPartition(topic, partition)])
+                with suppress(CommitFailedError):
+                    await consumer.commit({where: offset})
+                    return
+            if asyncio.get_running_loop().time() > deadline:
+                raise PodmateError(f"Something still reads {topic} in the group {group}: stop it, and run this again.")
+            await asyncio.sleep(0.5)
 
     async def end(self, topic: str, partition: int) -> int:
         """Those who ask at the same moment share one request, which leaves after the last of them has asked."""
@@ -195,25 +217,3 @@ class Kafka:
         if producer:
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(producer.stop(), 2)
-
-
-async def _ensure_topics(admin: Any, partitions: int) -> int:
-    while True:
-        existing = [topic for topic in await admin.list_topics() if topic in CONFIGS]
-        described = await admin.describe_topics(existing) if existing else []
-        counts = {topic["topic"]: len(topic["partitions"]) for topic in described if topic["partitions"]}
-        if len(set(counts.values())) > 1:
-            raise PodmateError(f"Podmate's topics must all have the same number of partitions, but have {counts}.")
-        partitions = next(iter(counts.values()), partitions)
-        if len(counts) == len(CONFIGS):
-            return partitions
-        await _create(admin, [topic for topic in CONFIGS if topic not in counts], partitions)
-        await asyncio.sleep(0.1)
-
-
-async def _create(admin: Any, topics: list[str], partitions: int) -> None:
-    copies = min(3, len((await admin.describe_cluster())["brokers"]))
-    response = await admin.create_topics([NewTopic(name, partitions, copies, None, CONFIGS[name]) for name in topics])
-    for name, code, *_ in response.topic_errors:
-        if code and for_code(code) is not TopicAlreadyExistsError:
-            raise PodmateError(f"Kafka refused to create the topic {name}: {for_code(code).__name__}.")

@@ -19,6 +19,7 @@ import uvloop
 from podmate import logs, settings
 from podmate.backend import Backend, Erasing, connect, find_servers
 from podmate.fleet import Pulse
+from podmate.frame_expiry import expire_frames
 from podmate.shelf import MongoShelf
 from schemas.topics import EVENTS, FRAMES, SIGNALS
 
@@ -57,7 +58,9 @@ def run_service(job: Job, name: str = "service") -> None:
     def vouch() -> None:
         """A container's health check looks at this file's age."""
         if is_ready and (path := os.environ.get("PODMATE_READY_FILE")):
-            Path(path).touch()
+            # A full disk must not end the gateway, which has to say so.
+            with suppress(OSError):
+                Path(path).touch()
 
     async def main() -> None:
         task, loop, code = asyncio.current_task(), asyncio.get_running_loop(), 0
@@ -112,12 +115,13 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
 
     from streams.stage import run_agent
 
-    running, folder = _stage(stage, backend), settings.data_folder() / "faust"
+    running, folder = await _stage(stage, backend), settings.data_folder() / "faust"
     _pulse.get().positions = running.positions
-    await run_agent(stage, kafka.brokers, folder, running, on_ready, kafka.security.options())
+    agent = run_agent(stage, kafka.brokers, folder, running, on_ready, kafka.security.options())
+    await (_either(agent, expire_frames(kafka)) if stage == "vision" else agent)
 
 
-def _stage(name: str, backend: Backend) -> "Stage":
+async def _stage(name: str, backend: Backend) -> "Stage":
     """Each process imports its own stage alone."""
     from streams.snapshots import Snapshots
     from streams.stage import Stage
@@ -127,7 +131,8 @@ def _stage(name: str, backend: Backend) -> "Stage":
     if name == "decide":
         from streams.decide_agent import Decider
 
-        return Stage(kafka, SIGNALS, partial(Decider.resume, Snapshots(snapshots, shelf=shelf)))
+        resume = partial(Decider.resume, Snapshots(snapshots, shelf=shelf), max_bytes=await kafka.max_record_bytes())
+        return Stage(kafka, SIGNALS, resume)
     if name == "match":
         from podmate.sealed_research import ResearchKey
         from streams.embedding import load_embedder

@@ -19,20 +19,35 @@ MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 2**20
 SESSION_SECONDS, HEARTBEAT_SECONDS = 6, 2
 """Of every consumer group. A dead worker's partitions move within the two added."""
 
+FRAME_SECONDS, FRAME_SEGMENT_SECONDS = 30, 15
+"""Kafka deletes whole segments, so a frame lasts for both times added, until the broker next looks."""
+
 _FOUR_WEEKS = {"retention.ms": str(28 * 86_400_000)}
-_LARGE = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
-# The broker compresses, which costs the stages nothing. Every client can read gzip without another library.
-_PACKED = {"compression.type": "gzip"}
 
 CONFIGS: dict[str, dict[str, str]] = {
-    # Kafka deletes whole segments, so a frame lasts for both times added, until the broker next looks.
-    FRAMES: {"retention.ms": "30000", "segment.ms": "15000", "file.delete.delay.ms": "0"} | _LARGE,
-    SIGNALS: _FOUR_WEEKS | _LARGE | _PACKED,
-    EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"} | _LARGE | _PACKED,
-    INTERVENTIONS: _FOUR_WEEKS | _LARGE,
+    FRAMES: {"retention.ms": str(1000 * FRAME_SECONDS)},
+    SIGNALS: _FOUR_WEEKS,
+    EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"},
+    INTERVENTIONS: _FOUR_WEEKS,
     REJECTED: _FOUR_WEEKS,
-    CURSORS: {"cleanup.policy": "compact", "segment.bytes": str(2**20)},
+    CURSORS: {"cleanup.policy": "compact"},
 }
+"""What each topic needs."""
+
+_Choices = dict[str, tuple[str, ...]]
+_LARGE: _Choices = {"max.message.bytes": (str(MAX_MESSAGE_BYTES), *(str(size * 2**20) for size in (20, 8, 2)))}
+# The broker compresses, which costs the stages nothing. Every client can read gzip without another library.
+_PACKED: _Choices = {"compression.type": ("gzip",)}
+
+PREFERRED: dict[str, _Choices] = {
+    FRAMES: {"segment.ms": (str(1000 * FRAME_SEGMENT_SECONDS),), "file.delete.delay.ms": ("0",)} | _LARGE,
+    SIGNALS: _LARGE | _PACKED,
+    EVENTS: _LARGE | _PACKED,
+    INTERVENTIONS: _LARGE,
+    REJECTED: {},
+    CURSORS: {"segment.bytes": (str(2**20), str(50 * 2**20))},
+}
+"""What a managed Kafka may refuse. Each setting gets the first of its values that is allowed, or the broker's own."""
 
 
 class Rejection(Struct, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ from podmate import service
 from podmate.backend import run
 from podmate.gateway import server, tls
 from podmate.local import stack, stores
+from podmate.local.stopping import until_stopped
 from podmate.settings import DEFAULT_PORT, data_folder
 from podmate.terminal import say, warn
 
@@ -34,7 +35,7 @@ def _listening(command: F) -> F:
 @_listening
 def up(port: int, host: str, public_url: str | None) -> None:
     """Run Kafka, MongoDB, the workers and the gateway until Ctrl-C. The data is kept in PODMATE_DATA."""
-    with stack.until_stopped(), stack.local_stack(data_folder(), host, port, public_url) as (supervisor, running):
+    with until_stopped(), stack.local_stack(data_folder(), host, port, public_url) as (supervisor, running):
         stores.print_addresses(data_folder(), running.servers)
         _print_transport(running.url)
         say("Next     podmate invite POD MEMBER")

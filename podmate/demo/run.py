@@ -13,7 +13,8 @@ from podmate.demo.stage import Stage
 from podmate.demo.story import Story
 from podmate.local import stack, stores
 from podmate.local.ports import LOOPBACK
-from podmate.local.supervisor import is_alive
+from podmate.local.processes import is_alive
+from podmate.local.stopping import until_stopped
 from podmate.terminal import say
 
 BEAT_SECONDS = 3
@@ -21,7 +22,7 @@ BEAT_SECONDS = 3
 
 def run_demo(then_exit: bool) -> int:
     code = 2
-    with stack.until_stopped(), ExitStack() as cleanup:
+    with until_stopped(), ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="podmate-demo-"))).resolve()
         data, supervisor = settings.data_folder(), None
         running = settings.running(data)

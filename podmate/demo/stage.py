@@ -11,7 +11,7 @@ from typing import TypeVar
 from connectors.client import Client
 from connectors.git.command import Git
 from connectors.links import Links
-from podmate.local.supervisor import die_with_parent
+from podmate.local.processes import die_with_parent
 from podmate.settings import SELF
 from schemas.codec import decode
 from schemas.collisions import Intervention

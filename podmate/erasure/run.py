@@ -8,7 +8,6 @@
 
 import asyncio
 import re
-import shlex
 from contextlib import aclosing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,16 +15,17 @@ from typing import Any
 
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
-from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import KafkaError, for_code
+from aiokafka.errors import KafkaError
 
 from connectors.home import write_private
 from podmate import fleet
-from podmate.backend import Backend, eventually, refuse_while_erasing
+from podmate.backend import Backend, erase_command, eventually, refuse_while_erasing
 from podmate.delivery.intake import GROUP
+from podmate.erasure import segments
 from podmate.erasure.copying import COPIED, Copier, Target
-from podmate.kafka import Kafka, Message
+from podmate.erasure.lease import lease
 from podmate.shelf import MongoShelf
+from podmate.terminal import warn
 from projections.rebuild import rebuild
 from projections.records import Document
 from projections.store import Database
@@ -41,19 +41,32 @@ STEP_ASIDE = ("gateway", "room")
 UNFINISHED = "erasing"
 """A file with the command to run again, for `podmate doctor` to find while Mongo is stopped."""
 
-_SET_FOR_THE_TOPIC = 1
-_AT_ONCE = {"file.delete.delay.ms": "0"}
-
 
 async def erase(backend: Backend, pod: str, member: str | None, data: Path) -> int:
     """Returns how many messages were removed. `data` is the folder that has the snapshots."""
+    async with lease(backend.access.db):
+        return await _erase(backend, pod, member, data)
+
+
+async def finish_any(backend: Backend, data: Path) -> None:
+    """One that was cut short cannot be taken back, since some originals may be gone."""
+    private = backend.access.db
+    if await private.erasure.find_one():
+        async with lease(private):
+            if mark := await private.erasure.find_one():
+                warn(f"Finishing `{erase_command(mark)}`, which was cut short.")
+                await _erase(backend, mark["pod"], mark["member"], data)
+    (data / UNFINISHED).unlink(missing_ok=True)
+
+
+async def _erase(backend: Backend, pod: str, member: str | None, data: Path) -> int:
     kafka, private = backend.kafka, backend.access.db
     partition = kafka.partition_of(pod)
     try:
         async with kafka.admin() as admin:
             mark = await private.erasure.find_one({"pod": pod, "member": member})
             mark = mark or await _begin(backend, admin, pod, member)
-            write_private(data / UNFINISHED, shlex.join(filter(None, ["podmate", "erase", pod, member])).encode())
+            write_private(data / UNFINISHED, erase_command(mark).encode())
             if not await eventually(lambda: _is_still(private), 3 * fleet.GONE_AFTER.total_seconds()):
                 left = listed([*await fleet.running(private)])
                 raise PodmateError(f"Still running: {left}. Stop that, and run this again.")
@@ -66,7 +79,7 @@ async def erase(backend: Backend, pod: str, member: str | None, data: Path) -> i
                 await admin.delete_records({TopicPartition(topic, partition): RecordsToDelete(start)})
     except KafkaError as error:
         fix = "see that this user may alter the topics' settings and delete records, and run it again"
-        raise PodmateError(f"Kafka refused a step of the erasure ({type(error).__name__}): {fix}.") from error
+        raise PodmateError(f"Kafka refused a step of the erasure ({error}): {fix}.") from error
     for pattern in (f"snapshots/{partition}-*", f"snapshots/*/{partition}-*"):
         for path in data.glob(pattern):
             path.unlink(missing_ok=True)
@@ -74,7 +87,7 @@ async def erase(backend: Backend, pod: str, member: str | None, data: Path) -> i
     await _forget(private, pod, member)
     await rebuild(backend.db, kafka)
     await private.erasure.delete_one({"_id": mark["_id"]})
-    (data / UNFINISHED).unlink()
+    (data / UNFINISHED).unlink(missing_ok=True)
     return int(mark["removed"])
 
 
@@ -86,11 +99,11 @@ async def _copy(backend: Backend, admin: Any, mark: Document) -> Document:
         # A second attempt must not take the first one's copies for originals.
         mark["ends"] = [[topic, await kafka.end(topic, partition)] for topic in COPIED]
         await backend.access.db.erasure.replace_one({"_id": mark["_id"]}, mark)
-    await _new_segments(kafka, admin, partition, dict(mark["configs"]))
+    await segments.start_new(kafka, admin, partition, dict(mark["configs"]))
     devices = tuple(one["id"] for one in await backend.access.devices(pod) if one["member"] == member)
     copier = Copier(kafka, Target(pod, member, devices), dict(mark["ends"]))
     await copier.copy()
-    await _alter(admin, dict(mark["configs"]), _AT_ONCE)
+    await segments.alter(admin, dict(mark["configs"]), segments.AT_ONCE)
     return {
         "starts": [[topic, moved.start] for topic, moved in copier.moved.items()],
         "cursor": encode(copier.cursor_for(await published_up_to(kafka, partition))),
@@ -113,8 +126,8 @@ async def _begin(backend: Backend, admin: Any, pod: str, member: str | None) -> 
         if workers := sorted((await fleet.running(private, since)).keys() - STEP_ASIDE):
             raise PodmateError(f"Stop the workers first: {listed(workers, 10)} still running. Nothing was erased.")
     # Requests that change nothing show whether Kafka will allow the rest, before anything is stopped for it.
-    configs = {topic: await _configs(admin, topic) for topic in COPIED}
-    await _alter(admin, configs, {})
+    configs = {topic: await segments.own_configs(admin, topic) for topic in COPIED}
+    await segments.alter(admin, configs, {})
     partition = backend.kafka.partition_of(pod)
     await admin.delete_records({TopicPartition(topic, partition): RecordsToDelete(0) for topic in (*COPIED, FRAMES)})
     mark: Document = {"_id": "erasure", "pod": pod, "member": member, "configs": [*map(list, configs.items())]}
@@ -137,33 +150,6 @@ async def _is_known(backend: Backend, pod: str, member: str | None) -> bool:
             if record and record.pod == pod and (not member or MemberAdded(member) in record.events):
                 return True
     return False
-
-
-async def _configs(admin: Any, topic: str) -> list[list[str]]:
-    """Those set for the topic itself. Kafka's older way to alter one replaces them all."""
-    (response,) = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, topic)])
-    code, *_, entries = response.resources[0]
-    if code:
-        raise for_code(code)
-    return [[name, value] for name, value, _, source, *_ in entries if source == _SET_FOR_THE_TOPIC]
-
-
-async def _alter(admin: Any, configs: dict[str, Any], extra: dict[str, str]) -> None:
-    changed = [ConfigResource(ConfigResourceType.TOPIC, topic, dict(own) | extra) for topic, own in configs.items()]
-    for response in await admin.alter_configs(changed):
-        if code := max(code for code, *_ in response.resources):
-            raise for_code(code)
-
-
-async def _new_segments(kafka: Kafka, admin: Any, partition: int, configs: dict[str, Any]) -> None:
-    """A message with a later time starts one. Subscribers must get no empty one, so there the first copy does."""
-    await _alter(admin, configs, _AT_ONCE | {"segment.ms": "1"})
-    # A broker hears of it a moment after the controller has answered.
-    await asyncio.sleep(1)
-    ours = {topic: own for topic, own in configs.items() if topic != INTERVENTIONS}
-    for topic in ours:
-        await kafka.send_all(topic, partition, [Message(None, b"")])
-    await _alter(admin, ours, _AT_ONCE)
 
 
 async def _forget(private: Database, pod: str, member: str | None) -> None:

@@ -18,6 +18,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from connectors.addresses import is_loopback
+from podmate import disk, settings
 from podmate.access import Gateway
 from podmate.backend import MONGO_DOWN, Backend
 from podmate.gateway import tls
@@ -30,7 +31,7 @@ from podmate.gateway.requests import json_response
 from podmate.gateway.room import ROOM_ROUTES, find_rooms
 from podmate.gateway.routes import ROUTES
 from podmate.gateway.tls_port import TlsPort, refusal
-from podmate.kafka import KafkaUnavailable
+from podmate.kafka import KafkaUnavailable, TooLarge
 from schemas.errors import PodmateError
 
 
@@ -66,8 +67,12 @@ async def _error(request: Request, error: Exception) -> Response:
         return json_response({"error": error.detail}, error.status_code, dict(error.headers or {}))
     if isinstance(error, ClientDisconnect):
         return json_response({"error": "The body ended early."}, 400)
+    if isinstance(error, TooLarge):
+        return json_response({"error": str(error)}, 413)
     # Members are not told where the servers are.
     cause = MONGO_DOWN if isinstance(error, PyMongoError) else "Kafka did not answer, so try again shortly."
+    if disk.has_less_than(disk.ROOM_BYTES, settings.data_folder()):
+        cause = "Its disk is full: it carries on when whoever runs it has made room."
     return json_response({"error": f"The server is not ready. {cause}"}, 503, {"Retry-After": "2"})
 
 
@@ -101,7 +106,7 @@ def _config(app: ASGIApp) -> uvicorn.Config:
 async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled, and then lets the requests under way finish."""
     allow_many_connections()
-    errors = (HTTPException, ClientDisconnect, KafkaUnavailable, PyMongoError)
+    errors = (HTTPException, ClientDisconnect, KafkaUnavailable, TooLarge, PyMongoError)
     app = Starlette(routes=[*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
     app.state.metrics, app.state.limits = (metrics := Metrics()), Limits()
     app.state.backend, app.state.feed = backend, (feed := Feed(backend, metrics.nudge_seconds.observe))

@@ -3,14 +3,15 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from podmate import settings
+from connectors.full_disk import is_full
+from podmate import disk, settings
 from podmate.local import credentials
-from podmate.local.supervisor import end_leftovers
+from podmate.local.processes import end_leftovers
 from schemas.errors import PodmateError
 
 _OURS = ("kafka", "mongo", "logs", "snapshots", "faust", credentials.FOLDER, "up.lock")
@@ -19,20 +20,31 @@ _OURS = ("kafka", "mongo", "logs", "snapshots", "faust", credentials.FOLDER, "up
 @contextmanager
 def exclusive(data: Path, fix: str) -> Iterator[None]:
     """Whatever is created meanwhile, by this process or a child, is private too."""
-    data.mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        lock = FileLock(data / "up.lock").acquire(blocking=False)
-    except Timeout:
-        raise PodmateError(f"Podmate is already running on {data}: {fix}.") from None
+    full = PodmateError(f"The disk of {data} is full: Podmate needs {disk.ROOM_BYTES >> 20} MB free there to start.")
     mask = os.umask(0o077)
     try:
-        with lock:
+        data.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with _locked(data, fix):
             if earlier := settings.running(data):
                 end_leftovers(process for name, process in earlier.processes.items() if name != "up")
+            if not all(settings.external()) and disk.has_less_than(disk.ROOM_BYTES, data):
+                raise full
             make_private(data)
             yield
+    except OSError as error:
+        # A first run also writes to the cache, which may be on another disk.
+        if is_full(error) and Path(error.filename or data).is_relative_to(data):
+            raise full from error
+        raise
     finally:
         os.umask(mask)
+
+
+def _locked(data: Path, fix: str) -> AbstractContextManager[object]:
+    try:
+        return FileLock(data / "up.lock").acquire(blocking=False)
+    except Timeout:
+        raise PodmateError(f"Podmate is already running on {data}: {fix}.") from None
 
 
 def make_private(data: Path) -> None:

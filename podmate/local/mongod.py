@@ -25,14 +25,18 @@ _OPTIONS = (
     "--setParameter=diagnosticDataCollectionEnabled=false",
     # Podmate's writes ask for the journal, which is then flushed at once.
     "--journalCommitInterval=500",
+    # Otherwise each start takes 200 MB, which a disk that has just been full may not have.
+    "--wiredTigerEngineConfigString=log=(file_max=8MB,prealloc=false)",
 )
+# From this series on, MongoDB makes no index, however small, with less than 500 MB free.
+_MINDS_THE_DISK = (7, 1)
 
 
 def prepare(data: Path) -> tuple[Child, str]:
     """The process to start, and its address with the server's password in it."""
     folder, known = data / "mongo", passwords(data)
     (folder / "db").mkdir(parents=True, exist_ok=True)
-    command, port = [str(_program(folder)), *_OPTIONS], free_port(folder / "port")
+    command, port = _command(folder), free_port(folder / "port")
     # MongoDB 8's allocator crashes on Linux 6.19 to 7.0 unless glibc keeps restartable sequences to itself.
     env = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.pthread.rseq=1")}
     write_login(data, MONGO_READER, f'db = connect("mongodb://{READER}:{known.reader}@{LOOPBACK}:{port}/podmate");\n')
@@ -47,16 +51,17 @@ def prepare(data: Path) -> tuple[Child, str]:
     return child, f"mongodb://{SERVER}:{known.server}@{LOOPBACK}:{port}"
 
 
-def _program(folder: Path) -> Path:
+def _command(folder: Path) -> list[str]:
     # MongoDB's files open only in the release series that wrote them, or the next.
     written_by = folder / "series"
     series = tuple(map(int, written_by.read_text().split("."))) if written_by.exists() else None
     mongod = find(MONGOD, lambda version: series in (None, version))
     if series is None:
-        if not (version := version_of(MONGOD, mongod)):
+        if not (series := version_of(MONGOD, mongod)):
             raise PodmateError(f"{mongod} does not run here: put a mongod 6.0 or newer on PATH, or set PODMATE_MONGO.")
-        written_by.write_text(".".join(map(str, version)))
-    return mongod
+        written_by.write_text(".".join(map(str, series)))
+    indexes = ["--setParameter=indexBuildMinAvailableDiskSpaceMB=0"] if series >= _MINDS_THE_DISK else []
+    return [str(mongod), *_OPTIONS, *indexes]
 
 
 def _ensure_accounts(command: list[str], folder: Path, env: dict[str, str], known: Passwords) -> None:

@@ -1,49 +1,29 @@
 """The whole product on one machine: Kafka, Mongo, the workers and the gateway."""
 
+import asyncio
+import logging
 import os
-import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType
 from typing import NoReturn
 
 from connectors.home import write_private
-from podmate import kafka_security, settings
+from podmate import disk, kafka_security, settings
+from podmate.backend import connect
+from podmate.erasure.run import finish_any
 from podmate.gateway import tls
 from podmate.gateway.server import listen, public_url
 from podmate.local import stores
 from podmate.local.data_folder import exclusive
-from podmate.local.supervisor import Child, Supervisor, identity
+from podmate.local.processes import identity
+from podmate.local.supervisor import Child, Supervisor
 from podmate.service import STAGES
 from podmate.settings import SELF, Process, Running, Servers
 from podmate.terminal import warn
 from schemas.codec import encode
 from schemas.errors import PodmateError
-
-_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-class Stopped(BaseException):
-    """Asked to stop. Not an error, and not to be caught as one."""
-
-
-@contextmanager
-def until_stopped() -> Iterator[None]:
-    """Raises `Stopped` in the block at the first signal and ignores the rest, so that clean-up is never cut short."""
-
-    def stop(number: int, frame: FrameType | None) -> NoReturn:
-        for ending in _ENDINGS:
-            signal.signal(ending, signal.SIG_IGN)
-        raise Stopped
-
-    for ending in _ENDINGS:
-        # `nohup` has asked for SIGHUP to be ignored.
-        if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:
-            signal.signal(ending, stop)
-    with suppress(Stopped):
-        yield
 
 
 @contextmanager
@@ -59,14 +39,13 @@ def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iter
         url = public_url(host, port, given_url)
 
         def note(children: dict[str, Process]) -> None:
-            write_private(
-                data / "running.json", encode(Running(addresses, url, children | {"up": identity(os.getpid())}))
-            )
+            _note(data, Running(addresses, url, children | {"up": identity(os.getpid())}))
 
         supervisor = Supervisor(data / "logs", note)
         try:
             warn(f"Starting on {data}")
             supervisor.start(servers)
+            asyncio.run(_prepare_for_workers(addresses, data))
             gateway = ["serve", f"--host={host}", f"--port={port}", f"--public-url={url}"]
             commands = {stage: ["worker", stage] for stage in STAGES} | {"gateway": gateway}
             supervisor.start([_own(name, command, data, addresses) for name, command in commands.items()])
@@ -83,19 +62,46 @@ def stores_alone(data: Path) -> Iterator[Servers]:
         raise PodmateError(f"{data} holds no Podmate data: set PODMATE_DATA, or PODMATE_KAFKA and PODMATE_MONGO.")
     with exclusive(data, "stop it first"):
         servers, addresses = stores.prepare(data, *settings.external())
-        supervisor = Supervisor(data / "logs", lambda _: None)
+        # Noted as an `up` that has died: no command takes it for a server, and the next run clears it away.
+        dead = {"up": Process(0, 0)}
+        supervisor = Supervisor(data / "logs", lambda children: _note(data, Running(addresses, "", children | dead)))
         try:
             supervisor.start(servers)
             yield addresses
         finally:
             supervisor.stop()
+            (data / "running.json").unlink(missing_ok=True)
 
 
 def keep_running(supervisor: Supervisor | None) -> NoReturn:
     while True:
         if supervisor:
+            _outlast_a_full_disk(supervisor)
             supervisor.tend()
         time.sleep(0.2)
+
+
+def _outlast_a_full_disk(supervisor: Supervisor) -> None:
+    """Left to run, Kafka and MongoDB would crash in a loop. The gateway stays, to answer 503."""
+    data, (own_stores, *_) = supervisor.logs.parent, supervisor.groups
+    if own_stores and disk.has_less_than(disk.FULL_BYTES, data):
+        until = f"until {disk.ROOM_BYTES >> 20} MB are free"
+        warn(f"The disk of {data} is full. Nothing is lost: the server waits, and answers 503, {until}.")
+        supervisor.suspend(but="gateway")
+        while disk.has_less_than(disk.ROOM_BYTES, data):
+            time.sleep(0.5)
+        warn(f"The disk of {data} has room again, so the server is starting.")
+
+
+async def _prepare_for_workers(addresses: Servers, data: Path) -> None:
+    """Connecting creates the topics, so a refusal is shown here and not in a worker's log."""
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    async with connect(addresses) as backend:
+        await finish_any(backend, data)
+
+
+def _note(data: Path, running: Running) -> None:
+    write_private(data / "running.json", encode(running))
 
 
 def _own(name: str, command: list[str], data: Path, addresses: Servers) -> Child:

@@ -1,28 +1,21 @@
 """Starts child processes, restarts those that die, and leaves none behind."""
 
-import ctypes
 import os
-import signal
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import psutil
-
+from podmate.local.processes import STOP_SECONDS, die_with_parent, identity
+from podmate.local.stopping import uninterrupted
 from podmate.settings import Process
 from podmate.terminal import warn
 from schemas.errors import PodmateError
 
 START_SECONDS = 180
-STOP_SECONDS = 20
 STEADY_SECONDS = 30
 MAX_LOG_BYTES = 10 * 2**20
-
-_PR_SET_PDEATHSIG = 1
 
 
 @dataclass
@@ -42,31 +35,17 @@ class Child:
     delay: float = 0
 
 
-def die_with_parent() -> None:
-    """For `preexec_fn`. Linux can end a child even when its parent is killed outright."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-
-
-def identity(pid: int) -> Process:
-    try:
-        return Process(pid, psutil.Process(pid).create_time())
-    except psutil.Error:
-        return Process(pid, 0)
-
-
-def is_alive(process: Process) -> bool:
-    return process.started > 0 and abs(identity(process.pid).started - process.started) < 1
-
-
-def end_leftovers(processes: Iterable[Process]) -> None:
-    """The children of an earlier run that was killed still hold the data folder."""
-    with suppress(psutil.Error):
-        left = [psutil.Process(process.pid) for process in processes if is_alive(process)]
-        for process in left:
-            process.terminate()
-        for process in psutil.wait_procs(left, timeout=STOP_SECONDS)[1]:
+def _end(children: Sequence[Child]) -> None:
+    processes = [child.process for child in children if child.process]
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + STOP_SECONDS
+    for process in processes:
+        try:
+            process.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
             process.kill()
+            process.wait()
 
 
 class Supervisor:
@@ -94,35 +73,45 @@ class Supervisor:
     def tend(self) -> None:
         """Restart whatever has died, waiting longer each time that it dies young."""
         now = time.monotonic()
-        for child in (child for group in self.groups for child in group):
-            if child.restart_at is None and child.process and (code := child.process.poll()) is not None:
-                child.delay = 0 if now - child.started_at > STEADY_SECONDS else min(2 * child.delay or 0.25, 5)
-                child.restart_at = now + child.delay
-                warn(f"{child.name} stopped with code {code}, and is being restarted. Its log is {self._log(child)}")
-            if child.restart_at is not None and now >= child.restart_at:
-                self._spawn(child)
+        for number, group in enumerate(self.groups):
+            for child in group:
+                if child.restart_at is None and child.process and (code := child.process.poll()) is not None:
+                    self._postpone(child, f"stopped with code {code}")
+                needed = (one for earlier in self.groups[:number] for one in earlier)
+                if child.restart_at is not None and now >= child.restart_at and all(one.is_ready() for one in needed):
+                    try:
+                        self._spawn(child)
+                    except OSError as error:
+                        # If it did start, only the note of its id is missing.
+                        if child.restart_at is not None:
+                            self._postpone(child, f"could not start in {child.folder} ({error.strerror})")
+
+    def suspend(self, but: str) -> None:
+        """Stops all the others, until the next `tend`."""
+        for group in reversed(self.groups):
+            _end(children := [child for child in group if child.name != but])
+            for child in children:
+                child.restart_at = 0
 
     def stop(self) -> None:
-        while self.groups:
-            processes = [child.process for child in self.groups.pop() if child.process]
-            for process in processes:
-                process.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
-            for process in processes:
-                try:
-                    process.wait(max(deadline - time.monotonic(), 0))
-                except subprocess.TimeoutExpired:
-                    process.kill()
-                    process.wait()
+        with uninterrupted():
+            while self.groups:
+                _end(self.groups.pop())
+
+    def _postpone(self, child: Child, what: str) -> None:
+        now = time.monotonic()
+        child.delay = 0 if now - child.started_at > STEADY_SECONDS else min(2 * child.delay or 0.25, 5)
+        child.restart_at = now + child.delay
+        warn(f"{child.name} {what}, and is being restarted. Its log is {self._log(child)}")
 
     def _log(self, child: Child) -> Path:
         return self.logs / f"{child.name}.log"
 
     def _spawn(self, child: Child) -> None:
-        log = self._log(child)
+        log, child.started_at = self._log(child), time.monotonic()
         if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
             log.replace(log.with_suffix(".old.log"))
-        with log.open("ab") as output:
+        with uninterrupted(), log.open("ab") as output:
             # In its own session, so that Ctrl-C reaches only us and the servers outlive their clients.
             child.process = subprocess.Popen(
                 child.command,
@@ -134,6 +123,6 @@ class Supervisor:
                 start_new_session=True,
                 preexec_fn=die_with_parent,
             )
-        child.started_at, child.restart_at = time.monotonic(), None
+        child.restart_at = None
         children = (child for group in self.groups for child in group)
         self.on_change({child.name: identity(child.process.pid) for child in children if child.process})

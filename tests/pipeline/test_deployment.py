@@ -12,6 +12,7 @@ import pytest
 from podmate.local.ports import free_port
 from podmate.service import STAGES
 from podmate.settings import SELF
+from schemas.topics import EVENTS
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
 from tests.support.deployment import COMPOSE, PASSWORD, certificate, compose_services, guarded_stores, tls_proxy
 
@@ -31,6 +32,12 @@ def test_it_has_every_part_each_with_a_health_check_and_publishes_only_two():
     assert set(services) == {"kafka", "mongo", "livekit", "gateway", "room", *STAGES}
     assert all(service["healthcheck"]["test"] for service in services.values())
     assert {name for name, service in services.items() if "ports" in service} == {"gateway", "livekit"}
+
+
+def test_one_service_builds_the_image_and_none_pulls_it():
+    ours = {name: service for name, service in compose_services(DOTENV).items() if service["image"] == "podmate"}
+    assert [name for name, service in ours.items() if "build" in service] == ["gateway"]
+    assert {service["pull_policy"] for service in ours.values()} == {"never"}
 
 
 def test_every_kafka_listener_asks_for_the_password_that_the_services_have():
@@ -80,6 +87,11 @@ def test_its_commands_run_with_tls_sasl_a_password_and_a_proxy(origin, tmp_path)
         env, running = services["gateway"]["environment"] | stores | here, {}
         env = {name: value or "" for name, value in env.items()}
 
+        (tmp_path / "kafka/strict").touch()
+        refused = refusal("export", "shop", env=env)
+        assert f"{EVENTS} (PolicyViolationError: Your plan does not allow retention.ms=-1)" in refused
+        (tmp_path / "kafka/strict").unlink()
+
         def is_healthy(name):
             command = services["decide"]["healthcheck"]["test"][1].replace("$$", "$")
             assert running[name].process.poll() is None, running[name].err
@@ -127,7 +139,7 @@ def test_its_commands_run_with_tls_sasl_a_password_and_a_proxy(origin, tmp_path)
         assert "Stop the workers first" in refusal("erase", "shop", env=env)
         for name in STAGES:
             running[name].stop()
-        podmate("erase", "shop", env=env)
+        assert "Your plan does not allow" in podmate("erase", "shop", env=env).stderr
         assert "no pod called shop" in refusal("export", "shop", env=env)
         assert running["gateway"].process.wait(30) == 2
     assert not [name for name, one in running.items() if PASSWORD in one.err or "p%40ss" in one.err]

@@ -1,16 +1,20 @@
 """`podmate erase`, on a server of its own with one partition, so that every pod shares it."""
 
 import asyncio
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from aiokafka.record import MemoryRecords
 
 from podmate.backend import connect
 from podmate.delivery.intake import GROUP
-from podmate.erasure import copying, run
+from podmate.erasure import copying, lease, run
 from podmate.local.stack import stores_alone
 from schemas import signals
 from schemas.codec import plain
+from schemas.errors import PodmateError
 from schemas.topics import CONFIGS, INTERVENTIONS
 from tests.support.commands import podmate, refusal, wait_for
 from tests.support.given import edit, report, reported
@@ -42,7 +46,7 @@ def on_disk(server):
     """Every file's bytes, and the segments' messages unpacked."""
     found = []
     for path in (path for folder in ("kafka", "snapshots") for path in (server.data / folder).rglob("*")):
-        if path.is_file():
+        with suppress(IsADirectoryError, FileNotFoundError):
             found.append(path.read_bytes())
             batches = MemoryRecords(found[-1] if ".log" in path.suffixes and "podmate." in path.parent.name else b"")
             while batches.has_next():
@@ -67,7 +71,8 @@ def without_places(dump):
 
 @pytest.mark.timeout(900)
 def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path, monkeypatch):
-    doomed, team, other = (Team(own, tmp_path) for _ in range(3))
+    doomed, abandoned, team, other = (Team(own, tmp_path) for _ in range(4))
+    abandoned.invite("alice")
     collide(doomed, "doomed.py", doomed.api("alice"), doomed.api("bob"))
     alice, bob, leaver = map(team.api, ("alice", "bob", GONE))
     card = collide(team, "a.py", alice, bob)
@@ -86,28 +91,38 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
     assert "already running" in refusal("erase", doomed.pod, env=own.env)
     shelved = {"_id": 0, "edition": "old", "offset": 1, "packed": f"{doomed.pod} {GONE}".encode()}
     own.mongo.podmate_private.snapshots.insert_one(shelved)
-    own.stop()
+    # Kafka then remembers the deliver stage as a member of its group.
+    own.signal("up", signal.SIGSTOP)
+    for name in ("kafka", "deliver"):
+        own.signal(name, signal.SIGKILL)
+    own.stop(signal.SIGKILL)
     # Only the compressed topics hold this.
     assert f"{GONE} things".encode() in on_disk(own)
+    own.run("erase", team.pod, GONE)
+    assert GONE.encode() not in on_disk(own)
 
     def cut_short(*_):
         raise InterruptedError
 
-    async def interrupted(servers):
+    async def interrupted(servers, pod):
+        async with connect(servers) as backend:
+            with pytest.raises(InterruptedError):
+                await run.erase(backend, pod, None, own.data)
+
+    async def send_more(servers):
         async with connect(servers) as backend:
             # Acknowledged, and still to be decided.
             await backend.kafka.signal(
                 other.pod, reported("alice", report(2, edit(1, 0, "b.py"), edit(9, 0, "late.py")))
             )
             await backend.kafka.signal(doomed.pod, signals.Invited("carol"))
-            with pytest.raises(InterruptedError):
-                await run.erase(backend, doomed.pod, None, own.data)
 
     (own.data / "snapshots").mkdir(exist_ok=True)
     (own.data / "snapshots/0-old.json").write_text(doomed.pod)
     monkeypatch.setattr(copying.Copier, "cursor_for", cut_short)
     with stores_alone(own.data) as servers:
-        asyncio.run(interrupted(servers))
+        asyncio.run(send_more(servers))
+        asyncio.run(interrupted(servers, doomed.pod))
         external = own.env | servers.environment()
         for command in (("rebuild",), ("erase", other.pod)):
             assert f"running `podmate erase {doomed.pod}` again" in refusal(*command, env=external)
@@ -115,11 +130,16 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
         podmate("erase", doomed.pod, env=external)
         assert asyncio.run(delivers_nothing_again(servers))
         assert "no member called nobody" in refusal("erase", team.pod, "nobody", env=external)
-    own.run("erase", team.pod, GONE)
-    left = on_disk(own)
-    assert [word for word in (doomed.pod, GONE, team.pod) if word.encode() in left] == [team.pod]
+        asyncio.run(interrupted(servers, abandoned.pod))
 
     own.start("--port", port)
+    assert f"Finishing `podmate erase {abandoned.pod}`" in own.up.err
+    assert not (own.data / run.UNFINISHED).exists()
+
+    def named_in(stored):
+        return [word for word in (doomed.pod, abandoned.pod, GONE, team.pod) if word.encode() in stored]
+
+    wait_for(lambda: named_in(on_disk(own)) == [team.pod])
     wait_for(lambda: other.found("observations", path="late.py"))
     after = without_places(own.dump(other.pod))
     assert [after[name] for name in ("collisions", "interventions")] == [before["collisions"], before["interventions"]]
@@ -134,4 +154,23 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
     assert "; 0 differed" in own.run("rebuild").stdout
     own.mongo.drop_database("podmate")
     wait_for(lambda: other.found("interventions", path="c.py"))
-    assert [word for word in (doomed.pod, GONE, team.pod) if word.encode() in everything(own, team.pod)] == [team.pod]
+    assert named_in(everything(own, team.pod)) == [team.pod]
+
+
+def test_a_second_erasure_is_refused_while_the_first_lives_and_takes_over_from_a_dead_one(server, monkeypatch):
+    monkeypatch.setattr(lease, "eventually", lambda look, seconds: look())
+
+    async def check():
+        async with connect(server.addresses) as backend:
+            private = backend.db.client["test-leases"]
+            async with lease.lease(private):
+                first = await private.leases.find_one()
+                with pytest.raises(PodmateError, match="Another `podmate erase` is running"):
+                    async with lease.lease(private):
+                        pass
+            await private.leases.insert_one(first | {"at": first["at"] - lease.GONE_AFTER})
+            async with lease.lease(private):
+                assert (await private.leases.find_one())["holder"] != first["holder"]
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, check()).result()

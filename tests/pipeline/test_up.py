@@ -2,16 +2,17 @@
 
 import signal
 import socket
+import subprocess
 
 import httpx
 import psutil
 import pytest
 
-from podmate.local.supervisor import is_alive
+from podmate.local.processes import is_alive
 from schemas.codec import encode
-from schemas.topics import INTERVENTIONS
+from schemas.topics import EVENTS, INTERVENTIONS
 from tests.support.commands import refusal, wait_for
-from tests.support.given import report
+from tests.support.given import edit, report
 from tests.support.servers import Server, Team
 
 
@@ -24,6 +25,22 @@ def own(tmp_path):
     server.team.close()
     if server.up:
         server.stop()
+
+
+@pytest.fixture
+def filler(own):
+    """A file on a small disk, which the data folder is on too."""
+    own.data.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=128m", "small", own.data], capture_output=True).returncode:
+        pytest.skip("needs the right to mount")
+    yield own.data / "filler"
+    subprocess.run(["umount", "--lazy", own.data], check=True)
+
+
+def fill(path):
+    with pytest.raises(OSError, match="No space"), path.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(2**20))
 
 
 def gone(processes):
@@ -90,6 +107,31 @@ def test_it_restarts_dead_servers_and_acknowledges_nothing_without_kafka(own, or
     assert gone(processes)
     assert len(team.found("interventions")) == 1
     assert own.stop(signal.SIGTERM) == 0
+
+
+@pytest.mark.timeout(1200)
+def test_it_names_a_full_disk_answers_503_and_carries_on_when_there_is_room(own, filler):
+    own.env |= {"PODMATE_PARTITIONS": "1", "PODMATE_MODEL": "none"}
+    said = f"The disk of {own.data} is full"
+    fill(filler)
+    assert said in refusal("up", "--port", "0", env=own.env)
+    filler.unlink()
+    api = own.start().team.api("alice")
+
+    def send(seq, path):
+        return api.post("/v1/reports", content=encode(report(seq, edit(1, "hers", path))))
+
+    assert send(1, "before.py").status_code == 202
+    kafka = {"kafka": own.processes()["kafka"]}
+    fill(filler)
+    wait_for(lambda: said in own.up.err and gone(kafka))
+    refused = send(2, "during.py")
+    assert (refused.status_code, "disk is full" in refused.text) == (503, True)
+    assert said in refusal("export", own.team.pod, env=own.env)
+    filler.unlink()
+    wait_for(lambda: send(3, "after.py").status_code == 202, seconds=180)
+    wait_for(lambda: own.team.found("observations", path="after.py"), seconds=180)
+    assert "before.py" in str(own.records(EVENTS, own.team.pod))
 
 
 def test_bad_options_are_refused_before_anything_starts(own):

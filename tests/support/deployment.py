@@ -20,6 +20,7 @@ from podmate.local import stores
 from podmate.local.supervisor import Supervisor
 
 COMPOSE = Path(__file__).parents[2] / "docker-compose.yml"
+POLICY = Path(__file__).with_name("ManagedPolicy.java")
 PASSWORD = "p@ss:w/rd"
 
 
@@ -55,7 +56,7 @@ def certificate(folder):
 
 @contextmanager
 def guarded_stores(folder, cert, key):
-    """Yields the environment that reaches them."""
+    """Yields the environment that reaches them. Kafka limits the topics' settings, as a managed one does."""
     (kafka, mongo), own = stores.prepare(folder)
     (folder / "both.pem").write_text(key.read_text() + cert.read_text())
     properties = kafka.folder / "server.properties"
@@ -72,9 +73,26 @@ def guarded_stores(folder, cert, key):
         "ssl.keystore.location": folder / "both.pem",
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": cert,
+        "create.topic.policy.class.name": POLICY.stem,
+        "alter.config.policy.class.name": POLICY.stem,
     }
     properties.write_text(properties.read_text() + "".join(f"{name}={value}\n" for name, value in guard.items()))
     shutil.rmtree(kafka.folder / "log")
+    java, *options, jars, main, settings = kafka.command
+    javac = [java, "--module", "jdk.compiler/com.sun.tools.javac.Main"]
+    subprocess.run(
+        [
+            *javac,
+            "-proc:none",
+            "-cp",
+            next(Path(jars).parent.glob("kafka-clients-*.jar")),
+            "-d",
+            folder / "policy",
+            POLICY,
+        ],
+        check=True,
+    )
+    kafka.command = [java, *options, f"{jars}:{folder / 'policy'}", main, settings]
     cluster, user = (
         base64.urlsafe_b64encode(uuid.uuid4().bytes).decode()[:22],
         f"SCRAM-SHA-512=[name=podmate,password={PASSWORD}]",

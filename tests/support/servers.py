@@ -15,7 +15,7 @@ from podmate import settings
 from podmate.backend import connect
 from podmate.commands.operating import invite_url
 from podmate.kafka import Kafka
-from podmate.local.supervisor import is_alive
+from podmate.local.processes import is_alive
 from podmate.settings import SELF
 from schemas.signals import Configured
 from tests.support.commands import Background, json_lines, podmate, wait_for
