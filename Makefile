@@ -3,17 +3,17 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 # What a member runs. Checking it as Windows finds POSIX-only calls.
-LAPTOP := podmate/__main__.py $(patsubst %,podmate/commands/%.py,agents devices foresight member memory muting sharing tasks watching)
+LAPTOP := podmate/__main__.py podmate/cli/member podmate/cli/tools/backtest.py
 
 .PHONY: setup demo test test-current-git lint bench faults constraints
 
 setup: .venv/.installed podmate/page/index.html
 
 podmate/page/index.html: $(shell find web -name node_modules -prune -o -type f -print) | .venv/.installed
-	@test -f $@ -a -z "$$(find $^ -newer $@ 2>/dev/null)" || $(BIN)/python -m podmate.local.web build
+	@test -f $@ -a -z "$$(find $^ -newer $@ 2>/dev/null)" || $(BIN)/python -m podmate.tools.web build
 
 .venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -I podmate/local/platforms.py
+	@$(PYTHON) -I podmate/tools/platforms.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[room,voice,dev]'
 	@$(BIN)/python -m compileall -q schemas connectors streams projections podmate
@@ -37,7 +37,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 $(LAPTOP)
 	$(BIN)/lint-imports
-	$(BIN)/python -m podmate.local.web lint
+	$(BIN)/python -m podmate.tools.web lint
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -8,4 +8,4 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class BuildPage(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, object]) -> None:
-        subprocess.run([sys.executable, "-m", "podmate.local.web", "build"], cwd=self.root, check=True)
+        subprocess.run([sys.executable, "-m", "podmate.tools.web", "build"], cwd=self.root, check=True)

@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 import uvloop
 
 from benchmarks.teams import desks
-from podmate.gateway.server import allow_many_connections
+from podmate.server.gateway.server import allow_many_connections
 from schemas.codec import encode
 
 EVERY_SECONDS = 5

@@ -5,8 +5,8 @@ import subprocess
 from itertools import combinations
 from pathlib import Path
 
-from connectors.git.command import Git
-from connectors.git.merges import real_conflicts
+from connectors.git.history.merges import real_conflicts
+from connectors.git.plumbing.command import Git
 
 
 def compare(title, trees, podmate, clash):

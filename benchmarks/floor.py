@@ -13,7 +13,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from benchmarks.material import mark_line
-from podmate.kafka_security import security_for
+from streams.kafka.security import security_for
 
 HOPS = ("floor.signals", "floor.events", "floor.interventions")
 
@@ -22,7 +22,7 @@ HOPS = ("floor.signals", "floor.events", "floor.interventions")
 def floor(servers, repo):
     """Yields a function that saves a file in `repo`, and returns the seconds until that came out at the other end."""
     arrived, stop = Queue(), Event()
-    client = {"bootstrap_servers": servers.kafka, **security_for(servers).options()}
+    client = {"bootstrap_servers": servers.kafka, **security_for(servers.kafka_login).options()}
 
     def save(path, text):
         started = time.perf_counter()

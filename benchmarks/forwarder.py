@@ -7,8 +7,8 @@ from pathlib import Path
 import faust
 import uvloop
 
-from podmate.kafka_security import from_environment
 from schemas.topics import REJECTED, SIGNALS
+from streams.kafka.security import from_environment
 
 TARGET = REJECTED
 """A topic that is empty in the benchmark."""

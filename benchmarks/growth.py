@@ -10,12 +10,12 @@ from itertools import count, repeat
 
 from benchmarks.material import longest_modules, medium
 from benchmarks.stores import Stores
-from connectors.git.follower import Follower
-from connectors.git.keys import Keyed
-from podmate.fleet import health
+from connectors.git.keyed_hashes import Keyed
+from connectors.sidecar.worktree import Follower
+from podmate.server.health import health
 from schemas.codec import encode
+from schemas.domain.work import Report
 from schemas.topics import EVENTS, SIGNALS
-from schemas.work import Report
 from tests.support.commands import wait_for
 from tests.support.given import hashed
 from tests.support.repos import KEYED

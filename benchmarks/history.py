@@ -13,7 +13,7 @@ from benchmarks.days import Days
 from benchmarks.material import compare, show
 from benchmarks.stores import PATIENCE_SECONDS, send_by_pod, stores, token_for
 from benchmarks.teams import desks, working
-from podmate.backend import eventually
+from podmate.server.backend import eventually
 from podmate.settings import SELF
 from schemas.codec import encode, parse
 from schemas.signals import Invited

@@ -14,13 +14,13 @@ from statistics import median
 import psutil
 
 from benchmarks.material import longest_modules, mark_line, medium, show
-from connectors.hooks.cache import Cache
-from connectors.hooks.pod_work import teammates
-from connectors.links import Links
+from connectors.gateway.links import Links
+from connectors.nearby.pod_work import teammates
+from connectors.nearby.store import Nearby
 from podmate.settings import SELF
 from schemas import signals
 from schemas.codec import convert
-from schemas.work import Changes, Report, Work
+from schemas.domain.work import Changes, Report, Work
 from tests.agents.calling import call
 from tests.support.commands import wait_for
 from tests.support.crowd import send
@@ -98,9 +98,9 @@ def with_sidecar(team, bob, alice, shared, untouched):
     mark_line(alice.repo, shared, 90, "hers")
     alice.watch()
     sidecar = psutil.Process(bob.watch().process.pid)
-    cache = Cache(str(Links(bob.home).folder(bob.repo.root / ".git")))
-    viewer = wait_for(lambda: cache.is_fresh("remote") and cache.viewer(str(bob.repo.root)))
-    wait_for(lambda: teammates(cache, viewer, shared) and teammates(cache, viewer, "area0/m0.py"))
+    nearby = Nearby(str(Links(bob.home).folder(bob.repo.root / ".git")))
+    viewer = wait_for(lambda: nearby.is_connected and nearby.viewer(str(bob.repo.root)))
+    wait_for(lambda: teammates(nearby, viewer, shared) and teammates(nearby, viewer, "area0/m0.py"))
     label = f"Sidecar, {MEMBERS * FILES_EACH:,} changed files in the pod, a file with work in it"
     measure(label, bob.repo, bob.home, "alice", file_path=shared)
     measure("  a file with none", bob.repo, bob.home, "", file_path=untouched)
@@ -108,7 +108,7 @@ def with_sidecar(team, bob, alice, shared, untouched):
     for run in range(RUNS):
         started = time.perf_counter()
         alice.repo.write(f"new{run}.txt", "hers\n")
-        wait_for(lambda run=run: teammates(cache, viewer, f"new{run}.txt"))
+        wait_for(lambda run=run: teammates(nearby, viewer, f"new{run}.txt"))
         delays.append(time.perf_counter() - started)
         # Or each save would come at the same point of the gateway's poll.
         time.sleep(run % 5 / 10)

@@ -16,9 +16,9 @@ import psutil
 
 from benchmarks.findings import compare
 from benchmarks.material import longest_modules, mark_line, medium, module, show
-from connectors.git.follower import Follower
-from connectors.git.sidecar import Sidecar
-from connectors.outbox import Outbox
+from connectors.gateway.outbox import Outbox
+from connectors.sidecar.repository import Sidecar
+from connectors.sidecar.worktree import Follower
 from tests.support.repos import KEYED, Origin
 from tests.support.servers import Server, Team
 

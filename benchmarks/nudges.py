@@ -13,8 +13,8 @@ from benchmarks.floor import floor
 from benchmarks.material import compare, longest_modules, mark_line, medium, module, show
 from benchmarks.stores import Stores, spent, token_for
 from benchmarks.teams import desks
-from connectors.client import Client
-from podmate.fleet import health
+from connectors.gateway.client import Client
+from podmate.server.health import health
 from schemas.signals import Configured, Invited
 from tests.support.commands import Background, wait_for
 from tests.support.servers import Server, Team

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 
 import psutil
 
-from podmate.backend import connect
-from podmate.kafka import Kafka
-from podmate.local.stores import prepare
-from podmate.local.supervisor import Supervisor
+from podmate.server.backend import connect
+from podmate.server.local.stores import prepare
+from podmate.server.local.supervisor import Supervisor
 from podmate.settings import SELF
-from schemas.api import JoinRequest
+from schemas.http.bodies import JoinRequest
 from schemas.topics import Message
+from streams.kafka.client import Kafka
 from tests.support.commands import Background, wait_for
 
 PATIENCE_SECONDS = 1_800
@@ -49,7 +49,7 @@ class Stores:
 @contextmanager
 def stores(folder, partitions):
     async def create_topics():
-        async with Kafka.connect(addresses, partitions):
+        async with Kafka.connect(addresses.kafka, addresses.kafka_login, partitions):
             pass
 
     children, addresses = prepare(folder)

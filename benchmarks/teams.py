@@ -11,8 +11,8 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from schemas import signals
+from schemas.domain.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Since, Work
 from schemas.signals import Signal
-from schemas.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Since, Work
 from streams.rules.ledger import Ledger
 from tests.support.given import START, hashed
 

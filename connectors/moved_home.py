@@ -9,10 +9,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from connectors.full_disk import temporary_folder
-from connectors.git.repository import Location, locate, superproject
-from connectors.home import link_file, repository_folder, write_private
-from connectors.hooks.places import home
+from connectors.files.full_disk import temporary_folder
+from connectors.files.home import link_file, repository_folder, write_private
+from connectors.files.places import home
+from connectors.git.plumbing.repository import Location, locate, superproject
 from schemas.codec import decode
 from schemas.errors import Undecodable
 

@@ -1,1 +1,1 @@
-"""The application: commands, settings, the HTTP gateway and the local servers."""
+"""The commands, and the wiring of a laptop and of a server."""

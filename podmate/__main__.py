@@ -16,7 +16,7 @@ def main() -> None:
     at_terminal = sys.stdin is not None and sys.stdin.isatty()
     if arguments[:1] == ["hook"] and not at_terminal and not any(word in _FOR_PEOPLE for word in arguments):
         gc.disable()
-        from podmate.agents.hook import run
+        from podmate.laptop.hooks.call import run
 
         # Even a usage error ends quietly, since exit code 2 would block the agent's edit.
         run(arguments[1] if len(arguments) == 2 or arguments[1:2] == ["pre-push"] else "")
@@ -25,9 +25,9 @@ def main() -> None:
         if arguments[:1] == ["check"]:
             # The process is brief, and most of it is importing, which makes no garbage.
             gc.disable()
-        from podmate import cli
+        from podmate.cli import main as command_line
 
-        cli.main()
+        command_line.main()
 
 
 if __name__ == "__main__":

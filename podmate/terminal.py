@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from connectors.full_disk import despite_full_disk
+from connectors.files.full_disk import despite_full_disk
 from schemas.codec import encode
 from schemas.text import ago as in_words_ago
 from schemas.text import printable, printable_json
 
 if TYPE_CHECKING:
-    from schemas.collisions import Intervention
+    from schemas.domain.collisions import Intervention
 
 COLOURS = {"critical": "red", "warn": "yellow", "info": "blue"}
 PARTS_SHOWN = 8

@@ -4,14 +4,14 @@ from typing import Any
 
 import msgspec
 
-from schemas.collisions import Intervention
+from schemas.domain.collisions import Intervention
+from schemas.domain.screens import Frame
+from schemas.domain.tasks import TaskAnswer
+from schemas.domain.work import Report
 from schemas.events import Record
-from schemas.graph import PodGraph
-from schemas.screens import Frame
+from schemas.http.graph import PodGraph
 from schemas.signals import Signal
-from schemas.tasks import TaskAnswer
 from schemas.topics import Rejection
-from schemas.work import Report
 
 CATALOG: dict[str, type] = {
     "intervention": Intervention,

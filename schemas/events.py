@@ -10,14 +10,14 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from schemas.collisions import Action, Answer, Card, Collision, Intervention, Severity
+from schemas.domain.collisions import Action, Answer, Card, Collision, Intervention, Severity
+from schemas.domain.lessons import LessonKind, Subject
+from schemas.domain.mutes import Scope, Seconds
+from schemas.domain.pod_settings import PodSettings, QuietDays
+from schemas.domain.screens import Leads, Observation, Origin
+from schemas.domain.tasks import Opening, Task, TaskAnswer, TaskText
+from schemas.domain.work import AllParked, Carried, Changes, Checkout, Files, MovedDirs
 from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq, Text
-from schemas.lessons import LessonKind, Subject
-from schemas.mutes import Scope, Seconds
-from schemas.screens import Leads, Observation, Origin
-from schemas.settings import PodSettings, QuietDays
-from schemas.tasks import Opening, Task, TaskAnswer, TaskText
-from schemas.work import AllParked, Carried, Changes, Checkout, Files, MovedDirs
 
 ANSWERABLE_FOR = timedelta(days=30)
 """How long after it ended an intervention can still be accepted or dismissed."""

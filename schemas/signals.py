@@ -4,14 +4,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from schemas.collisions import Action, Answer, Severity
+from schemas.domain.collisions import Action, Answer, Severity
+from schemas.domain.mutes import Scope, Seconds
+from schemas.domain.pod_settings import QuietDays, SettleSeconds
+from schemas.domain.screens import Leads, Observation, Origin
+from schemas.domain.tasks import Opening, TaskText, Verdict
+from schemas.domain.work import Report
 from schemas.events import Event
 from schemas.fields import Digest, Label, MemberId, Moment, Note, PodId, Score
-from schemas.mutes import Scope, Seconds
-from schemas.screens import Leads, Observation, Origin
-from schemas.settings import QuietDays, SettleSeconds
-from schemas.tasks import Opening, TaskText, Verdict
-from schemas.work import Report
 
 
 class _Body(Struct, frozen=True, tag_field="type"):

@@ -14,6 +14,8 @@ INTERVENTIONS = "podmate.interventions"
 REJECTED = "podmate.rejected"
 CURSORS = "podmate.cursors"
 
+DELIVER_GROUP = "podmate-deliver"
+
 MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 2**20
 
 SESSION_SECONDS, HEARTBEAT_SECONDS = 6, 2
@@ -77,6 +79,9 @@ class Topics(Protocol):
     async def send(self, topic: str, partition: int, key: str, value: bytes) -> int:
         """Return the offset once Kafka has the message. Raises if that cannot be confirmed."""
 
+    async def send_all(self, topic: str, partition: int, messages: Sequence[Message]) -> list[int]:
+        """As `send`, in order and in one request."""
+
     async def end(self, topic: str, partition: int) -> int:
         """The offset that the next message will get."""
 
@@ -84,10 +89,3 @@ class Topics(Protocol):
         self, topic: str, partition: int, start: int, stop: int | None = None
     ) -> AsyncGenerator[tuple[int, bytes], None]:
         """Offset and value of the retained messages in [start, stop), by default up to the present end."""
-
-
-async def send_all(topics: Topics, topic: str, partition: int, messages: Sequence[Message]) -> list[int]:
-    """In order, and in one request where `topics` has a `send_all` of its own. Returns the offsets."""
-    if at_once := getattr(topics, "send_all", None):
-        return [*await at_once(topic, partition, messages)]
-    return [await topics.send(topic, partition, (one.key or b"").decode(), one.value) for one in messages]

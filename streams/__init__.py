@@ -1,1 +1,1 @@
-"""The Faust agents, and the pure rules that they call."""
+"""The stages, and the pure rules that they call."""

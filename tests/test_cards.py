@@ -5,15 +5,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from connectors.waiting import waiting_for_me
-from podmate.commands.ids import completed, the_only
-from podmate.status import print_status
-from schemas.api import CollisionStatus, PodStatus, WorkspaceStatus
+from connectors.gateway.unanswered import waiting_for_me
+from podmate.cli.arguments.ids import completed, the_only
+from podmate.laptop.status import print_status
 from schemas.codec import convert
-from schemas.collisions import Collision, Intervention, Precedent, Side
+from schemas.domain.collisions import Collision, Intervention, Precedent, Side
+from schemas.domain.pod_settings import PodSettings
 from schemas.errors import PodmateError
-from schemas.settings import PodSettings
-from streams.rules.cards import card_for
+from schemas.http.bodies import CollisionStatus, PodStatus, WorkspaceStatus
+from streams.rules.cards.wording import card_for
 
 NOW, BOTH = datetime.now(UTC), ("alice", "bob")
 OPEN = CollisionStatus("file", "shop", "z.py", "critical", "same_lines", BOTH, "open")

@@ -5,10 +5,11 @@ from threading import Thread
 
 import pytest
 
-from connectors.client import Client, Unreachable
-from connectors.home import fingerprint
-from connectors.links import Link, Links
-from schemas.api import Membership
+from connectors.files.home import fingerprint
+from connectors.gateway.client import Client
+from connectors.gateway.connection import Unreachable
+from connectors.gateway.links import Link, Links
+from schemas.http.bodies import Membership
 from tests.support.commands import podmate, refusal
 from tests.support.given import report
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import pytest
 
-from podmate.cli import podmate
+from podmate.cli.main import podmate
 
 ROOT = Path(__file__).parents[1]
 each_page = pytest.mark.parametrize(

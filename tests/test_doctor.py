@@ -2,7 +2,7 @@
 
 import pytest
 
-from podmate.doctor.server import examine
+from podmate.tools.doctor.server import examine
 
 
 @pytest.mark.parametrize(

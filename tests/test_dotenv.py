@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from podmate.dotenv import ALREADY_READ, KEYS, read
+from podmate.server.dotenv import ALREADY_READ, KEYS, read
 from schemas.errors import PodmateError
 from tests.support.commands import podmate
 

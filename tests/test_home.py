@@ -1,6 +1,6 @@
 import pytest
 
-from connectors.home import write_private
+from connectors.files.home import write_private
 
 
 def test_a_file_is_replaced_whole_and_is_its_owners_alone(tmp_path):

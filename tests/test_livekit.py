@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from connectors.livekit.packets import MAX_BYTES, card_packet
 from connectors.livekit.settings import configured
 from schemas.codec import decode, encode, parse
-from schemas.collisions import Intervention
+from schemas.domain.collisions import Intervention
 from schemas.errors import PodmateError
 from tests.support.given import Given, edit
 

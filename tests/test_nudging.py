@@ -2,8 +2,8 @@ import socket
 from threading import Event
 from types import SimpleNamespace
 
-from connectors.client import Client
-from podmate.nudging import Showing, show_nudges
+from connectors.gateway.client import Client
+from podmate.laptop.card_display import Showing, show_nudges
 
 
 class ThreeTries(Event):

@@ -3,8 +3,8 @@
 import errno
 from pathlib import Path
 
-from connectors import outbox as module
-from connectors.outbox import Outbox
+from connectors.gateway import outbox as module
+from connectors.gateway.outbox import Outbox
 from tests.support.given import edit, report
 
 FIRST, SECOND = ({Path("checkout"): report(1, edit(1, text)).work} for text in ("first", "second"))

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import pytest
 
-from connectors.git import scratch
-from podmate.recording import Recording
+from connectors.git.plumbing import scratch_diff
+from podmate.server.recording import Recording
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from tests.released.test_released import RECORDINGS
@@ -27,7 +27,7 @@ LINES += [b" \n", b"-\n", b"+\n", b"c\r\n", b"d\re\n", b"\xff\x00\n", b"\x0c\x85
 
 
 def some_text(chance, like=None):
-    lines = scratch.split_lines(like) if like else [chance.choice(LINES) for _ in range(chance.randint(0, 25))]
+    lines = scratch_diff.split_lines(like) if like else [chance.choice(LINES) for _ in range(chance.randint(0, 25))]
     for _ in range(chance.randint(0, 4) if like else 0):
         at = chance.randint(0, len(lines))
         lines[at : at + chance.randint(0, 3)] = chance.choices(LINES, k=chance.randint(0, 3))
@@ -39,8 +39,8 @@ def some_text(chance, like=None):
 def test_a_diffs_edits_turn_the_old_text_into_the_new(seed):
     chance = random.Random(seed)
     pairs = [(old := some_text(chance), some_text(chance, old)) for _ in range(150)]
-    for (old, new), edits in zip(pairs, scratch.edits(pairs), strict=True):
-        lines, wanted = scratch.split_lines(old), scratch.split_lines(new)
+    for (old, new), edits in zip(pairs, scratch_diff.edits(pairs), strict=True):
+        lines, wanted = scratch_diff.split_lines(old), scratch_diff.split_lines(new)
         assert all(a.end < b.start and a.new_end < b.new_start for a, b in pairwise(edits))
         for edit in reversed(edits):
             lines[edit.start - 1 : edit.end - 1] = wanted[edit.new_start - 1 : edit.new_end - 1]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from podmate.local.platforms import obstacle
+from podmate.tools.platforms import obstacle
 
 
 @pytest.mark.parametrize(

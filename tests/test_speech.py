@@ -7,8 +7,8 @@ import sys
 import numpy
 import pytest
 
-from connectors import speech
-from connectors.speech import Speaker, Speech
+from connectors.livekit import speech
+from connectors.livekit.speech import Speaker, Speech
 from tests.support import gemini as stand_in
 from tests.support.sounds import as_wav, audio, tone
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from podmate import cli
+from podmate.cli import main
 from podmate.terminal import print_json, print_table
 
 DRIVING = "\x1b\x7f\x85\x9b\u061c\u200e\u200f\u2028\u202e\u2066"
@@ -31,6 +31,6 @@ def test_one_long_cell_widens_no_other_row(capsys):
 def test_a_usage_error_does_not_repeat_a_control_character(capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", ["podmate", "status", DRIVING])
     with pytest.raises(SystemExit, match="2"):
-        cli.main()
+        main.main()
     said = capsys.readouterr().err
     assert "\\u202e" in said and said.replace("\n", "").isprintable()

@@ -11,15 +11,15 @@ from unittest.mock import AsyncMock
 import httpx
 import pytest
 
-from connectors.addresses import split_address, split_invite
-from connectors.client import Client, Unreachable
-from connectors.connection import pin_of
-from connectors.links import Link, Links
-from connectors.page_relay import PageRelay
-from podmate.gateway import tls
+from connectors.gateway.addresses import split_address, split_invite
+from connectors.gateway.client import Client
+from connectors.gateway.connection import Unreachable, pin_of
+from connectors.gateway.links import Link, Links
+from connectors.gateway.page_relay import PageRelay
+from podmate.server.gateway import tls
 from podmate.settings import SELF
-from schemas.api import Membership
 from schemas.errors import PodmateError
+from schemas.http.bodies import Membership
 from tests.agents.calling import commit, mcp_agent
 from tests.pipeline.test_deployment import DOTENV
 from tests.support.commands import Background, podmate, refusal, wait_for

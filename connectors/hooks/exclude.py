@@ -5,21 +5,21 @@ It names a path on this machine. As an untracked file it would be work, and two 
 
 from pathlib import Path
 
-from connectors.hooks import files
+from connectors.hooks import user_files
 
 
 def hide(common_dir: Path, name: str) -> None:
     path, before = _read(common_dir)
     if _entry(name) not in before:
         gap = b"\n" if before and not before.endswith(b"\n") else b""
-        files.replace(path, before + gap + _entry(name), 0o644)
+        user_files.replace(path, before + gap + _entry(name), 0o644)
 
 
 def reveal(common_dir: Path, name: str) -> None:
     """The user's own line for the same file stays."""
     path, before = _read(common_dir)
     if _entry(name) in before:
-        files.replace(path, before.replace(_entry(name), b""), 0o644)
+        user_files.replace(path, before.replace(_entry(name), b""), 0o644)
 
 
 def _read(common_dir: Path) -> tuple[Path, bytes]:

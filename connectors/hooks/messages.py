@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from connectors.hooks import wording
-from connectors.hooks.findings import Clash, Gap, Neighbour, Notice
-from connectors.hooks.quoting import quoted
+from connectors.nearby import wording
+from connectors.nearby.findings import Clash, Gap, Neighbour, Notice
+from connectors.nearby.quoting import quoted
 from schemas.text import counted
 
 MAX_CHARACTERS = 4_000

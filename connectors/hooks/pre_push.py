@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from connectors.git.command import Git
-from connectors.hooks import files
+from connectors.git.plumbing.command import Git
+from connectors.hooks import user_files
 from connectors.hooks.install import command_line
 from schemas.errors import PodmateError
 
@@ -38,13 +38,13 @@ def install(path: Path, program: Sequence[str]) -> bool:
     if before is not None and line in before and os.access(path, os.X_OK):
         return False
     if before is not None and os.access(path, os.X_OK) and (first := _SHELL.match(before)):
-        files.replace(path, first[0] + line + _OUR_LINE.sub(b"", before[first.end() :]), 0o755)
+        user_files.replace(path, first[0] + line + _OUR_LINE.sub(b"", before[first.end() :]), 0o755)
         return True
     if occupied := os.path.lexists(path):
         if os.path.lexists(aside):
             raise PodmateError(f"Both {path} and {aside.name} exist, so they were left as they are: remove one.")
         path.rename(aside)
-    files.replace(path, _HEADER + line + _RUN_ASIDE * occupied, 0o755)
+    user_files.replace(path, _HEADER + line + _RUN_ASIDE * occupied, 0o755)
     return True
 
 
@@ -54,7 +54,7 @@ def uninstall(path: Path) -> bool:
     if before is None or not _OUR_LINE.search(before):
         return False
     if (rest := _OUR_LINE.sub(b"", before)) not in (_HEADER, _HEADER + _RUN_ASIDE):
-        files.replace(path, rest, 0o755)
+        user_files.replace(path, rest, 0o755)
     elif _RUN_ASIDE in before and os.path.lexists(aside):
         aside.replace(path)
     else:

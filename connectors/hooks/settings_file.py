@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from connectors.hooks import files
+from connectors.hooks import user_files
 from schemas.errors import PodmateError
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -69,7 +69,7 @@ class SettingsFile:
             return self.path.unlink()
         # A lone surrogate can only have come from an escape in a string, and is written as one again.
         data = (text[:start] + new + text[end:]).encode(self._encoding, "backslashreplace")
-        return files.replace(self.path, self._mark + data, 0o600)
+        return user_files.replace(self.path, self._mark + data, 0o600)
 
     def _refusal(self, cause: str) -> PodmateError:
         return PodmateError(f"{self.path} {cause}, so it was left as it is: mend it, or add the hook by hand.")

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import orjson
 from msgspec import Meta, Struct
 
-from schemas.api import OutcomeRequest
 from schemas.codec import encode, plain
-from schemas.collisions import Intervention
+from schemas.domain.collisions import Intervention
+from schemas.http.bodies import OutcomeRequest
 
 CARD, ANSWER, REPLY = "podmate.card", "podmate.answer", "podmate.reply"
 

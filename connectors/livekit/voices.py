@@ -8,7 +8,7 @@ from typing import NamedTuple
 from livekit import rtc
 
 from connectors.livekit.session import Session, promptly
-from connectors.speech import Speech
+from connectors.livekit.speech import Speech
 
 RATE = 48_000
 SUBSCRIBING_SECONDS = 2.0

@@ -10,9 +10,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
-from connectors.hooks.quoting import inert
 from connectors.mcp.results import DATA
 from connectors.mcp.tools import Tools
+from connectors.nearby.quoting import inert
 from schemas.errors import PodmateError
 
 INSTRUCTIONS = f"""\

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from connectors.hooks.quoting import inert
 from connectors.mcp.results import Result
-from schemas import tasks
+from connectors.nearby.quoting import inert
+from schemas.domain import tasks
 
 SCOPE_SHOWN = 400
 

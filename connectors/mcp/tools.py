@@ -4,15 +4,15 @@ from typing import Annotated, NamedTuple, Protocol, TypeVar
 
 from pydantic import Field
 
-from connectors.client import Client
+from connectors.gateway.client import Client
 from connectors.mcp import results, task_results
 from connectors.mcp.results import MAX_LISTED
-from schemas.api import OutcomeRequest, StartRequest, TaskRequest, VerdictRequest
 from schemas.codec import convert
-from schemas.collisions import Answer
+from schemas.domain.collisions import Answer
+from schemas.domain.tasks import MAX_SCOPE, MAX_TITLE, Opening, TaskAnswer, Verdict
 from schemas.errors import PodmateError, Undecodable
-from schemas.neighbours import MAX_PATHS
-from schemas.tasks import MAX_SCOPE, MAX_TITLE, Opening, TaskAnswer, Verdict
+from schemas.http.bodies import OutcomeRequest, StartRequest, TaskRequest, VerdictRequest
+from schemas.http.neighbours import MAX_PATHS
 from schemas.text import printable
 
 T = TypeVar("T")

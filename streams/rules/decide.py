@@ -7,11 +7,17 @@ from msgspec.structs import asdict, replace
 
 from schemas import events as e
 from schemas import signals as s
+from schemas.domain.pod_settings import PodSettings
 from schemas.fields import is_in_range
-from schemas.settings import PodSettings
-from streams.rules import answers, control, drift, episodes, learning, replays, revisions, screens, tasks, workspaces
-from streams.rules.decision import Decision, Undecidable
-from streams.rules.state import Pod
+from streams.rules import replays, revisions
+from streams.rules.episodes import lifecycle
+from streams.rules.memory import answers, learning
+from streams.rules.screens import observations
+from streams.rules.state import line_drift
+from streams.rules.state.decision import Decision, Undecidable
+from streams.rules.state.pod import Pod
+from streams.rules.tasks import requests
+from streams.rules.work import mutes_and_pauses, reports
 
 
 def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
@@ -28,11 +34,11 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         raise Undecidable("this pod is a replay, and can only be watched")
     if not state.replay:
         # Every signal tells the time, so no result depends on how promptly a timer's own signal arrives.
-        workspaces.expire_silent(decision)
-        episodes.close_settled(decision)
+        reports.expire_silent(decision)
+        lifecycle.close_settled(decision)
         learning.end_expired(decision)
-        control.end_expired(decision)
-        tasks.answer_overdue(decision)
+        mutes_and_pauses.end_expired(decision)
+        requests.answer_overdue(decision)
         revisions.renumber(decision)
     match body:
         case s.Invited():
@@ -40,33 +46,33 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         case s.Configured():
             _configure(decision, body)
         case s.Reported():
-            workspaces.take_report(decision, body)
+            reports.take_report(decision, body)
         case s.Revoked():
-            workspaces.revoke(decision, body.device)
-            screens.revoke(decision, body.device)
+            reports.revoke(decision, body.device)
+            observations.revoke(decision, body.device)
         case s.Observed():
-            screens.take_observation(decision, body)
+            observations.take_observation(decision, body)
         case s.ResearchScored():
-            screens.take_scores(decision, body)
+            observations.take_scores(decision, body)
         case s.TaskOpened() | s.TaskJudged() | s.TaskEnded():
-            tasks.take_step(decision, body)
+            requests.take_step(decision, body)
         case s.TaskScored():
-            tasks.take_scores(decision, body)
+            requests.take_scores(decision, body)
         case s.Answered():
             answers.take_answer(decision, body)
         case s.ForgetAsked():
             learning.forget(decision, body)
         case s.MuteAsked() | s.UnmuteAsked() | s.PauseAsked() | s.ResumeAsked():
-            control.take(decision, body)
+            mutes_and_pauses.take(decision, body)
         case s.TimerDue():
             pass
         case _:
             assert_never(body)
     if not state.replay:
-        screens.reconcile_screens(decision)
+        observations.reconcile_screens(decision)
         revisions.cite_lessons(decision)
         if any(isinstance(event, e.SettingsChanged | e.LessonEnded | e.MuteEnded) for event in decision.events):
-            episodes.fire_untold(decision)
+            lifecycle.fire_untold(decision)
         revisions.reword(decision)
     return decision.events
 
@@ -74,7 +80,14 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
 def timer_is_due(state: Pod, now: datetime) -> bool:
     return not state.replay and any(
         due(state, now)
-        for due in (episodes.settled, workspaces.silent, learning.expired, control.expired, tasks.overdue, drift.due)
+        for due in (
+            lifecycle.settled,
+            reports.silent,
+            learning.expired,
+            mutes_and_pauses.expired,
+            requests.overdue,
+            line_drift.due,
+        )
     )
 
 

@@ -1,6 +1,6 @@
 """One partition's state, which is nothing but a fold of its log.
 
-Deciding only proposes a record. The state changes when that record is folded, just as a reader would decode it.
+The state changes only when a record is folded, just as a reader would decode it.
 
 Each pod's signals are decided in order, but a busy pod's may wait while other pods' go ahead. A long decision is
 written in parts, between which other pods have their turn, and counts once its last part is in the log.
@@ -17,9 +17,9 @@ from schemas.fields import MAX_RECORD_BYTES
 from schemas.log import Cursor, advance, hash_of, in_parts, joined
 from schemas.signals import Replayed, Signal
 from streams.rules.decide import decide
-from streams.rules.decision import Undecidable
-from streams.rules.evolve import evolve
-from streams.rules.state import Pod
+from streams.rules.state.decision import Undecidable
+from streams.rules.state.evolve import evolve
+from streams.rules.state.pod import Pod
 
 PART_BYTES = 2**17
 ENVELOPE_BYTES = 512
@@ -56,15 +56,10 @@ class Ledger(Struct):
     def is_decided(self, pod: str, position: int) -> bool:
         return position <= max(self.position, self.ahead.get(pod, -1))
 
-    def propose(self, position: int, signal: Signal) -> bytes | None:
-        """The log record for a signal, or None if it changes nothing or was decided before."""
-        record = self._decided(position, signal)
-        return self._encoded(record, None) if record else None
-
     def assume(
         self, position: int, signal: Signal, waiting: int | None = None, max_bytes: int = MAX_RECORD_BYTES
     ) -> tuple[bytes, Record] | None:
-        """Proposes a record, and folds it as the log's next. If it does not land there, discard this ledger.
+        """Decides a signal, and folds its record as the log's next. If it does not land there, discard this ledger.
 
         `waiting` is the partition's earliest signal that has yet to be decided.
         """

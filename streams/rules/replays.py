@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from schemas.events import InterventionRaised, PodCreated
 from schemas.signals import Replayed
-from streams.rules.decision import Decision, Undecidable, derived_id
+from streams.rules.state.decision import Decision, Undecidable, derived_id
 
 
 def pass_through(decision: Decision, signal: Replayed) -> None:

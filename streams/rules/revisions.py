@@ -5,11 +5,14 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.collisions import SEEN_IN_GIT, SEEN_ON_SCREENS, Collision
-from streams.rules import drift, precedents, screens, workspaces
-from streams.rules.cards import card_for, card_order, with_parts
-from streams.rules.decision import Decision
-from streams.rules.state import Episode, Pod
+from schemas.domain.collisions import SEEN_IN_GIT, SEEN_ON_SCREENS, Collision
+from streams.rules.cards.wording import card_for, card_order, with_parts
+from streams.rules.memory import precedents
+from streams.rules.screens import observations
+from streams.rules.state import line_drift
+from streams.rules.state.decision import Decision
+from streams.rules.state.pod import Episode, Pod
+from streams.rules.work import reports
 
 _ABOUT_AN_EPISODE = (e.CollisionChanged, e.CollisionLanded, e.CollisionCleared)
 
@@ -17,9 +20,9 @@ _ABOUT_AN_EPISODE = (e.CollisionChanged, e.CollisionLanded, e.CollisionCleared)
 def renumber(decision: Decision) -> None:
     """Logs the line numbers that have waited long enough."""
     pod = decision.pod
-    _look_again(decision, [pod.episodes[one] for one in drift.due(pod, decision.at)])
+    _look_again(decision, [pod.episodes[one] for one in line_drift.due(pod, decision.at)])
     # The timer would go off for ever if nothing were logged for one.
-    for episode in drift.due(pod, decision.at):
+    for episode in line_drift.due(pod, decision.at):
         decision.emit(e.CollisionChanged(episode, pod.episodes[episode].collision, minor=True))
 
 
@@ -45,9 +48,9 @@ def reword(decision: Decision) -> None:
 def _look_again(decision: Decision, episodes: list[Episode]) -> None:
     collisions = [episode.collision for episode in episodes]
     for workspace in dict.fromkeys(one.sides[-1].workspace for one in collisions if one.kind in SEEN_IN_GIT):
-        workspaces.reconcile_workspace(decision, workspace)
+        reports.reconcile_workspace(decision, workspace)
     if any(one.kind in SEEN_ON_SCREENS for one in collisions):
-        screens.reconcile_all(decision)
+        observations.reconcile_all(decision)
 
 
 def _concerned(pod: Pod, events: list[e.Event]) -> dict[str, Episode]:

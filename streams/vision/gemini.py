@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from schemas.codec import decode
+from schemas.domain.screens import ScreenMode
 from schemas.errors import Undecodable
-from schemas.screens import ScreenMode
-from streams.usage import model_calls
+from streams.model_calls import model_calls
 from streams.vision import privacy
 from streams.vision.reading import NOTHING, PRIVATE, Reader, Reading
 

@@ -5,8 +5,8 @@ import struct
 
 from PIL import Image, JpegImagePlugin, PngImagePlugin
 
+from schemas.domain.screens import MAX_FRAME_BYTES, MAX_FRAME_PIXELS
 from schemas.errors import PodmateError
-from schemas.screens import MAX_FRAME_BYTES, MAX_FRAME_PIXELS
 
 _LONGEST_SIDE = 3840
 _MOST_SCANS = 100

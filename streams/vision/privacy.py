@@ -8,7 +8,7 @@ import re
 import unicodedata
 from urllib.parse import unquote, urlsplit
 
-from schemas.screens import MAX_ACTIVITY, MAX_FILE_NAME, MAX_SYMBOL, MAX_TOPIC, Observation
+from schemas.domain.screens import MAX_ACTIVITY, MAX_FILE_NAME, MAX_SYMBOL, MAX_TOPIC, Observation
 from streams.vision.reading import NOTHING, PRIVATE, Reading
 from streams.vision.sensitive import is_manual, private_address, private_title, secret_file
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from schemas.errors import PodmateError
-from streams.usage import model_calls
+from streams.model_calls import model_calls
 from streams.vision.gemini import GeminiReader, GeminiSettings
 from streams.vision.reading import Reader, Reading
 
@@ -18,7 +18,7 @@ __all__ = ["Reader", "Reading", "local_reader", "reader_from"]
 
 class _LocalReader:
     def read(self, picture: "Image") -> Reading:
-        from streams.vision.local import read_screen
+        from streams.vision.ocr.reader import read_screen
 
         model_calls["ocr"] += 1
         return read_screen(picture)

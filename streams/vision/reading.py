@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from schemas.screens import Observation
+from schemas.domain.screens import Observation
 
 if TYPE_CHECKING:
     from PIL.Image import Image

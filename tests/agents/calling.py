@@ -8,7 +8,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from connectors.hooks.calls import parse
-from podmate.agents.hook import answer
+from podmate.laptop.hooks.call import answer
 from podmate.settings import SELF
 
 SOURCE = "".join(f"def step_{n}(value):\n    value += {n}\n    value *= 2\n    return value\n\n\n" for n in range(6))

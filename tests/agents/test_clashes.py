@@ -5,13 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from connectors.hooks import messages, told, wording
-from connectors.hooks.cache import Cache
-from connectors.hooks.findings import Clash
-from podmate.agents.pod_cache import store
-from schemas.api import Membership
-from schemas.mutes import Scope
-from schemas.neighbours import Conflict, Neighbourhood, Place
+from connectors.hooks import messages
+from connectors.nearby import told, wording
+from connectors.nearby.findings import Clash
+from connectors.nearby.pod_updates import store
+from connectors.nearby.store import Nearby
+from schemas.domain.mutes import Scope
+from schemas.http.bodies import Membership
+from schemas.http.neighbours import Conflict, Neighbourhood, Place
 
 HERS = Clash("a.py", "alice/1", "alice", "tax")
 BOB = Membership(pod="shop", member="bob", device="laptop", token="t", key="00")
@@ -19,7 +20,7 @@ BOB = Membership(pod="shop", member="bob", device="laptop", token="t", key="00")
 
 @pytest.fixture
 def cache(tmp_path):
-    with closing(Cache(str(tmp_path))) as opened:
+    with closing(Nearby(str(tmp_path))) as opened:
         yield opened
 
 
@@ -47,17 +48,17 @@ def between(*workspaces, quiet=False, **how):
         (between("alice/1", "bob/1"), (Scope("path", "*.py", marks=("another",)),), [HERS]),
     ],
 )
-def test_only_a_conflict_that_would_interrupt_is_listed_and_only_while_it_lasts(cache, conflict, mutes, expected):
+def test_only_a_conflict_that_would_interrupt_is_listed_and_only_while_it_lasts(nearby, conflict, mutes, expected):
     places = tuple(Place(f"{name}/1", name, "shop", "tax", ("shop",), datetime.now(UTC)) for name in ("alice", "bob"))
-    store(cache, Neighbourhood(places, conflicts=(conflict,), mutes=mutes, complete=True), BOB)
-    assert [*map(Clash._make, cache.get("clashes bob/1") or ())] == expected
-    store(cache, Neighbourhood(complete=True), BOB)
-    assert cache.get("clashes bob/1") is None
+    store(nearby, Neighbourhood(places, conflicts=(conflict,), mutes=mutes, complete=True), BOB)
+    assert nearby.clashes("bob/1") == expected
+    store(nearby, Neighbourhood(complete=True), BOB)
+    assert nearby.clashes("bob/1") == []
 
 
-def test_each_session_hears_of_a_conflict_once_until_it_has_ended(cache):
+def test_each_session_hears_of_a_conflict_once_until_it_has_ended(nearby):
     calls = [("one", [HERS]), ("one", [HERS]), ("two", [HERS]), ("one", []), ("one", [HERS])]
-    assert [told.new_clashes(cache, session, "/shop", now) for session, now in calls] == [
+    assert [told.new_clashes(nearby, session, "/shop", now) for session, now in calls] == [
         [HERS],
         [],
         [HERS],

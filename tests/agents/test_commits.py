@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from connectors.hooks import shell
-from podmate.agents.beside import seen_from
-from streams.rules.workspace import Workspace
+from podmate.laptop.nearby.worktrees import seen_from
+from streams.rules.prediction.workspace import Workspace
 from tests.agents.calling import answered, call, commit, edit, mcp_agent, read, told
 from tests.support.commands import podmate
 from tests.support.repos import Repo

@@ -11,14 +11,15 @@ import pytest
 from platformdirs.macos import MacOS
 from platformdirs.unix import Unix
 
-from connectors.git.config import read_config
-from connectors.git.repository import locate, worktrees
-from connectors.hooks import messages, places
-from connectors.hooks.cache import FILE_NAME
+from connectors.files import places
+from connectors.gateway.links import Links
+from connectors.git.plumbing.repository import locate, worktrees
+from connectors.git.repo_settings import read_config
+from connectors.hooks import messages
 from connectors.hooks.calls import parse
-from connectors.hooks.findings import Neighbour, Notice
-from connectors.hooks.quoting import quoted
-from connectors.links import Links
+from connectors.nearby.findings import Neighbour, Notice
+from connectors.nearby.quoting import quoted
+from connectors.nearby.store import FILE_NAME
 from podmate.settings import home_folder
 from schemas.errors import PodmateError
 from tests.agents.calling import SOURCE, answered, call, read, told
@@ -196,7 +197,7 @@ def test_the_process_exits_0_and_prints_nothing_whatever_goes_wrong(trees, tmp_p
     ]:
         done = podmate("hook", *arguments, stdin=stdin, env=env)
         assert done.stdout + done.stderr == "", arguments
-    by_click = [sys.executable, "-c", "from podmate.cli import main; main()", "hook", "claude-code"]
+    by_click = [sys.executable, "-c", "from podmate.cli.main import main; main()", "hook", "claude-code"]
     assert subprocess.check_output([*by_click, "--no-such-option"], input=good, text=True) == ""
     assert "step_1" in subprocess.check_output(by_click, input=good, text=True)
 

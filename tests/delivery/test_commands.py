@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from podmate.commands.integrations import integrations
+from podmate.cli.operator.integrations import integrations
 from schemas.errors import PodmateError
 
 URL = "https://hooks.example/hush"

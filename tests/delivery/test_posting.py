@@ -10,11 +10,11 @@ from email.utils import formatdate
 import pytest
 from msgspec.structs import replace
 
-from connectors import outbound, slack, webhooks
-from connectors.outbound import GiveUp, StopSending, TryLater, host_of
-from podmate.delivery.worker import back_off
+from connectors.outbound import http, slack, webhooks
+from connectors.outbound.http import GiveUp, StopSending, TryLater, host_of
+from podmate.server.delivery.worker import back_off
 from schemas.codec import convert
-from schemas.collisions import Intervention
+from schemas.domain.collisions import Intervention
 from schemas.errors import PodmateError
 from tests.support.outside import HELD, KEY, LOST, SECRET_PATH, Receiver, Slack, text_objects
 
@@ -108,7 +108,7 @@ def test_no_failure_or_log_line_holds_the_address(outside, card, caplog, monkeyp
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         for url in [channel.url, channel.url, f"http://127.0.0.1:{closed.getsockname()[1]}{SECRET_PATH}", channel.url]:
-            monkeypatch.setattr(outbound, "REQUEST_SECONDS", 0.3 if len(said) == 3 else 15)
+            monkeypatch.setattr(http, "REQUEST_SECONDS", 0.3 if len(said) == 3 else 15)
             with pytest.raises(PodmateError) as raised:
                 run(slack.post_card(url, card))
             said.append(str(raised.value))

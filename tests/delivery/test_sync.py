@@ -8,9 +8,9 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from connectors import github
-from connectors.outbound import GiveUp, TryLater
-from podmate.delivery.sync import Branch, sync
+from connectors.outbound import github
+from connectors.outbound.http import GiveUp, TryLater
+from connectors.outbound.sync_pull import Branch, sync
 from tests.support.outside import LOST, TOKEN, GitHub, invalid
 
 ALICE, BOB = Branch("alice", "alice", "1"), Branch("bob", "bob", "2")

@@ -5,9 +5,9 @@ from collections import Counter
 from contextlib import suppress
 from itertools import count
 
-from podmate.kafka import KafkaUnavailable
 from podmate.settings import SELF
 from schemas import signals
+from streams.kafka.client import KafkaUnavailable
 from tests.faults import strikes
 from tests.faults.checks import EVENTS, TOPICS
 from tests.faults.cluster import PARTITIONS, Stuck, until

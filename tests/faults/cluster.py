@@ -13,10 +13,10 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
 from aiokafka.errors import KafkaError
 
-from podmate.kafka_security import security_for
-from podmate.local import ports, stores
-from podmate.local.supervisor import Child, Supervisor
+from podmate.server.local import ports, stores
+from podmate.server.local.supervisor import Child, Supervisor
 from podmate.settings import SELF
+from streams.kafka.security import security_for
 from tests.faults.plan import STAGES
 
 ROOT = Path(__file__).parents[2]
@@ -103,7 +103,7 @@ class Cluster:
 
     async def owners(self, stage):
         """The group's members by Kafka's own account, once they have shared out every partition."""
-        login = security_for(self.addresses).options()
+        login = security_for(self.addresses.kafka_login).options()
         admin = AIOKafkaAdminClient(bootstrap_servers=self.addresses.kafka, request_timeout_ms=5000, **login)
         try:
             with suppress(KafkaError, OSError, TimeoutError):

@@ -4,9 +4,9 @@ import asyncio
 import re
 from contextlib import suppress
 
-from podmate.kafka import KafkaUnavailable
 from schemas import signals
 from schemas.topics import EVENTS
+from streams.kafka.client import KafkaUnavailable
 from tests.faults.checks import gist, parsed
 from tests.faults.cluster import PARTITIONS, until
 from tests.faults.load import value_of

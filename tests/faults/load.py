@@ -9,10 +9,10 @@ from random import Random
 import httpx
 from msgspec.structs import replace
 
-from podmate.kafka import KafkaUnavailable
 from schemas import signals
 from schemas.codec import encode
 from schemas.topics import SIGNALS
+from streams.kafka.client import KafkaUnavailable
 from tests.faults.checks import gist
 from tests.faults.cluster import Stuck
 from tests.support.given import edit, hashed, report

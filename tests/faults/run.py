@@ -10,8 +10,8 @@ from threading import Event, Thread
 
 import httpx
 
-from connectors.client import Client
-from podmate.backend import connect
+from connectors.gateway.client import Client
+from podmate.server.backend import connect
 from schemas.codec import plain
 from tests.faults import checks, feeds, strikes
 from tests.faults.aftermath import Aftermath

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from projections import fold
+from projections.folds import fold
 from schemas import signals
 from schemas.codec import encode
 from schemas.log import hash_of
@@ -35,9 +35,9 @@ def rehearsal(seed=1, reports=150):
 
     for number, body in enumerate(bodies):
         sent = signal(body, number / 4 + random.uniform(0, 1))
-        if value := ledger.propose(append(SIGNALS, encode(sent)), sent):
-            record = ledger.fold(offset := append(EVENTS, value), value)
-            fold.apply(documents, offset, record)
+        if decided := ledger.assume(append(SIGNALS, encode(sent)), sent):
+            value, record = decided
+            fold.apply(documents, append(EVENTS, value), record)
             for card in map(encode, record.interventions()):
                 append(INTERVENTIONS, card)
                 evidence.shown["pod"].append(json.loads(card))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from schemas.codec import decode, encode
-from schemas.work import Work, spans
+from schemas.domain.work import Work, spans
 from tests.support.commands import json_lines, podmate, refusal
 from tests.support.repos import Origin, Repo, causes, foreseen, numbered
 

@@ -1,6 +1,6 @@
 import pytest
 
-from connectors.git.config import RepoConfig, read_config
+from connectors.git.repo_settings import RepoConfig, read_config
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from tests.support.repos import collisions, numbered

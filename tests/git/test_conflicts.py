@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from streams.rules.footprint import Footprint
-from streams.rules.foresight import foresee
+from streams.rules.prediction.footprint import Footprint
+from streams.rules.prediction.merge import foresee
 from tests.support.repos import Origin, agreed, collisions, merged_by_git, numbered
 
 FILES = {

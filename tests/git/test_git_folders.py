@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from connectors.git.sidecar import Sidecar
-from connectors.hooks import places
-from podmate.checking import check_beside
+from connectors.files import places
+from connectors.sidecar.repository import Sidecar
+from podmate.laptop.check import check_beside
 from tests.support.commands import podmate
 from tests.support.repos import KEYED, Repo
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 import pytest
 
-from connectors.git import contents
+from connectors.git.plumbing import contents
 from tests.support.commands import podmate
 from tests.support.repos import Repo, agreed, causes, numbered
 

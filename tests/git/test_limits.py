@@ -2,8 +2,10 @@
 
 import pytest
 
-from connectors.git import contents, reaching
-from podmate.checking import check
+from connectors.git.plumbing import contents
+from connectors.git.work import candidates
+from connectors.git.work.worktrees import Siblings
+from podmate.laptop.check import check
 from schemas.fields import MAX_FILES, MAX_HUNKS
 from tests.support.commands import podmate
 from tests.support.repos import causes, collisions, foreseen, numbered
@@ -41,8 +43,11 @@ def test_untracked_files_that_a_report_leaves_out_are_compared(littered, monkeyp
     oak.write("lib/stays", "")
     assert foreseen(oak, elm) == {"lib/old": "unknown"}
     assert conflicts(oak, elm) == {"out/zz": "both_added"}
-    monkeypatch.setattr(reaching, "MAX_TAKEN", 0)
-    assert [bool(one.work.checkout.notes) for one in check([oak.root, elm.root]).workspaces] == [True, True]
+    monkeypatch.setattr(candidates, "MAX_TAKEN", 0)
+    assert [bool(one.work.checkout.notes) for one in check(Siblings.named([oak.root, elm.root])).workspaces] == [
+        True,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("line", [1, 3])

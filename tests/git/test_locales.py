@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from connectors.git import config
+from connectors.git import repo_settings
 from tests.support.commands import json_lines, podmate, refusal
 from tests.support.repos import numbered
 
@@ -62,5 +62,5 @@ def test_a_name_that_is_not_utf8_can_be_kept_back_as_the_refusal_says(origin):
 
 
 def test_a_name_that_is_not_utf8_is_kept_back_if_its_owners_locale_shows_it_as_the_pattern(monkeypatch):
-    monkeypatch.setattr(config, "getencoding", lambda: "latin-1")
-    assert config.RepoConfig(private=(("privé/",),)).ignores(os.fsdecode("privé/a.txt".encode("latin-1")))
+    monkeypatch.setattr(repo_settings, "getencoding", lambda: "latin-1")
+    assert repo_settings.RepoConfig(private=(("privé/",),)).ignores(os.fsdecode("privé/a.txt".encode("latin-1")))

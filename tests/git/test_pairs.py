@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from podmate.pairs import Pair, read_pairs
+from podmate.tools.backtest.pairs import Pair, read_pairs
 from schemas.errors import PodmateError
 
 ROW = {"left": "oak", "right": "elm"}

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from connectors.git import reflogs
-from connectors.git.command import Git
-from connectors.git.follower import Follower
+from connectors.git.plumbing import reflogs
+from connectors.git.plumbing.command import Git
+from connectors.sidecar.worktree import Follower
 from tests.support import gits
 from tests.support.office import backdated
 from tests.support.repos import KEYED, Repo, causes, numbered

@@ -2,7 +2,7 @@
 
 import pytest
 
-from connectors.git.merge_settings import HONOURS_RENAMES, git_version
+from connectors.git.plumbing.merge_settings import HONOURS_RENAMES, git_version
 from tests.support.commands import json_lines, podmate
 from tests.support.repos import Origin, Repo, agreed, foreseen, numbered, reported
 

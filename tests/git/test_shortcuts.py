@@ -4,14 +4,15 @@ import random
 
 import pytest
 
-from connectors.git import hunks, reflogs, scratch, symbols
-from connectors.git.command import Git
-from connectors.git.reader import Reader
-from connectors.git.recent import Recent
-from connectors.git.repository import locate
-from connectors.git.siblings import Siblings
-from podmate.checking import check_siblings
-from podmate.threads import side_by_side
+from connectors.git.diff import hunks
+from connectors.git.plumbing import reflogs, scratch_diff
+from connectors.git.plumbing.command import Git
+from connectors.git.plumbing.repository import locate
+from connectors.git.sized_cache import Recent
+from connectors.git.syntax import symbols
+from connectors.git.work.reader import Reader
+from connectors.git.work.worktrees import Siblings
+from podmate.laptop.check import check
 from tests.support.repos import KEYED, numbered
 
 
@@ -41,7 +42,7 @@ def test_each_further_worktree_costs_check_few_processes(origin, monkeypatch, py
     for number in range(3):
         alice.worktree(f"tree{number}").line(1, f"first {number}").commit().line(9, "second")
         started.clear()
-        checked = check_siblings(Siblings.around(alice.root))
+        checked = check(Siblings.around(alice.root))
         counts.append(len(started))
     assert [collision.cause for collision in checked.collisions] == ["same_lines"] * 3
     # Only git can read HEAD and the reflog out of reftable.
@@ -87,7 +88,7 @@ def test_parsing_part_of_a_file_names_what_parsing_all_of_it_does(seed, monkeypa
             [[lines[at] + b"  # why"], [b"%sdef %s(): pass" % (indent, name), lines[at]]]
         )
     new = b"\n".join(lines)
-    (edits,) = scratch.edits([(old, new)])
+    (edits,) = scratch_diff.edits([(old, new)])
     partly = hunks.make_hunks("a.py", old, new, edits, KEYED, False)
     monkeypatch.setattr(hunks, "heads", lambda path, old, new, edits: (old, new))
     monkeypatch.setattr(hunks, "definitions", lambda path, old, edits=None: symbols.definitions(path, old))
@@ -99,9 +100,3 @@ def test_the_least_recently_used_make_room():
     recent = Recent(10)
     recent.add("a", 1, 4), recent.add("b", 2, 4), recent.get("a"), recent.add("c", 3, 4)
     assert [recent.get(key) for key in "abc"] == [1, None, 3]
-
-
-def test_jobs_side_by_side_keep_their_order_and_their_errors():
-    assert side_by_side(str, range(50)) == [*map(str, range(50))]
-    with pytest.raises(ZeroDivisionError):
-        side_by_side(lambda number: 1 / number, [2, 1, 0])

@@ -7,12 +7,12 @@ from threading import Event, Thread
 import pytest
 from msgspec.structs import replace
 
-from connectors.git import sidecar as module
-from connectors.git.command import Git
-from connectors.git.follower import Follower
-from connectors.git.personal import PersonalFiles
-from connectors.git.sidecar import Sidecar
-from schemas.work import Carried, Parked
+from connectors.git.personal_settings import PersonalFiles
+from connectors.git.plumbing.command import Git
+from connectors.sidecar import repository as module
+from connectors.sidecar.repository import Sidecar
+from connectors.sidecar.worktree import Follower
+from schemas.domain.work import Carried, Parked
 from tests.support.commands import wait_for
 from tests.support.repos import KEYED, numbered
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from connectors.git.follower import Follower
-from connectors.git.imports import imports
+from connectors.git.syntax.imports import imports
+from connectors.sidecar.worktree import Follower
 from schemas.codec import encode
 from tests.support.repos import KEYED
 

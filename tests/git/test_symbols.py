@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from connectors.git import scratch, symbols
-from connectors.git.symbols import definitions, edited_definitions
+from connectors.git.plumbing import scratch_diff
+from connectors.git.syntax import symbols
+from connectors.git.syntax.symbols import definitions, edited_definitions
 from tests.support.repos import collisions, merged_by_git
 
 # Each has two functions. The first holds ONE and TWO, the second THREE; START and END mark room for a new definition.
@@ -135,7 +136,7 @@ def test_parsing_only_the_edits_finds_what_a_whole_parse_does(seed):
     for at in sorted(chance.sample([n for n, line in enumerate(lines) if line.startswith(b"    def ")], 3))[::-1]:
         lines[at:at] = chance.choice([[b"    def added_%d(self):" % at, b"        pass", b""], [b"        pass"]])
     new = b"\n".join(lines)
-    (edits,) = scratch.edits([(old, new)])
+    (edits,) = scratch_diff.edits([(old, new)])
     whole, partial = definitions("a.py", new), edited_definitions("a.py", old, new, edits)
     at_edits = [one for one in whole if any(one.first < e.new_end and e.new_start <= one.last for e in edits)]
     assert set() < set(at_edits) <= set(partial) <= set(whole)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from podmate.checking import check
+from connectors.git.work.worktrees import Siblings
+from podmate.laptop.check import check
 from tests.support.repos import reported
 from tests.support.tangles import Tangle, score
 
@@ -15,7 +16,9 @@ def test_no_tangled_history_gets_a_false_all_clear_or_a_false_alarm(tmp_path, fi
         tangle = Tangle(tmp_path / str(seed), seed)
         truth, repos = tangle.truth(), [*tangle.branches.values()]
         conflicts += len(truth.conflicts)
-        assert not any(score(truth, check([repo.root for repo in repos]).collisions)), "\n".join(tangle.story)
+        assert not any(score(truth, check(Siblings.named([repo.root for repo in repos])).collisions)), "\n".join(
+            tangle.story
+        )
         from_reports = score(truth, reported(*repos))
         assert not (from_reports.missed or from_reports.false_alarms), "\n".join(tangle.story)
     assert conflicts

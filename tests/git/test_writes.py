@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from connectors.git import pace, writes
-from connectors.git.follower import Follower
-from connectors.git.sidecar import Sidecar
+from connectors.sidecar import debounce, unfinished_writes
+from connectors.sidecar.repository import Sidecar
+from connectors.sidecar.worktree import Follower
 from tests.support.repos import KEYED, numbered
 
 
@@ -21,7 +21,7 @@ def clock(monkeypatch):
         clock.meanwhile()
 
     clock.sleep = sleep
-    monkeypatch.setattr(writes, "time", clock)
+    monkeypatch.setattr(unfinished_writes, "time", clock)
     return clock
 
 
@@ -71,17 +71,19 @@ def test_a_log_that_keeps_growing_does_not_hold_back_other_work(origin, clock):
     alice.line(5, "edit").write("log", "line\n"), follower.saved("app.txt"), follower.saved("log")
     clock.meanwhile = lambda: alice.write("log", numbered(clock.pauses))
     assert follower.read() is None
-    clock.now += 2 * writes.WRITE_LONGEST
+    clock.now += 2 * unfinished_writes.WRITE_LONGEST
     assert (5, 6) in lines_changed(follower.read())
 
 
 def test_watchfiles_rests_before_every_look_and_only_briefly_before_the_second(origin, monkeypatch):
     alice, _ = origin.pair()
-    rests, sleep = [], pace.time.sleep
-    monkeypatch.setattr(pace, "time", SimpleNamespace(sleep=lambda seconds: rests.append(seconds) or sleep(seconds)))
+    rests, sleep = [], debounce.time.sleep
+    monkeypatch.setattr(
+        debounce, "time", SimpleNamespace(sleep=lambda seconds: rests.append(seconds) or sleep(seconds))
+    )
     events = Sidecar(alice.root / ".git", KEYED, print, print)._events(Event())
     assert [next(events), next(events)] == [set(), set()]
-    assert set(rests) == {pace.LOOK_SECONDS}
+    assert set(rests) == {debounce.LOOK_SECONDS}
     alice.write(".git/saved", "")
     assert next(filter(None, events)) == {str(alice.root / ".git/saved")}
-    assert pace.SECOND_LOOK_SECONDS in rests[-3:]
+    assert debounce.SECOND_LOOK_SECONDS in rests[-3:]

@@ -1,6 +1,6 @@
 import pytest
 
-from streams.embedding import load_embedder
+from streams.matching.loading import load_embedder
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from streams.embedding import DEFAULT_MODEL, Embedder, ModelUnavailable, load_embedder
-from streams.encoders import on_onnxruntime, on_sentence_transformers
+from streams.matching.embedding import DEFAULT_MODEL, Embedder, ModelUnavailable
+from streams.matching.encoders import on_onnxruntime, on_sentence_transformers
+from streams.matching.loading import load_embedder
 
 TEXTS = [
     "Add rate limiting to the public API",

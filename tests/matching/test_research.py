@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from podmate.evaluation.research import Case, score, shuffled
-from podmate.evaluation.rows import read_rows
+from podmate.tools.evaluation.research import Case, score, shuffled
+from podmate.tools.evaluation.rows import read_rows
 from streams.rules.likeness.research import THRESHOLD, Edit, edit_texts
 
 HERE = Path(__file__).parent

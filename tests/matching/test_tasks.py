@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from podmate.evaluation.rows import read_rows
-from podmate.evaluation.tasks import Pair, outcomes
-from schemas.tasks import MAX_SCOPE, MAX_TITLE, TaskText
+from podmate.tools.evaluation.rows import read_rows
+from podmate.tools.evaluation.tasks import Pair, outcomes
+from schemas.domain.tasks import MAX_SCOPE, MAX_TITLE, TaskText
 from streams.rules.likeness.tasks import ESCALATE_AT, WARN_AT, judge
 
 HERE = Path(__file__).parent

@@ -10,10 +10,10 @@ import httpx
 import pytest
 from starlette.exceptions import HTTPException
 
-from podmate.gateway import limits
-from podmate.gateway.openapi import OPERATIONS, STREAM
-from podmate.gateway.room import ROOM_ROUTES
-from podmate.gateway.routes import ROUTES
+from podmate.server.gateway import limits
+from podmate.server.gateway.routes.openapi import OPERATIONS, STREAM
+from podmate.server.gateway.routes.room import ROOM_ROUTES
+from podmate.server.gateway.routes.table import ROUTES
 from schemas.codec import plain
 from schemas.topics import FRAMES
 from tests.support.commands import wait_for

@@ -10,15 +10,15 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from connectors.client import Client, SignedOut
-from connectors.hooks import pod_work
-from connectors.hooks.cache import Cache
+from connectors.gateway.client import Client, SignedOut
+from connectors.gateway.links import Links, workspace_id
 from connectors.hooks.research import hand_over
-from connectors.links import Links, workspace_id
+from connectors.nearby import pod_work
+from connectors.nearby.store import Nearby
 from schemas import signals
 from schemas.codec import convert
+from schemas.domain.work import Changes, Report, Work
 from schemas.topics import EVENTS, SIGNALS
-from schemas.work import Changes, Report, Work
 from tests.agents.calling import SOURCE, call, commit, mcp_agent, read, told
 from tests.agents.calling import edit as edits
 from tests.support.commands import wait_for
@@ -39,7 +39,7 @@ def pair(team, origin, monkeypatch):
 
 
 def cache_of(member):
-    return Cache(str(Links(member.home).folder(member.repo.root / ".git")))
+    return Nearby(str(Links(member.home).folder(member.repo.root / ".git")))
 
 
 def heard(member, text):
@@ -83,10 +83,10 @@ def test_an_agent_hears_once_of_a_teammates_work_from_the_sidecars_cache(team, p
 
     # Cleared and back again, with no call of this session's in between.
     alice.repo.write("app.py", SOURCE), beside.write("lib/util.py", SOURCE)
-    cache = cache_of(bob)
-    viewer = cache.viewer(str(bob.repo.root))
+    nearby = cache_of(bob)
+    viewer = nearby.viewer(str(bob.repo.root))
     wait_for(
-        lambda: not pod_work.teammates(cache, viewer, "app.py") and not cache.local(str(bob.repo.root), "lib/util.py")
+        lambda: not pod_work.teammates(nearby, viewer, "app.py") and not nearby.local(str(bob.repo.root), "lib/util.py")
     )
     alice.repo.replace("app.py", "+= 5", "+= 500"), beside.replace("lib/util.py", "+= 4", "+= 400")
     assert "line 32" in wait_for(lambda: read(bob.repo), seconds=20)
@@ -95,7 +95,7 @@ def test_an_agent_hears_once_of_a_teammates_work_from_the_sidecars_cache(team, p
     # Once a sidecar has died, the worktrees here are read afresh, and a teammate's work stays as last known.
     sidecar.stop(signal.SIGKILL)
     for name in ("local", "remote"):
-        cache.put(name, cache.get(name) - 60)
+        nearby.put(name, nearby.get(name) - 60)
     assert "line 32" in read(bob.repo, session="later") and read(bob.repo, "lib/util.py") == ""
     assert "line 26" in read(bob.repo, "lib/util.py", session="later")
 
@@ -116,16 +116,16 @@ def test_a_lost_cache_fills_again_and_teammates_stay_as_last_known_while_the_ser
         closed.bind(("127.0.0.1", 0))
         links.save(replace(next(links.all()), server=f"http://127.0.0.1:{closed.getsockname()[1]}"))
         bob.watch()
-        wait_for(lambda: cache_of(bob).is_fresh("local"))
-        cache = cache_of(bob)
-        cache.put("known", [cache.get("known")[0], time.time() - 7_300])
+        wait_for(lambda: cache_of(bob).is_watched)
+        nearby = cache_of(bob)
+        nearby.heard = nearby.heard._replace(at=time.time() - 7_300)
         assert "alice" in (text := read(bob.repo, session="later")) and "beside" in text
         assert "teammates' work is as it was 2 hours ago" in text
         assert "Git will conflict with this edit" in edits(bob.repo, "+= 1\n", "+= 111\n")
         bob.repo.replace("app.py", "+= 1\n", "+= 111\n")
         assert 'will conflict with the work of "alice"' in (text := commit(bob.repo)) and "2 hours ago" in text
         with mcp_agent(**bob.options) as agent:
-            assert "Cannot reach" in agent.refused("start_task", title="Add a cache")
+            assert "Cannot reach" in agent.refused("start_task", title="Add a nearby")
             found = agent("who_is_working", paths=["app.py"])
             work = [(one["checkout"], one["conflict"]) for one in found["work"]]
             assert (found["source"], work) == ("local", [("alice", True), ("beside", False)])
@@ -198,7 +198,7 @@ def test_a_server_started_as_codex_does_finds_its_pod_and_binds_each_call_to_its
         assert (found["interventions"], [one["checkout"] for one in found["conflicts"]]) == ([], ["three"])
 
         agent("who_is_working", paths=[str(trees[1].root / "app.py")])
-        assert agent("start_task", title="Add a cache")["checkout"] == str(trees[1].root)
+        assert agent("start_task", title="Add a nearby")["checkout"] == str(trees[1].root)
     (task,) = wait_for(lambda: team.found("tasks"))
     assert task["workspace"].endswith(workspace_id(Links(bob.home).machine(), trees[1].root))
 
@@ -246,10 +246,10 @@ def test_an_agents_research_is_reduced_before_it_is_kept_and_its_card_comes_back
     alice, bob = pair
     alice.repo.write("payments/stripe_webhooks.py", "import stripe\n\n\ndef verify_signature(event):\n    return 1\n")
     alice.run("watch", "--once"), bob.watch()
-    cache = cache_of(bob)
-    wait_for(lambda: cache.is_fresh("remote") and cache.get("research"))
+    nearby = cache_of(bob)
+    wait_for(lambda: nearby.is_connected and nearby.inlet)
 
-    hand_over(cache.get("research")["port"], "a wrong secret", [("forged kafka topic", "")])
+    hand_over(nearby.inlet.port, "a wrong secret", [("forged kafka topic", "")])
     told(call(bob.repo.root, "WebFetch", url="http://localhost:3000/admin"))
     told(call(bob.repo.root, "WebSearch", query="stripe webhook signature"))
 

@@ -1,7 +1,7 @@
 """What a member, or their agent, is still asked to deal with, and the short ways to answer."""
 
-from connectors.client import Client
-from connectors.waiting import waiting_for_me
+from connectors.gateway.client import Client
+from connectors.gateway.unanswered import waiting_for_me
 from tests.agents.calling import call, told
 from tests.support.commands import refusal, wait_for
 

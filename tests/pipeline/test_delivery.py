@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 from pymongo import AsyncMongoClient
 
-from podmate.delivery.targets import Target, Targets
+from podmate.server.delivery.targets import Target, Targets
 from podmate.settings import SELF
 from schemas.codec import encode
 from schemas.topics import INTERVENTIONS

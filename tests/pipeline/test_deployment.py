@@ -9,8 +9,8 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from podmate.local.ports import free_port
-from podmate.service import STAGES
+from podmate.server.local.ports import free_port
+from podmate.server.service import STAGES
 from podmate.settings import SELF
 from schemas.topics import EVENTS
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for

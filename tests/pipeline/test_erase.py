@@ -8,14 +8,13 @@ from contextlib import suppress
 import pytest
 from aiokafka.record import MemoryRecords
 
-from podmate.backend import connect
-from podmate.delivery.intake import GROUP
-from podmate.erasure import copying, lease, run
-from podmate.local.stack import stores_alone
+from podmate.server.backend import connect
+from podmate.server.erasure import copying, lease, run
+from podmate.server.local.stack import stores_alone
 from schemas import signals
 from schemas.codec import plain
 from schemas.errors import PodmateError
-from schemas.topics import CONFIGS, INTERVENTIONS
+from schemas.topics import CONFIGS, DELIVER_GROUP, INTERVENTIONS
 from tests.support.commands import podmate, refusal, wait_for
 from tests.support.given import edit, report, reported
 from tests.support.servers import Server, Team
@@ -55,7 +54,7 @@ def on_disk(server):
 
 
 async def delivered_all(kafka):
-    return (await kafka.committed(GROUP)).get(0) == await kafka.end(INTERVENTIONS, 0)
+    return (await kafka.committed(DELIVER_GROUP)).get(0) == await kafka.end(INTERVENTIONS, 0)
 
 
 async def delivers_nothing_again(servers):

@@ -3,18 +3,18 @@
 import random
 from collections import Counter
 
-from schemas import api
+from schemas.domain.work import Report
+from schemas.http import bodies
 from schemas.topics import REJECTED, SIGNALS
-from schemas.work import Report
 from tests.support.commands import json_lines, wait_for
 from tests.support.extremes import extreme, extreme_report
 
 WRITES = {
     "/v1/reports": (Report, 10),
-    "/v1/observations": (api.ObservationRequest, 2),
-    "/v1/mutes": (api.MuteRequest, 1),
-    "/v1/tasks/start": (api.TaskRequest, 2),
-    "/v1/invites": (api.InviteRequest, 1),
+    "/v1/observations": (bodies.ObservationRequest, 2),
+    "/v1/mutes": (bodies.MuteRequest, 1),
+    "/v1/tasks/start": (bodies.TaskRequest, 2),
+    "/v1/invites": (bodies.InviteRequest, 1),
 }
 
 
@@ -33,7 +33,7 @@ def test_every_accepted_request_reaches_mongo_and_its_views(team):
         post(route, extreme_report(chance, number) if kind is Report else extreme(chance, kind))
     cards = wait_for(lambda: team.found("interventions"))
     for card in chance.choices(cards, k=12):
-        post("/v1/interventions/{}/outcome", extreme(chance, api.OutcomeRequest), card["id"])
+        post("/v1/interventions/{}/outcome", extreme(chance, bodies.OutcomeRequest), card["id"])
     team.api("last")
     wait_for(lambda: team.found("pods", members="last"))
     wait_for(lambda: team.found("loops", log_offset=team.found("pods")[0]["log_offset"]) or team.found("failures"))

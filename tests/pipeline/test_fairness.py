@@ -7,11 +7,12 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from podmate.backend import eventually
-from podmate.gateway.lag import Lag
-from podmate.recording import export
-from projections import records, store
-from projections.rebuild import rebuild
+from podmate.server.backend import eventually
+from podmate.server.gateway.feeds.lag import Lag
+from podmate.server.recording import export
+from projections.folds import records
+from projections.mongo import store
+from projections.worker.rebuild import rebuild
 from schemas.codec import encode, parse
 from schemas.topics import EVENTS, INTERVENTIONS
 from tests.pipeline.test_under_load import projecting

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from podmate.backend import connect
-from podmate.gateway import feed
-from podmate.gateway.streaming import KEEP_ALIVE
+from podmate.server.backend import connect
+from podmate.server.gateway.feeds import cards
+from podmate.server.gateway.feeds.sse import KEEP_ALIVE
 
 
 def test_it_finds_a_restored_card_and_ends_with_its_token(server, team, pair, collided, monkeypatch):
@@ -20,7 +20,7 @@ def test_it_finds_a_restored_card_and_ends_with_its_token(server, team, pair, co
             device = await backend.access.authenticate(token)
             await backend.db.interventions.delete_one({"_id": collided["_id"]})
             # This feed does not follow the log.
-            stream = feed.Feed(backend).stream(device, token)
+            stream = cards.Feed(backend).stream(device, token)
             assert [await anext(stream), await anext(stream)] == [KEEP_ALIVE] * 2
 
             await backend.db.interventions.insert_one(collided)
@@ -28,6 +28,6 @@ def test_it_finds_a_restored_card_and_ends_with_its_token(server, team, pair, co
             await backend.access.revoke(team.pod, device.id)
             assert await until_news(stream) is None
 
-    monkeypatch.setattr(feed, "KEEP_ALIVE_SECONDS", 0.25)
-    monkeypatch.setattr(feed, "RECHECK_SECONDS", 1)
+    monkeypatch.setattr(cards, "KEEP_ALIVE_SECONDS", 0.25)
+    monkeypatch.setattr(cards, "RECHECK_SECONDS", 1)
     server.with_kafka(test)

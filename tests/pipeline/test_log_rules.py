@@ -5,16 +5,17 @@ from contextlib import suppress
 
 import pytest
 
-from connectors.outbox import Outbox
-from podmate import recording
-from projections import fold, store
-from projections.rebuild import rebuild
+from connectors.gateway.outbox import Outbox
+from podmate.server import recording
+from projections.folds import fold
+from projections.mongo import store
+from projections.worker.rebuild import rebuild
 from schemas import signals
 from schemas.codec import encode, parse
 from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, REJECTED, SIGNALS
-from streams.decide_agent import Decider
 from streams.rules import ledger
-from streams.snapshots import Snapshots
+from streams.runtime.snapshots import Snapshots
+from streams.stages.decide import Decider
 from tests.support.bench import STORY, Crash, signal
 from tests.support.commands import wait_for
 from tests.support.given import Given, edit, report, reported
@@ -51,9 +52,10 @@ def test_the_decide_worker_refolds_when_a_record_lands_that_it_did_not_expect(on
         await bench.signal(*STORY[2:])
         # An older release decides the next signal a little differently, and its record lands first.
         older = await Decider.resume(Snapshots(bench.folder), bench, 0)
-        await older.handle(2, encode(signal(reported("alice", report(1, edit(11, "hers"))))))
+        await older.take(2, encode(signal(reported("alice", report(1, edit(11, "hers"))))))
+        await older.flush()
         for offset, value in (await bench.messages(SIGNALS))[2:]:
-            await worker.deliver(0, offset, value)
+            await worker.deliver_fetch(0, [(offset, value)])
         await bench.drain(bench.publisher())
 
         (card,) = await bench.parsed(INTERVENTIONS)
@@ -71,7 +73,8 @@ def test_an_idle_decide_worker_follows_its_log_too(on_bench):
         await bench.signal(STORY[1], reported("carol", report(1, edit(1, "x"))))
         await bench.drain(worker)
         older = await Decider.resume(Snapshots(bench.folder), bench, 0)
-        await older.handle(2, encode(signal(signals.Invited("carol"))))
+        await older.take(2, encode(signal(signals.Invited("carol"))))
+        await older.flush()
         await bench.drain(worker)
         assert [record["position"] for record in await bench.parsed(EVENTS)] == [0, 1, 2, 3]
 
@@ -190,7 +193,7 @@ def test_the_log_decides_where_to_resume_whatever_faust_delivers(on_bench, deliv
         await bench.signal(*STORY)
         worker, waiting = bench.decider(), await bench.messages(SIGNALS)
         for offset in delivered:
-            await worker.deliver(0, *waiting[offset])
+            await worker.deliver_fetch(0, [waiting[offset]])
         assert [record["position"] for record in await bench.parsed(EVENTS)] == [0, 1, 2, 3]
 
     on_bench(test)

@@ -3,7 +3,7 @@
 import bson
 from pymongo import AsyncMongoClient
 
-from projections import views
+from projections.worker import drawing
 from schemas import signals
 from tests.support.commands import json_lines, refusal, wait_for
 from tests.support.crowd import crowd, send
@@ -124,7 +124,7 @@ def test_documents_and_the_work_of_drawing_do_not_grow_with_history(server, team
         async def draw(kafka):
             async with AsyncMongoClient(server.addresses.mongo, tz_aware=True) as mongo:
                 before = scanned()
-                await views.derive(mongo.podmate, team.pod, 0)
+                await drawing.derive(mongo.podmate, team.pod, 0)
                 return scanned() - before
 
         size = sum(len(bson.encode(team.found(name)[0])) for name in ("graphs", "loops", "activity", "team_model"))

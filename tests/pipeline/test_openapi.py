@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from podmate.gateway.openapi import OPERATIONS, STREAM
+from podmate.server.gateway.routes.openapi import OPERATIONS, STREAM
 from schemas.topics import REJECTED, SIGNALS
 from tests.support.commands import json_lines, wait_for
 

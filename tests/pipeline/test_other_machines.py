@@ -9,10 +9,10 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from connectors.connection import pin_of
-from connectors.links import Links
-from podmate.local.jars import kafka_classpath
-from podmate.local.programs import JAVA, MONGOD, find
+from connectors.gateway.connection import pin_of
+from connectors.gateway.links import Links
+from podmate.server.programs.find import JAVA, MONGOD, find
+from podmate.server.programs.jars import kafka_classpath
 from tests.support.browser import chromium, launch, shoot, sign_in
 from tests.support.commands import wait_for
 from tests.support.namespaces import two_machines

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from podmate.settings import SELF
 from schemas import signals
-from schemas.screens import Observation
+from schemas.domain.screens import Observation
 from tests.support.browser import DESKTOP, PHONE, overlapping_labels, region, settled, shoot, sign_in
 from tests.support.commands import Background, wait_for
 from tests.support.crowd import crowd, send

@@ -11,7 +11,7 @@ from threading import Thread
 import pytest
 from msgspec.structs import replace
 
-from connectors.links import Links
+from connectors.gateway.links import Links
 from podmate.settings import SELF
 from schemas.topics import SIGNALS
 from tests.agents.calling import mcp_agent

@@ -5,12 +5,13 @@ import asyncio
 import pytest
 from pymongo import AsyncMongoClient
 
-from podmate.backend import connect
-from projections import neighbours, store, views
-from projections.rebuild import rebuild
-from projections.worker import project
+from podmate.server.backend import connect
+from projections.mongo import store
+from projections.queries import neighbours
+from projections.worker import drawing
+from projections.worker.rebuild import rebuild
 from schemas.topics import EVENTS
-from tests.support.bench import STORY, Crash
+from tests.support.bench import STORY, Crash, project
 from tests.support.commands import wait_for
 from tests.support.given import edit, report, reported
 
@@ -84,7 +85,7 @@ def test_the_workers_finish_what_an_interrupted_rebuild_began(on_bench, monkeypa
         await bench.signal(*STORY)
         await bench.drain(bench.decider())
         with monkeypatch.context() as patch, pytest.raises(Crash):
-            patch.setattr(views, step, crash)
+            patch.setattr(drawing, step, crash)
             await rebuild(bench.db, bench)
         await project(bench.db, 0, (await store.load_cursors(bench.db))[0], await bench.messages(EVENTS))
         resumed = await bench.dump()
@@ -134,8 +135,8 @@ def test_a_rebuild_that_outgrows_its_memory_writes_what_the_workers_do(on_bench,
         await bench.drain(bench.decider())
         await bench.project()
         live = await bench.dump()
-        monkeypatch.setattr("projections.spill.IN_MEMORY", 2)
-        monkeypatch.setattr("projections.rebuild.IDS_PER_QUERY", 3)
+        monkeypatch.setattr("projections.worker.rebuild_buffer.IN_MEMORY", 2)
+        monkeypatch.setattr("projections.worker.rebuild.IDS_PER_QUERY", 3)
         assert (await rebuild(bench.db, bench)).repaired == 0
         await bench.db.client.drop_database(bench.db)
         await rebuild(bench.db, bench)

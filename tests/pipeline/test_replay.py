@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from podmate.recording import Recording
+from podmate.server.recording import Recording
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.topics import INTERVENTIONS, SIGNALS

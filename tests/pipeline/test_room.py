@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from podmate.demo.stage import SCREENSHOT
+from podmate.tools.demo.cast import SCREENSHOT
 from schemas import signals
 from schemas.topics import FRAMES
 from tests.support import gemini

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from podmate.demo.stage import SCREENSHOT, VOICE_SOURCE
-from schemas.screens import FRAMES_GONE_SECONDS, MAX_FRAME_BYTES
+from podmate.tools.demo.cast import SCREENSHOT, VOICE_SOURCE
+from schemas.domain.screens import FRAMES_GONE_SECONDS, MAX_FRAME_BYTES
 from schemas.topics import CONFIGS, EVENTS, FRAMES, REJECTED, SIGNALS
 from tests.support.commands import json_lines, refusal, wait_for
 

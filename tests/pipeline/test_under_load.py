@@ -10,17 +10,20 @@ from aiokafka import TopicPartition
 from aiokafka.admin import NewTopic
 from pymongo import AsyncMongoClient
 
-from podmate.backend import eventually
-from podmate.shelf import MongoShelf
-from projections import store, views, worker
-from projections.rebuild import rebuild
+from podmate.server.backend import eventually
+from podmate.server.shared_snapshots import MongoSnapshots
+from projections.mongo import store
+from projections.worker import drawing, live
+from projections.worker.rebuild import rebuild
 from schemas import signals
 from schemas.codec import encode
 from schemas.topics import EVENTS, INTERVENTIONS, REJECTED, SIGNALS, Message
-from streams.decide_agent import Decider
-from streams.publish_agent import Publisher
-from streams.snapshots import Snapshots
-from streams.stage import QUIET_FETCHES, Stage, run_agent
+from streams.runtime import faust_app
+from streams.runtime.handlers import Handler
+from streams.runtime.snapshots import Snapshots
+from streams.runtime.stage import QUIET_FETCHES, Stage
+from streams.stages.decide import Decider
+from streams.stages.publish import Publisher
 from tests.support.bench import STORY, Crash, signal
 from tests.support.given import edit, report, reported
 
@@ -85,7 +88,8 @@ def test_a_batch_that_another_record_got_ahead_of_is_decided_again(on_bench):
         stage = await busy_decider(bench)
         await fetch(bench, stage, save(2), save(3))
         rival = await Decider.resume(Snapshots(bench.folder), bench, 0)
-        await rival.handle(3, encode(signal(signals.Invited("carol"))))
+        await rival.take(3, encode(signal(signals.Invited("carol"))))
+        await rival.flush()
         await fetch(bench, stage, STORY[3])
         await bench.drain(bench.publisher())
 
@@ -110,7 +114,7 @@ def test_a_publisher_saves_no_cursor_past_an_intervention_that_it_failed_to_send
         await bench.drain(bench.publisher())
         assert len(await bench.messages(INTERVENTIONS)) == 1
 
-    monkeypatch.setattr("streams.publish_agent.SAVE_EVERY", 1)
+    monkeypatch.setattr("streams.stages.publish.SAVE_EVERY", 1)
     on_bench(test)
 
 
@@ -132,14 +136,11 @@ def test_a_stage_that_works_on_while_it_exits_does_not_pass_over_what_failed(on_
 def test_faust_commits_all_that_it_has_passed_on_in_whole_fetches(server, tmp_path, bursts):
     """Its own count of them would fall ever further behind, grow in memory, and be fetched again at a failover."""
 
-    class Counting:
+    class Counting(Handler):
         next_offset = 0
 
-        async def handle(self, offset, value):
+        async def take(self, offset, value):
             self.next_offset = offset + 1
-
-        async def tick(self, audit):
-            pass
 
     async def test(kafka):
         async def resume(*_):
@@ -151,7 +152,8 @@ def test_faust_commits_all_that_it_has_passed_on_in_whole_fetches(server, tmp_pa
         name, ready = f"test-{secrets.token_hex(4)}", asyncio.Event()
         async with kafka.admin() as admin:
             await admin.create_topics([NewTopic(name, 1, 1)])
-        agent = asyncio.create_task(run_agent(name, kafka.brokers, tmp_path, Stage(kafka, name, resume), ready.set))
+        stage, security = Stage(kafka, name, resume), kafka.security.options()
+        agent = asyncio.create_task(faust_app.run(name, kafka.brokers, tmp_path, stage, ready.set, security))
         try:
             await asyncio.wait_for(ready.wait(), 60)
             await asyncio.sleep(1)
@@ -170,10 +172,10 @@ def test_faust_commits_all_that_it_has_passed_on_in_whole_fetches(server, tmp_pa
 def test_a_worker_on_another_machine_starts_from_the_shelf_if_the_log_confirms_it(on_bench):
     async def test(bench):
         await bench.signal(*STORY)
-        shelf = MongoShelf(bench.db)
-        await bench.drain(Stage(bench, SIGNALS, partial(Decider.resume, Snapshots(bench.folder, 3, shelf))))
+        shared = MongoSnapshots(bench.db)
+        await bench.drain(Stage(bench, SIGNALS, partial(Decider.resume, Snapshots(bench.folder, 3, shared))))
         shelved = await eventually(bench.db.snapshots.find_one, 10)
-        elsewhere = Snapshots(bench.folder / "elsewhere", shelf=shelf)
+        elsewhere = Snapshots(bench.folder / "elsewhere", shared=shared)
         assert (await elsewhere.load(bench, 0)).position == 2
 
         for damage in ({"packed": shelved["packed"][:50]}, {"edition": "of another release"}):
@@ -189,7 +191,7 @@ def test_a_stage_starts_while_mongo_is_away(on_bench):
         async with await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0) as dead:
             port = dead.sockets[0].getsockname()[1]
             async with AsyncMongoClient("127.0.0.1", port, serverSelectionTimeoutMS=100) as mongo:
-                snapshots = Snapshots(bench.folder, 3, MongoShelf(mongo.private))
+                snapshots = Snapshots(bench.folder, 3, MongoSnapshots(mongo.private))
                 await bench.drain(Stage(bench, SIGNALS, partial(Decider.resume, snapshots)))
         assert await positions(bench) == [0, 1, 2, 3]
 
@@ -200,7 +202,7 @@ def test_a_stage_starts_while_mongo_is_away(on_bench):
 async def projecting(bench):
     async with bench.kafka.consumer() as consumer:
         consumer.assign([TopicPartition(bench.name(EVENTS), 0)])
-        running = asyncio.create_task(worker.run(bench.db, consumer, lambda: None))
+        running = asyncio.create_task(live.run(bench.db, consumer, lambda: None))
         yield
         running.cancel()
         with suppress(asyncio.CancelledError):
@@ -215,7 +217,7 @@ def test_a_worker_with_no_time_to_draw_still_folds_and_leaves_the_drawing_to_the
         await bench.signal(*STORY[:3])
         await bench.drain(bench.decider())
         with monkeypatch.context() as patch:
-            patch.setattr(worker.Allowance, "wait", lambda _: 0.05)
+            patch.setattr(live.Allowance, "wait", lambda _: 0.05)
             async with projecting(bench):
                 assert await eventually(lambda: is_stored_up_to(3), 20)
                 await bench.signal(STORY[3], save(2))
@@ -254,7 +256,7 @@ def test_news_is_drawn_before_a_pod_that_was_only_saving(on_bench, monkeypatch):
         await send("b-colliding", STORY[3])
         await bench.drain(bench.decider())
         drawn = []
-        monkeypatch.setattr(views, "draw", noting)
+        monkeypatch.setattr(drawing, "draw", noting)
         async with projecting(bench):
             assert await eventually(both, 20)
         assert drawn == ["b-colliding", "a-saving"]

@@ -8,7 +8,7 @@ import httpx
 import psutil
 import pytest
 
-from podmate.local.processes import is_alive
+from podmate.server.processes import is_alive
 from schemas.codec import encode
 from schemas.topics import EVENTS, INTERVENTIONS
 from tests.support.commands import refusal, wait_for

@@ -16,8 +16,7 @@ from aiokafka.admin import AIOKafkaAdminClient, RecordsToDelete
 from pymongo import MongoClient
 from pymongo.errors import OperationFailure
 
-from podmate.delivery.intake import GROUP
-from schemas.topics import EVENTS, INTERVENTIONS, SIGNALS
+from schemas.topics import DELIVER_GROUP, EVENTS, INTERVENTIONS, SIGNALS
 from tests.released.test_released import holds
 from tests.support.commands import json_lines, podmate, wait_for
 from tests.support.servers import Member, Server, Team
@@ -126,7 +125,7 @@ async def check_kafka(settings, controller):
     with pytest.raises(errors.TopicAuthorizationFailedError):
         await admin.delete_records({TopicPartition(EVENTS, 0): RecordsToDelete(1)})
     with pytest.raises(errors.GroupAuthorizationFailedError):
-        await admin.find_coordinator(GROUP)
+        await admin.find_coordinator(DELIVER_GROUP)
     await admin.close()
 
     # Kafka's DescribeAcls, which both listeners serve: version 1, no client id, and a filter that matches anything.

@@ -3,12 +3,12 @@
 Eight members, of whom hana runs four agents in worktrees. A night is the settle time running out.
 """
 
-from connectors.git.follower import Follower
-from connectors.git.personal import PersonalFiles
-from connectors.git.repository import locate, worktrees
-from connectors.links import Links, workspace_id
+from connectors.gateway.links import Links, workspace_id
+from connectors.git.personal_settings import PersonalFiles
+from connectors.git.plumbing.repository import locate, worktrees
+from connectors.sidecar.worktree import Follower
 from schemas.codec import convert
-from schemas.collisions import Intervention
+from schemas.domain.collisions import Intervention
 from schemas.topics import INTERVENTIONS
 from tests.support.commands import wait_for
 from tests.support.office import age, backdated

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import click
 
-from podmate.cli import podmate
-from podmate.gateway.page import PAGE_ROUTES
-from podmate.gateway.room import ROOM_ROUTES
-from podmate.gateway.routes import ROUTES
+from podmate.cli.main import podmate
+from podmate.server.gateway.routes.page import PAGE_ROUTES
+from podmate.server.gateway.routes.room import ROOM_ROUTES
+from podmate.server.gateway.routes.table import ROUTES
 
 DOCUMENTED = ("schemas.log:advance",)
 FILE = "interface.json.gz"

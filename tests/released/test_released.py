@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from connectors.git.personal import PersonalFiles
-from connectors.links import Links
-from connectors.outbox import Outbox
-from podmate.pausing import Pause
-from podmate.recording import Recording
-from projections import fold
+from connectors.gateway.links import Links
+from connectors.gateway.outbox import Outbox
+from connectors.gateway.pausing import Pause
+from connectors.git.personal_settings import PersonalFiles
+from podmate.server.recording import Recording
+from projections.folds import fold
 from schemas.codec import decode, encode, parse
 from schemas.signals import Signal
 from streams.rules.ledger import Ledger

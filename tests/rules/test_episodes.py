@@ -2,7 +2,7 @@ import pytest
 
 from schemas import signals
 from streams.rules.decide import timer_is_due
-from streams.rules.decision import Undecidable
+from streams.rules.state.decision import Undecidable
 from tests.support.given import Given, edit, signal
 
 FIRED = ["work_changed", "episode_opened", "intervention_raised"]

@@ -6,11 +6,11 @@ from collections import defaultdict
 import bson
 import pytest
 
-from projections.records import changes
+from projections.folds.records import changes
 from schemas.codec import decode, encode
+from schemas.domain.work import Report
 from schemas.errors import PodmateError
 from schemas.events import Record
-from schemas.work import Report
 from tests.support.extremes import extreme_report
 from tests.support.given import Given, reported
 

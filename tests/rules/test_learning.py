@@ -3,7 +3,7 @@ import pytest
 from schemas import signals
 from schemas.codec import decode
 from schemas.events import Record
-from streams.rules.decision import Decision, Undecidable
+from streams.rules.state.decision import Decision, Undecidable
 from tests.support.given import START, Given, edit
 
 DAY = 86_400

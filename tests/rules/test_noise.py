@@ -1,6 +1,6 @@
 import pytest
 
-from projections.noise import is_real_file
+from projections.views.file_nodes import is_real_file
 
 
 @pytest.mark.parametrize(

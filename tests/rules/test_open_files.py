@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from schemas import signals
-from schemas.screens import AGENT_RESEARCH_SECONDS, SILENCE_SECONDS, Observation
-from streams.rules.silence import Silence
+from schemas.domain.screens import AGENT_RESEARCH_SECONDS, SILENCE_SECONDS, Observation
+from streams.rules.screens.silence import Silence
 from tests.support.given import START, Given, edit, hashed, signal
 
 

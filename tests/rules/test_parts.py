@@ -4,12 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from schemas import signals
-from schemas.codec import decode, encode
-from schemas.events import Record
+from schemas.codec import encode
 from schemas.log import Cursor, WholeRecords
 from streams.rules import ledger as ledger_module
-from streams.rules.decision import Undecidable
 from streams.rules.ledger import Ledger, TooLong
+from streams.rules.state.decision import Undecidable
 from tests.support.formatting import formatted
 from tests.support.given import Given, reported, signal
 
@@ -42,7 +41,7 @@ def whole(log):
 
 
 def test_the_parts_hold_the_events_of_one_record_wherever_a_writer_stopped(given):
-    expected = decode(given.ledger.propose(4, SECOND), Record).events
+    expected = folded(given.log).assume(4, SECOND)[1].events
     count = len(given.ledger.prepare(4, SECOND).parts)
     assert count > 3
     for stop in range(count):
@@ -69,7 +68,7 @@ def test_a_pod_that_went_ahead_is_not_decided_again_and_the_one_that_waited_is(g
     other = replace(signal(signals.Invited("dan")), pod="other")
     value, _ = folded(given.log).assume(5, other, waiting=4)
     heir = folded([*given.log, value])
-    assert (heir.position, heir.propose(5, other), heir.is_decided("pod", 4)) == (3, None, False)
+    assert (heir.position, heir.assume(5, other), heir.is_decided("pod", 4)) == (3, None, False)
 
 
 def test_only_an_event_that_fits_in_no_record_is_refused(given):

@@ -9,22 +9,22 @@ from contextlib import suppress
 import pytest
 from msgspec.structs import replace
 
-from podmate.erasure.member import Without
-from projections import fold
+from projections.folds import fold
 from schemas import signals
 from schemas.codec import decode, encode
+from schemas.domain.mutes import Scope
+from schemas.domain.screens import Lead, Observation
+from schemas.domain.tasks import TaskText
+from schemas.domain.work import Changes, Parked, Work
 from schemas.events import Record
 from schemas.log import Cursor, advance
-from schemas.mutes import Scope
-from schemas.screens import Lead, Observation
-from schemas.tasks import TaskText
-from schemas.work import Changes, Parked, Work
-from streams.rules.continuity import key_of
 from streams.rules.decide import decide
-from streams.rules.decision import Undecidable
-from streams.rules.evolve import evolve
+from streams.rules.episodes.continuity import key_of
 from streams.rules.ledger import Ledger
-from streams.rules.state import Pod
+from streams.rules.state.decision import Undecidable
+from streams.rules.state.evolve import evolve
+from streams.rules.state.pod import Pod
+from streams.rules.without_member import Without
 from tests.support.given import edit, hashed, report, reported, signal
 
 MEMBERS = ("alice", "bob", "carol")
@@ -58,8 +58,7 @@ def history(seed, length=100):
         else:
             body = signals.TimerDue()
         made.append(signal(body, seconds, pod))
-        if value := propose(ledger, position, made[-1]):
-            ledger.fold(ledger.cursor.offset, value)
+        if value := assume(ledger, position, made[-1]):
             cards += decode(value, Record).interventions()
     assert cards
     return made
@@ -104,9 +103,11 @@ def screen_or_task(chance, pod, member, request):
     return chance.choice(bodies)
 
 
-def propose(ledger, position, one):
+def assume(ledger, position, one):
     with suppress(Undecidable):
-        return ledger.propose(position, one)
+        if decided := ledger.assume(position, one):
+            return decided[0]
+    return None
 
 
 def folded(log, ledger=None):
@@ -120,8 +121,7 @@ def decided(made, positions, log=()):
     log = list(log)
     ledger = folded(log)
     for position in positions:
-        if value := propose(ledger, position, made[position]):
-            ledger.fold(len(log), value)
+        if value := assume(ledger, position, made[position]):
             log.append(value)
     return log
 
@@ -169,8 +169,7 @@ def test_rival_workers_and_lost_sends_leave_the_log_as_one_worker_would(seed):
             ledger, position = worker
             if position < len(made):
                 worker[1] += 1
-                if value := propose(ledger, position, made[position]):
-                    ledger.fold(ledger.cursor.offset, value)
+                if value := assume(ledger, position, made[position]):
                     log += [value] * (chance.random() > 0.1)
         assert accepted(log) == decided(made, range(folded(log).position + 1))
         if chance.random() < 0.5:

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from schemas import signals
 from schemas.codec import decode, encode
+from schemas.domain.mutes import Scope
+from schemas.domain.work import Changes, Parked, Since, Work
 from schemas.events import Record
-from schemas.mutes import Scope
-from schemas.work import Changes, Parked, Since, Work
-from streams.rules import filing, reach, workspaces
 from streams.rules.ledger import Ledger
-from streams.rules.state import Pod
+from streams.rules.state import episode_index
+from streams.rules.state.pod import Pod
+from streams.rules.work import reach, reports
 from tests.rules.test_properties import decided, propose
 from tests.support.given import START, edit, hashed, report, reported, signal
 
@@ -97,23 +98,23 @@ def history(seed, length=250, edits=12):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_comparing_with_everyone_gives_the_same_log(seed, monkeypatch):
-    made, reach_of, reached = [*history(seed)], workspaces.reach_of, []
-    monkeypatch.setattr(workspaces, "reach_of", lambda *asked: reached.append(reach_of(*asked)) or reached[-1])
+    made, reach_of, reached = [*history(seed)], reports.reach_of, []
+    monkeypatch.setattr(reports, "reach_of", lambda *asked: reached.append(reach_of(*asked)) or reached[-1])
     narrow = decided(made, range(len(made)))
     assert sum(some is not None and len(some) < 3 for some in reached) > 10
 
-    monkeypatch.setattr(workspaces, "reach_of", lambda *_: None)
-    monkeypatch.setattr(workspaces, "whole_reach", lambda pod, _: set(pod.workspaces))
+    monkeypatch.setattr(reports, "reach_of", lambda *_: None)
+    monkeypatch.setattr(reports, "whole_reach", lambda pod, _: set(pod.workspaces))
     for ours, whole in zip(narrow, decided(made, range(len(made))), strict=True):
         assert decode(ours, Record).events == decode(whole, Record).events
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_comparing_a_save_only_at_its_paths_gives_the_same_log(seed, monkeypatch):
-    made, paths_of, narrowed = [*history(seed, edits=60)], workspaces.paths_of, []
+    made, paths_of, narrowed = [*history(seed, edits=60)], reports.paths_of, []
     whole = decided(made, range(len(made)))
     monkeypatch.setattr(reach, "MANY_FILES", 0)
-    monkeypatch.setattr(workspaces, "paths_of", lambda *asked: narrowed.append(paths_of(*asked)) or narrowed[-1])
+    monkeypatch.setattr(reports, "paths_of", lambda *asked: narrowed.append(paths_of(*asked)) or narrowed[-1])
     assert decided(made, range(len(made))) == whole
     assert any(narrowed)
 
@@ -126,7 +127,7 @@ def test_a_ledger_that_runs_ahead_of_the_log_is_the_fold_of_it_and_has_every_epi
             reader.fold(reader.cursor.offset, ahead.assume(position, made)[0])
             pod, again = reader.pods["pod"], Pod()
             for episode in pod.episodes.values():
-                filing.file(again, episode)
+                episode_index.file(again, episode)
             assert {party: set(ids) for party, ids in pod.filed.items()} == {
                 party: set(ids) for party, ids in again.filed.items()
             }

@@ -3,8 +3,8 @@
 import pytest
 
 from schemas import signals
-from schemas.screens import UNNAMED_RESEARCH, Lead, Observation
-from streams.rules import research
+from schemas.domain.screens import UNNAMED_RESEARCH, Lead, Observation
+from streams.rules.detectors import research
 from streams.rules.likeness.research import overlap
 from tests.support.given import Given, edit, hashed
 

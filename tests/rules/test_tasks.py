@@ -4,8 +4,8 @@ import pytest
 
 from schemas import events, signals
 from schemas.codec import decode
-from schemas.tasks import TaskText
-from streams.rules import tasks
+from schemas.domain.tasks import TaskText
+from streams.rules.tasks import requests as tasks
 from tests.support.given import Given, edit, hashed
 
 HERS, HIS = "Add rate limiting to the checkout API", "Throttle callers of the payment endpoint"

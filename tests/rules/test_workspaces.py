@@ -2,9 +2,9 @@ import pytest
 
 from schemas import signals
 from schemas.codec import decode
+from schemas.domain.work import Report
 from schemas.events import Record
-from schemas.work import Report
-from streams.rules.decision import Undecidable
+from streams.rules.state.decision import Undecidable
 from tests.support.given import Given, edit, hashed, reported
 
 HOUR, DAY = 3_600, 86_400

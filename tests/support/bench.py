@@ -1,5 +1,6 @@
 """Stages run by hand, on topics and a database of one test's own."""
 
+import asyncio
 import secrets
 from datetime import UTC, datetime
 from functools import partial
@@ -7,15 +8,16 @@ from functools import partial
 from aiokafka.admin import NewTopic
 from pymongo import AsyncMongoClient
 
-from projections.worker import project
+from projections.mongo.batches import fold_together
+from projections.worker.partition import Place
 from schemas import signals
 from schemas.codec import encode, parse
 from schemas.log import Cursor
 from schemas.topics import CONFIGS, EVENTS, SIGNALS
-from streams.decide_agent import Decider
-from streams.publish_agent import Publisher
-from streams.snapshots import Snapshots
-from streams.stage import Stage
+from streams.runtime.snapshots import Snapshots
+from streams.runtime.stage import Stage
+from streams.stages.decide import Decider
+from streams.stages.publish import Publisher
 from tests.support.given import edit, report, reported
 
 STORY = [
@@ -28,6 +30,18 @@ STORY = [
 
 def signal(body, pod="pod"):
     return signals.Signal(pod=pod, at=datetime.now(UTC), body=body)
+
+
+async def project(db, partition, cursor, messages):
+    """One turn of the projection worker, on the messages that follow `cursor`."""
+    place = Place.at(partition, cursor)
+    await fold_together(db, place.read(messages))
+    while place.backlog:
+        place.fold_backlog(db)
+        await asyncio.sleep(0.01)
+    for pod in [*place.undrawn]:
+        await place.draw(db, pod)
+    await place.store_cursor(db)
 
 
 class Crash(Exception):

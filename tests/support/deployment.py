@@ -16,8 +16,8 @@ from urllib.parse import quote
 import yaml
 from pymongo import MongoClient
 
-from podmate.local import stores
-from podmate.local.supervisor import Supervisor
+from podmate.server.local import stores
+from podmate.server.local.supervisor import Supervisor
 
 COMPOSE = Path(__file__).parents[2] / "docker-compose.yml"
 POLICY = Path(__file__).with_name("ManagedPolicy.java")

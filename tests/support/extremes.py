@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import inspect
 
-from schemas.work import FileChange, Report
+from schemas.domain.work import FileChange, Report
 
 TEXTS = ["", "a", "b", "0", "aa", "abcdef01", "100644", "160000", "alice", "bob", "a.py", "a/b.py", "A.py", "a/"]
 TEXTS += ["a//b", "..", ".", "$where", "a.b", "a\0b", "\n", " ", "{}", "%s", "#", "a#01234567", "\u202e", "\U0010ffff"]

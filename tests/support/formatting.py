@@ -1,7 +1,7 @@
 """A formatter run in several worktrees of one pod, which changes the same files in each."""
 
+from schemas.domain.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Work
 from schemas.fields import MAX_FILES
-from schemas.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Work
 from tests.support.given import hashed
 
 

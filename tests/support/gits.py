@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from podmate.local.programs import Program, pinned
+from podmate.server.programs.find import Program, pinned
 from schemas.errors import PodmateError
 
 CURRENT = Program("git", "--version", r"git version (\d+)\.(\d+)", (2, 56), ("git==2.56.0",))

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
-from schemas import events, signals
+from schemas import signals
 from schemas.codec import decode, encode
-from schemas.screens import Observation
+from schemas.domain.screens import Observation
+from schemas.domain.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Work
 from schemas.signals import Signal
-from schemas.work import Changes, Checkout, FileChange, Hunk, Repo, Report, Work
 from streams.rules.ledger import Ledger
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
@@ -49,12 +49,11 @@ class Given:
 
     def when(self, body):
         self.position += 1
-        value = self.ledger.propose(self.position, decode(encode(signal(body, self.seconds)), Signal))
-        if value is None:
+        decided = self.ledger.assume(self.position, decode(encode(signal(body, self.seconds)), Signal))
+        if decided is None:
             return []
-        self.ledger.fold(len(self.log), value)
+        value, record = decided
         self.log.append(value)
-        record = decode(value, events.Record)
         self.cards += record.interventions()
         return [event.__struct_config__.tag for event in record.events]
 

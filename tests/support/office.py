@@ -4,12 +4,12 @@ import os
 import time
 from datetime import UTC, datetime
 
-from connectors.git.arrivals import Arrivals
-from connectors.git.personal import PersonalFiles
-from connectors.git.repository import locate
-from connectors.git.sidecar import Sidecar
+from connectors.git.personal_settings import PersonalFiles
+from connectors.git.plumbing.repository import locate
+from connectors.sidecar.landings import Arrivals
+from connectors.sidecar.repository import Sidecar
+from schemas.domain.work import Report
 from schemas.signals import Invited
-from schemas.work import Report
 from tests.support.given import START, Given, hashed, reported
 from tests.support.repos import KEYED
 

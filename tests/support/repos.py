@@ -7,14 +7,15 @@ import tempfile
 from itertools import combinations
 from pathlib import Path
 
-from connectors.git.keys import Keyed
-from connectors.git.reader import Reader
-from connectors.git.repository import locate
-from podmate.checking import check
+from connectors.git.keyed_hashes import Keyed
+from connectors.git.plumbing.repository import locate
+from connectors.git.work.reader import Reader
+from connectors.git.work.worktrees import Siblings
+from podmate.laptop.check import check
 from schemas.codec import decode, encode
-from schemas.work import Work
-from streams.rules.collisions import between, with_main
-from streams.rules.workspace import Workspace
+from schemas.domain.work import Work
+from streams.rules.prediction.collisions import between, with_main
+from streams.rules.prediction.workspace import Workspace
 
 KEYED = Keyed(b"test")
 
@@ -116,7 +117,7 @@ class Origin:
 
 
 def collisions(*repos, kind="file"):
-    checked = check([repo.root for repo in repos])
+    checked = check(Siblings.named([repo.root for repo in repos]))
     assert checked.problems == []
     return [collision for collision in checked.collisions if collision.kind == kind]
 

@@ -10,14 +10,14 @@ from contextlib import ExitStack, contextmanager
 import httpx
 from pymongo import MongoClient
 
-from connectors.links import Links
+from connectors.gateway.links import Links
 from podmate import settings
-from podmate.backend import connect
-from podmate.commands.operating import invite_url
-from podmate.kafka import Kafka
-from podmate.local.processes import is_alive
+from podmate.cli.operator.pods import invite_url
+from podmate.server.backend import connect
+from podmate.server.processes import is_alive
 from podmate.settings import SELF
 from schemas.signals import Configured
+from streams.kafka.client import Kafka
 from tests.support.commands import Background, json_lines, podmate, wait_for
 
 PARTITIONS = 4
@@ -80,7 +80,7 @@ class Server:
 
     def with_kafka(self, job):
         async def connected():
-            async with Kafka.connect(self.addresses, PARTITIONS) as kafka:
+            async with Kafka.connect(self.addresses.kafka, self.addresses.kafka_login, PARTITIONS) as kafka:
                 return await job(kafka)
 
         # In a thread, since Playwright keeps an event loop running in this one.

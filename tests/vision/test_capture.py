@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from connectors.screen import capturing
+from connectors.desktop.screen import capturing
 from schemas.errors import PodmateError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Displays are chosen this way only on Linux.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from podmate.evaluation.frames import evaluate
+from podmate.tools.evaluation.frames import evaluate
 from schemas.errors import PodmateError
 from tests.support.commands import json_lines, podmate
 

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
+from schemas.domain.screens import MAX_TOPIC, Observation
 from schemas.errors import PodmateError
-from schemas.screens import MAX_TOPIC, Observation
 from streams.vision.gemini import GeminiReader, GeminiSettings
 from streams.vision.pictures import open_picture
 from streams.vision.readers import reader_from

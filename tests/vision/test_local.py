@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from schemas.screens import Observation
-from streams.vision.browsers import address_in, topic_of
+from schemas.domain.screens import Observation
+from streams.vision.ocr.browsers import address_in, topic_of
+from streams.vision.ocr.status_lines import cursor_line
+from streams.vision.ocr.titles import title_file
 from streams.vision.readers import local_reader
 from streams.vision.reading import NOTHING, PRIVATE
-from streams.vision.statuses import cursor_line
-from streams.vision.titles import title_file
 
 
 def shot(name):

@@ -6,7 +6,7 @@ import zlib
 import pytest
 from PIL import Image
 
-from schemas.screens import MAX_FRAME_BYTES
+from schemas.domain.screens import MAX_FRAME_BYTES
 from streams.vision.pictures import BadFrame, as_jpeg, open_picture
 
 PICTURE = Image.radial_gradient("L").convert("RGB")

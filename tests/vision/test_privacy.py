@@ -5,7 +5,7 @@ import random
 import pytest
 
 from schemas.codec import decode, encode
-from schemas.screens import Observation
+from schemas.domain.screens import Observation
 from streams.vision.privacy import editor, page
 from streams.vision.reading import NOTHING, PRIVATE
 from streams.vision.sensitive import private_labels, secret_text

@@ -2,10 +2,10 @@ import pytest
 
 from schemas import signals
 from schemas.codec import encode
-from schemas.collisions import as_cards
+from schemas.domain.collisions import as_cards
+from schemas.domain.mutes import MAX_MUTES, Scope
 from schemas.errors import PodmateError
-from schemas.mutes import MAX_MUTES, Scope
-from streams.rules.decision import Undecidable
+from streams.rules.state.decision import Undecidable
 from tests.support.commands import podmate, refusal
 from tests.support.given import hashed
 from tests.support.office import DAY

@@ -2,8 +2,8 @@
 
 import pytest
 
+from schemas.domain.work import Report
 from schemas.signals import Answered
-from schemas.work import Report
 from tests.support.given import hashed, reported
 
 

@@ -1,5 +1,5 @@
 from schemas import signals
-from schemas.collisions import as_cards
+from schemas.domain.collisions import as_cards
 
 ONCE = {"alice": ["app.txt"], "bob": ["app.txt"]}
 

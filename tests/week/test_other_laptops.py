@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from connectors import login
-from connectors.git.reader import Reader
-from connectors.git.repository import locate
+from connectors.desktop import login
+from connectors.git.plumbing.repository import locate
+from connectors.git.work.reader import Reader
 from schemas.errors import PodmateError
 from tests.support.commands import podmate, refusal
 from tests.support.repos import KEYED, causes, merged_by_git, numbered

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from schemas.tasks import TaskText
+from schemas.domain.tasks import TaskText
 from streams.rules.likeness.words import plain_words, stem, stems
 
 _OPPOSITES = (

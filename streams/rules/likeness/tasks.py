@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from schemas.tasks import TaskText
+from schemas.domain.tasks import TaskText
 from schemas.text import listed
 from streams.rules.likeness.actions import Action, action_of, opposed
 from streams.rules.likeness.code_words import is_everyday
@@ -56,11 +56,6 @@ class _Prepared(NamedTuple):
 def task_text(task: TaskText) -> str:
     """What the model reads."""
     return _prepared(task).text
-
-
-def lexical(a: TaskText, b: TaskText) -> float:
-    """The score by wording alone, for scripts. `judge` is what decides."""
-    return _lexical(_prepared(a), _prepared(b))
 
 
 def judge(

@@ -1,0 +1,1 @@
+"""Where a branch left its target, whose its commits are, and which of them have landed."""

@@ -1,0 +1,1 @@
+"""Runs git, and reads refs, objects and settings. It knows nothing of unmerged work."""

@@ -1,0 +1,1 @@
+"""The definitions and imports in a source file."""

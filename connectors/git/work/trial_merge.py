@@ -1,0 +1,177 @@
+"""Has git really merge checkouts that are all on this machine, and are for one target.
+
+Each is merged with the main branch. Two are then judged as they would land: one goes into the main branch, and the
+other merges the result, in both orders. Merging the two directly would also count what the main branch did between
+their bases, so that decides only the paths at which one of them cannot land.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from connectors.git.plumbing.command import GitFailed
+from connectors.git.plumbing.raw_diff import SUBMODULE, is_attributes_file
+from connectors.git.plumbing.sandbox import Draft, Merged, Sandbox
+from connectors.git.work.candidates import Reaching
+from connectors.git.work.reader import Reader
+from connectors.git.work.snapshots import Snapshot
+from schemas.domain.merges import Unmerged, Verdict
+
+Pair = tuple[Reader, Reader]
+_Merge = tuple[Reader, str]
+"""A checkout, and a commit that it merges."""
+
+
+class Verdicts(NamedTuple):
+    """A checkout or a pair has none where git could not merge it, or did not need to."""
+
+    with_main: dict[Reader, Verdict]
+    with_tracked: dict[Reader, Verdict]
+    between: dict[Pair, Verdict]
+
+
+def merge_for_real(readers: list[Reader], reaching: Reaching) -> Verdicts:
+    verdicts = Verdicts({}, {}, {})
+    for family in _families(readers):
+        wanted = {reader: {job.entry.path for job in reaching.jobs[reader]} for reader in family}
+        _Trial(wanted, reaching.pairs(family), verdicts)
+    return verdicts
+
+
+def _families(readers: list[Reader]) -> list[list[Reader]]:
+    """Those of one repository that are for one target, each in the order given."""
+    families = list[list[Reader]]()
+    for reader in readers:
+        ours, kin = reader.checkout, list[Reader]()
+        for family in [*families]:
+            theirs = family[0].checkout
+            marks = {mark for one in family for mark in one.checkout.repo.marks}
+            if (ours.release, ours.root) == (theirs.release, theirs.root) and marks & set(ours.repo.marks):
+                families.remove(family)
+                kin += family
+        families.append([one for one in readers if one in kin or one is reader])
+    return families
+
+
+class _Trial:
+    """`wanted` are the paths that could collide."""
+
+    def __init__(self, wanted: Mapping[Reader, Collection[str]], pairs: Sequence[Pair], verdicts: Verdicts) -> None:
+        self.with_main, self.with_tracked, self.between = verdicts
+        readers = [*wanted]
+        borrowed = [reader.sandbox().objects for reader in readers if reader.has_merged_base]
+        self._sandbox = Sandbox([reader.location for reader in readers], readers[0].contents.settings, borrowed)
+        self._snapshots = {reader: Snapshot(reader, wanted[reader]) for reader in readers}
+        self._commits: dict[Reader, str] = {}
+        self._merged: dict[_Merge, Merged | None] = {}
+        with suppress(GitFailed):
+            self._run([reader for reader in readers if not reader.unmerged.is_complete], pairs, self._tips(readers))
+
+    def _run(self, readers: list[Reader], pairs: Sequence[Pair], tips: dict[Reader, str]) -> None:
+        behind = [reader for reader in readers if tips.get(reader, reader.base) != reader.base and _has_work(reader)]
+        tracking = {reader: reader.tracked[1] for reader in readers if reader.tracked and _has_work(reader)}
+        pairs = [pair for pair in pairs if set(pair) <= set(readers)]
+        self._snapshot([*dict.fromkeys([*behind, *tracking, *(reader for pair in pairs for reader in pair)])])
+        self._merge([*((reader, tips[reader]) for reader in behind), *tracking.items()])
+        self.with_main |= self._verdicts({reader: tips[reader] for reader in behind})
+        self.with_tracked |= self._verdicts(tracking)
+        for reader in behind:
+            is_unfetched = tips[reader] != reader.tip and self.with_main.get(reader, Verdict()).conflicts
+            if is_unfetched and reader.unmerged.has_landed_in(tips[reader], self._sandbox):
+                self.with_main[reader] = Verdict()
+                self.between |= {pair: Verdict() for pair in pairs if reader in pair}
+        unknown = set(behind) - self.with_main.keys()
+        pairs = [pair for pair in pairs if pair not in self.between and unknown.isdisjoint(pair)]
+        paired = {reader for pair in pairs for reader in pair}
+        landed = self._commits | self._landed({reader: tips[reader] for reader in behind if reader in paired})
+        orders = {pair: self._orders(pair, landed) for pair in pairs}
+        direct = {pair: (pair[0], self._commits[pair[1]]) for pair in pairs if self._stuck(pair)}
+        self._merge([*(merge for merges in orders.values() for merge in merges), *direct.values()])
+        for pair in pairs:
+            if verdict := self._judge(pair, orders[pair], direct.get(pair)):
+                self.between[pair] = verdict
+
+    def _tips(self, readers: list[Reader]) -> dict[Reader, str]:
+        """Of several clones, one may have fetched more than the rest."""
+        tips = {reader: reader.tip for reader in readers if reader.tip}
+        if len(distinct := set(tips.values())) > 1:
+            newest, *others = self._sandbox.git().lines("merge-base", "--independent", *distinct)
+            return tips if others else dict.fromkeys(tips, newest)
+        return tips
+
+    def _snapshot(self, readers: list[Reader]) -> None:
+        commits = self._sandbox.commit([self._snapshots[reader].draft() for reader in readers])
+        self._commits = dict(zip(readers, commits, strict=True))
+
+    def _landed(self, tips: dict[Reader, str]) -> dict[Reader, str]:
+        """The main branch as it would be with each."""
+        merges = {reader: merged for reader, tip in tips.items() if (merged := self._merged[reader, tip])}
+        drafts = [Draft([tips[reader], self._commits[reader]], merged.tree) for reader, merged in merges.items()]
+        return dict(zip(merges, self._sandbox.commit(drafts), strict=True))
+
+    def _orders(self, pair: Pair, landed: dict[Reader, str]) -> list[_Merge]:
+        first, second = pair
+        is_symmetric = all(landed[one] == self._commits[one] for one in pair) and _habits(first) == _habits(second)
+        return [(first, landed[second]), (second, landed[first])][: 1 if is_symmetric else 2]
+
+    def _merge(self, merges: Iterable[_Merge]) -> None:
+        """With one process for all the checkouts in which git behaves alike."""
+        alike = defaultdict[object, list[_Merge]](list)
+        habits = {reader: _habits(reader) for reader in self._commits}
+        for merge in dict.fromkeys(merges):
+            alike[habits[merge[0]]].append(merge)
+        for some in alike.values():
+            self._sandbox.act_as(some[0][0].location, some[0][0].contents.settings)
+            results = self._sandbox.merge([(self._commits[reader], commit) for reader, commit in some])
+            self._merged |= zip(some, results, strict=True)
+
+    def _verdicts(self, tips: dict[Reader, str]) -> dict[Reader, Verdict]:
+        merges = {reader: merged for reader, tip in tips.items() if (merged := self._merged[reader, tip])}
+        return {reader: self._verdict([reader], merged.conflicts) for reader, merged in merges.items()}
+
+    def _stuck(self, pair: Pair) -> set[str]:
+        """The paths at which either conflicts with the main branch."""
+        verdicts = [self.with_main[reader] for reader in pair if reader in self.with_main]
+        return {name for verdict in verdicts for conflict in verdict.conflicts for name in conflict.names}
+
+    def _judge(self, pair: Pair, orders: list[_Merge], direct: _Merge | None) -> Verdict | None:
+        merges = [merged for merge in (*orders, direct) if merge and (merged := self._merged[merge])]
+        if len(merges) < len(orders) + bool(direct):
+            return None
+        stuck, conflicts, doubtful = self._stuck(pair), list[Unmerged](), list[Unmerged]()
+        in_order = merges[: len(orders)]
+        for conflict in (one for merged in in_order for one in merged.conflicts if stuck.isdisjoint(one.names)):
+            # Git sees that a submodule fast-forwards only in a checkout that has fetched both of its commits.
+            if conflict.cause != "submodule":
+                conflicts.append(conflict)
+            elif all(conflict in merged.conflicts for merged in in_order):
+                doubtful.append(conflict)
+        if direct:
+            found = [conflict for conflict in merges[-1].conflicts if not stuck.isdisjoint(conflict.names)]
+            (conflicts if pair[0].base == pair[1].base else doubtful).extend(found)
+        return self._verdict(pair, conflicts, doubtful)
+
+    def _verdict(
+        self, readers: Sequence[Reader], conflicts: Iterable[Unmerged], doubtful: Iterable[Unmerged] = ()
+    ) -> Verdict:
+        unjudged = frozenset(path for reader in readers for path in self._snapshots[reader].unjudged)
+        kept = dict[str, Unmerged]()
+        doubts = {name for conflict in doubtful for name in conflict.names}
+        for conflict in conflicts:
+            if unjudged.isdisjoint(conflict.names) and not any(one.config.ignores(conflict.path) for one in readers):
+                kept.setdefault(
+                    conflict.path, conflict._replace(quiet=readers[0].config.is_quiet(conflict.path, False))
+                )
+        return Verdict(tuple(kept.values()), unjudged, frozenset(doubts))
+
+
+def _has_work(reader: Reader) -> bool:
+    return bool(reader.listing.entries)
+
+
+def _habits(reader: Reader) -> object:
+    """Equal for checkouts in which git would merge alike. It reads attributes and submodules from the worktree."""
+    changed = {**reader.unmerged.upstream.entries, **reader.listing.entries}
+    is_special = any(is_attributes_file(path) or (new and new.mode == SUBMODULE) for path, (_, new) in changed.items())
+    return reader.location.common_dir, reader.contents.settings, reader.location.root if is_special else None

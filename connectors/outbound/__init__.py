@@ -1,0 +1,1 @@
+"""Other people's services: Slack, webhooks and GitHub."""

@@ -1,0 +1,1 @@
+"""The `podmate` command. `main` imports each subcommand only when it is run."""

@@ -1,0 +1,1 @@
+"""Commands for a member's own machine. They need only the base install."""

@@ -1,0 +1,95 @@
+"""`podmate mute` and `unmute`."""
+
+from pathlib import Path
+
+import click
+
+from connectors.git.keyed_hashes import Keyed, as_text
+from connectors.git.plumbing.repository import worktrees
+from connectors.git.work.reader import Reader
+from podmate.cli.arguments.durations import for_option
+from podmate.cli.arguments.patterns import from_top
+from podmate.laptop.joined import Joined, joined
+from podmate.laptop.mcp.checkout import worktree_of
+from podmate.terminal import json_option, print_json, print_table, say
+from schemas.domain.mutes import Mute, MuteKind, Scope
+from schemas.errors import PodmateError
+from schemas.http.bodies import MuteRequest
+from schemas.text import lasting, listed
+
+
+@click.command()
+@click.option("--worktree", multiple=True, metavar="FOLDER", help="One of my worktrees, such as . for this one.")
+@click.option(
+    "--branch", multiple=True, metavar="PATTERN", help="Anyone's branches in this repository, such as 'spike/*'."
+)
+@click.option("--path", multiple=True, metavar="PATTERN", help="A file or folder in this repository.")
+@click.option("--teammate", multiple=True, metavar="MEMBER", help="Everything that involves this member.")
+@for_option
+@click.option("--list", "only_list", is_flag=True, help="List my mutes. So does giving nothing to mute.")
+@json_option
+def mute(seconds: float | None, only_list: bool, as_json: bool, **chosen: tuple[str, ...]) -> None:
+    """Stop telling me about something, conflicts included. Teammates are still told, and it stays on record."""
+    here = joined()
+    client, member = here.client(), here.link.membership.member
+    kinds: tuple[MuteKind, ...] = "worktree", "branch", "path", "teammate"
+    scopes = [_scope(here, kind, value) for kind in kinds for value in chosen[kind]]
+    if (scopes and only_list) or (seconds and not scopes):
+        raise PodmateError("Say what to mute with --worktree, --branch, --path or --teammate, or else only --list.")
+    for scope in scopes:
+        client.mute(MuteRequest(scope, seconds))
+        if not as_json:
+            span = f"for {lasting(seconds)}" if seconds else "until you undo it"
+            say(f"Muted {scope} {span}: podmate unmute {scope.id_for(member)}")
+    if as_json:
+        for one in client.mutes():
+            if not scopes or one.scope in scopes:
+                print_json(one)
+    elif not scopes:
+        print_table([(one.id, str(one.scope), _left(one)) for one in client.mutes()] or [("Nothing is muted.",)])
+
+
+@click.command()
+@click.argument("mutes", metavar="[ID]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Undo all my mutes.")
+def unmute(mutes: tuple[str, ...], everything: bool) -> None:
+    """Undo mutes, each named by its id or by what it mutes. What they kept back and is still open is then shown."""
+    client = joined().client()
+    known = client.mutes()
+    if bool(mutes) == everything:
+        raise PodmateError("Give either the ids from `podmate mute --list`, or --all.")
+    named = {name: [one for one in known if name in (one.id, one.scope.value, one.scope.name)] for name in mutes}
+    if missing := [name[:80] for name, found in named.items() if not found]:
+        raise PodmateError(f"You have no mute called {listed(missing)}: `podmate mute --list` shows yours.")
+    for one in known:
+        if everything or any(one in found for found in named.values()):
+            client.unmute(one.id)
+            say(f"Unmuted {one.scope}.")
+
+
+def _left(one: Mute) -> str:
+    return f"until {one.until.astimezone():%a %d %b %Y, %H:%M}" if one.until else "until undone"
+
+
+def _scope(here: Joined, kind: MuteKind, value: str) -> Scope:
+    if not value.strip() or len(value) > 255 or not value.isprintable():
+        raise PodmateError(f"--{kind} takes 1 to 255 printable characters.")
+    if kind == "teammate":
+        return Scope(kind, value)
+    if kind == "worktree":
+        root = _worktree(here, value)
+        return Scope(kind, here.workspace(root), as_text(root.name)[:255])
+    location = worktree_of(here)
+    repo = Reader(location, Keyed(bytes.fromhex(here.link.membership.key))).checkout.repo
+    return Scope(kind, from_top(location.root, value) if kind == "path" else value, None, repo.name, repo.marks)
+
+
+def _worktree(here: Joined, given: str) -> Path:
+    """By its folder's name, or any path in it."""
+    roots, folder = worktrees(here.common_dir), Path(given).resolve()
+    around = [root for root in (folder, *folder.parents) if root in roots and folder.exists()]
+    if found := [root for root in roots if root.name == given and not folder.exists()] or around:
+        return found[0]
+    raise PodmateError(
+        f"That is not a worktree of this repository, which has {listed([root.name for root in roots], 10)}."
+    )

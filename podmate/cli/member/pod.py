@@ -1,0 +1,108 @@
+"""Commands that a member runs inside a checkout. They talk only to the gateway."""
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+
+import click
+
+from connectors.gateway.addresses import is_in_the_clear, split_invite
+from connectors.gateway.client import SignedOut
+from connectors.gateway.connection import Unreachable
+from connectors.git.plumbing.repository import locate
+from podmate.laptop.joined import is_watching_all, join_repository, joined
+from podmate.laptop.page_link import behind_relay
+from podmate.laptop.status import print_status
+from podmate.terminal import json_option, print_card, print_json, print_part, say, warn
+from schemas.errors import PodmateError
+from schemas.text import listed
+
+
+@click.command()
+@click.argument("url")
+def join(url: str) -> None:
+    """Link this repository and its worktrees to a pod. One invite serves all the repositories of one device."""
+    common_dir, address = locate(Path.cwd()).common_dir, behind_relay(split_invite(url))
+    membership, server = join_repository(common_dir, address), address.server
+    others = []
+    with suppress(PodmateError):
+        others = [name for name in joined().client().status().members if name != membership.member]
+    teammates = f" ({listed(others, 8)})" if others else ""
+    when = "Nothing is shared until you run: podmate watch"
+    if joined().pause.is_on():
+        when = "This machine is paused, so nothing is shared until you run: podmate resume"
+    elif is_watching_all():
+        when = "`podmate watch --all` is running, so sharing starts now."
+    say(f"Joined {membership.pod} as {membership.member}. {when}", bold=True)
+    say("  What:      your unmerged work's paths, branches, commit ids, line ranges, function and import names, and")
+    say("             keyed hashes. Never your source, and your screen only while you share it.")
+    say(f"  With whom: the pod's members{teammates}, whoever they invite, and whoever runs {server}.")
+    say("             Cards also go to any Slack channel, webhook or GitHub repository that the operator connects.")
+    say("  How long:  shown until it lands, or for 7 days after your last report; kept in the server's log for good.")
+    say("To see exactly what is sent: podmate watch --dry-run. To hold back: podmate ignore, pause or leave.")
+    if is_in_the_clear(server):
+        warn(f"{server} is plain HTTP, so whoever is on the network can read your token and what you share.")
+
+
+@click.command()
+@click.option("--force", is_flag=True, help="Forget the link even if the server is gone. The work expires there.")
+def leave(force: bool) -> None:
+    """Withdraw this repository's work and my screen from the pod, stop its sidecar, and forget its link."""
+    here = joined()
+    with here.taken_over():
+        try:
+            with suppress(SignedOut):
+                here.leave()
+        except Unreachable as error:
+            if not force:
+                raise PodmateError(
+                    f"{str(error)[:-1]}, or forget the link here with `podmate leave --force`."
+                ) from None
+        here.links.remove(here.link)
+    say(f"Left {here.link.membership.pod}.")
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show who is working where, what collides, and the cards that wait for my answer."""
+    here = joined()
+    current = here.client().status()
+    if as_json:
+        print_json(current)
+    else:
+        print_status(current)
+        if here.pause.is_on():
+            warn("Sharing is paused on this machine: `podmate resume` starts it again.")
+        elif not here.is_watched():
+            warn("`podmate watch` is not running for this repository, so your own work here may be out of date.")
+
+
+@click.command()
+@json_option
+def tail(as_json: bool) -> None:
+    """Print this pod's interventions: the open ones that I have not answered, then new ones until Ctrl-C."""
+    here, told, cards = joined(), set[str](), set[str]()
+    member = here.link.membership.member
+
+    def offline(error: Unreachable, was_connected: bool) -> None:
+        if not was_connected:
+            raise error
+        if str(error) not in told:
+            told.add(str(error))
+            warn(f"{error} Still trying.")
+
+    # A shell starts background jobs with SIGINT ignored, and this one has no other end.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        for intervention in here.client().interventions(Event(), offline):
+            told.clear()
+            if as_json:
+                print_json(intervention)
+            elif intervention.card_of(member) not in cards:
+                cards.add(intervention.card_of(member))
+                print_card(intervention, answerable=member in intervention.engineers)
+            else:
+                print_part(intervention)

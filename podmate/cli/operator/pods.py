@@ -1,0 +1,147 @@
+"""Commands for pods and their members, for whoever runs the server. They talk to Kafka and Mongo directly."""
+
+from typing import Any
+
+import click
+from msgspec.structs import asdict
+
+from podmate.cli.arguments.names import a_number, member_argument, pod_argument
+from podmate.server.accounts.invites import INVITE_LASTS
+from podmate.server.backend import Backend, eventually, run
+from podmate.terminal import ago, json_option, print_json, print_table, say, warn
+from projections.folds.records import Document
+from projections.queries import pods
+from schemas import signals
+from schemas.errors import PodmateError
+from schemas.text import counted
+
+PROJECTION_SECONDS = 15
+_LATE = "Kafka has the change, but the workers have not applied it yet: check that they are running."
+
+
+async def existing_pod(backend: Backend, pod: str) -> Document:
+    if found := await pods.pod(backend.db, pod):
+        return found
+    raise PodmateError(f"There is no pod called {pod}: check the name, or create it with `podmate invite`.")
+
+
+async def invite_url(backend: Backend, pod: str, member: str) -> str:
+    url = await backend.access.invite(pod, member)
+    await backend.access.invites.reserve_name(pod, member)
+    await backend.kafka.signal(pod, signals.Invited(member))
+    if not await eventually(lambda: backend.db.pods.find_one({"_id": pod, "members": member}), PROJECTION_SECONDS):
+        warn(_LATE)
+    return url
+
+
+@click.command()
+@pod_argument
+@member_argument
+def invite(pod: str, member: str) -> None:
+    """Invite MEMBER to POD, creating both if they are new. Prints the URL to give to `podmate join`."""
+    url = run(lambda backend: invite_url(backend, pod, member))
+    warn(f"For {member}, once, within {INVITE_LASTS.days} days: `podmate join URL` in a checkout, then `podmate page`.")
+    say(url)
+
+
+@click.command()
+@pod_argument
+@json_option
+def devices(pod: str, as_json: bool) -> None:
+    """List the devices that have joined POD."""
+
+    async def job(backend: Backend) -> list[Document]:
+        await existing_pod(backend, pod)
+        return await backend.access.devices(pod)
+
+    found = run(job)
+    if as_json:
+        for device in found:
+            print_json(device)
+        return
+    rows = [
+        (one["member"], one["id"], one["name"], ago(one["joined_at"]), "revoked" if one.get("revoked_at") else "")
+        for one in found
+    ]
+    print_table([("MEMBER", "DEVICE", "NAME", "JOINED", ""), *rows])
+
+
+@click.command()
+@pod_argument
+@member_argument
+@click.option("--device", help="Only this device and the invites that it made, by its id in `podmate devices`.")
+def revoke(pod: str, member: str, device: str | None) -> None:
+    """Revoke MEMBER's tokens and unused invites, and withdraw their work."""
+
+    async def job(backend: Backend) -> str:
+        if member not in (await existing_pod(backend, pod))["members"]:
+            raise PodmateError(f"{pod} has no member called {member}: `podmate devices {pod}` lists who has joined.")
+        invites = 0 if device else await backend.access.invites.cancel_of_member(pod, member)
+        theirs = [one["id"] for one in await backend.access.devices(pod) if one["member"] == member]
+        if device and device not in theirs:
+            raise PodmateError(f"{member} has no device {device}: `podmate devices {pod}` lists them.")
+        chosen = [device] if device else theirs
+        for one in chosen:
+            await backend.access.revoke(pod, one)
+            invites += await backend.access.invites.cancel_of_device(pod, member, one)
+            await backend.kafka.signal(pod, signals.Revoked(one))
+        return f"Revoked {counted(len(chosen), 'device')} and {counted(invites, 'unused invite')} of {member}."
+
+    say(run(job))
+
+
+@click.command()
+@pod_argument
+@click.option(
+    "--interrupt-at", type=click.Choice(["info", "warn", "critical"]), help="The least severity that gets a card."
+)
+@click.option(
+    "--settle", type=click.FloatRange(0, 86_400), callback=a_number, help="Seconds clear before a collision re-arms."
+)
+@click.option(
+    "--together",
+    "together_seconds",
+    type=click.FloatRange(0, 86_400),
+    callback=a_number,
+    help="Seconds within which one member's new collisions are one card.",
+)
+@click.option("--quiet-days", type=click.FloatRange(0, 365), callback=a_number, help="How long a dismissal lasts.")
+@click.option(
+    "--screen-settle",
+    type=click.FloatRange(0, 86_400),
+    callback=a_number,
+    help="Seconds clear before a screen's collision re-arms.",
+)
+@click.option(
+    "--research-at", type=click.FloatRange(0, 1), callback=a_number, help="The score at which research overlaps."
+)
+@click.option(
+    "--escalate-at", type=click.FloatRange(0, 1), callback=a_number, help="The score at which a task needs a verdict."
+)
+@json_option
+def settings(pod: str, settle: float | None, screen_settle: float | None, as_json: bool, **others: Any) -> None:
+    """Show POD's settings, after changing those that are given."""
+
+    async def job(backend: Backend) -> Document:
+        found = await existing_pod(backend, pod)
+        change = signals.Configured(settle_seconds=settle, screen_settle_seconds=screen_settle, **others)
+        applied = {f"settings.{name}": value for name, value in asdict(change).items() if value is not None}
+        if not applied:
+            return found
+        if found["replay"]:
+            raise PodmateError(f"{pod} is a replay, and its settings are those of the recording.")
+        await backend.kafka.signal(pod, change)
+        if changed := await eventually(lambda: backend.db.pods.find_one({"_id": pod} | applied), PROJECTION_SECONDS):
+            return changed
+        raise PodmateError(_LATE)
+
+    current = run(job)["settings"]
+    if as_json:
+        print_json(current)
+    else:
+        print_table([_setting(name, value) for name, value in current.items()])
+
+
+def _setting(name: str, value: str | float) -> tuple[str, str]:
+    text = value if isinstance(value, str) else f"{value:g}{' s' if name.endswith('_seconds') else ''}"
+    return name.removesuffix("_seconds").replace("_", "-"), text

@@ -1,1 +1,0 @@
-"""The commands, grouped by what they need installed. `podmate.cli` imports each on demand."""

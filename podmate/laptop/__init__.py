@@ -1,0 +1,1 @@
+"""Wires git, the rules and the gateway's client together on a member's machine."""

@@ -1,0 +1,1 @@
+"""Answers a coding agent's hook, and git's pre-push hook."""

@@ -1,0 +1,46 @@
+"""The answer to `list_interventions`: one worktree's conflicts as they stand, and the cards that wait for it."""
+
+from connectors.gateway.unanswered import waiting_in
+from connectors.git.keyed_hashes import as_text
+from connectors.mcp.results import MAX_LISTED, Card, Cards, Conflict, Uncompared
+from connectors.nearby.quoting import quoted
+from podmate.laptop.mcp.checkout import Viewpoint
+from podmate.laptop.nearby.conflicts import standing
+from podmate.laptop.nearby.last_known import client_for
+from schemas.domain.collisions import Intervention
+from schemas.errors import PodmateError
+from schemas.text import counted, listed
+
+PATIENCE_SECONDS = 30
+
+
+def interventions(view: Viewpoint) -> Cards:
+    root, cards = view.location.root, list[Intervention]()
+    clashes, gaps, in_conflict = standing(root, PATIENCE_SECONDS)
+    about_cards = "This repository has not joined a pod, so there are no cards, and no teammate's work was seen."
+    if view.joined:
+        try:
+            status = client_for(view.joined).status()
+            cards = waiting_in(status, view.joined.workspace(root))
+            about_cards = f"{counted(len(cards), 'card')} to answer."
+            if unseen := [*dict.fromkeys(quoted(one.member) for one in status.unseen if one.member != status.member)]:
+                about_cards += f" Paused or not reporting, so their present work is unknown: {listed(unseen)}."
+        except PodmateError as error:
+            about_cards = f"The cards are unknown. {error}"
+    conflicts = sum(not clash.unknown for clash in clashes)
+    doubts = len(clashes) - conflicts + len(gaps)
+    verdict = f"{quoted(root.name)} has {counted(conflicts, 'conflict') if conflicts else 'no known conflict'}"
+    if doubts:
+        verdict += ", and some work could not be compared, so this is no all-clear"
+    rivals = [quoted(rival.name) for rival in view.rivals if as_text(str(rival)) in in_conflict]
+    elsewhere = f"There are conflicts in {listed(rivals)}." if rivals else ""
+    return Cards(
+        message=" ".join(filter(None, (f"{verdict}.", view.caveat, elsewhere, about_cards))),
+        checkout=as_text(str(root)),
+        clear=not (clashes or gaps or view.rivals),
+        conflicts=[*map(Conflict.of, clashes[:MAX_LISTED])],
+        conflicts_omitted=len(clashes[MAX_LISTED:]),
+        not_compared=[*map(Uncompared.of, gaps[:MAX_LISTED])],
+        interventions=[*map(Card.of, cards[:MAX_LISTED])],
+        omitted=len(cards[MAX_LISTED:]),
+    )

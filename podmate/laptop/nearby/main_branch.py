@@ -1,0 +1,65 @@
+"""Which files the main branch has changed since a worktree left it. Every edit asks, so the answer is kept."""
+
+import os
+import time
+from typing import NamedTuple
+
+from connectors.files.places import Worktree
+from connectors.nearby.store import Nearby
+from podmate.laptop.nearby.unwatched import head_files, stamp_of
+
+KEPT_SECONDS = 300
+
+
+class MainBranch(NamedTuple):
+    """`base` is what reports are measured from, and `fork` is where git would merge from. `moved` gives each changed
+    file's name at `tip`, which is empty if it is gone. A worktree is `busy` with a merge, a rebase or the like.
+    """
+
+    name: str
+    base: str
+    fork: str
+    tip: str
+    moved: dict[str, str]
+    busy: bool
+
+
+def main_branch(nearby: Nearby, tree: Worktree) -> MainBranch:
+    memo = f"main {tree.root}"
+    stamp, kept, at = nearby.memo(memo)
+    name = kept["name"] if kept else ""
+    now = _stamp(nearby, tree, name)
+    if stamp == now and abs(time.time() - at) < KEPT_SECONDS:
+        return MainBranch(**kept)
+    main = _read(tree.root)
+    nearby.keep_memos([(memo, now if main.name == name else _stamp(nearby, tree, main.name), main)])
+    return main
+
+
+def _stamp(nearby: Nearby, tree: Worktree, name: str) -> list[list[int]]:
+    copies = (f"refs/remotes/{name}", f"refs/heads/{name}", f"refs/heads/{name.partition('/')[2] or name}")
+    shared = (os.path.join(tree.common_dir, one) for one in (*copies, "packed-refs", "reftable/tables.list", "config"))
+    own = (os.path.join(tree.git_dir, one) for one in ("MERGE_HEAD", "FETCH_HEAD"))
+    return stamp_of(*head_files(tree), *own, *shared, os.path.join(nearby.folder, "targets.json"))
+
+
+def _read(root: str) -> MainBranch:
+    from pathlib import Path
+
+    from connectors.git.plumbing.command import Git, GitFailed
+    from podmate.laptop.check import check_beside
+
+    workspaces = check_beside(Path(root), [], lambda path: False).workspaces
+    if not workspaces:
+        raise GitFailed(f"{root} could not be read.")
+    git, ours = Git(Path(root)), workspaces[0].work.checkout
+    fork = "".join(git.lines("merge-base", "HEAD", ours.tip, ok=(0, 1, 128))) if ours.tip else ""
+    moved = {}
+    if fork and not fork.startswith(ours.tip):
+        listing = ("diff-tree", "-r", "-z", "--name-status")
+        # A partial clone may lack the contents by which renames are found.
+        found = git.fields(*listing, "-M", fork, ours.tip, ok=(0, 128)) or git.fields(*listing, fork, ours.tip)
+        fields = iter(found)
+        for status, path in zip(fields, fields, strict=False):
+            moved[path] = next(fields) if status.startswith("R") else "" if status == "D" else path
+    return MainBranch(ours.target or "", ours.base, fork, ours.tip, moved, bool(ours.operation))

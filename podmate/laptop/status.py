@@ -1,0 +1,133 @@
+"""How `podmate status` reads."""
+
+from datetime import UTC, datetime
+
+from connectors.gateway.unanswered import waiting_for_me
+from connectors.nearby.wording import spans
+from podmate.terminal import ago, print_card, print_table, say
+from schemas.domain.collisions import HELD_WORDS, SEEN_IN_GIT, Side, as_cards, ways_to_end
+from schemas.domain.screens import Observation
+from schemas.http.bodies import CollisionStatus, PodStatus, ScreenStatus, WorkspaceStatus
+from schemas.text import counted, fetched, listed
+
+FILES_SHOWN = 8
+SPANS_SHOWN = 4
+FRESH_SECONDS = 3_600
+
+
+def print_status(status: PodStatus) -> None:
+    say(f"{status.pod}{' (a replay)' if status.replay else ''}, as {status.member}", bold=True)
+    for member in status.members:
+        workspaces = [workspace for workspace in status.workspaces if workspace.member == member]
+        for workspace in workspaces:
+            _print_workspace(workspace, status)
+        for screen in status.screens:
+            if screen.member == member:
+                say(f"{member}: {_on_screen(screen)}")
+        for task in status.tasks:
+            if task.member == member:
+                say(f"{member}: task {task.id}, {task.status.replace('_', ' ')}: {task.text.title}")
+        if not workspaces:
+            paused = any(one.member == member and one.why == "paused" for one in status.unseen)
+            start = ". Start with: podmate " + ("resume" if paused else "watch")
+            say(f"{member}: {'paused' if paused else 'not reporting'}{start if member == status.member else ''}")
+    say()
+    _print_collisions(status)
+    if status.unseen:
+        say("But a collision could go unseen:", bold=True)
+        for unseen in status.unseen:
+            say(f"  {unseen.in_words(datetime.now(UTC))}", colour="yellow")
+    # Teammates' cards are in the table above. A replay is there to be looked at whole.
+    if cards := status.interventions if status.replay else waiting_for_me(status):
+        say()
+    for first, *parts in as_cards(cards, status.member):
+        print_card(first, status.member in first.engineers, parts)
+
+
+def _print_collisions(status: PodStatus) -> None:
+    doubt = status.uncompared.in_words
+    if any(one.cause != "unknown" and one.status == "open" for one in status.collisions):
+        say(f"Collisions ({doubt})" if doubt else "Collisions", bold=True)
+    elif doubt:
+        say(f"No collisions found, but {doubt}.", bold=True, colour="yellow")
+    else:
+        say("Collisions" if status.collisions else "No collisions in the work reported.", bold=True)
+    collisions = sorted(status.collisions, key=lambda one: one.status == "settling")
+    print_table([_row(collision, status) for collision in collisions], "  ")
+    ways: dict[str, list[str]] = {}
+    for collision in collisions:
+        for way in ways_to_end(collision.sides, collision.driver) if collision.status == "open" else ():
+            ways.setdefault(way, []).append(collision.path)
+    for way, paths in ways.items():
+        say(f"  {listed([*dict.fromkeys(paths)])}: {way}")
+
+
+def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
+    names = list(collision.engineers)
+    if collision.kind in SEEN_IN_GIT and collision.sides:
+        names = [_whose(side, collision, status) for side in collision.sides]
+    elif collision.kind == "task" and collision.sides:
+        names = [f"{side.member} (task {side.workspace.partition(':')[2]})" for side in collision.sides]
+    why = "could not be compared" if collision.cause == "unknown" else collision.cause.replace("_", " ")
+    if collision.landed:
+        why = f"this is on main now: fetch and rebase ({names[-1]})"
+    why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
+    who = " and ".join((*names, *["main"] * (collision.kind == "main")))
+    several = len({one.repo for one in status.collisions if one.repo}) > 1
+    path = f"{collision.repo}: {collision.path}" if several and collision.repo else collision.path
+    if collision.status == "settling":
+        return "cleared", path, who, f"was {collision.severity}, and is settling"
+    return collision.severity, path, who, why
+
+
+def _whose(side: Side, collision: CollisionStatus, status: PodStatus) -> str:
+    """A member with several checkouts is named with the folder, then the branch, then the id: as far as it takes."""
+    places = {
+        one.workspace: (one.checkout, one.branch)
+        for one in status.workspaces
+        if (one.member, one.repo) == (side.member, collision.repo)
+    }
+    places |= {one.workspace: (one.checkout, one.branch) for one in collision.sides if one.member == side.member}
+    if len(places) == 1:
+        return side.member
+    branches = [branch for folder, branch in places.values() if folder == side.checkout]
+    on_branch = f" on {side.branch}" if len(branches) > 1 and side.branch else ""
+    which = f", {side.workspace.rpartition('/')[2][:6]}" if branches.count(side.branch) > 1 else ""
+    return f"{side.member} ({side.checkout}{on_branch}{which})"
+
+
+def in_a_phrase(seen: Observation) -> str:
+    if seen.mode == "editing":
+        return (
+            f"editing {seen.file or 'a file'}{f' in {seen.symbol}' if seen.symbol else ''}{', unsaved' * seen.unsaved}"
+        )
+    if seen.mode == "research":
+        return f"researching {seen.topic or 'something'}{f' ({seen.source})' if seen.source else ''}"
+    return "nothing that is shared"
+
+
+def _on_screen(screen: ScreenStatus) -> str:
+    return f"{'on screen,' if screen.origin == 'screen' else 'an agent is'} {in_a_phrase(screen.observation)}"
+
+
+def _print_workspace(workspace: WorkspaceStatus, status: PodStatus) -> None:
+    where = workspace.repo if workspace.checkout == workspace.repo else f"{workspace.repo} ({workspace.checkout})"
+    doing = f", in a {workspace.operation}" if workspace.operation else ""
+    branch, files = workspace.branch or "a detached HEAD", counted(len(workspace.files), "changed file")
+    say(f"{workspace.member}: {where} on {branch}{doing}, {files}, reported {ago(workspace.reported_at)}")
+    contested = {one.path for one in status.collisions if workspace.member in one.engineers}
+    shown = sorted(workspace.files, key=lambda file: file.path not in contested)[:FILES_SHOWN]
+    print_table(
+        [(file.status, file.path, spans(file.lines, SPANS_SHOWN) if file.lines else "") for file in shown], "  "
+    )
+    if len(workspace.files) > FILES_SHOWN:
+        say(f"  and {len(workspace.files) - FILES_SHOWN:,} more")
+    if workspace.target and workspace.fetched_at:
+        age = (datetime.now(UTC) - workspace.fetched_at).total_seconds()
+        if workspace.member == status.member or age >= FRESH_SECONDS:
+            say(f"  {workspace.target} {fetched(age)}")
+    for parked in workspace.parked:
+        what = f"a stash on {parked.branch or 'a detached HEAD'}" if parked.how == "stash" else parked.branch
+        say(f"  parked: {what}, {counted(parked.file_count, 'changed file')}")
+    for note in workspace.notes:
+        say(f"  {note}", colour="yellow")

@@ -1,0 +1,1 @@
+"""Wires Kafka, MongoDB, the stages and the gateway together."""

@@ -1,0 +1,1 @@
+"""Invites, tokens and pod keys, in the private database."""

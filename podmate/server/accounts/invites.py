@@ -1,0 +1,87 @@
+"""Invites, and who may make one in which name. An invite works once.
+
+Its first use empties `unused` and notes the token that it became, so the same request can be repeated and no other.
+"""
+
+import secrets
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+
+from pymongo import ReturnDocument
+
+from projections.folds.records import Document
+from projections.mongo.store import Database
+
+INVITE_LASTS = timedelta(days=7)
+
+# A stored invite that lacks either of these has been used.
+_UNUSED = ["checkout", "browser"]
+
+
+def hashed(secret: str) -> str:
+    """Invites and tokens are at least 192 random bits, so a plain SHA-256 of them is safe to store."""
+    return sha256(secret.encode()).hexdigest()
+
+
+def _unexpired() -> Document:
+    return {"expires_at": {"$gt": datetime.now(UTC)}}
+
+
+class Invites:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def make(self, pod: str, member: str, by: str | None, device: str | None) -> str:
+        """The code. `by` and `device` are the member and the device that asked, unless the operator did."""
+        code, expires_at = secrets.token_hex(24), datetime.now(UTC) + INVITE_LASTS
+        invite = {"pod": pod, "member": member, "by": by, "device": device, "expires_at": expires_at}
+        await self._db.invites.insert_one({"_id": hashed(code), "unused": _UNUSED} | invite)
+        return code
+
+    async def find(self, code: str, token: str) -> Document | None:
+        """The invite, if it is unused or was spent on this very token."""
+        return await self._db.invites.find_one(self._open_to(code, token))
+
+    async def spend(self, code: str, token: str) -> Document | None:
+        spent = {"$set": {"unused": [], "became": hashed(token)}}
+        invite = await self._db.invites.find_one_and_update(self._open_to(code, token), spent)
+        if invite:
+            # A teammate's spare invites in this name would let them act as its owner.
+            spare = {"member": invite["member"], "by": {"$nin": [None, invite["member"]]}, "unused": _UNUSED}
+            await self._cancel(invite["pod"], spare)
+        return invite
+
+    async def cancel_of_member(self, pod: str, member: str) -> int:
+        """Those for the member, and those that the member made for others."""
+        return await self._cancel(pod, {"$or": [{"member": member}, {"by": member}]})
+
+    async def cancel_of_device(self, pod: str, member: str, device: str, only_own: bool = False) -> int:
+        """Those that it made, or may have: not every stored invite names its device. `only_own` spares newcomers'."""
+        made = {"by": member, "device": {"$in": [device, None]}, "unused": _UNUSED}
+        return await self._cancel(pod, made | ({"member": member} if only_own else {}))
+
+    async def reserve_name(self, pod: str, member: str) -> None:
+        """The operator has invited this member, so no one else may."""
+        await self._db.names.update_one({"_id": f"{pod}/{member.casefold()}"}, {"$set": {"by": None}}, upsert=True)
+
+    async def claim_name(self, pod: str, member: str, by: str) -> bool:
+        """Whether `by` may hand out a name: only the member who first asked for it, and only until it is in use."""
+        claim = await self._db.names.find_one_and_update(
+            {"_id": f"{pod}/{member.casefold()}"},
+            {"$setOnInsert": {"by": by, "member": member}},
+            upsert=True,
+            return_document=ReturnDocument.AFTER,
+        )
+        return bool(
+            claim and (claim["by"], claim.get("member")) == (by, member)
+        ) and not await self._db.devices.find_one({"pod": pod, "member": member})
+
+    @staticmethod
+    def _open_to(code: str, token: str) -> Document:
+        return {"_id": hashed(code), "$or": [{"unused": _UNUSED}, {"became": hashed(token)}]} | _unexpired()
+
+    async def _cancel(self, pod: str, which: Document) -> int:
+        """Returns how many of them could still have been used."""
+        usable = await self._db.invites.count_documents(which | {"pod": pod, "unused": _UNUSED} | _unexpired())
+        await self._db.invites.delete_many(which | {"pod": pod})
+        return usable

@@ -1,0 +1,1 @@
+"""Follows the topics, for the gateway's streams and for the answers that it waits for."""

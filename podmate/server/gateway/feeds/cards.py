@@ -1,0 +1,128 @@
+"""Fans `podmate.interventions` out to members as server-sent events, and hands the log to those who follow it."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from aiokafka import TopicPartition
+from pymongo.errors import PyMongoError
+
+from podmate.server.accounts.access import Device
+from podmate.server.backend import Backend
+from podmate.server.gateway.feeds.answers import Answers
+from podmate.server.gateway.feeds.changes import Changes
+from podmate.server.gateway.feeds.lag import Lag
+from podmate.server.gateway.feeds.neighbourhoods import Neighbourhoods
+from podmate.server.gateway.feeds.sse import KEEP_ALIVE, server_sent
+from projections.mongo.store import load_cursors
+from projections.queries import neighbours, pods
+from schemas.codec import decode
+from schemas.domain.collisions import Intervention
+from schemas.errors import Undecodable
+from schemas.events import DeviceRevoked, Record
+from schemas.topics import EVENTS, INTERVENTIONS
+
+KEEP_ALIVE_SECONDS = 10.0
+RECHECK_SECONDS = 60
+"""For what the log does not announce: a rebuild, or a revocation while no decide worker runs."""
+MAX_BACKLOG = 5_000
+
+
+class Feed:
+    def __init__(self, backend: Backend, on_latency: Callable[[float], None] = lambda _: None) -> None:
+        self.on_latency, self.revoked = on_latency, set[str]()
+        self.backend, self.closed, self.answers = backend, False, Answers()
+        self.changes, self.lag = Changes(), Lag(backend)
+        self.neighbourhoods = Neighbourhoods(backend, self.changes, self.lag)
+        self.listeners: defaultdict[str, dict[asyncio.Queue[Intervention | None], str]] = defaultdict(dict)
+
+    async def run(self, on_listening: Callable[[], None]) -> None:
+        kafka = self.backend.kafka
+        async with kafka.consumer() as consumer:
+            partitions = [TopicPartition(INTERVENTIONS, number) for number in range(kafka.partitions)]
+            logs = [TopicPartition(EVENTS, number) for number in range(kafka.partitions)]
+            consumer.assign(partitions + logs)
+            # The log can be read only from a known head, and the projections' is the latest.
+            self.answers.cursors = await load_cursors(self.backend.db)
+            for log in logs:
+                consumer.seek(log, self.answers.cursors[log.partition].offset)
+            for partition, end in (await consumer.end_offsets(partitions)).items():
+                consumer.seek(partition, end)
+            on_listening()
+            async for message in consumer:
+                if message.topic == EVENTS:
+                    if record := self.answers.read(message.partition, message.offset, message.value or b""):
+                        self._cut_off(record)
+                        self.changes.note(message.offset, record)
+                        self.lag.logged[record.pod].note(message.offset, record.at)
+                else:
+                    with suppress(Undecodable):
+                        self._offer(decode(message.value, Intervention))
+
+    def close(self) -> None:
+        self.closed = True
+        self.changes.close()
+        self.neighbourhoods.close()
+        for queues in self.listeners.values():
+            for queue in queues:
+                queue.put_nowait(None)
+
+    def _cut_off(self, record: Record) -> None:
+        """A stream checks its token before it sends anything. This ends it even if it has nothing to send."""
+        for event in record.events:
+            if isinstance(event, DeviceRevoked) and not record.replay:
+                self.revoked.add(event.device)
+                for queue, device in self.listeners.get(record.pod, {}).items():
+                    if device == event.device:
+                        queue.put_nowait(None)
+
+    def _offer(self, intervention: Intervention) -> None:
+        self.on_latency((datetime.now(UTC) - intervention.at).total_seconds())
+        for queue in self.listeners.get(intervention.pod, ()):
+            # A listener this far behind finds the open ones in Mongo instead.
+            if queue.qsize() < MAX_BACKLOG:
+                queue.put_nowait(intervention)
+
+    async def _is_muted(self, raised: Intervention, device: Device) -> bool:
+        """The decide stage answers for those whom it concerns. A bystander's mutes are in Mongo."""
+        if raised.is_meant_for(device.member):
+            return device.member in raised.muted
+        return pods.is_muted(raised, device.member, await pods.mutes(self.backend.db, device.pod, device.member))
+
+    async def stream(self, device: Device, token: str) -> AsyncIterator[bytes]:
+        """The open interventions, then new ones. Ends when the token is revoked, before anything more is sent."""
+        queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
+        self.listeners[device.pod][queue] = device.id
+        sent: set[str] = set()
+        live, patience, looked, looked_at, db = None, 0.25, -1, 0.0, self.backend.db
+        try:
+            while True:
+                found = [live] if live else []
+                is_due = patience < KEEP_ALIVE_SECONDS or time.monotonic() - looked_at >= RECHECK_SECONDS
+                # What was published just before this stream began may not have been stored yet, and a card that comes
+                # out again is not published at all.
+                if not live and (is_due or self.changes.cards.get(device.pod, -1) > looked):
+                    looked, looked_at = await neighbours.position(db, device.pod) or -1, time.monotonic()
+                    found = await pods.open_interventions(db, device.pod, device.member)
+                if (found or is_due) and not await self.backend.access.authenticate(token):
+                    return
+                for raised in found:
+                    if live and await self._is_muted(live, device):
+                        continue
+                    if raised.id not in sent and pods.is_for(raised, device.member):
+                        sent.add(raised.id)
+                        yield server_sent("intervention", raised, raised.id)
+                try:
+                    if (live := await asyncio.wait_for(queue.get(), patience)) is None:
+                        return
+                except TimeoutError:
+                    live, patience = None, min(2 * patience, KEEP_ALIVE_SECONDS)
+                    yield KEEP_ALIVE
+        except PyMongoError:
+            # The status line has gone out already. The client reconnects, and is told then.
+            return
+        finally:
+            del self.listeners[device.pod][queue]

@@ -1,0 +1,43 @@
+"""The page's stream: a whole snapshot whenever the pod changes, so resuming needs nothing but connecting again."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from msgspec.structs import replace
+from pymongo.errors import PyMongoError
+
+from podmate.server.accounts.access import Device
+from podmate.server.backend import Backend
+from podmate.server.delivery.pulls import recent_pulls
+from podmate.server.gateway.feeds.cards import KEEP_ALIVE_SECONDS, Feed
+from podmate.server.gateway.feeds.sse import KEEP_ALIVE, server_sent
+from projections.queries import pods
+
+POLL_SECONDS = 0.25
+IDLE_SECONDS = 2
+REFRESH_SECONDS = 60
+"""Heartbeats are not in the log, so the time that each workspace last reported changes with no new version."""
+
+
+async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncIterator[bytes]:
+    """Ends when the token is revoked or Mongo goes away. The page connects again, and is told which."""
+    sent, sent_at, alive_at = None, 0.0, 0.0
+    with suppress(PyMongoError):
+        while not feed.closed and await backend.access.authenticate(token):
+            version, now = await pods.version(backend.db, device.pod), time.monotonic()
+            # Pull requests are not in the log either.
+            pulls = await recent_pulls(backend, device)
+            behind = await feed.lag.of(device.pod)
+            if (version, pulls, behind) != sent or now - sent_at > REFRESH_SECONDS:
+                heard_at = await backend.access.heard_at(device.pod)
+                if snapshot := await pods.snapshot(backend.db, device.pod, device.member, heard_at):
+                    sent, sent_at, alive_at = (version, pulls, behind), now, now
+                    uncompared = replace(snapshot.uncompared, behind=behind)
+                    yield server_sent("snapshot", replace(snapshot, pulls=pulls, uncompared=uncompared), version or 0)
+            if now - alive_at > KEEP_ALIVE_SECONDS:
+                alive_at = now
+                yield KEEP_ALIVE
+            await feed.changes.beyond(device.pod, -1 if version is None else version, IDLE_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)

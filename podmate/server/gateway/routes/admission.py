@@ -1,0 +1,79 @@
+"""Inviting, joining and signing out."""
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from podmate.server.accounts.access import Device
+from podmate.server.backend import Backend
+from podmate.server.gateway.requests import backend_of, body_of, caller, count_stranger, json_response, refuse_replay
+from projections.queries import pods
+from schemas import signals
+from schemas.http.bodies import InvitationRequest, Invite, InviteRequest, JoinRequest, SignOutRequest
+
+_SPENT = (
+    "This invite is unknown, used or expired, and each works once. Where you are signed in, `podmate add-device`, "
+    "`podmate page` or Invite on the page makes you another. Otherwise ask for a new one."
+)
+
+
+async def invite(request: Request) -> Response:
+    """For a newcomer, or for another device of one's own. An invite in a teammate's name would be their identity."""
+    backend, device = backend_of(request), await caller(request)
+    member = (await body_of(request, InviteRequest)).member
+    if member != device.member:
+        refuse_replay(await pods.pod(backend.db, device.pod))
+        if not await backend.access.invites.claim_name(device.pod, member, device.member):
+            raise HTTPException(
+                403, "That name is a teammate's. They can invite their own devices, as can the operator."
+            )
+        await backend.kafka.signal(device.pod, signals.Invited(member))
+    url = await backend.access.invite(device.pod, member, device)
+    # A device that was revoked meanwhile must not learn of an invite that the revocation missed.
+    await caller(request)
+    return json_response(Invite(url), 201)
+
+
+async def invitation(request: Request) -> Response:
+    count_stranger(request)
+    if found := await backend_of(request).access.invitation(await body_of(request, InvitationRequest)):
+        return json_response(found)
+    raise HTTPException(403, _SPENT)
+
+
+async def join(request: Request) -> Response:
+    count_stranger(request)
+    if membership := await backend_of(request).access.redeem(await body_of(request, JoinRequest)):
+        return json_response(membership, 201)
+    raise HTTPException(403, _SPENT)
+
+
+async def sign_out(request: Request) -> Response:
+    await _end(backend_of(request), await caller(request))
+    return Response(status_code=204)
+
+
+async def sign_browser_out(request: Request) -> Response:
+    """Needs no token, so a browser can forget its tokens at once and say so when the server is back."""
+    count_stranger(request)
+    backend, body = backend_of(request), await body_of(request, SignOutRequest)
+    for device in await backend.access.signed_in(body.browser):
+        await _end(backend, device)
+    return Response(status_code=204)
+
+
+async def _end(backend: Backend, device: Device) -> None:
+    """Its invites in the member's own name are as good as tokens. Those for newcomers stand."""
+    await backend.kafka.signal(device.pod, signals.Revoked(device.id))
+    await backend.access.revoke(device.pod, device.id)
+    await backend.access.invites.cancel_of_device(device.pod, device.member, device.id, only_own=True)
+
+
+ADMISSION_ROUTES = [
+    Route("/v1/invites", invite, methods=["POST"]),
+    Route("/v1/invitation", invitation, methods=["POST"]),
+    Route("/v1/join", join, methods=["POST"]),
+    Route("/v1/device", sign_out, methods=["DELETE"]),
+    Route("/v1/sign-out", sign_browser_out, methods=["POST"]),
+]

@@ -1,0 +1,124 @@
+"""The routes of team memory: answers, the lessons learned from them, and the graph."""
+
+from datetime import UTC, datetime
+from typing import get_args
+
+from msgspec.structs import replace
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from podmate.server.accounts.access import Device
+from podmate.server.backend import Backend, eventually
+from podmate.server.delivery.pulls import ask_for_pull, pulls_of
+from podmate.server.gateway.requests import (
+    NOT_PROJECTED,
+    PROJECTION_SECONDS,
+    backend_of,
+    body_of,
+    caller,
+    json_response,
+    refuse_replay,
+    status_once,
+)
+from projections.queries import lessons, pods, traversal
+from schemas import signals
+from schemas.events import ANSWERABLE_FOR
+from schemas.http.bodies import Acknowledged, OutcomeRequest
+from schemas.http.graph import Mode
+from schemas.http.pulls import OutcomeAcknowledged
+from schemas.text import listed
+
+
+async def outcome(request: Request) -> Response:
+    device, body = await caller(request), await body_of(request, OutcomeRequest)
+    answered = await record_answer(backend_of(request), device, request.path_params["id"], body)
+    # A pull request is not in the log, which is what pages wait on.
+    request.app.state.feed.changes.wake(device.pod)
+    return json_response(*answered)
+
+
+async def record_answer(
+    backend: Backend, device: Device, wanted: str, body: OutcomeRequest
+) -> tuple[OutcomeAcknowledged, int]:
+    """Checks an answer from any channel."""
+    if (body.answer == "dismissed" or body.real is False) and (body.owner or body.action):
+        raise HTTPException(400, "Bad request: `owner` and `action` go only with accepting a real collision.")
+    # A member can hear of an intervention a moment before Mongo does.
+    raised = await eventually(lambda: pods.intervention(backend.db, device.pod, wanted), PROJECTION_SECONDS)
+    if raised is None:
+        raise HTTPException(404, "This pod has no intervention with that id: `podmate status` lists the open ones.")
+    refuse_replay(raised)
+    if device.member not in raised["engineers"]:
+        raise HTTPException(403, "Only the members that an intervention names can answer it.")
+    if raised["ended_at"] and datetime.now(UTC) - raised["ended_at"] >= ANSWERABLE_FOR:
+        raise HTTPException(410, f"That intervention ended over {ANSWERABLE_FOR.days} days ago, too long to answer.")
+    if body.action == "rebase_on_main" and raised["kind"] != "main":
+        raise HTTPException(400, "Bad request: that `action` is only for a conflict with the main branch.")
+    members = (await pods.pod(backend.db, device.pod) or {}).get("members", ())
+    if body.owner and body.owner not in members:
+        raise HTTPException(400, f"Bad request: `owner` must be a member of this pod ({listed(members, 10)}).")
+    answer = signals.Answered(device.member, raised["id"], body.answer, body.real, body.owner, body.action, body.whole)
+    position = await backend.kafka.signal(device.pod, answer)
+
+    async def shown() -> bool:
+        pod, now = await pods.pod(backend.db, device.pod), await pods.intervention(backend.db, device.pod, wanted)
+        given = {"member": device.member, "answer": body.answer}
+        # The very same answer again changes nothing, so it leaves no record to wait for.
+        repeated = given in raised["answers"] and body == OutcomeRequest(body.answer)
+        return repeated or bool(pod and now and pod["position"] >= position and given in now["answers"])
+
+    status = await status_once(shown)
+    return OutcomeAcknowledged(position, await ask_for_pull(backend, device, raised, body)), status
+
+
+async def pulls(request: Request) -> Response:
+    device = await caller(request)
+    return json_response(await pulls_of(backend_of(request), device.pod, request.query_params.get("intervention")))
+
+
+async def lessons_in_force(request: Request) -> Response:
+    return json_response(await lessons.in_force(backend_of(request).db, (await caller(request)).pod))
+
+
+async def forget(request: Request) -> Response:
+    backend, device, lesson = backend_of(request), await caller(request), request.path_params["id"]
+    refuse_replay(await pods.pod(backend.db, device.pod))
+    only = request.query_params.get("only", "false")
+    if only not in ("true", "false"):
+        raise HTTPException(400, "Bad request: `only` must be true or false.")
+    if not await lessons.is_in_force(backend.db, device.pod, lesson):
+        raise HTTPException(404, "This pod has no lesson in force with that id: `podmate lessons` lists them.")
+    position = await backend.kafka.signal(device.pod, signals.ForgetAsked(device.member, lesson, only == "true"))
+
+    async def gone() -> bool:
+        return not await lessons.is_in_force(backend.db, device.pod, lesson)
+
+    return json_response(Acknowledged(position), await status_once(gone))
+
+
+async def graph(request: Request) -> Response:
+    backend, device = backend_of(request), await caller(request)
+    mode = request.query_params.get("mode", "whole")
+    if mode not in get_args(Mode):
+        raise HTTPException(400, f"Bad request: `mode` must be one of {', '.join(get_args(Mode))}.")
+    drawn = await eventually(lambda: pods.graph(backend.db, device.pod), PROJECTION_SECONDS)
+    if drawn is None:
+        raise HTTPException(503, NOT_PROJECTED)
+    nodes, edges = ([part for part in parts if mode in part.modes] for parts in (drawn.nodes, drawn.edges))
+    return json_response(replace(drawn, nodes=nodes, edges=edges))
+
+
+async def ask(request: Request) -> Response:
+    device, question = await caller(request), request.path_params["question"]
+    if question not in traversal.WALKS:
+        raise HTTPException(404, f"The questions are: {', '.join(traversal.WALKS)}.")
+    start, about = traversal.WALKS[question].start, request.query_params.get("about")
+    if not about:
+        raise HTTPException(400, f"Bad request: `about` must name one {start}.")
+    nodes = await traversal.ask(backend_of(request).db, device.pod, question, about)
+    if nodes is None:
+        raise HTTPException(
+            404, f"The graph has no {start} by that name or id: `podmate graph --json` lists its nodes."
+        )
+    return json_response(nodes)

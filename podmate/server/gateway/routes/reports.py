@@ -1,0 +1,65 @@
+"""The route for reports. It is the busiest by far, so it asks Mongo for no more than the token where it can."""
+
+from datetime import UTC, datetime
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from podmate.server.backend import Backend
+from podmate.server.gateway.feeds.changes import Changes
+from podmate.server.gateway.requests import backend_of, body_of, caller, json_response, refuse_paused, refuse_replay
+from projections.folds.fold import POSITION
+from projections.folds.records import Document
+from projections.queries import pods
+from schemas.domain.work import Report, Work
+from schemas.fields import MAX_BODY_BYTES, is_in_range
+from schemas.http.bodies import Acknowledged
+from schemas.signals import Reported
+
+REMEMBERED = 100_000
+
+
+class Remembered:
+    def __init__(self, backend: Backend, changes: Changes) -> None:
+        self._backend, self._changes = backend, changes
+        self._pods: dict[str, Document] = {}
+        self._numbers: dict[tuple[str, str], int] = {}
+
+    async def pod(self, pod_id: str) -> Document | None:
+        """Saves change nothing that a report is refused for. A refusal always rests on Mongo's present word."""
+        known = self._pods.get(pod_id)
+        if known and not known.get("paused") and known[POSITION] >= self._changes.news.get(pod_id, -1):
+            return known
+        if found := await pods.pod(self._backend.db, pod_id):
+            self._pods[pod_id] = found
+        return found
+
+    def is_new(self, device: str, report: Report) -> bool:
+        """A report with a higher number than the last is logged with its time. Any other may be a heartbeat."""
+        if len(self._numbers) > REMEMBERED:
+            self._numbers.clear()
+        last = self._numbers.get(key := (device, report.workspace), report.seq)
+        self._numbers[key] = max(last, report.seq)
+        return report.seq > last
+
+
+async def report(request: Request) -> Response:
+    backend, device, remembered = backend_of(request), await caller(request), request.app.state.remembered
+    body = await body_of(request, Report, MAX_BODY_BYTES)
+    refuse_replay(pod := await remembered.pod(device.pod))
+    if body.work:
+        refuse_paused(pod, device)
+        _check_times(body.work)
+    position = await backend.kafka.signal(device.pod, Reported(device.member, device.id, body))
+    request.app.state.feed.lag.accepted[device.pod].note(position, datetime.now(UTC))
+    if not remembered.is_new(device.id, body):
+        await backend.access.heard_from(device.pod, f"{device.member}/{body.workspace}")
+    return json_response(Acknowledged(position), 202)
+
+
+def _check_times(work: Work) -> None:
+    for checkout in (work.checkout, *(parked.checkout for parked in work.parked)):
+        for name, moment in (("fetched_at", checkout.fetched_at), ("touched_at", checkout.touched_at)):
+            if moment and not is_in_range(moment):
+                raise HTTPException(400, f"Bad request: `{name}` must be between the years 1970 and 3000.")

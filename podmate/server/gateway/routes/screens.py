@@ -1,0 +1,54 @@
+"""The routes for sharing a screen: as frames, or as what was read from them on the member's own machine."""
+
+import asyncio
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from podmate.server.gateway.requests import backend_of, body_of, bytes_of, json_response, limits_of, sharer, writer
+from podmate.server.sealed_research import seal
+from schemas.domain.screens import MAX_FRAME_BYTES, without_topic
+from schemas.http.bodies import Acknowledged, ObservationRequest
+from schemas.signals import Observed
+from streams.vision.pictures import BadFrame, as_jpeg, open_picture
+
+
+async def frame(request: Request) -> Response:
+    device = await sharer(request)
+    data = await bytes_of(request, MAX_FRAME_BYTES)
+    limits_of(request).frames.count(device.id)
+    try:
+        # Encoded again, so that the topic holds pixels and nothing else that the file carried.
+        jpeg = await asyncio.to_thread(lambda: as_jpeg(open_picture(data)))
+    except BadFrame as error:
+        raise HTTPException(400, str(error)) from None
+    return json_response(
+        Acknowledged(await backend_of(request).kafka.frame(device.pod, device.member, device.id, jpeg)), 202
+    )
+
+
+async def observation(request: Request) -> Response:
+    device, body = await sharer(request), await body_of(request, ObservationRequest)
+    if body.origin == "agent" and not body.observation.topic:
+        raise HTTPException(400, "Bad request: an agent's `observation` must be research, with a `topic`.")
+    backend = backend_of(request)
+    if body.observation.mode == "research":
+        await seal(backend, device.pod, Observed(device.member, device.id, body.observation, body.origin))
+    signal = Observed(device.member, device.id, without_topic(body.observation), body.origin)
+    return json_response(Acknowledged(await backend.kafka.signal(device.pod, signal)), 202)
+
+
+async def stop(request: Request) -> Response:
+    """Said both ways: at once to the decide stage, and behind any frames that the vision stage has yet to read."""
+    kafka, device = backend_of(request).kafka, await writer(request)
+    await kafka.frame(device.pod, device.member, device.id, None)
+    return json_response(Acknowledged(await kafka.signal(device.pod, Observed(device.member, device.id, None))), 202)
+
+
+SCREEN_ROUTES = [
+    Route("/v1/frames", frame, methods=["POST"]),
+    Route("/v1/observations", observation, methods=["POST"]),
+    Route("/v1/screen", stop, methods=["DELETE"]),
+]

@@ -1,0 +1,132 @@
+"""Runs the gateway."""
+
+import asyncio
+import errno
+import resource
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from urllib.parse import urlsplit
+
+import uvicorn
+from pymongo.errors import PyMongoError
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp
+
+from connectors.files import free_space
+from connectors.gateway.addresses import is_loopback
+from podmate import settings
+from podmate.server.accounts.access import Gateway
+from podmate.server.backend import MONGO_DOWN, Backend
+from podmate.server.gateway import tls
+from podmate.server.gateway.feeds.cards import Feed
+from podmate.server.gateway.limits import Limits
+from podmate.server.gateway.requests import json_response
+from podmate.server.gateway.routes.metrics import Measured, Metrics
+from podmate.server.gateway.routes.page import PAGE_ROUTES
+from podmate.server.gateway.routes.reports import Remembered
+from podmate.server.gateway.routes.room import ROOM_ROUTES, find_rooms
+from podmate.server.gateway.routes.table import ROUTES
+from podmate.server.gateway.tls_port import TlsPort, refusal
+from schemas.errors import PodmateError
+from streams.kafka.client import KafkaUnavailable, TooLarge
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise PodmateError(f"Port {port} is taken: stop what is using it, or choose another with --port.") from None
+        raise PodmateError(
+            f"Cannot listen on {host} port {port} ({error.strerror}): check --host and --port."
+        ) from None
+
+
+def public_url(host: str, port: int, given: str | None) -> str:
+    """The address that goes into invites. Listening beyond this machine takes both options, so it is never a slip."""
+    try:
+        if given:
+            parts = urlsplit(given)
+            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not any(parts[3:]):
+                return parts.geturl().rstrip("/")
+        elif is_loopback(host):
+            return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    except ValueError:
+        pass
+    if given:
+        raise PodmateError("--public-url must be an http or https address, such as https://podmate.example.com.")
+    raise PodmateError(f"--host {host} also needs --public-url, where teammates will reach it: https://NAME:{port}.")
+
+
+async def _error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return json_response({"error": error.detail}, error.status_code, dict(error.headers or {}))
+    if isinstance(error, ClientDisconnect):
+        return json_response({"error": "The body ended early."}, 400)
+    if isinstance(error, TooLarge):
+        return json_response({"error": str(error)}, 413)
+    # Members are not told where the servers are.
+    cause = MONGO_DOWN if isinstance(error, PyMongoError) else "Kafka did not answer, so try again shortly."
+    if free_space.has_less_than(free_space.ROOM_BYTES, settings.data_folder()):
+        cause = "Its disk is full: it carries on when whoever runs it has made room."
+    return json_response({"error": f"The server is not ready. {cause}"}, 503, {"Retry-After": "2"})
+
+
+def allow_many_connections() -> None:
+    """Each sidecar holds two streams, and many systems start a process with room for only 256 or 1,024 files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS reports no hard limit, and refuses more than 10,240.
+    most = max(soft, 10_240) if hard == resource.RLIM_INFINITY else hard
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are handled for every kind of process alike, by cancelling it."""
+        yield
+
+    def protocol(self, config: uvicorn.Config) -> Callable[[], asyncio.Protocol]:
+        """For a connection that uvicorn did not accept itself, but ends with its own."""
+        config.load()
+        protocol: Callable[..., asyncio.Protocol] = config.http_protocol_class
+        return partial(protocol, config=config, server_state=self.server_state, app_state={})
+
+
+def _config(app: ASGIApp) -> uvicorn.Config:
+    # No access log: nothing that a client sends, a misplaced token least of all, is written down.
+    return uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2)
+
+
+async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
+    """Runs until cancelled, and then lets the requests under way finish."""
+    allow_many_connections()
+    errors = (HTTPException, ClientDisconnect, KafkaUnavailable, TooLarge, PyMongoError)
+    app = Starlette(routes=[*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
+    app.state.metrics, app.state.limits = (metrics := Metrics()), Limits()
+    app.state.backend, app.state.feed = backend, (feed := Feed(backend, metrics.nudge_seconds.observe))
+    app.state.remembered = Remembered(backend, feed.changes)
+    # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
+    app.router.redirect_slashes = False
+    app.state.rooms = find_rooms()
+    secured = await tls.choose(backend.access.db, listener.getsockname()[0], url)
+    await backend.access.announce(Gateway(url, secured.pinned if secured else ""))
+    server, accepting = _Server(_config(Measured(app, metrics))), None
+    if secured:
+        port = TlsPort(secured.context, server.protocol(server.config), server.protocol(_config(refusal(url))))
+        accepting = asyncio.create_task(port.accept(listener))
+    http = asyncio.create_task(server.serve([] if secured else [listener]))
+    try:
+        await feed.run(on_ready)
+    finally:
+        if accepting:
+            accepting.cancel()
+        feed.close()
+        server.should_exit = True
+        await http

@@ -1,0 +1,114 @@
+"""The whole product on one machine: Kafka, Mongo, the workers and the gateway."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from connectors.files import free_space
+from connectors.files.home import write_private
+from podmate import settings
+from podmate.server.backend import connect
+from podmate.server.erasure.run import finish_any
+from podmate.server.gateway import tls
+from podmate.server.gateway.server import listen, public_url
+from podmate.server.local import stores
+from podmate.server.local.data_folder import exclusive
+from podmate.server.local.supervisor import Child, Supervisor
+from podmate.server.processes import identity
+from podmate.server.service import STAGES
+from podmate.settings import SELF, Process, Running, Servers
+from podmate.terminal import warn
+from schemas.codec import encode
+from schemas.errors import PodmateError
+from streams.kafka import security
+
+
+@contextmanager
+def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iterator[tuple[Supervisor, Running]]:
+    """Enters once everything is ready, and stops it all on the way out."""
+    tls.operators(public_url(host, port, given_url))
+    settings.partitions()
+    security.from_environment()
+    with exclusive(data, "stop it, or set PODMATE_DATA for another"):
+        with listen(host, port) as probe:
+            port = probe.getsockname()[1]
+            servers, addresses = stores.prepare(data, *settings.external())
+        url = public_url(host, port, given_url)
+
+        def note(children: dict[str, Process]) -> None:
+            _note(data, Running(addresses, url, children | {"up": identity(os.getpid())}))
+
+        supervisor = Supervisor(data / "logs", note)
+        try:
+            warn(f"Starting on {data}")
+            supervisor.start(servers)
+            asyncio.run(_prepare_for_workers(addresses, data))
+            gateway = ["serve", f"--host={host}", f"--port={port}", f"--public-url={url}"]
+            commands = {stage: ["worker", stage] for stage in STAGES} | {"gateway": gateway}
+            supervisor.start([_own(name, command, data, addresses) for name, command in commands.items()])
+            yield supervisor, Running(addresses, url, {})
+        finally:
+            supervisor.stop()
+            (data / "running.json").unlink(missing_ok=True)
+
+
+@contextmanager
+def stores_alone(data: Path) -> Iterator[Servers]:
+    """Kafka and Mongo on the data folder, with no worker or gateway. `podmate up` cannot start meanwhile."""
+    if not (data / "kafka").exists() and not (data / "mongo").exists():
+        raise PodmateError(f"{data} holds no Podmate data: set PODMATE_DATA, or PODMATE_KAFKA and PODMATE_MONGO.")
+    with exclusive(data, "stop it first"):
+        servers, addresses = stores.prepare(data, *settings.external())
+        # Noted as an `up` that has died: no command takes it for a server, and the next run clears it away.
+        dead = {"up": Process(0, 0)}
+        supervisor = Supervisor(data / "logs", lambda children: _note(data, Running(addresses, "", children | dead)))
+        try:
+            supervisor.start(servers)
+            yield addresses
+        finally:
+            supervisor.stop()
+            (data / "running.json").unlink(missing_ok=True)
+
+
+def keep_running(supervisor: Supervisor | None) -> NoReturn:
+    while True:
+        if supervisor:
+            _outlast_a_full_disk(supervisor)
+            supervisor.tend()
+        time.sleep(0.2)
+
+
+def _outlast_a_full_disk(supervisor: Supervisor) -> None:
+    """Left to run, Kafka and MongoDB would crash in a loop. The gateway stays, to answer 503."""
+    data, (own_stores, *_) = supervisor.logs.parent, supervisor.groups
+    if own_stores and free_space.has_less_than(free_space.FULL_BYTES, data):
+        until = f"until {free_space.ROOM_BYTES >> 20} MB are free"
+        warn(f"The disk of {data} is full. Nothing is lost: the server waits, and answers 503, {until}.")
+        supervisor.suspend(but="gateway")
+        while free_space.has_less_than(free_space.ROOM_BYTES, data):
+            time.sleep(0.5)
+        warn(f"The disk of {data} has room again, so the server is starting.")
+
+
+async def _prepare_for_workers(addresses: Servers, data: Path) -> None:
+    """Connecting creates the topics, so a refusal is shown here and not in a worker's log."""
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    async with connect(addresses) as backend:
+        await finish_any(backend, data)
+
+
+def _note(data: Path, running: Running) -> None:
+    write_private(data / "running.json", encode(running))
+
+
+def _own(name: str, command: list[str], data: Path, addresses: Servers) -> Child:
+    ready = data / "logs" / f"{name}.ready"
+    ready.unlink(missing_ok=True)
+    env = addresses.environment() | {"PODMATE_DATA": str(data), "PODMATE_READY_FILE": str(ready)}
+    env |= {name: os.path.abspath(path) for name in tls.FILES if (path := os.environ.get(name))}
+    return Child(name, [*SELF, *command], data, env, ready.exists)

@@ -1,0 +1,1 @@
+"""Finds or installs Java, Kafka, MongoDB and Node."""

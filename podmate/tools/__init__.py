@@ -1,0 +1,1 @@
+"""The demo, the doctor, the backtest, the evaluations and the page's build."""

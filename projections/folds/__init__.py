@@ -1,0 +1,1 @@
+"""What each log record does to the stored documents. Pure."""

@@ -1,0 +1,81 @@
+"""The activity stream: each pod's latest happenings, newest first, in one bounded document. Pure."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from projections.folds.activity_rows import Row, row_for, subject_of
+from projections.folds.records import Change, Document
+from projections.folds.wording import subject_name
+from schemas import events as e
+from schemas.text import counted
+
+KEPT = 50
+EDITS_KEPT = 10
+SHOWN = 10
+EDITS_SHOWN = 3
+ALIKE_PER_RECORD = 3
+
+
+def changes(record: e.Record) -> Iterator[Change]:
+    if rows := [row._asdict() | {"at": record.time} for row in _few_of_each(_merged(record.events))]:
+        yield Change("activity", "", lambda stream: _prepended(stream, rows))
+
+
+def _merged(events: Iterable[e.Event]) -> Iterator[Row]:
+    """Rows that differ only in their file become one, as those of one answer to a card do."""
+    groups: dict[object, tuple[Row, set[str]]] = {}
+    for number, event in enumerate(events):
+        if row := row_for(event):
+            subject = subject_of(event)
+            name = subject_name(subject) if subject and subject.kind == "file" else None
+            key = (row.badge, row.label.removesuffix(name)) if name and row.label.endswith(name) else number
+            groups.setdefault(key, (row, set()))[1].add(subject.file if subject else "")
+    for row, files in groups.values():
+        yield row._replace(label=f"{row.label} and {counted(len(files) - 1, 'more file')}") if len(files) > 1 else row
+
+
+def _few_of_each(rows: Iterable[Row]) -> Iterator[Row]:
+    """A formatter's hundred collisions would push everything else out."""
+    seen = Counter[str]()
+    for row in rows:
+        seen[row.badge] += 1
+        if seen[row.badge] <= ALIKE_PER_RECORD:
+            yield row
+
+
+def shown(entries: list[Document]) -> list[Document]:
+    """The rows for a page. Edits get what room the rest leaves, and always a little."""
+    others = sum(entry["kind"] != "editing" for entry in entries)
+    return _with_edits(entries, max(EDITS_SHOWN, SHOWN - others))[:SHOWN]
+
+
+def _with_edits(entries: list[Document], most: int) -> list[Document]:
+    surplus = {entry["id"] for entry in [entry for entry in entries if entry["kind"] == "editing"][most:]}
+    return [entry for entry in entries if entry["id"] not in surplus]
+
+
+def _prepended(stream: Document, rows: list[Document]) -> Document:
+    kept, count = stream.get("entries", []), stream.get("count", 0)
+    for row in rows:
+        if _repeats(row, kept):
+            continue
+        count += 1
+        if row["kind"] == "editing":
+            # Every save is an event. One row for each person keeps them from drowning the rest.
+            kept = _with_edits([old for old in kept if old["nodeId"] != row["nodeId"]], EDITS_KEPT - 1)
+        kept = [row | {"id": str(count)}, *kept[: KEPT - 1]]
+    return {"entries": kept, "count": count}
+
+
+def _repeats(row: Document, kept: list[Document]) -> bool:
+    """Each member who accepts a three-way conflict confirms one lesson, and a member may give one answer twice."""
+    same_node = [old for old in kept if old["nodeId"] == row["nodeId"]]
+    if row["badge"] == "overlap":
+        return bool(same_node) and same_node[0]["badge"] == "overlap"
+    if row["kind"] == "learned_from":
+        earlier = [old for old in kept if old["badge"] in ("learned", "forgot")]
+    elif row["badge"] in ("accepted", "dismissed"):
+        earlier = [old for old in same_node if old["badge"] != "learned"]
+    else:
+        return False
+    return bool(earlier) and (row["label"], row["detail"]) == (earlier[0]["label"], earlier[0]["detail"])

@@ -1,0 +1,237 @@
+"""What each log record does to the record collections. Pure.
+
+Mongo gives no transaction here, so after a crash some documents are ahead of others. That is harmless because a
+document's next value depends only on its own last value and the record, and no document is ever deleted.
+"""
+
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple, assert_never
+
+import orjson
+from msgspec.structs import replace
+
+from schemas import events as e
+from schemas.codec import encode
+from schemas.domain.collisions import Collision
+from schemas.domain.tasks import FINISHED
+from schemas.domain.work import Checkout, FileChange, spans
+from schemas.fields import MAX_SPANS, is_in_range
+from schemas.http.neighbours import packed
+from schemas.text import counted
+
+Document = dict[str, Any]
+
+RECORDS = (
+    "pods",
+    "engineer_states",
+    "observations",
+    "collisions",
+    "interventions",
+    "outcomes",
+    "screens",
+    "tasks",
+    "mutes",
+)
+
+_WORDS = ("message", "why", "next_step", "action", "voice", "parts")
+_FACTS = ("path", "engineers", "cause", "conflict", "symbols", "sides", "seen_before", "topic", "source", "driver")
+
+
+class Change(NamedTuple):
+    """`apply` takes the document, empty if new, and returns the fields to set, or None to leave it."""
+
+    collection: str
+    key: str
+    apply: Callable[[Document], Document | None]
+
+
+def as_document(value: object) -> Any:
+    return orjson.loads(encode(value))
+
+
+def without_undone(event: e.WorkChanged) -> e.WorkChanged:
+    """To a reader, a file that is as in the base again is not being worked on."""
+    changed = tuple(file for file in event.changed if file.status != "undone")
+    undone = (file.path for file in event.changed if file.status == "undone")
+    return replace(event, changed=changed, cleared=(*event.cleared, *undone))
+
+
+def changes(record: e.Record) -> Iterator[Change]:
+    at = record.time
+    yield put("pods", "", updated_at=at, position=record.position)
+    for event in record.events:
+        yield from _changes(event, at)
+    for raised in record.interventions():
+        fields = as_document(raised) | {"at": at, "status": "open", "ended_at": None, "answers": []}
+        yield put("interventions", raised.id, **fields)
+
+
+def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
+    match event:
+        case e.PodCreated():
+            settings = as_document(event.settings)
+            yield put("pods", "", created_at=at, replay=event.replay, settings=settings)
+            yield Change("pods", "", lambda pod: {"members": pod.get("members", [])})
+        case e.MemberAdded():
+            yield Change("pods", "", lambda pod: {"members": sorted({*pod.get("members", ()), event.member})})
+        case e.SettingsChanged():
+            yield put("pods", "", settings=as_document(event.settings))
+        case e.MemberPaused():
+            pause = {"member": event.member, "until": _after(at, event.seconds)}
+            yield Change("pods", "", lambda pod: {"paused": [*_paused_but(pod, event.member), pause]})
+        case e.MemberResumed():
+            yield Change("pods", "", lambda pod: {"paused": _paused_but(pod, event.member)})
+        case e.MuteSet():
+            mute = {"id": event.mute, "member": event.member, "scope": as_document(event.scope)}
+            yield put("mutes", event.mute, status="active", until=_after(at, event.seconds), updated_at=at, **mute)
+        case e.MuteEnded():
+            yield amend("mutes", event.mute, status=event.reason, updated_at=at)
+        case e.WorkChanged():
+            work = without_undone(event)
+            yield Change("engineer_states", work.workspace, lambda state: _reported(state, work, at))
+            yield from (_observed(work, file, at) for file in work.changed)
+            yield from _cleared(work, at)
+        case e.WorkWithdrawn():
+            gone: Document = {
+                "status": event.reason,
+                "changed_files": [],
+                "file_count": 0,
+                "parked": [],
+                "updated_at": at,
+            }
+            yield amend("engineer_states", event.workspace, **gone)
+            yield from _cleared(event, at)
+        case e.ScreenChanged():
+            fields = {"member": event.member, "origin": event.origin, "observation": as_document(event.observation)}
+            yield put("screens", event.screen, status="shared", updated_at=at, **fields)
+        case e.ScreenEnded():
+            yield amend("screens", event.screen, status="ended", observation=None, updated_at=at)
+        case e.TaskChanged():
+            task = as_document(event.task) | {"open": event.task.status not in FINISHED, "updated_at": at}
+            yield Change("tasks", event.task.id, lambda known: task | {"created_at": known.get("created_at", at)})
+        case e.ResearchMatched() | e.TaskRequested() | e.RequestAnswered() | e.RequestRefused():
+            pass
+        case e.EpisodeOpened():
+            fields = _collision(event.collision) | {"detected_at": at, "updated_at": at, "serious": False}
+            yield put("collisions", event.episode, id=event.episode, **fields)
+        case e.CollisionChanged() | e.CollisionLanded():
+            yield amend("collisions", event.episode, updated_at=at, **_collision(event.collision))
+        case e.CollisionCleared():
+            yield amend(
+                "collisions", event.episode, status="suspended" if event.suspended else "settling", updated_at=at
+            )
+        case e.EpisodeClosed():
+            yield amend("collisions", event.episode, status="resolved", updated_at=at)
+        case e.InterventionRevised():
+            yield amend("interventions", event.intervention, **_revised(event))
+        case e.InterventionEnded():
+            yield amend("interventions", event.intervention, status=event.reason, ended_at=at)
+        case e.OutcomeRecorded():
+            names = ("intervention", "episode", "member", "answer", "conflict", "real", "basis")
+            fields = {name: getattr(event, name) for name in names} | {"path": event.subject.path}
+            yield put("outcomes", f"{event.intervention}/{event.member}", recorded_at=at, **fields)
+            yield Change("interventions", event.intervention, lambda raised: _answered(raised, event))
+        case e.InterventionRaised() | e.InterventionQuieted():
+            yield amend("collisions", event.episode, serious=True)
+        case e.DeviceRevoked() | e.EditsLeft() | e.EpisodeRearmed():
+            pass
+        case e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
+            pass
+        case _:
+            assert_never(event)
+
+
+def put(collection: str, key: str, /, **fields: object) -> Change:
+    return Change(collection, key, lambda _: fields)
+
+
+def amend(collection: str, key: str, /, **fields: object) -> Change:
+    return Change(collection, key, lambda document: fields if document else None)
+
+
+def _after(at: datetime, seconds: float | None) -> datetime | None:
+    return at + timedelta(milliseconds=round(seconds * 1000)) if seconds else None
+
+
+def _as_stored(moment: datetime | None) -> datetime | None:
+    if moment is None or not is_in_range(moment):
+        return None
+    return moment.astimezone(UTC).replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
+def _paused_but(pod: Document, member: str) -> list[Document]:
+    return [pause for pause in pod.get("paused", ()) if pause["member"] != member]
+
+
+def _collision(collision: Collision) -> Document:
+    return {**as_document(collision), "engineers": list(collision.engineers), "status": "open"}
+
+
+def _revised(event: e.InterventionRevised) -> Document:
+    fields: Document = {"status": "shelved" if event.shelved else "open"}
+    if event.card:
+        fields |= {name: getattr(event.card, name) for name in _WORDS}
+    if event.collision:
+        fields |= {name: as_document(getattr(event.collision, name)) for name in _FACTS}
+    return fields
+
+
+def _answered(raised: Document, event: e.OutcomeRecorded) -> Document | None:
+    if not raised:
+        return None
+    others = [answer for answer in raised["answers"] if answer["member"] != event.member]
+    return {"answers": [*others, {"member": event.member, "answer": event.answer}]}
+
+
+def _reported(state: Document, event: e.WorkChanged, at: datetime) -> Document | None:
+    paths = {*state.get("changed_files", ()), *(file.path for file in event.changed)} - set(event.cleared)
+    fields: Document = {"member": event.member, "workspace": event.workspace, "status": "active"}
+    fields |= {"updated_at": at, "reported_at": at}
+    if event.parked is not None:
+        fields["parked"] = [
+            {"how": one.how, "branch": one.checkout.branch, "file_count": len(one.changes.files)}
+            for one in event.parked
+        ]
+    if checkout := event.checkout:
+        fields |= {name: getattr(checkout, name) for name in ("branch", "head", "base", "target", "tip", "operation")}
+        fields |= {"checkout": checkout.name, "notes": _notes(checkout), "omitted": checkout.omitted}
+        fields |= {"root": checkout.root, "release": checkout.release}
+        fields |= {"repo": checkout.repo.name, "repo_id": checkout.repo.marks[0], "marks": list(checkout.repo.marks)}
+        # With any commit of its own among them, a file's last commit does not say whose its changes are.
+        foreign = checkout.foreign if len(checkout.foreign) == len(checkout.commits) else ()
+        fields |= {"fetched_at": _as_stored(checkout.fetched_at), "foreign": list(foreign)}
+    elif not state:
+        return None
+    return fields | {"changed_files": sorted(paths), "file_count": len(paths)}
+
+
+def _notes(checkout: Checkout) -> list[str]:
+    """A report that is incomplete always has one, whichever program sent it."""
+    omitted = [f"{counted(checkout.omitted, 'changed file')} did not fit in the report."] * bool(checkout.omitted)
+    no_base = ["Where this work left the main branch is unknown, so its commits are not reported."]
+    return list(checkout.notes) or omitted + no_base * (not checkout.base_known)
+
+
+def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
+    fields = {
+        "source": "git",
+        "member": event.member,
+        "workspace": event.workspace,
+        "path": file.path,
+        "old_path": file.old_path,
+        "status": file.status,
+        "lines": as_document(spans(file.hunks[:MAX_SPANS])),
+        "symbols": sorted(file.symbols),
+        "commit": file.commit,
+        "change": packed(file),
+        "current": True,
+        "updated_at": at,
+    }
+    key = f"{event.workspace}/{file.path}"
+    return Change("observations", key, lambda seen: fields | {"since": seen["since"] if seen.get("current") else at})
+
+
+def _cleared(event: e.WorkChanged | e.WorkWithdrawn, at: datetime) -> Iterator[Change]:
+    for path in event.cleared:
+        yield amend("observations", f"{event.workspace}/{path}", current=False, updated_at=at)

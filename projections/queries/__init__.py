@@ -1,0 +1,1 @@
+"""The questions that the gateway and the commands ask of MongoDB."""

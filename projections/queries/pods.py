@@ -1,0 +1,152 @@
+"""The questions that the gateway and the commands ask of Mongo. Each is about one pod."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from projections.folds.activity import shown
+from projections.folds.fold import NEWEST_FIRST, POSITION, document_id
+from projections.folds.records import Document
+from projections.mongo.store import Database
+from projections.queries import lessons, page_cards
+from projections.queries.presence import reported_at, uncompared, unseen
+from schemas.codec import convert
+from schemas.domain.collisions import RANK, Intervention
+from schemas.domain.mutes import Mute
+from schemas.domain.tasks import Task
+from schemas.http.bodies import OpenCard, PodStatus, Snapshot
+from schemas.http.graph import PodGraph
+
+PAGE_ROWS = 50
+FINISHED_ROWS = 100
+
+
+def is_for(intervention: Intervention, member: str) -> bool:
+    """The pod sees what happens between members. That the main branch moved under someone is told to them alone."""
+    return intervention.kind != "main" or member in intervention.engineers
+
+
+def is_muted(intervention: Intervention, member: str, mutes: list[Mute]) -> bool:
+    return any(mute.scope.covers(member, intervention) for mute in mutes)
+
+
+async def mutes(db: Database, pod_id: str, member: str | None = None) -> list[Mute]:
+    """One member's, or everyone's."""
+    whose = {"member": member} if member else {}
+    found = db.mutes.find({"pod": pod_id, "status": "active", **whose}, sort=[(POSITION, 1), ("_id", 1)])
+    return [convert(mute, Mute) async for mute in found]
+
+
+async def pod(db: Database, pod_id: str) -> Document | None:
+    return await db.pods.find_one({"_id": pod_id})
+
+
+async def intervention(db: Database, pod_id: str, intervention_id: str) -> Document | None:
+    return await db.interventions.find_one({"_id": document_id(pod_id, intervention_id)})
+
+
+async def open_cards(db: Database, pod_id: str, member: str) -> list[OpenCard]:
+    """The highest rank first, and then the oldest. What the member mutes comes back when they stop."""
+    found = db.interventions.find({"pod": pod_id, "status": "open"})
+    cards = [convert({"intervention": raised, "answers": raised["answers"]}, OpenCard) async for raised in found]
+    cards.sort(key=lambda card: (card.intervention.at, len(card.intervention.part_of), card.intervention.path))
+    cards.sort(key=lambda card: card.intervention.rank, reverse=True)
+    muted = await mutes(db, pod_id, member)
+    return [
+        card for card in cards if is_for(card.intervention, member) and not is_muted(card.intervention, member, muted)
+    ]
+
+
+async def open_interventions(db: Database, pod_id: str, member: str) -> list[Intervention]:
+    """Those still open that this member has not answered."""
+    cards = await open_cards(db, pod_id, member)
+    return [card.intervention for card in cards if all(given.member != member for given in card.answers)]
+
+
+async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], most_files: int = 0) -> list[Document]:
+    """Files come newest first."""
+    files = defaultdict(list)
+    async for seen in db.observations.find({"pod": pod_id, "current": True}, sort=NEWEST_FIRST, limit=most_files):
+        files[seen["workspace"]].append(seen)
+    active = db.engineer_states.find({"pod": pod_id, "status": "active"}, {"changed_files": 0})
+    return [
+        state
+        | {
+            "files": files[state["workspace"]],
+            "reported_at": reported_at(state, heard_at),
+        }
+        for state in sorted(await active.to_list(), key=lambda state: state["_id"])
+    ]
+
+
+async def screens(db: Database, pod_id: str) -> list[Document]:
+    return await db.screens.find({"pod": pod_id, "status": "shared"}, sort=[("_id", 1)]).to_list()
+
+
+async def tasks(db: Database, pod_id: str, finished: bool = False, limit: int = 0) -> list[Task]:
+    """The open ones, the last changed first. With `finished`, the latest of those follow."""
+    found = await db.tasks.find({"pod": pod_id, "open": True}, sort=NEWEST_FIRST, limit=limit).to_list()
+    if finished:
+        found += await db.tasks.find({"pod": pod_id, "open": False}, sort=NEWEST_FIRST, limit=FINISHED_ROWS).to_list()
+    return [convert(task, Task) for task in found]
+
+
+async def has_task(db: Database, pod_id: str, task: Task) -> bool:
+    stored = await db.tasks.find_one({"_id": document_id(pod_id, task.id)})
+    return stored is not None and convert(stored, Task) == task
+
+
+async def status(db: Database, of: Document, member: str, heard_at: dict[str, datetime]) -> PodStatus:
+    pod_id, visible = of["pod"], {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
+    collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
+    collisions.sort(key=lambda one: (-RANK[one["severity"]], not one["seen_before"], one["path"]))
+    working = await workspaces(db, pod_id, heard_at)
+    fields = {
+        "member": member,
+        "replay": bool(of["replay"]),
+        "workspaces": working,
+        "collisions": [collision | {"episode": collision["id"]} for collision in collisions],
+        "uncompared": await uncompared(db, pod_id, working, member),
+        "unseen": await unseen(db, of, heard_at),
+        "interventions": await open_interventions(db, pod_id, member),
+        "screens": await screens(db, pod_id),
+        "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
+    }
+    return convert(of | fields, PodStatus)
+
+
+async def version(db: Database, pod_id: str) -> int | None:
+    """Changes whenever the pod's documents have."""
+    return (await db.loops.find_one({"_id": pod_id}, {POSITION: 1}) or {}).get(POSITION)
+
+
+async def graph(db: Database, pod_id: str) -> PodGraph | None:
+    drawn, loop = await db.graphs.find_one({"_id": pod_id}), await db.loops.find_one({"_id": pod_id})
+    if drawn is None or loop is None:
+        return None
+    nodes, stream = {node["id"] for node in drawn["nodes"]}, await db.activity.find_one({"_id": pod_id}) or {}
+    rows = [row if row["nodeId"] in nodes else row | {"nodeId": None} for row in shown(stream.get("entries", []))]
+    fields = {"podId": pod_id, "generatedAt": drawn["generated_at"], "loop": loop["steps"], "activity": rows}
+    return convert(drawn | fields, PodGraph)
+
+
+async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, datetime]) -> Snapshot | None:
+    of, drawn = await pod(db, pod_id), await graph(db, pod_id)
+    if of is None or drawn is None:
+        return None
+    cards = await page_cards.gathered(db, pod_id, await open_cards(db, pod_id, member), member)
+    cards.sort(key=lambda card: member not in card.intervention.engineers)
+    working = await workspaces(db, pod_id, heard_at, most_files=400)
+    fields = {
+        "member": member,
+        "replay": bool(of["replay"]),
+        "workspaces": [workspace | {"files": workspace["files"][:3]} for workspace in working],
+        "cards": cards[:PAGE_ROWS],
+        "lessons": await lessons.in_force(db, pod_id, PAGE_ROWS),
+        "taught": await lessons.by_answers(db, pod_id, PAGE_ROWS),
+        "uncompared": await uncompared(db, pod_id, working, member),
+        "graph": drawn,
+        "unseen": await unseen(db, of, heard_at),
+        "screens": await screens(db, pod_id),
+        "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
+    }
+    return convert(of | fields, Snapshot)

@@ -1,0 +1,108 @@
+"""The projection worker: follows its share of the log's partitions into Mongo.
+
+Its position is the cursor in Mongo, never Kafka's committed offset, so a dropped database fills again by itself.
+
+Records are folded as they come. Drawing a pod's views costs far more, so a busy worker draws once for many records,
+and first the pods where something more than saving has happened.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from projections.mongo import store
+from projections.mongo.batches import fold_together
+from projections.mongo.store import Database
+from projections.worker.partition import Place
+from projections.worker.time_share import Allowance
+from schemas.events import Record
+
+BATCH = 1_000
+IDLE_SECONDS = 2.0
+GATHER_SECONDS = 0.25
+MAX_BACKLOG = 5_000
+BACKLOG_FIRST_SECONDS = 5.0
+
+
+async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None:
+    """Runs until cancelled, on a started aiokafka consumer that is subscribed to the log. Raises on any failure."""
+    await store.ensure_indexes(db)
+    places: dict[int, Place] = {}
+    try:
+        await _follow(db, consumer, places, on_ready)
+    finally:
+        for place in places.values():
+            place.abandon()
+
+
+async def _follow(db: Database, consumer: Any, places: dict[int, Place], on_ready: Callable[[], None]) -> None:
+    folding, drawing = Allowance(0.15, 2), Allowance(0.15, 3)
+    while True:
+        is_drawn = places and all(place.is_settled for place in places.values())
+        backlog = sum(len(records) for place in places.values() for records in place.backlog.values())
+        patience = IDLE_SECONDS if is_drawn else drawing.wait() if places and not backlog else GATHER_SECONDS
+        if backlog > MAX_BACKLOG:
+            await asyncio.sleep(GATHER_SECONDS)
+        batches = await consumer.getmany(timeout_ms=1000 * patience, max_records=1 if backlog > MAX_BACKLOG else BATCH)
+        started = time.monotonic()
+        records = await _read(db, consumer, batches, places)
+        await fold_together(db, records)
+        for place in places.values():
+            place.fold_backlog(db)
+        if records:
+            folding.spend(started)
+        await _draw(db, places.values(), drawing)
+        if consumer.assignment():
+            on_ready()
+        if len(records) < BATCH:
+            # Larger batches cost less for each record. A backlog comes in full ones, and is not held up.
+            await asyncio.sleep(min(folding.wait(), GATHER_SECONDS))
+
+
+async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Place]) -> list[tuple[int, Record]]:
+    """The records that follow each partition's place. Where the consumer is not at that place, it is sent there."""
+    cursors, records = await store.load_cursors(db), []
+    for lost in places.keys() - {where.partition for where in consumer.assignment()}:
+        places.pop(lost).abandon()
+    for where in consumer.assignment():
+        cursor, place = cursors[where.partition], places.get(where.partition)
+        # A rebuild, a drop of the database or another worker has moved it.
+        if place is None or place.stored != cursor:
+            if place:
+                place.abandon()
+            place = places[where.partition] = Place.at(where.partition, cursor)
+        if where not in consumer.assignment():
+            continue
+        messages = batches.get(where, [])
+        start, read = place.log.cursor.offset, messages[0].offset if messages else await consumer.position(where)
+        if start == 0 < read:
+            # After an erasure, the log begins later.
+            start = (await consumer.beginning_offsets([where]))[where]
+        if where not in consumer.assignment():
+            continue
+        if messages and read == start:
+            if place.log.cursor.offset == 0:
+                await store.ensure_indexes(db)
+            records += place.read((message.offset, message.value or b"") for message in messages)
+        elif read != start:
+            consumer.seek(where, start)
+    return records
+
+
+async def _draw(db: Database, places: Iterable[Place], allowance: Allowance) -> None:
+    waiting = [(one.due, pod, place) for place in places for pod, one in place.undrawn.items()]
+    began = time.monotonic()
+    for due, pod, place in sorted(waiting, key=lambda one: one[:2]):
+        if pod in place.backlog and began < due + BACKLOG_FIRST_SECONDS:
+            continue
+        # The records that have come meanwhile go first.
+        if allowance.wait() or (started := time.monotonic()) - began > GATHER_SECONDS:
+            break
+        await place.draw(db, pod)
+        allowance.spend(started)
+    for place in places:
+        # With no cursor stored yet, a drop of the database would go unnoticed.
+        for pod in () if place.stored.offset else [*place.undrawn]:
+            await place.draw(db, pod)
+        await place.store_cursor(db)

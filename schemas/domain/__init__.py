@@ -1,0 +1,1 @@
+"""What signals and events are made of: work, collisions, lessons, mutes, screens and tasks."""

@@ -1,0 +1,220 @@
+"""Collisions, and the interventions that tell people about them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from schemas.domain.work import Span, Status, Symbols
+from schemas.fields import MAX_HUNKS, Label, Moment, Note, Text
+
+Severity = Literal["info", "warn", "critical"]
+RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
+
+Kind = Literal["file", "main", "screen", "research", "task"]
+"""Between a workspace and another, the main branch, a file on a screen or what someone is reading; or two tasks."""
+
+SEEN_IN_GIT: tuple[Kind, ...] = ("file", "main")
+SEEN_ON_SCREENS: tuple[Kind, ...] = ("screen", "research")
+
+Cause = Literal[
+    "same_lines",
+    "both_added",
+    "modify_delete",
+    "rename_delete",
+    "rename_rename",
+    "directory_rename",
+    "file_directory",
+    "binary",
+    "submodule",
+    "file_type",
+    "same_function",
+    "same_definition",
+    "same_spelling",
+    "same_file",
+    "unknown",
+    "open_file",
+    "same_name",
+    "same_topic",
+    "similar_task",
+    "duplicate_task",
+]
+Held = Literal["parked", "dormant", "review", "other_target"]
+"""Why a collision is `info` whatever its cause."""
+
+HELD_WORDS: dict[Held, str] = {
+    "parked": "one side is parked",
+    "dormant": "one side is untouched for 14 days",
+    "review": "one side only has another's commits checked out",
+    "other_target": "the two are for different long-lived branches",
+}
+Action = Literal["ping_teammate", "open_sync_pr", "hand_over", "rebase_on_main"]
+ACTION_WORDS: dict[Action, str] = {
+    "ping_teammate": "talk it through",
+    "open_sync_pr": "open a sync PR",
+    "hand_over": "leave it to the owner",
+    "rebase_on_main": "rebase on main",
+}
+Answer = Literal["accepted", "dismissed"]
+
+
+class Side(Struct, frozen=True):
+    """One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file.
+
+    A screen or a task stands in for a workspace, with the name on the screen, the topic or the title as its `path`.
+    `rebase` is a git command that ends the conflict when this party runs it, by leaving out commits that have landed.
+    """
+
+    member: Label
+    workspace: Label
+    checkout: Label
+    branch: Label | None
+    path: Text
+    status: Status | Literal["viewing", "unsaved", "researching", "declared"]
+    lines: Annotated[tuple[Span, ...], Meta(max_length=MAX_HUNKS)] = ()
+    rebase: Text | None = None
+
+
+def side_names(sides: Sequence[Side]) -> list[str]:
+    """One member's two workspaces are told apart by folder, or else by branch."""
+    if len({side.member for side in sides}) == len(sides):
+        return [side.member for side in sides]
+    by_folder = sides[0].checkout != sides[-1].checkout
+    return [f"{side.member}'s {side.checkout if by_folder else side.branch or side.checkout}" for side in sides]
+
+
+def ways_to_end(sides: Sequence[Side], driver: str | None) -> list[str]:
+    """What may end a conflict without anyone resolving it by hand."""
+    ways = [f"The merge driver {driver} may settle it."] if driver else []
+    for name, side in zip(side_names(sides), sides, strict=True):
+        if side.rebase:
+            ways.append(f"Some of {name}'s commits have landed already, and this leaves them out: {side.rebase}")
+    return ways
+
+
+class Precedent(Struct, frozen=True):
+    """What the pod learned from an earlier collision in this file."""
+
+    owner: Label
+    action: Action
+
+
+class Collision(Struct, frozen=True):
+    """`conflict` says that git will conflict. Whoever was there first is the first side.
+
+    `topic` and `source` say what is being researched. `score` and `reason` say how alike two texts are.
+    `landed`: the first side's change is on the main branch now, so only the second has anything left to do.
+    `driver` is a merge driver that may settle the conflict, which is that of git's plain merge.
+    """
+
+    kind: Kind
+    repo: Label
+    repo_id: Label
+    path: Text
+    severity: Severity
+    cause: Cause
+    conflict: bool
+    sides: Annotated[tuple[Side, ...], Meta(min_length=1, max_length=2)]
+    symbols: Symbols = ()
+    target: Label | None = None
+    seen_before: Precedent | None = None
+    topic: Label | None = None
+    source: Label | None = None
+    score: float | None = None
+    reason: Note | None = None
+    held: Held | None = None
+    landed: bool = False
+    driver: Label | None = None
+
+    @property
+    def weight(self) -> tuple[int, bool]:
+        return RANK[self.severity], self.conflict
+
+    @property
+    def engineers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(side.member for side in self.sides))
+
+
+class Card(Struct, frozen=True):
+    """The words of an intervention. They are stored in the log, so that history reads the same in every release.
+
+    `voice` is the line to speak, if any. `to` is whom to interrupt, if not all whom it concerns. `parts` counts the
+    other interventions that opened with it, and that it speaks for.
+    """
+
+    message: Text
+    why: Text
+    next_step: Text
+    action: Action
+    voice: Text | None = None
+    to: tuple[Label, ...] | None = None
+    parts: int = 0
+
+
+class Intervention(Struct, frozen=True, kw_only=True):
+    """A record of `podmate.interventions`. Delivery is at least once: drop ids that you have seen.
+
+    It interrupts only `to`, where that is set. For a member in `part_of`, it belongs to the card that the intervention
+    named there gave them. `muted` are those who had asked not to be told.
+    """
+
+    v: int = 1
+    id: str
+    pod: str
+    at: Moment
+    kind: Kind
+    severity: Severity
+    repo: str
+    path: str
+    engineers: tuple[str, ...]
+    message: str
+    why: str
+    next_step: str
+    action: Action
+    cause: Cause
+    conflict: bool
+    symbols: tuple[str, ...]
+    sides: tuple[Side, ...]
+    episode: str
+    replay: bool
+    seen_before: Precedent | None = None
+    voice: str | None = None
+    to: tuple[str, ...] | None = None
+    topic: str | None = None
+    source: str | None = None
+    repo_id: str = ""
+    part_of: dict[str, str] = {}
+    muted: tuple[str, ...] = ()
+    parts: int = 0
+    driver: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return side_names(self.sides) if self.kind == "file" else list(self.engineers)
+
+    def interrupts(self, member: str) -> bool:
+        return member in (self.engineers if self.to is None else self.to)
+
+    def is_meant_for(self, member: str) -> bool:
+        """Whether the member should hear of its card, if they have not yet and do not mute it now."""
+        return self.interrupts(member) or member in self.part_of or member in self.muted
+
+    def card_of(self, member: str) -> str:
+        """The id under which this member sees it. A bystander sees it as those whom it concerns do."""
+        if member in self.engineers:
+            return self.part_of.get(member, self.id)
+        return next(iter(self.part_of.values()), self.id)
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """Higher ranks are listed first."""
+        return RANK[self.severity], self.seen_before is not None
+
+
+def as_cards(interventions: Iterable[Intervention], member: str) -> list[list[Intervention]]:
+    """The parts of each card that this member sees, in the given order, but with the one that interrupted first."""
+    cards: dict[str, list[Intervention]] = {}
+    for raised in interventions:
+        parts = cards.setdefault(raised.card_of(member), [])
+        parts.insert(0 if raised.card_of(member) == raised.id else len(parts), raised)
+    return [*cards.values()]

@@ -1,0 +1,250 @@
+"""The gateway's request and response bodies, beside `Report`, `Intervention` and `PodGraph`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from schemas.domain.collisions import Action, Answer, Cause, Held, Intervention, Kind, Severity, Side
+from schemas.domain.lessons import Lesson, Taught
+from schemas.domain.mutes import Scope, Seconds
+from schemas.domain.pod_settings import PodSettings
+from schemas.domain.screens import Observation, Origin
+from schemas.domain.tasks import Task, TaskText, Verdict
+from schemas.domain.work import Span, Status
+from schemas.fields import Digest, Label, MemberId, Moment, Note
+from schemas.http.graph import PodGraph
+from schemas.http.presence import Uncompared, Unseen
+from schemas.http.pulls import SyncPull
+
+Secret = Annotated[str, Meta(min_length=32, max_length=128, description="Random, and known only to the caller.")]
+
+
+class JoinRequest(Struct, frozen=True):
+    """An invite works once. A request with a `secret` can be repeated, and gets the same answer.
+
+    The tokens that were asked for with one `browser` are one device, and are signed out together.
+    """
+
+    invite: Label
+    device_name: Label
+    client: Literal["checkout", "browser"] = "checkout"
+    secret: Secret | None = None
+    browser: Secret | None = None
+
+
+class InvitationRequest(Struct, frozen=True):
+    """With the `secret` that spent an invite, it can still be looked at."""
+
+    invite: Label
+    secret: Secret | None = None
+
+
+class Invitation(Struct, frozen=True):
+    """Whom an invite would make its holder."""
+
+    pod: str
+    member: str
+
+
+class SignOutRequest(Struct, frozen=True):
+    browser: Secret
+
+
+class InviteRequest(Struct, frozen=True):
+    member: MemberId
+
+
+class Invite(Struct, frozen=True):
+    url: str
+
+
+class Membership(Struct, frozen=True):
+    """`token` stands for one member on one device. `key` keys the hashes in the pod's reports; a browser gets none."""
+
+    pod: str
+    member: str
+    device: str
+    token: str
+    key: str
+
+
+class OutcomeRequest(Struct, frozen=True):
+    """`whole` answers every open part of the card that the intervention is on, with the same `owner` and `action`."""
+
+    answer: Answer
+    real: bool | None = None
+    owner: MemberId | None = None
+    action: Action | None = None
+    whole: bool = False
+
+
+class MuteRequest(Struct, frozen=True):
+    scope: Scope
+    seconds: Seconds | None = None
+
+
+class PauseRequest(Struct, frozen=True):
+    seconds: Seconds | None = None
+
+
+class ObservationRequest(Struct, frozen=True):
+    """A screen that was read on the member's own machine, or a coding agent's research."""
+
+    observation: Observation
+    origin: Origin = "screen"
+
+
+class TaskRequest(TaskText, frozen=True):
+    """`workspace` is the id in the reports of the checkout where the work is done."""
+
+    workspace: Digest | None = None
+
+
+class StartRequest(Struct, frozen=True):
+    """For a task that is planned or held. `override` is a person's word that it starts regardless."""
+
+    override: bool = False
+    workspace: Digest | None = None
+
+
+class VerdictRequest(Struct, frozen=True):
+    """`against` names the other task, and may be left out when only one awaits a verdict."""
+
+    verdict: Verdict
+    reason: Note
+    against: Digest | None = None
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise ValueError("a verdict needs a `reason`")
+
+
+class FileStatus(Struct, frozen=True):
+    path: str
+    status: Status
+    lines: tuple[Span, ...]
+    symbols: tuple[str, ...] = ()
+
+
+class ParkedStatus(Struct, frozen=True):
+    how: Literal["branch", "stash"]
+    branch: str | None
+    file_count: int
+
+
+class WorkspaceStatus(Struct, frozen=True):
+    """`fetched_at` is when its copy of `target` was last known to be the remote's, to ten minutes.
+
+    With any `notes`, it has work that is not in its report. `omitted` counts the changed files among that.
+    """
+
+    member: str
+    workspace: str
+    checkout: str
+    repo: str
+    branch: str | None
+    operation: str | None
+    notes: tuple[str, ...]
+    reported_at: Moment
+    file_count: int
+    files: tuple[FileStatus, ...]
+    target: str | None = None
+    fetched_at: Moment | None = None
+    parked: tuple[ParkedStatus, ...] = ()
+    omitted: int = 0
+
+
+class ScreenStatus(Struct, frozen=True):
+    member: str
+    origin: Origin
+    observation: Observation
+
+
+class CollisionStatus(Struct, frozen=True):
+    """`settling`: gone for now, and closed if it stays so. With the cause `unknown`, the file could not be compared."""
+
+    kind: Kind
+    repo: str
+    path: str
+    severity: Severity
+    cause: Cause
+    engineers: tuple[str, ...]
+    status: Literal["open", "settling"]
+    held: Held | None = None
+    landed: bool = False
+    episode: str = ""
+    conflict: bool = False
+    sides: tuple[Side, ...] = ()
+    driver: str | None = None
+
+
+class PodStatus(Struct, frozen=True):
+    """No `collisions` means clear only if nothing is `uncompared` and no one is `unseen`."""
+
+    pod: str
+    member: str
+    replay: bool
+    settings: PodSettings
+    members: tuple[str, ...]
+    workspaces: tuple[WorkspaceStatus, ...]
+    collisions: tuple[CollisionStatus, ...]
+    interventions: tuple[Intervention, ...]
+    screens: tuple[ScreenStatus, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
+    uncompared: Uncompared = Uncompared()
+
+
+class Given(Struct, frozen=True):
+    member: str
+    answer: Answer
+
+
+class Part(Struct, frozen=True):
+    """`names` tell one member's two checkouts apart."""
+
+    id: str
+    path: str
+    severity: Severity
+    engineers: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    ways_out: tuple[str, ...] = ()
+
+
+class OpenCard(Struct, frozen=True):
+    """`parts` are the first of the `part_count` other interventions on this card.
+
+    `owner` and `action` are what accepting it would teach, or null where that differs between its files.
+    """
+
+    intervention: Intervention
+    answers: tuple[Given, ...]
+    parts: tuple[Part, ...] = ()
+    part_count: int = 0
+    owner: str | None = None
+    action: Action | None = None
+
+
+class Snapshot(Struct, frozen=True):
+    """All that the page shows, with each list cut to what fits on it. `taught` has `lessons` by answer."""
+
+    pod: str
+    member: str
+    replay: bool
+    members: tuple[str, ...]
+    workspaces: tuple[WorkspaceStatus, ...]
+    cards: tuple[OpenCard, ...]
+    lessons: tuple[Lesson, ...]
+    graph: PodGraph
+    screens: tuple[ScreenStatus, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
+    uncompared: Uncompared = Uncompared()
+    taught: tuple[Taught, ...] = ()
+    pulls: tuple[SyncPull, ...] = ()
+
+
+class Acknowledged(Struct, frozen=True):
+    """Kafka has the signal, at this offset of the pod's partition."""
+
+    position: int

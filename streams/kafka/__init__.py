@@ -1,0 +1,1 @@
+"""The Kafka client, and the creation of Podmate's topics."""

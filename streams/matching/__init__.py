@@ -1,0 +1,1 @@
+"""The text model, which says how alike two texts are."""

@@ -1,0 +1,1 @@
+"""Follows each collision over time, so that it interrupts once."""

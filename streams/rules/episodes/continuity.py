@@ -1,0 +1,145 @@
+"""Which episode a collision belongs to, as work moves between branches and worktrees, or onto the main branch."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from schemas.domain.collisions import RANK, SEEN_IN_GIT, Collision
+from schemas.domain.lessons import Subject
+from streams.rules.prediction.lines import edits_of
+from streams.rules.state.known_conflicts import has_another
+from streams.rules.state.pod import Episode, Pod
+
+Key = tuple[str, str, frozenset[str]]
+
+
+def key_of(collision: Collision) -> Key:
+    """The workspaces imply the repository."""
+    if collision.kind == "research":
+        return research_key(collision.path, *collision.engineers)
+    if collision.landed:
+        return "main", collision.path, frozenset([collision.sides[-1].workspace])
+    subject = "" if collision.kind == "task" else collision.path
+    return collision.kind, subject, frozenset(side.workspace for side in collision.sides)
+
+
+def research_key(path: str, editor: str, researcher: str) -> Key:
+    """By member and file name, so the episode goes on when a file that was only seen on a screen is saved."""
+    return "research", path.rpartition("/")[2], frozenset([f"{editor}/{researcher}"])
+
+
+def branches_of(collision: Collision) -> Key:
+    """Like its key, but the same in whichever worktrees the branches are."""
+    kind, path, _ = key_of(collision)
+    sides = collision.sides[-1:] if collision.landed else collision.sides
+    return (
+        kind,
+        f"{collision.repo}:{path}",
+        frozenset(f"{side.member}:{side.branch or side.workspace}" for side in sides),
+    )
+
+
+def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key, Episode]:
+    """The episodes that a branch may bring along to another worktree: those of work that is parked or just gone."""
+    new = [collision for collision, episode in paired if not episode and collision.kind in SEEN_IN_GIT]
+    if not new:
+        return {}
+    taken = {episode.id for _, episode in paired if episode}
+    members = tuple({f"{collision.sides[-1].member}/" for collision in new})
+    return {
+        branches_of(episode.collision): episode
+        for party in sorted(party for party in pod.filed if party.startswith(members))
+        for episode in pod.episodes_of(party)
+        if episode.told and episode.id not in taken and (episode.gone or episode.collision.held == "parked")
+    }
+
+
+def left_behind(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[str, list[Episode]]:
+    """By path, the episodes that have just gone, and whose work may have moved to another checkout."""
+    found: dict[str, list[Episode]] = {}
+    taken = {episode.id for _, episode in paired if episode} if pod.easing else set()
+    for episode in map(pod.episodes.__getitem__, pod.easing):
+        if episode.gone and episode.told and not episode.suspended and episode.id not in taken:
+            found.setdefault(episode.collision.path, []).append(episode)
+    return found
+
+
+def has_moved_to(pod: Pod, episode: Episode, collision: Collision, at: datetime) -> bool:
+    """Whether this is the same collision, with one side in another checkout of its member's."""
+    earlier = episode.collision
+    if collision.held or collision.severity == "info" or collision.kind not in SEEN_IN_GIT or earlier.landed:
+        return False
+    before, now = ({side.workspace for side in one.sides} for one in (earlier, collision))
+    is_alike = Subject.of(earlier).signature == Subject.of(collision).signature and len(now - before) == 1
+    return is_alike and not has_another(pod, episode.spots, collision, at)
+
+
+def renamed(episodes: Iterable[Episode]) -> dict[tuple[str, str, frozenset[str]], Episode]:
+    """Each by the name that a side has for its file, which stays when only the other side renames it."""
+    found = {}
+    for episode in episodes:
+        kind, _, workspaces = key_of(episode.collision)
+        for side in episode.collision.sides if kind == "file" else ():
+            found[side.workspace, side.path, workspaces] = episode
+    return found
+
+
+def branch_names(collision: Collision) -> list[str]:
+    return [f"{side.workspace}:{side.branch}" for side in collision.sides]
+
+
+def is_other_work(pod: Pod, episode: Episode, collision: Collision) -> bool:
+    """Whether what its members were told of is still parked, and another change now collides there too."""
+    earlier = episode.collision
+    if earlier.held != "parked" or collision.held or collision.severity == "info":
+        return False
+    before = {side.workspace: side.branch for side in earlier.sides}
+    for side, name in zip(collision.sides, branch_names(collision), strict=True):
+        workspace = pod.workspaces[side.workspace]
+        for parked in workspace.parked if name not in episode.earlier else ():
+            if side.branch != parked.work.checkout.branch == before.get(side.workspace, side.branch):
+                now, then = (line.footprint.present.get(side.path) for line in (workspace, parked))
+                if not (now and then) or set(edits_of(now)).isdisjoint(edits_of(then)):
+                    return True
+    return False
+
+
+def became_certain(episode: Episode, collision: Collision) -> bool:
+    """Memory made a warning critical. That git will now conflict is still news, and so a new episode."""
+    return collision.conflict and not collision.held and episode.told == "critical" and not episode.told_conflict
+
+
+def is_separate(pod: Pod, episode: Episode, collision: Collision, at: datetime) -> bool:
+    """Whether more collides in the file than its members have dealt with. A card that still waits just says so."""
+    raised = pod.interventions.get(episode.intervention or "")
+    if episode.told is None or episode.quieted or collision.held or (raised and not raised.outcomes):
+        return False
+    is_as_bad = collision.weight == (RANK[episode.told], episode.told_conflict)
+    return is_as_bad and collision.kind in SEEN_IN_GIT and has_another(pod, episode.spots, collision, at)
+
+
+def continuing(collision: Collision, earlier: Collision) -> Collision:
+    """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
+    if collision.kind not in SEEN_IN_GIT:
+        return collision
+    target = earlier.target if collision.kind == "file" else collision.target
+    collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id, target=target)
+    if earlier.landed:
+        return replace(collision, kind="file", landed=True, sides=(earlier.sides[0], collision.sides[-1]))
+    worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
+    first, second = collision.sides[0], collision.sides[-1]
+    swapped = earlier.sides[0].workspace == second.workspace or earlier.sides[-1].workspace == first.workspace
+    return replace(collision, sides=collision.sides[::-1]) if swapped and (earlier.held or not worse) else collision
+
+
+def gist(collision: Collision) -> tuple[object, ...]:
+    """A change in this is news for the activity stream."""
+    return collision.severity, collision.cause, collision.held, collision.path, collision.topic
+
+
+def details(collision: Collision) -> tuple[object, ...]:
+    """All else that a card says, apart from line numbers, which `drift` follows."""
+    sides = collision.sides if collision.kind in SEEN_IN_GIT else ()
+    whose = [(side.workspace, side.branch, side.rebase, side.status == "renamed" and side.path) for side in sides]
+    return sorted(whose, key=str), collision.symbols, collision.seen_before, collision.driver, collision.target

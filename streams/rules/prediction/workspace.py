@@ -1,0 +1,96 @@
+"""One workspace's work, with the indexes that comparing it needs."""
+
+import shlex
+from collections.abc import Collection
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from schemas.domain.collisions import Side
+from schemas.domain.work import Changes, FileChange, Work, spans
+from schemas.fields import MAX_SPANS
+from streams.rules.prediction.claims import claims_beyond_edits, claims_of
+from streams.rules.prediction.clashes import Clash
+from streams.rules.prediction.footprint import Footprint
+from streams.rules.prediction.lines import Hunks, is_borrowed
+from streams.rules.prediction.merge import foresee
+
+
+class Workspace(Struct, frozen=True, dict=True):
+    id: str
+    member: str
+    work: Work
+    is_parked: bool = False
+
+    @cached_property
+    def parked(self) -> list["Workspace"]:
+        """Each piece of its parked work, as if that were checked out."""
+        return [
+            Workspace(self.id, self.member, Work(one.checkout, one.changes, one.main, carried=one.carried), True)
+            for one in self.work.parked
+        ]
+
+    @cached_property
+    def on_main(self) -> dict[str, FileChange]:
+        return {file.path: file for file in self.work.main.files}
+
+    @cached_property
+    def own_files(self) -> list[FileChange]:
+        """The changed files that exist, apart from those that are just as someone else committed them."""
+        foreign = self.work.checkout.foreign
+        return [file for file in self.footprint.present.values() if not (foreign and is_borrowed(file, (), foreign))]
+
+    @cached_property
+    def claims(self) -> frozenset[str]:
+        return claims_of(self.work)
+
+    @cached_property
+    def claims_beyond_edits(self) -> frozenset[str]:
+        return claims_beyond_edits(self.work)
+
+    @cached_property
+    def footprint(self) -> Footprint:
+        return Footprint.of(self.work)
+
+    @cached_property
+    def merged_footprint(self) -> Footprint:
+        """All that git would merge, which includes what it carries."""
+        return Footprint.as_git_sees(self.work) if self.work.carried.changes.files else self.footprint
+
+    @cached_property
+    def main_clashes(self) -> list[Clash]:
+        """As git would merge it with the main branch that it has fetched."""
+        main = self.work.carried.main if self.work.carried.changes.files else self.work.main
+        return self.against(main, self.merged_footprint)
+
+    def against(self, main: Changes, footprint: Footprint) -> list[Clash]:
+        return foresee(footprint, Footprint(main, footprint.base, footprint.merging)) if main.files else []
+
+    @cached_property
+    def by_name(self) -> dict[str, list[FileChange]]:
+        """The changed files by their bare name, in one case, since a screen may be misread in that."""
+        found: dict[str, list[FileChange]] = {}
+        for file in self.own_files:
+            found.setdefault(file.path.rpartition("/")[2].casefold(), []).append(file)
+        return found
+
+    def narrowed(self, paths: Collection[str]) -> "Workspace":
+        """As if it had changed nothing else."""
+
+        def within(changes: Changes) -> Changes:
+            return Changes(tuple(file for file in changes.files if file.path in paths))
+
+        parked = tuple(replace(one, changes=within(one.changes)) for one in self.work.parked)
+        work = replace(self.work, changes=within(self.work.changes), parked=parked)
+        return replace(self, work=work)
+
+    def shares_repo_with(self, other: "Workspace") -> bool:
+        return not set(self.work.checkout.repo.marks).isdisjoint(other.work.checkout.repo.marks)
+
+    def side(self, file: FileChange, hunks: Hunks, is_avoidable: bool = False) -> Side:
+        """`is_avoidable`: only commits that have landed cause the conflict."""
+        checkout, carried, lines = self.work.checkout, self.work.carried, spans(hunks[:MAX_SPANS])
+        words = ["git", "rebase", "--onto", carried.onto, carried.after, *filter(None, [checkout.branch])]
+        rebase = shlex.join(words) if is_avoidable and carried.after and not self.is_parked else None
+        return Side(self.member, self.id, checkout.name, checkout.branch, file.path, file.status, lines, rebase)

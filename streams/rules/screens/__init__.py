@@ -1,0 +1,1 @@
+"""Takes in what members' screens show."""

@@ -1,0 +1,1 @@
+"""A pod's state, and `evolve`, the only thing that changes it."""

@@ -1,0 +1,1 @@
+"""Takes in requests about tasks, and answers them."""

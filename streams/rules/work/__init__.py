@@ -1,0 +1,1 @@
+"""Takes in members' reports, mutes and pauses."""

@@ -1,0 +1,75 @@
+"""Which other workspaces a report has to be compared with, so that its cost does not grow with the pod.
+
+A save changes a few files. For a teammate who has none of those, comparing again would only repeat the last result.
+`tests/rules/test_reach.py` checks that leaving them out changes no event.
+"""
+
+from datetime import datetime
+
+from schemas.domain.work import as_spelled_anywhere
+from schemas.events import WorkChanged, WorkWithdrawn
+from streams.rules.episodes.lifecycle import is_dormant
+from streams.rules.prediction.claims import contested_by, is_an_edit, names_in, names_of
+from streams.rules.prediction.workspace import Workspace
+from streams.rules.state.pod import Pod
+
+MANY_FILES = 50
+
+
+def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set[str] | None:
+    """Of a plain save, in the state before it. None if the event may bear on any of the workspace's episodes."""
+    known = pod.workspaces.get(event.workspace)
+    if known is None or not isinstance(event, WorkChanged) or not _is_a_save(event) or known.id in pod.stale:
+        return None
+    if known.work.changes.moved_dirs or _depends_on_others(known, now):
+        return None
+    paths = {*event.cleared, *(file.path for file in event.changed)}
+    replaced = (file for file in known.work.changes.files if file.path in paths)
+    reach = _claiming(pod, names_of((*event.changed, *replaced)))
+    for episode in pod.episodes_of(known.id):
+        first, second = episode.collision.sides[0].workspace, episode.collision.sides[-1].workspace
+        other = pod.workspaces.get(party := second if first == known.id else first)
+        if episode.gone or other is None or _depends_on_others(other, now):
+            reach.add(party)
+    return reach - {known.id}
+
+
+def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now: datetime) -> frozenset[str] | None:
+    """The only paths at which a plain save can change a collision, if it is in a workspace with many files.
+
+    That holds where every party has only edited those files in place.
+    """
+    known = pod.workspaces[event.workspace]
+    if not isinstance(event, WorkChanged) or len(known.work.changes.files) < MANY_FILES:
+        return None
+    paths = frozenset((*event.cleared, *(file.path for file in event.changed)))
+    parties, contested = [pod.workspaces.get(party) for party in (known.id, *reach)], contested_by(paths)
+    names = {*map(as_spelled_anywhere, paths)}
+    for party in parties:
+        if not party or _depends_on_others(party, now) or not contested.isdisjoint(party.claims_beyond_edits):
+            return None
+        # One's file is another's folder.
+        if not contested & party.claims <= names:
+            return None
+    is_settling = any(pod.episodes[episode].gone for episode in pod.filed.get(known.id, ()) if episode in pod.easing)
+    return paths if all(map(is_an_edit, event.changed)) and not is_settling else None
+
+
+def whole_reach(pod: Pod, workspace: Workspace) -> set[str]:
+    """Every workspace that it can collide with."""
+    return _claiming(pod, names_in(workspace.work))
+
+
+def _claiming(pod: Pod, names: list[str]) -> set[str]:
+    is_apart = contested_by(names).isdisjoint
+    return {other.id for other in pod.workspaces.values() if not is_apart(other.claims)}
+
+
+def _is_a_save(event: WorkChanged) -> bool:
+    rest = event.checkout, event.moved_dirs, event.main, event.parked, event.landed, event.carried
+    return bool(event.changed or event.cleared) and all(part is None for part in rest)
+
+
+def _depends_on_others(workspace: Workspace, now: datetime) -> bool:
+    """Whose a commit is turns on third parties' reports, and being dormant on the time."""
+    return is_dormant(workspace, now) or any(line.work.checkout.received for line in (workspace, *workspace.parked))

@@ -1,0 +1,161 @@
+"""Turns whole reports into deltas, and decides how long a workspace's work stands.
+
+Offline is not clear: silence changes nothing for seven days. The log holds no heartbeats, so a repeated report renews
+the workspace's lease only every few hours, and the lease runs that much longer.
+"""
+
+from datetime import datetime, timedelta
+
+from schemas import events as e
+from schemas.domain.collisions import SEEN_IN_GIT, Collision
+from schemas.domain.work import Work
+from schemas.signals import Reported
+from streams.rules.episodes.lifecycle import reconcile, shelve
+from streams.rules.prediction.collisions import between, with_main
+from streams.rules.prediction.reviews import Reviews
+from streams.rules.prediction.workspace import Workspace
+from streams.rules.state.decision import Decision, Undecidable
+from streams.rules.state.pod import Episode, Pod
+from streams.rules.work import landings
+from streams.rules.work.reach import paths_of, reach_of, whole_reach
+
+SILENT_FOR = timedelta(days=7)
+RENEW_AFTER = timedelta(hours=6)
+
+
+def take_report(decision: Decision, signal: Reported) -> None:
+    pod, report = decision.pod, signal.report
+    if signal.member not in pod.members:
+        raise Undecidable("the report is from someone who is not a member of this pod")
+    # Scoped by member, so no one can report for a teammate's workspace.
+    workspace = f"{signal.member}/{report.workspace}"
+    lease = pod.leases.get(workspace)
+    if signal.device in pod.revoked or signal.member in pod.paused or (lease and report.seq < lease.seq):
+        return
+    if lease and report.seq == lease.seq and not lease.expired:
+        if workspace in pod.workspaces and (decision.at - lease.at >= RENEW_AFTER or lease.device != signal.device):
+            decision.emit(e.WorkChanged(workspace, signal.member, report.seq, signal.device))
+            # The work may have lain untouched for long enough by now.
+            reconcile_workspace(decision, workspace)
+    elif report.work is None:
+        _withdraw(decision, workspace, signal.member, report.seq, "removed")
+    else:
+        # Logged even when nothing differs: the state may have changed and changed back, with that report still to come.
+        _change(decision, _delta(pod, workspace, signal, report.work))
+
+
+def revoke(decision: Decision, device: str) -> None:
+    pod = decision.pod
+    if device not in pod.revoked:
+        decision.emit(e.DeviceRevoked(device))
+    for workspace in list(pod.workspaces.values()):
+        if pod.leases[workspace.id].device == device:
+            _withdraw(decision, workspace.id, workspace.member, pod.leases[workspace.id].seq, "revoked")
+
+
+def pause(decision: Decision, member: str) -> None:
+    """The episodes wait, so that resuming tells no one of them again."""
+    pod = decision.pod
+    for workspace in [workspace for workspace in pod.workspaces.values() if workspace.member == member]:
+        for episode in pod.episodes_of(workspace.id):
+            if _involves(episode.collision, workspace.id) and not episode.gone:
+                decision.emit(e.CollisionCleared(episode.id, suspended=True))
+                shelve(decision, episode, True)
+        _withdraw(decision, workspace.id, member, pod.leases[workspace.id].seq, "paused")
+
+
+def silent(pod: Pod, now: datetime) -> list[str]:
+    since = now - SILENT_FOR - RENEW_AFTER
+    return [workspace for workspace in pod.workspaces if pod.leases[workspace].at <= since]
+
+
+def expire_silent(decision: Decision) -> None:
+    pod = decision.pod
+    for workspace in silent(pod, decision.at):
+        _withdraw(decision, workspace, pod.workspaces[workspace].member, pod.leases[workspace].seq, "expired")
+
+
+def _withdraw(decision: Decision, workspace: str, member: str, seq: int, reason: e.Withdrawal) -> None:
+    known = decision.pod.workspaces.get(workspace)
+    cleared = tuple(file.path for file in known.work.changes.files) if known else ()
+    _change(decision, e.WorkWithdrawn(workspace, member, seq, reason, cleared))
+
+
+def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
+    before, start = decision.pod.workspaces.get(event.workspace), len(decision.events)
+    reach = reach_of(decision.pod, event, decision.at)
+    paths = paths_of(decision.pod, event, reach, decision.at) if reach else None
+    decision.emit(event)
+    reconcile_workspace(decision, event.workspace, reach, paths)
+    cleared = [
+        decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
+    ]
+    if before and cleared:
+        for heir in _heirs(decision.pod, before, cleared):
+            reconcile_workspace(decision, heir)
+        still_gone = [one for one in cleared if one.id in decision.pod.episodes and decision.pod.episodes[one.id].gone]
+        landings.note_leaving(decision, before, still_gone)
+
+
+def _heirs(pod: Pod, before: Workspace, cleared: list[Episode]) -> list[str]:
+    """The member's other checkouts that have this one's commits, which may now be theirs alone to answer for."""
+    if not any(episode.told for episode in cleared):
+        return []
+    commits = {commit for line in (before, *before.parked) for commit in line.work.checkout.commits}
+    return [
+        other.id
+        for other in pod.workspaces.values()
+        if other.member == before.member and other.id != before.id and commits & {*other.work.checkout.received}
+    ]
+
+
+def _involves(collision: Collision, workspace: str) -> bool:
+    sides = collision.sides[-1:] if collision.landed else collision.sides
+    return collision.kind in SEEN_IN_GIT and any(side.workspace == workspace for side in sides)
+
+
+def reconcile_workspace(
+    decision: Decision, workspace_id: str, reach: set[str] | None = None, paths: frozenset[str] | None = None
+) -> None:
+    """Its episodes with the main branch, and with the workspaces in `reach` at these `paths`, or with all."""
+
+    def among(one: Collision) -> bool:
+        if reach is None or one.kind == "main" or one.landed:
+            return _involves(one, workspace_id)
+        if paths and one.path not in paths:
+            return False
+        return one.sides[0].workspace in reach or one.sides[-1].workspace in reach
+
+    pod, found = decision.pod, list[Collision]()
+    if workspace := pod.workspaces.get(workspace_id):
+        borrowed = Reviews(pod.workspaces.values())
+        others = whole_reach(pod, workspace) if reach is None else reach
+        ours = workspace.narrowed(paths) if paths else workspace
+        for other in pod.workspaces.values() if others else ():
+            if other.id in others and other is not workspace:
+                met = between(other.narrowed(paths) if paths else other, ours, borrowed)
+                found += (one for one in met if (not paths or one.path in paths) and not landings.is_on_main(pod, one))
+        found += with_main(workspace, borrowed)
+        landings.follow(decision, workspace, found, borrowed, among)
+        found += [*landings.unfetched(pod, workspace, found, borrowed)]
+    reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)
+
+
+def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChanged:
+    known = pod.workspaces.get(workspace)
+    old = known.work if known else Work(work.checkout)
+    before = {file.path: file for file in old.changes.files}
+    return e.WorkChanged(
+        workspace,
+        signal.member,
+        signal.report.seq,
+        device=None if known and pod.leases[workspace].device == signal.device else signal.device,
+        checkout=None if known and old.checkout == work.checkout else work.checkout,
+        changed=tuple(file for file in work.changes.files if before.get(file.path) != file),
+        cleared=tuple(sorted(before.keys() - {file.path for file in work.changes.files})),
+        moved_dirs=None if old.changes.moved_dirs == work.changes.moved_dirs else work.changes.moved_dirs,
+        main=None if old.main == work.main else work.main,
+        parked=None if old.parked == work.parked else work.parked,
+        landed=None if old.landed == work.landed else work.landed,
+        carried=None if old.carried == work.carried else work.carried,
+    )

@@ -1,0 +1,1 @@
+"""What the decide, publish, match and vision stages do with one partition."""

@@ -1,0 +1,1 @@
+"""Reads a screenshot on this machine, with no hosted model."""
