@@ -6,7 +6,7 @@ Since both sides are here, git's own merge has the last word on what conflicts.
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from itertools import combinations
 from pathlib import Path
@@ -16,19 +16,19 @@ from msgspec.structs import replace
 
 from connectors.files.home import link_file
 from connectors.files.places import home
-from connectors.git.diff.describe import Describer
-from connectors.git.diff.listing import Fixed
+from connectors.git.diff.listing import Source
 from connectors.git.keyed_hashes import Keyed, as_text
 from connectors.git.personal_settings import Personal, PersonalFiles
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.objects import Objects
 from connectors.git.plumbing.repository import Location, locate
-from connectors.git.work.candidates import Reaching
+from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
+from connectors.git.work.together import describe_together
 from connectors.git.work.trial_merge import Verdicts, merge_for_real
 from connectors.git.work.worktrees import Siblings
 from schemas.domain.collisions import RANK, Collision
-from schemas.domain.work import Carried, Changes, Repo
+from schemas.domain.work import Carried, Changes, Repo, Work
 from schemas.errors import PodmateError
 from streams.rules.episodes.lifecycle import is_dormant
 from streams.rules.prediction.collisions import between, held_back, with_main
@@ -55,33 +55,26 @@ def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], b
 
 def check(siblings: Siblings, concerns: Callable[[str], bool] | None = None) -> Checked:
     roots, here, common, unfound = siblings
-    keyed, problems = Keyed(os.urandom(32)), [*unfound]
+    keyed = Keyed(os.urandom(32))
+    problems = [*unfound]
     repo = Repo(as_text(roots[0].name), (keyed("this repository"),)) if here or common else None
     objects = Objects(Git(here.root)) if here and common else None
 
-    def outlined(root: Path, fixed: Fixed | None = None) -> Reader | None:
+    def outlined(root: Path, source: Source | None = None) -> Reader | None:
         try:
             location = siblings.locate(root)
             # Nothing is sent from here, so the private list hides nothing.
             targets = Personal(targets=PersonalFiles(Path(home()), location.common_dir).targets())
-            reader = Reader(location, keyed, repo, common, targets, fixed, objects)
+            reader = Reader(location, keyed, repo, common, targets, source, objects)
             reader.outline()
         except PodmateError as error:
             problems.append(str(error))
             return None
         return reader
 
-    def described(reader: Reader) -> Workspace | None:
-        (jobs, moves), root = reaching.outlines[reader], reader.location.root
-        try:
-            work = reader.describe(jobs, reaching.jobs[reader], moves)
-        except PodmateError as error:
-            problems.append(str(error))
-            return None
-        if unread := reaching.unread.get(reader):
-            note = f"Cut: {unread:,} untracked file(s) that could collide were not read. Ignore what is not work."
-            work = replace(work, checkout=replace(work.checkout, notes=(*work.checkout.notes, note), omitted=unread))
-        if reader.listing.fixed:
+    def workspace(reader: Reader, work: Work) -> Workspace:
+        root = reader.location.root
+        if reader.listing.source:
             return Workspace(as_text(f"{root}:{reader.branch}"), f"{names[root]}'s local {work.checkout.branch}", work)
         return Workspace(as_text(str(root)), names[root], work)
 
@@ -90,22 +83,17 @@ def check(siblings: Siblings, concerns: Callable[[str], bool] | None = None) -> 
         readers = [reader for reader in pool.map(outlined, roots) if reader]
         if not concerns:
             readers += _local_mains(readers, outlined)
-        reaching = Reaching(readers, concerns)
-        _prepare(readers)
-        # With one process for their blobs, they can have one diff too. Whichever fails is named below.
-        with suppress(PodmateError):
-            if objects:
-                jobs = {reader.describer: reader.commits.with_merges(reaching.jobs[reader]) for reader in readers}
-                Describer.describe_together(jobs)
-        found = zip(readers, pool.map(described, readers), strict=True)
-        workspaces = {reader: workspace for reader, workspace in found if workspace}
-        collisions = _collisions(workspaces, merge_for_real([*workspaces], reaching))
+        candidates = Candidates(readers, concerns)
+        works, failures = describe_together(readers, candidates, bool(objects), pool.map)
+        problems += map(str, failures)
+        workspaces = {reader: workspace(reader, work) for reader, work in works.items()}
+        collisions = _collisions(workspaces, merge_for_real([*workspaces], candidates))
     if concerns:
         collisions = [one for one in collisions if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
-    return Checked([one for reader, one in workspaces.items() if not reader.listing.fixed], collisions, problems)
+    return Checked([one for reader, one in workspaces.items() if not reader.listing.source], collisions, problems)
 
 
-def _local_mains(readers: list[Reader], read: Callable[[Path, Fixed], Reader | None]) -> list[Reader]:
+def _local_mains(readers: list[Reader], read: Callable[[Path, Source], Reader | None]) -> list[Reader]:
     """Unpushed commits on a main branch that none of the checkouts is on are work too."""
     have = {(reader.location.common_dir, reader.branch): True for reader in readers}
     found = []
@@ -113,21 +101,12 @@ def _local_mains(readers: list[Reader], read: Callable[[Path, Fixed], Reader | N
         if local := reader.local_main:
             key = reader.location.common_dir, local.name
             if key not in have:
-                other = read(reader.location.root, Fixed(local.name, local.tip, local.tip))
+                other = read(reader.location.root, Source(local.name, local.tip, local.tip))
                 have[key] = bool(other)
                 found += [other] if other else []
             if have[key]:
                 reader.unmerged.count_as_landed(local)
     return found
-
-
-def _prepare(readers: list[Reader]) -> None:
-    skewed = len({one.base for one in readers}) > 1 or any(one.unmerged.upstream.entries for one in readers)
-    commits = [commit for reader in readers for commit in reader.commits.ids]
-    for reader in readers:
-        reader.describer.anchors = skewed
-        reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
-        reader.describer.most_hunks = None
 
 
 def _collisions(workspaces: dict[Reader, Workspace], verdicts: Verdicts) -> list[Collision]:

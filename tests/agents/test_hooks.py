@@ -17,9 +17,9 @@ from connectors.git.plumbing.repository import locate, worktrees
 from connectors.git.repo_settings import read_config
 from connectors.hooks import messages
 from connectors.hooks.calls import parse
+from connectors.nearby.database import FILE_NAME
 from connectors.nearby.findings import Neighbour, Notice
 from connectors.nearby.quoting import quoted
-from connectors.nearby.store import FILE_NAME
 from podmate.settings import home_folder
 from schemas.errors import PodmateError
 from tests.agents.calling import SOURCE, answered, call, read, told

@@ -94,8 +94,8 @@ def test_an_agent_hears_once_of_a_teammates_work_from_the_sidecars_cache(team, p
 
     # Once a sidecar has died, the worktrees here are read afresh, and a teammate's work stays as last known.
     sidecar.stop(signal.SIGKILL)
-    for name in ("local", "remote"):
-        nearby.put(name, nearby.get(name) - 60)
+    nearby.local_at -= 60
+    nearby.remote_at -= 60
     assert "line 32" in read(bob.repo, session="later") and read(bob.repo, "lib/util.py") == ""
     assert "line 26" in read(bob.repo, "lib/util.py", session="later")
 

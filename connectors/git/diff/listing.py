@@ -22,19 +22,24 @@ SCRATCH = re.compile(
 )
 
 
-class Fixed(NamedTuple):
-    """Work that is not checked out. A stash is at `head`, and has its files in `tree` and in `untracked`."""
+class Source(NamedTuple):
+    """Work that is not checked out: a branch, a stash or any commit.
+
+    A stash is at `head`, and has its files in `tree` and in `untracked`. With `forks`, the work is all that `tree` has
+    changed since those merge bases, and neither a target nor `.podmate.toml` is looked for.
+    """
 
     branch: str | None
     head: str
     tree: str
     untracked: str | None = None
+    forks: tuple[str, ...] = ()
 
 
 class Listing:
     """While an operation is under way, its half-made results are nobody's work: those files count as before it.
 
-    With `fixed`, the worktree is not looked at: the work is that commit's, and any untracked files' of a stash.
+    With `source`, the worktree is not looked at: the work is that commit's, and any untracked files' of a stash.
     """
 
     def __init__(
@@ -46,20 +51,20 @@ class Listing:
         operation: Operation | None,
         ignores: Callable[[str], bool],
         executable_counts: bool,
-        fixed: Fixed | None = None,
+        source: Source | None = None,
     ) -> None:
         self.git, self.contents, self.base, self.head, self.operation = contents.git, contents, base, head, operation
         self.index, self.ignores, self.executable_counts = index, ignores, executable_counts
-        self.fixed, self.ignores_case = fixed, False
+        self.source, self.ignores_case = source, False
         self.entries: dict[str, Entry] = {}
         self.left_out: set[str] = set()
         self.refresh(None)
 
     def refresh(self, paths: Collection[str] | None) -> None:
         """Look again at these files and folders, or at everything."""
-        if self.fixed:
-            found = raw_diff.between(self.git, self.base, self.fixed.tree)
-            self._store((self._stashed_loose(self.fixed.untracked) if self.fixed.untracked else {}) | found)
+        if self.source:
+            found = raw_diff.between(self.git, self.base, self.source.tree)
+            self._store((self._stashed_loose(self.source.untracked) if self.source.untracked else {}) | found)
             return
         if self.head and not self.index.exists():
             # Nothing is checked out yet, and git would list every file as deleted.

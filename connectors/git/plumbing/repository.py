@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from platform import node
@@ -58,12 +59,12 @@ def locate_beside(known: Location, root: Path) -> Location:
     return locate(root)
 
 
-def git_in(folder: Path) -> Git:
+def git_in(folder: Path, blanked: Iterable[str] = ()) -> Git:
     """For a folder that may be a git folder, and was asked for: `safe.bareRepository` guards against stumbling on one.
 
     `--git-dir` would do too, but it also skips git's check of who owns the repository.
     """
-    git = Git(folder)
+    git = Git(folder, blanked)
     git.prefix += ["-c", "safe.bareRepository=all"]
     return git
 

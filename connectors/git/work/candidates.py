@@ -13,7 +13,7 @@ MAX_TAKEN = 10_000
 """Of the untracked files that a report leaves out."""
 
 
-class Reaching:
+class Candidates:
     """With `concerns`, the files are those that it picks, whether or not they could collide.
 
     `unread` counts each checkout's files that could collide, and are past the limit.

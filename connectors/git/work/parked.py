@@ -11,7 +11,7 @@ from time import time
 
 from msgspec.structs import replace
 
-from connectors.git.diff.listing import Fixed
+from connectors.git.diff.listing import Source
 from connectors.git.diff.report_limits import fitting
 from connectors.git.plumbing import reflogs
 from connectors.git.plumbing.raw_diff import SHORT
@@ -40,16 +40,18 @@ class Parking:
         known, refs, found = self._known, reader.common.refs, []
         remote = hash(tuple(tip for ref, tip in refs.tips.items() if not ref.startswith("refs/heads/")))
         self._known = {}
-        for _, fixed in sorted(_set_aside(reader), key=lambda one: (one[0], one[1].tree), reverse=True)[:MAX_READ]:
-            key = fixed, remote, reader.tip, reader.config, reader.personal
-            self._known[key] = known[key] if key in known else _parked(reader, fixed)
+        for _, source in sorted(_set_aside(reader), key=lambda one: (one[0], one[1].tree), reverse=True)[:MAX_READ]:
+            key = source, remote, reader.tip, reader.config, reader.personal
+            self._known[key] = known[key] if key in known else _parked(reader, source)
             # A branch that the present one is built on is not set aside.
-            if (parked := self._known[key]) and (parked.how == "stash" or fixed.head[:SHORT] not in reader.commits.ids):
+            if (parked := self._known[key]) and (
+                parked.how == "stash" or source.head[:SHORT] not in reader.commits.ids
+            ):
                 found.append(parked)
         return tuple(found[:MAX_PARKED])
 
 
-def _set_aside(reader: Reader) -> Iterator[tuple[int, Fixed]]:
+def _set_aside(reader: Reader) -> Iterator[tuple[int, Source]]:
     git, location, since = reader.git, reader.location, time() - RECENT_SECONDS
     asked = "--format=%(refname)%00%(objectname)%00%(committerdate:unix)%00%(worktreepath)"
     listed = (line.split("\0") for line in git.lines("for-each-ref", asked, "refs/heads", "refs/stash"))
@@ -74,29 +76,29 @@ def _set_aside(reader: Reader) -> Iterator[tuple[int, Fixed]]:
     for name, commit, committed_at, worktree in refs:
         at = max(int(committed_at or 0), left.get(name, (0, ""))[0])
         if name == "refs/stash":
-            for at, fixed in _stashes(reader):
-                if at >= since and was_here(fixed.branch):
-                    yield at, fixed
+            for at, source in _stashes(reader):
+                if at >= since and was_here(source.branch):
+                    yield at, source
         elif not worktree and name != reader.branch and commit != reader.tip and at >= since and was_here(name):
-            yield at, Fixed(name, commit, commit)
+            yield at, Source(name, commit, commit)
 
 
-def _stashes(reader: Reader) -> Iterator[tuple[int, Fixed]]:
+def _stashes(reader: Reader) -> Iterator[tuple[int, Source]]:
     asked = ("--walk-reflogs", f"--max-count={MAX_READ}", "--format=%ct %H %P%x00%s")
     for line in reader.git.lines("log", *asked, "refs/stash", "--", ok=(0, 128)):
         ids, _, subject = line.partition("\0")
         if len(fields := ids.split()) >= 4:
             at, stash, head, _, *untracked = fields
             branch = on[1] if (on := _STASHED_ON.match(subject)) else None
-            yield int(at), Fixed(branch, head, stash, next(iter(untracked), None))
+            yield int(at), Source(branch, head, stash, next(iter(untracked), None))
 
 
-def _parked(reader: Reader, fixed: Fixed) -> Parked | None:
+def _parked(reader: Reader, source: Source) -> Parked | None:
     """None where nothing in it is unmerged work of one's own, or it cannot be read."""
-    is_stash = fixed.tree != fixed.head
+    is_stash = source.tree != source.head
     try:
-        personal = reader.personal._replace(ignore=(*reader.personal.ignore, *_own_ignores(reader, fixed)))
-        other = Reader(reader.location, reader.keyed, reader.checkout.repo, reader.common, personal, fixed)
+        personal = reader.personal._replace(ignore=(*reader.personal.ignore, *_own_ignores(reader, source)))
+        other = Reader(reader.location, reader.keyed, reader.checkout.repo, reader.common, personal, source)
         checkout = other.checkout
         if not is_stash and len(checkout.foreign) == len(checkout.commits):
             return None
@@ -118,9 +120,9 @@ def _cut(changes: Changes) -> Changes:
     return Changes(fitting(changes.files, MAX_BYTES // 2), changes.moved_dirs)
 
 
-def _own_ignores(reader: Reader, fixed: Fixed) -> Iterator[tuple[str, ...]]:
+def _own_ignores(reader: Reader, source: Source) -> Iterator[tuple[str, ...]]:
     """What was never reported while it was checked out is not reported now."""
-    for commit in filter(None, (fixed.tree, fixed.untracked)):
+    for commit in filter(None, (source.tree, source.untracked)):
         data = reader.git.run("cat-file", "blob", f"{commit}:{FILE_NAME}", ok=(0, 128))
         if patterns := parse_config(Path(FILE_NAME), data.__bytes__).ignore:
             yield patterns

@@ -1,4 +1,4 @@
-"""Reads one worktree's work: everything in it that has not reached the main branch."""
+"""Reads one piece of work: everything in a worktree, or another source, that has not reached the main branch."""
 
 import hashlib
 from collections.abc import Callable, Collection, Iterator
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from connectors.git.diff.describe import Describer
 from connectors.git.diff.jobs import Job
-from connectors.git.diff.listing import Fixed, Listing
+from connectors.git.diff.listing import Listing, Source
 from connectors.git.diff.overlap import Moves
 from connectors.git.diff.path_spelling import Spelling
 from connectors.git.diff.renames import Renames, moved_directories
@@ -18,8 +18,9 @@ from connectors.git.history import timestamps
 from connectors.git.history.authors import authorship
 from connectors.git.history.local_main import find_local_main
 from connectors.git.history.mainline import find_mainline, other_tracked
+from connectors.git.history.merge_bases import merged_base
 from connectors.git.history.own_commits import OwnCommits
-from connectors.git.history.shallow import usable_history
+from connectors.git.history.shallow import Usable, usable_history
 from connectors.git.keyed_hashes import Keyed, as_text
 from connectors.git.personal_settings import Personal
 from connectors.git.plumbing import reflogs, repository
@@ -32,14 +33,14 @@ from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.plumbing.refs import Common
 from connectors.git.plumbing.repository import Location
 from connectors.git.plumbing.sandbox import Sandbox
-from connectors.git.repo_settings import read_config
+from connectors.git.repo_settings import RepoConfig, read_config
 from connectors.git.work.unmerged import UnmergedWork
 from schemas.domain.work import Checkout, Repo, Work
 from schemas.fields import MAX_FILES
 
 
 class Reader:
-    """A worktree at one position of its branches. When git moves any of them, make a new one."""
+    """A worktree, or else the `source`, at one position of the branches. When git moves any, make a new one."""
 
     def __init__(
         self,
@@ -48,19 +49,22 @@ class Reader:
         repo: Repo | None = None,
         common: Common | None = None,
         personal: Personal | None = None,
-        fixed: Fixed | None = None,
+        source: Source | None = None,
         objects: Objects | None = None,
     ) -> None:
         """Giving `repo` spares walking the history to its root. Worktrees can share `common` and `objects`."""
-        self.location, self.keyed = location, keyed
+        self.location = location
+        self.keyed = keyed
         self.personal = personal = personal or Personal()
-        self.config = read_config(location.root)._replace(private=personal.ignore)
+        given = source.forks if source else ()
+        self.config = RepoConfig() if given else read_config(location.root)._replace(private=personal.ignore)
         settings, refs = self.common = common or Common.read(location.root)
-        self.git = git = Git(location.root, repository.filter_drivers(settings))
+        is_bare = location.root == location.git_dir
+        self.git = git = (repository.git_in if is_bare else Git)(location.root, repository.filter_drivers(settings))
         if _is_on(settings, "index.sparse"):
             # Git expands a sparse index in memory to read it, and writes its trees as it does.
             git.divert_writes()
-        head, branch, operation = (fixed.head, fixed.branch, None) if fixed else position_of(git, location, refs)
+        head, branch, operation = (source.head, source.branch, None) if source else position_of(git, location, refs)
         history = cache(lambda: reflogs.own_steps(git, branch, location))
 
         def hints() -> Iterator[str]:
@@ -71,13 +75,20 @@ class Reader:
         chosen = personal.target_for(location.root, branch)
         merging = MergeSettings.of(settings)
         self.sandbox = cache(lambda: Sandbox([location], merging))
-        found = find_mainline(
-            git, refs, location.common_dir, settings, self.config.branches, head, branch, chosen, hints
-        )
-        main, known, tip, gap, root = usable_history(git, location, self.common, found, head, branch, self.sandbox)
-        self.head, self.tip, self.branch = head, tip, branch
+        if given:
+            found = None
+            head = (given[1:] and merged_base(self.sandbox(), given)) or given[0]
+            usable = Usable(None, head)
+        else:
+            patterns = self.config.branches
+            found = find_mainline(git, refs, location.common_dir, settings, patterns, head, branch, chosen, hints)
+            usable = usable_history(git, location, self.common, found, head, branch, self.sandbox)
+        main, known, tip, gap, root = usable
+        self.head = head
+        self.tip = tip
+        self.branch = branch
         self.base = known or head or hashlib.new(location.object_format, b"tree 0\0").hexdigest()
-        forks = main.forks if main else (self.base,)
+        forks = main.forks if main else given or (self.base,)
         self.has_merged_base = bool(known and known not in forks)
         if self.has_merged_base:
             git.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"], objects = str(self.sandbox().objects), None
@@ -91,7 +102,7 @@ class Reader:
         with self.contents:
             index = location.git_dir / "index"
             self.listing = Listing(
-                self.contents, index, self.base, head, operation, self.config.ignores, executable_counts, fixed
+                self.contents, index, self.base, head, operation, self.config.ignores, executable_counts, source
             )
         self.commits = OwnCommits(self.contents, head, known, forks, self.config.ignores, refs.chains, self.sandbox)
         self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)

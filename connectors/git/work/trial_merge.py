@@ -13,7 +13,7 @@ from typing import NamedTuple
 from connectors.git.plumbing.command import GitFailed
 from connectors.git.plumbing.raw_diff import SUBMODULE, is_attributes_file
 from connectors.git.plumbing.sandbox import Draft, Merged, Sandbox
-from connectors.git.work.candidates import Reaching
+from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from connectors.git.work.snapshots import Snapshot
 from schemas.domain.merges import Unmerged, Verdict
@@ -31,11 +31,11 @@ class Verdicts(NamedTuple):
     between: dict[Pair, Verdict]
 
 
-def merge_for_real(readers: list[Reader], reaching: Reaching) -> Verdicts:
+def merge_for_real(readers: list[Reader], candidates: Candidates) -> Verdicts:
     verdicts = Verdicts({}, {}, {})
     for family in _families(readers):
-        wanted = {reader: {job.entry.path for job in reaching.jobs[reader]} for reader in family}
-        _Trial(wanted, reaching.pairs(family), verdicts)
+        wanted = {reader: {job.entry.path for job in candidates.jobs[reader]} for reader in family}
+        _Trial(wanted, candidates.pairs(family), verdicts)
     return verdicts
 
 

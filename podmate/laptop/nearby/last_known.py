@@ -1,4 +1,4 @@
-"""The pod's work: from the sidecar's nearby, from the server, or else as it was when the server was last heard."""
+"""The pod's work: from the store, from the server, or else as it was when the server was last heard."""
 
 import sqlite3
 from contextlib import closing, suppress

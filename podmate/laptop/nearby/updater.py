@@ -1,4 +1,4 @@
-"""The sidecar's part in the hooks: it keeps the store of nearby work, and passes on the research that they hand over."""
+"""Keeps the store of nearby work current while `watch` runs, and passes on the research that hooks hand over."""
 
 import sqlite3
 import time
@@ -67,9 +67,7 @@ class Relay:
             except (sqlite3.Error, OSError) as error:
                 if not (nearby and nearby.discard_if_damaged(error)) and not self._complained:
                     self._complained = True
-                    self.on_notice(
-                        f"Cannot keep the store of nearby work in {self.joined.folder} ({error}). Still trying."
-                    )
+                    self.on_notice(f"Cannot keep the hooks' cache in {self.joined.folder} ({error}). Still trying.")
             self.stop.wait(RETRY_SECONDS)
 
     def _is_kept(self, nearby: Nearby) -> bool:

@@ -1,6 +1,7 @@
 """`podmate backtest`: what Podmate would have said about a repository's history, beside what git really did.
 
-The prediction sees only what two sidecars would have sent. Git's merge is run apart from it, for the truth.
+Each pair is read and compared as `podmate check` does it, but without git's own merge, which is the truth here. So the
+prediction has only what two sidecars would have sent.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,14 +11,25 @@ from os import cpu_count
 from pathlib import Path
 from typing import NamedTuple
 
+from connectors.git.diff.listing import Source
 from connectors.git.history import merges
+from connectors.git.keyed_hashes import Keyed, as_text
 from connectors.git.plumbing.command import Git, GitFailed
-from connectors.git.plumbing.repository import git_in, worktrees
-from connectors.git.work.commits import History
+from connectors.git.plumbing.objects import Objects
+from connectors.git.plumbing.refs import Common, Refs
+from connectors.git.plumbing.repository import Location, git_in, settings, worktrees
+from connectors.git.work.candidates import Candidates
+from connectors.git.work.reader import Reader
+from connectors.git.work.together import describe_together
 from podmate.tools.backtest.pairs import Pair
+from schemas.domain.collisions import Collision
+from schemas.domain.work import Repo
 from schemas.errors import PodmateError
-from streams.rules.prediction.footprint import Footprint
-from streams.rules.prediction.merge import foresee
+from streams.rules.prediction.collisions import between
+from streams.rules.prediction.workspace import Workspace
+
+_KEYED = Keyed(b"history")
+_REPO = Repo("history", (_KEYED("history"),))
 
 
 class Result(NamedTuple):
@@ -42,6 +54,29 @@ class Score:
         self.missed += len(truth - said)
 
 
+class _History:
+    """May be used from several threads."""
+
+    def __init__(self, git: Git) -> None:
+        self.git = git
+        asked = ("--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format")
+        git_dir, common_dir, object_format = git.lines("rev-parse", *asked)
+        self._location = Location(git.folder.resolve(), Path(git_dir).resolve(), Path(common_dir), object_format)
+        config = settings(git)
+        self._common = Common(config, Refs(git, config))
+
+    def compare(self, left: Source, right: Source) -> tuple[list[Collision], list[set[str]]]:
+        """With all the paths that each side touched."""
+        with Objects(self.git) as objects:
+            readers = [Reader(self._location, _KEYED, _REPO, self._common, None, one, objects) for one in (left, right)]
+            works, problems = describe_together(readers, Candidates(readers, None), True, map)
+        if problems:
+            raise problems[0]
+        ours, theirs = works.values()
+        collisions = between(Workspace("left", "left", ours), Workspace("right", "right", theirs))
+        return collisions, [{*map(as_text, reader.listing.entries)} for reader in readers]
+
+
 def open_repository(path: Path) -> Git:
     """Any repository will do, bare or read-only. In a checkout, its top folder, where `.gitattributes` applies."""
     try:
@@ -59,7 +94,7 @@ def open_repository(path: Path) -> Git:
 def backtest(git: Git, pairs: Sequence[Pair], with_truth: bool) -> Iterator[Result]:
     """A result for each pair, in order."""
     pool = ThreadPoolExecutor((cpu_count() or 1) + 1)
-    history = History(git)
+    history = _History(git)
     sandboxed = merges.sandbox(git) if with_truth else None
     try:
         yield from pool.map(lambda pair: _result(history, sandboxed, pair), pairs)
@@ -83,24 +118,33 @@ def scores(results: Sequence[Result]) -> dict[tuple[str, str], Score]:
     return table
 
 
-def _result(history: History, sandboxed: Git | None, pair: Pair) -> Result:
+def _result(history: _History, sandboxed: Git | None, pair: Pair) -> Result:
     try:
-        base = pair.base or (pair.left_base and pair.right_base) or history.merge_base(pair.left, pair.right)
-        if base is None:
+        base = pair.base or (pair.left_base and pair.right_base)
+        forks = (base,) if base else merges.merge_bases(history.git, pair.left, pair.right)
+        if not forks:
             return Result(pair, error="the two commits have no history in common here")
-        ranges = (pair.left_base or base, pair.left), (pair.right_base or base, pair.right)
-        changes, (left, right) = history.read_pair(*ranges)
-        merging = history.settings.reported
-        clashes = foresee(*(Footprint(side, start, merging) for side, (start, _) in zip(changes, ranges, strict=True)))
+        ours, theirs = (
+            Source(None, tip, tip, forks=(own,) if own else forks)
+            for tip, own in ((pair.left, pair.left_base), (pair.right, pair.right_base))
+        )
+        collisions, (left, right) = history.compare(ours, theirs)
         truth = pair.conflicts
         # Between different bases, a plain merge would also count what the main branch did.
-        if sandboxed and ranges[0][0] == ranges[1][0]:
+        if sandboxed and ours.forks == theirs.forks:
             truth = frozenset(merges.real_conflicts(sandboxed, pair.left, pair.right))
     except GitFailed as error:
         return Result(pair, error=str(error))
     names = {_name(path) for path in left} & {_name(path) for path in right}
-    predicted = frozenset(path for clash in clashes for path in clash.unmerged_paths)
+    predicted = frozenset(path for collision in collisions for path in _unmerged_paths(collision))
     return Result(pair, predicted, frozenset(path for path in left | right if _name(path) in names), truth)
+
+
+def _unmerged_paths(collision: Collision) -> tuple[str, ...]:
+    """As git would list them."""
+    if collision.cause == "rename_rename":
+        return collision.path, *(side.path for side in collision.sides)
+    return (collision.path,) if collision.conflict else ()
 
 
 def _name(path: str) -> str:

@@ -43,13 +43,6 @@ class Clash(NamedTuple):
         """Git asks a driver only about two versions of a file's contents."""
         return self.ours.driver or self.theirs.driver if self.cause in ("same_lines", "both_added", "binary") else None
 
-    @property
-    def unmerged_paths(self) -> tuple[str, ...]:
-        """The paths that git would list as unmerged."""
-        if self.cause == "rename_rename":
-            return self.path, self.ours.path, self.theirs.path
-        return (self.path,) if self.conflict else ()
-
     def flipped(self) -> "Clash":
         return Clash(self.path, self.cause, self.theirs, self.ours, self.their_hunks, self.our_hunks, self.symbols)
 

@@ -1,0 +1,57 @@
+"""Describes several pieces of work that are all on this machine, as far as they could collide."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from connectors.git.diff.describe import Describer
+from connectors.git.work.candidates import Candidates
+from connectors.git.work.reader import Reader
+from schemas.domain.work import Work
+from schemas.errors import PodmateError
+
+Map = Callable[[Callable[[Reader], Any], list[Reader]], Iterable[Any]]
+
+
+class Described(NamedTuple):
+    """`problems` name the pieces that could not be read. The others are in `works`."""
+
+    works: dict[Reader, Work]
+    problems: list[PodmateError]
+
+
+def describe_together(readers: list[Reader], candidates: Candidates, share_objects: bool, each: Map) -> Described:
+    """With one process for their blobs, they can have one diff too. `each` is `map`, or a pool's."""
+    _ask_only_what_is_needed(readers)
+    # Whichever fails is named below.
+    with suppress(PodmateError):
+        if share_objects:
+            Describer.describe_together(
+                {one.describer: one.commits.with_merges(candidates.jobs[one]) for one in readers}
+            )
+    found = dict(zip(readers, each(lambda reader: _described(reader, candidates), readers), strict=True))
+    works = {reader: work for reader, work in found.items() if isinstance(work, Work)}
+    return Described(works, [problem for problem in found.values() if isinstance(problem, PodmateError)])
+
+
+def _described(reader: Reader, candidates: Candidates) -> Work | PodmateError:
+    jobs, moves = candidates.outlines[reader]
+    try:
+        work = reader.describe(jobs, candidates.jobs[reader], moves)
+    except PodmateError as error:
+        return error
+    if unread := candidates.unread.get(reader):
+        note = f"Cut: {unread:,} untracked file(s) that could collide were not read. Ignore what is not work."
+        return replace(work, checkout=replace(work.checkout, notes=(*work.checkout.notes, note), omitted=unread))
+    return work
+
+
+def _ask_only_what_is_needed(readers: list[Reader]) -> None:
+    skewed = len({one.base for one in readers}) > 1 or any(one.unmerged.upstream.entries for one in readers)
+    commits = [commit for reader in readers for commit in reader.commits.ids]
+    for reader in readers:
+        reader.describer.anchors = skewed
+        reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
+        reader.describer.most_hunks = None
