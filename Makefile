@@ -4,8 +4,9 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 # What a member runs. Checking it as Windows finds POSIX-only calls.
 LAPTOP := podmate/__main__.py podmate/cli/member podmate/cli/tools/backtest.py
+OPENAPI := $(BIN)/python -c 'import json; from podmate.server.gateway.routes.table import document; print(json.dumps(document()))'
 
-.PHONY: setup demo test test-current-git lint bench faults constraints
+.PHONY: setup demo test test-current-git lint types bench faults constraints
 
 setup: .venv/.installed podmate/page/index.html
 
@@ -37,7 +38,12 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 $(LAPTOP)
 	$(BIN)/lint-imports
+	$(OPENAPI) | $(BIN)/python -m podmate.tools.web types:check
 	$(BIN)/python -m podmate.tools.web lint
+
+# The page's types. Run it after changing what a route answers.
+types: setup
+	$(OPENAPI) | $(BIN)/python -m podmate.tools.web types
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)

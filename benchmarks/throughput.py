@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from benchmarks.forwarder import TARGET
 from benchmarks.stores import cpu_seconds, send_by_pod, stores
 from benchmarks.teams import desks, working
-from podmate.settings import DEFAULT_PARTITIONS
 from schemas.codec import encode, parse
+from schemas.environment import PARTITIONS
 from schemas.signals import Invited
 from schemas.topics import EVENTS, SIGNALS
 from tests.support.bench import signal
@@ -46,7 +46,7 @@ def throughput(folder, repo):
                 return False
         return True
 
-    with stores(folder, DEFAULT_PARTITIONS) as made:
+    with stores(folder, int(PARTITIONS.default)) as made:
         forwarder = made.start("-m", "benchmarks.forwarder", program=[sys.executable])
         workers = {EVENTS: made.start("worker", "decide"), TARGET: forwarder}
         taken = made.run(measure)

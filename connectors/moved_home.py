@@ -13,10 +13,11 @@ from connectors.files.full_disk import temporary_folder
 from connectors.files.home import link_file, repository_folder, write_private
 from connectors.files.places import home
 from connectors.git.plumbing.repository import Location, locate, superproject
+from schemas import environment
 from schemas.codec import decode
 from schemas.errors import Undecodable
 
-VARIABLES = ("PODMATE_HOME", "XDG_CONFIG_HOME")
+VARIABLES = (environment.HOME.name, "XDG_CONFIG_HOME")
 MOST_KEPT = 20
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 from datetime import UTC, datetime
 
+from schemas import environment
 from schemas.errors import PodmateError
 from schemas.text import printable
 
@@ -48,8 +49,8 @@ class _Plain(logging.Formatter):
 
 def chosen() -> tuple[str, str]:
     """The format and the level, from the environment."""
-    shape = os.environ.get("PODMATE_LOG_FORMAT") or ("text" if sys.stderr.isatty() else "json")
-    level = (os.environ.get("PODMATE_LOG_LEVEL") or "info").lower()
+    shape = environment.LOG_FORMAT.read(os.environ) or ("text" if sys.stderr.isatty() else "json")
+    level = environment.LOG_LEVEL.read(os.environ).lower()
     if shape not in ("json", "text") or level not in LEVELS:
         raise PodmateError(
             f"PODMATE_LOG_FORMAT must be json or text, and PODMATE_LOG_LEVEL one of {', '.join(LEVELS)}."

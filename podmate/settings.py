@@ -8,11 +8,11 @@ from pathlib import Path
 import platformdirs
 from msgspec import Struct
 
+from schemas import environment
 from schemas.codec import decode
 from schemas.errors import PodmateError, Undecodable
 
 DEFAULT_PORT = 8740
-DEFAULT_PARTITIONS = 8
 
 # -P: a checkout in the current folder may have its own package called `schemas` or `streams`.
 SELF = (sys.executable, "-P", "-m", "podmate")
@@ -30,10 +30,10 @@ class Servers(Struct, frozen=True):
 
     def environment(self) -> dict[str, str]:
         """For a child process. Unlike its arguments, no other account can read this."""
-        found = {"PODMATE_KAFKA": self.kafka, "PODMATE_MONGO": self.mongo}
+        found = {environment.KAFKA.name: self.kafka, environment.MONGO.name: self.mongo}
         if self.kafka_login:
-            found["PODMATE_KAFKA_SASL"] = "PLAIN"
-            found["PODMATE_KAFKA_USERNAME"], found["PODMATE_KAFKA_PASSWORD"] = self.kafka_login
+            found[environment.KAFKA_SASL.name] = "PLAIN"
+            found[environment.KAFKA_USERNAME.name], found[environment.KAFKA_PASSWORD.name] = self.kafka_login
         return found
 
 
@@ -52,24 +52,24 @@ class Running(Struct, frozen=True):
     processes: dict[str, Process]
 
 
-def _folder(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().resolve()
+def _folder(setting: environment.Setting, default: Path) -> Path:
+    return Path(setting.read(os.environ) or default).expanduser().resolve()
 
 
 def data_folder() -> Path:
-    return _folder("PODMATE_DATA", platformdirs.user_data_path("podmate", appauthor=False) / "server")
+    return _folder(environment.DATA, platformdirs.user_data_path("podmate", appauthor=False) / "server")
 
 
 def cache_folder() -> Path:
-    return _folder("PODMATE_CACHE", platformdirs.user_cache_path("podmate", appauthor=False))
+    return _folder(environment.CACHE, platformdirs.user_cache_path("podmate", appauthor=False))
 
 
 def home_folder() -> Path:
-    return _folder("PODMATE_HOME", platformdirs.user_config_path("podmate", appauthor=False))
+    return _folder(environment.HOME, platformdirs.user_config_path("podmate", appauthor=False))
 
 
 def partitions() -> int:
-    value = os.environ.get("PODMATE_PARTITIONS") or str(DEFAULT_PARTITIONS)
+    value = environment.PARTITIONS.read(os.environ)
     if not value.isdecimal() or not 1 <= int(value) <= 1000:
         raise PodmateError(f"PODMATE_PARTITIONS must be a number from 1 to 1000, not {value!r}.")
     return int(value)
@@ -77,10 +77,10 @@ def partitions() -> int:
 
 def external() -> tuple[str | None, str | None]:
     """The addresses of a Kafka and a MongoDB that someone else runs."""
-    kafka = os.environ.get("PODMATE_KAFKA") or None
+    kafka = environment.KAFKA.read(os.environ) or None
     if kafka and not all(re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", one) for one in kafka.split(",")):
         raise PodmateError("PODMATE_KAFKA is not a Kafka address: write it as host:port, or several with commas.")
-    return kafka, os.environ.get("PODMATE_MONGO") or None
+    return kafka, environment.MONGO.read(os.environ) or None
 
 
 def running(data: Path) -> Running | None:

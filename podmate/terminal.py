@@ -11,6 +11,7 @@ import click
 
 from connectors.files.full_disk import despite_full_disk
 from schemas.codec import encode
+from schemas.domain.kinds import KINDS
 from schemas.text import ago as in_words_ago
 from schemas.text import printable, printable_json
 
@@ -58,7 +59,8 @@ def print_card(card: "Intervention", answerable: bool, parts: Sequence["Interven
     )
     say(title, bold=True, colour=COLOURS[card.severity])
     say(f"  {card.message}")
-    if card.kind == "file" and (branches := [f"{one.branch} ({one.member})" for one in card.sides if one.branch]):
+    branches = [f"{one.branch} ({one.member})" for one in card.sides if one.branch]
+    if branches and KINDS[card.kind].pairs_checkouts:
         say(f"  On:   {' and '.join(branches)}")
     say(f"  Why:  {card.why}")
     say(f"  Next: {card.next_step}")

@@ -1,6 +1,6 @@
 """Text as people save it, and text made fit to show."""
 
-import codecs
+import json
 import re
 from collections.abc import Sequence
 
@@ -8,13 +8,14 @@ from collections.abc import Sequence
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def encoding_of(start: bytes) -> str:
-    """UTF-8 with or without a byte-order mark, or the UTF-16 that PowerShell's `>` writes."""
-    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-
-
 def decode_text(data: bytes) -> str:
-    return data.decode(encoding_of(data))
+    """UTF-8 with or without a byte-order mark, or the UTF-16 that PowerShell's `>` writes."""
+    return data.decode(json.detect_encoding(data))
+
+
+def lines_of(data: bytes) -> list[str]:
+    """Not `splitlines`, which also breaks at characters that a value or a JSON string may hold."""
+    return re.split("\r\n?|\n", decode_text(data))
 
 
 def printable(text: str) -> str:

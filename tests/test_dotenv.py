@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from podmate.server.dotenv import ALREADY_READ, KEYS, read
+from podmate.server.dotenv import ALREADY_READ, read
 from schemas.errors import PodmateError
 from tests.support.commands import podmate
 
@@ -54,11 +54,11 @@ def test_only_server_commands_read_it_and_the_environment_comes_first(origin):
     assert podmate("check", cwd=alice.root).stderr == ""
 
 
-def test_every_setting_that_the_source_names_can_be_in_the_file():
+def test_no_setting_is_named_outside_their_one_table():
     root = Path(__file__).parents[1]
     files = [
         file for name in ("connectors", "streams", "projections", "podmate") for file in root.glob(f"{name}/**/*.py")
     ]
     named = {name for file in files for name in re.findall(r'"(PODMATE_\w*[A-Z])"', file.read_text("utf-8"))}
     # These pass from one of our processes to its child.
-    assert named - set(KEYS) == {ALREADY_READ, "PODMATE_READY_FILE", "PODMATE_TITLE", "PODMATE_BODY"}
+    assert named == {ALREADY_READ, "PODMATE_TITLE", "PODMATE_BODY"}

@@ -166,13 +166,13 @@ def test_compose_serves_tls_once_it_is_published_beyond_loopback(monkeypatch, gi
 def test_the_operators_certificate_comes_first_and_its_faults_are_named(monkeypatch, tmp_path):
     cert, key = certificate(tmp_path)
     (tmp_path / "another").write_text(ANOTHERS["key"])
-    given = {tls.CERT_FILE: cert, tls.KEY_FILE: key}
+    given = {"PODMATE_TLS_CERT_FILE": cert, "PODMATE_TLS_KEY_FILE": key}
     assert chosen(monkeypatch, "0.0.0.0", "https://a", given) == "operator's"
     for url, changed, said in [
         ("http://a", {}, "plain HTTP"),
-        ("https://a", {tls.CERT_FILE: ""}, "needs PODMATE_TLS_CERT_FILE"),
-        ("https://a", {tls.KEY_FILE: tmp_path / "missing"}, "Cannot read PODMATE_TLS_KEY_FILE"),
-        ("https://a", {tls.KEY_FILE: tmp_path / "another"}, "its own key"),
+        ("https://a", {"PODMATE_TLS_CERT_FILE": ""}, "needs PODMATE_TLS_CERT_FILE"),
+        ("https://a", {"PODMATE_TLS_KEY_FILE": tmp_path / "missing"}, "Cannot read PODMATE_TLS_KEY_FILE"),
+        ("https://a", {"PODMATE_TLS_KEY_FILE": tmp_path / "another"}, "its own key"),
     ]:
         with pytest.raises(PodmateError, match=said):
             chosen(monkeypatch, "0.0.0.0", url, given | changed)

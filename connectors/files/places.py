@@ -10,6 +10,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from connectors.files.main_worktree import main_worktree
+from schemas import environment
 
 
 class Worktree(NamedTuple):
@@ -56,7 +57,7 @@ def folder_for(tree: Worktree) -> str:
 
 
 def home(platform: str = sys.platform) -> str:
-    if chosen := os.environ.get("PODMATE_HOME"):
+    if chosen := environment.HOME.read(os.environ):
         return os.path.expanduser(chosen)
     if platform == "win32":
         base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"

@@ -1,6 +1,7 @@
 """Which of a pod's open cards still ask something of a member."""
 
-from schemas.domain.collisions import RANK, SEEN_IN_GIT, Intervention, as_cards
+from schemas.domain.collisions import RANK, Intervention, as_cards
+from schemas.domain.kinds import SEEN_IN_GIT
 from schemas.http.bodies import CollisionStatus, PodStatus
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 from schemas.errors import PodmateError
-from schemas.text import decode_text
+from schemas.text import lines_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -68,7 +68,7 @@ def read_config(root: Path) -> RepoConfig:
 
 def parse_config(path: Path, read: Callable[[], bytes]) -> RepoConfig:
     try:
-        text = re.sub("\r\n?", "\n", decode_text(read()))
+        text = "\n".join(lines_of(read()))
         import tomllib
 
         table = tomllib.loads(text)

@@ -1,14 +1,14 @@
-"""Where LiveKit is, from the environment. The first three names are the ones that LiveKit's own tools read."""
+"""Where LiveKit is, from the environment."""
 
 import os
 import re
 from dataclasses import dataclass, field
 
+from schemas.environment import LIVEKIT_KEY, LIVEKIT_PUBLIC_URL, LIVEKIT_SECRET, LIVEKIT_URL
 from schemas.errors import PodmateError
 from schemas.text import listed
 
-REQUIRED = ("LIVEKIT_URL", "LIVEKIT_API_KEY", "LIVEKIT_API_SECRET")
-PUBLIC_URL = "LIVEKIT_PUBLIC_URL"
+REQUIRED = (LIVEKIT_URL, LIVEKIT_KEY, LIVEKIT_SECRET)
 
 # Strict, since the host goes into the page's Content-Security-Policy.
 _ADDRESS = re.compile(
@@ -34,14 +34,13 @@ class LiveKit:
 
 
 def configured() -> LiveKit | None:
-    values = {name: os.environ.get(name, "").strip() for name in (*REQUIRED, PUBLIC_URL)}
-    if not any(values.values()):
+    url, key, secret, public = (setting.read(os.environ) for setting in (*REQUIRED, LIVEKIT_PUBLIC_URL))
+    if not (url or key or secret or public):
         return None
-    if missing := [name for name in REQUIRED if not values[name]]:
+    if missing := [setting.name for setting in REQUIRED if not setting.read(os.environ)]:
         raise PodmateError(f"LiveKit is only partly set up: set {listed(missing)} on the server too.")
-    url = _websocket("LIVEKIT_URL", values["LIVEKIT_URL"])
-    public_url = _websocket(PUBLIC_URL, values[PUBLIC_URL]) if values[PUBLIC_URL] else url
-    return LiveKit(url, public_url, values["LIVEKIT_API_KEY"], values["LIVEKIT_API_SECRET"])
+    url = _websocket(LIVEKIT_URL.name, url)
+    return LiveKit(url, _websocket(LIVEKIT_PUBLIC_URL.name, public) if public else url, key, secret)
 
 
 def _websocket(name: str, address: str) -> str:

@@ -11,12 +11,10 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from schemas import environment
 from schemas.errors import PodmateError
 
-GEMINI_MODEL = "gemini-3.8-flash-lite-tts"
-GEMINI_VOICE = "Kore"
 GEMINI_SECONDS = 15
-PIPER_VOICE = "en_US-ljspeech-medium"
 MAX_SECONDS = 60
 REST_SECONDS = 60
 KEPT_LINES = 8
@@ -37,10 +35,10 @@ class Gemini:
         from google.genai import types
 
         retries = types.HttpRetryOptions(attempts=2, initial_delay=0.5, jitter=0.2)
-        options = types.HttpOptions(base_url=os.environ.get("PODMATE_GEMINI_URL") or None, retry_options=retries)
+        options = types.HttpOptions(base_url=environment.GEMINI_URL.read(os.environ), retry_options=retries)
         self._client = genai.Client(api_key=key, vertexai=False, http_options=options)
-        self._model = os.environ.get("PODMATE_GEMINI_TTS_MODEL") or GEMINI_MODEL
-        voice = types.PrebuiltVoiceConfig(voice_name=os.environ.get("PODMATE_GEMINI_VOICE") or GEMINI_VOICE)
+        self._model = environment.GEMINI_TTS_MODEL.read(os.environ)
+        voice = types.PrebuiltVoiceConfig(voice_name=environment.GEMINI_VOICE.read(os.environ))
         self._config = types.GenerateContentConfig(
             response_modalities=["AUDIO"],
             speech_config=types.SpeechConfig(voice_config=types.VoiceConfig(prebuilt_voice_config=voice)),
@@ -80,13 +78,14 @@ class Piper:
             from piper import PiperVoice
         except ModuleNotFoundError:
             raise PodmateError("Piper needs the `voice` extra: install Podmate as 'podmate[room,voice]'.") from None
-        name = os.environ.get("PODMATE_PIPER_VOICE") or PIPER_VOICE
+        name = environment.PIPER_VOICE.read(os.environ)
         try:
             self._voice = PiperVoice.load(_voice_file(name, ""), _voice_file(name, ".json"))
         except Exception as error:
             raise PodmateError(
                 f"Cannot load the Piper voice {name} ({type(error).__name__}): set PODMATE_PIPER_VOICE to an .onnx "
-                f"file, or to a name in rhasspy/piper-voices on huggingface.co, such as {PIPER_VOICE}."
+                "file, or to a name in rhasspy/piper-voices on huggingface.co, such as "
+                f"{environment.PIPER_VOICE.default}."
             ) from None
 
     async def say(self, text: str) -> Speech:
@@ -123,7 +122,7 @@ class Speaker:
 
     async def load(self) -> None:
         try:
-            if key := os.environ.get("GEMINI_API_KEY", "").strip():
+            if key := environment.GEMINI_KEY.read(os.environ):
                 self._engines["Gemini"] = (await asyncio.to_thread(Gemini, key)).say
             self._engines["Piper"] = (await asyncio.to_thread(Piper)).say
         except PodmateError as error:

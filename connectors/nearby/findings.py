@@ -78,7 +78,7 @@ class Notice(NamedTuple):
     """A card, as far as an agent needs it."""
 
     id: str
-    kind: str
+    heading: str
     message: str
     next_step: str
 

@@ -11,6 +11,7 @@ from connectors.files.places import folded
 from connectors.nearby.findings import Clash, Notice, Silence
 from connectors.nearby.store import Heard, Mutes, Nearby, Viewer
 from schemas.codec import convert, decode, encode, plain
+from schemas.domain.kinds import KINDS
 from schemas.domain.mutes import Party
 from schemas.domain.work import Checkout
 from schemas.http.bodies import Membership
@@ -96,7 +97,10 @@ def _store_standing(nearby: Nearby, part: Neighbourhood, member: str) -> None:
     ]
     nearby.db.executemany("REPLACE INTO conflicts VALUES (?, ?, ?, ?, ?, ?)", rows)
     nearby.set_clashes({workspace: found[:MOST_CLASHES] for workspace, found in _clashes(nearby, part, member).items()})
-    nearby.cards = [Notice(card.id, card.kind, card.message[:500], card.next_step[:500]) for card in part.cards]
+    nearby.cards = [
+        Notice(card.id, KINDS[card.kind].heading or "Card", card.message[:500], card.next_step[:500])
+        for card in part.cards
+    ]
     nearby.mutes = Mutes(member, plain(part.mutes)) if part.mutes else None
     left_out = {member, *(scope.value for scope in part.mutes if scope.kind == "teammate")}
     silent = (one for one in part.unseen if one.member not in left_out and one.why != "absent")

@@ -13,8 +13,6 @@ SYMBOLS_SHOWN = 5
 OLD_SECONDS = 86_400
 """A night away from the desk is not worth an agent's attention."""
 
-_KINDS = {"research": "Research overlap", "task": "Duplicate task"}
-
 
 def age(reported_at: float) -> str:
     return ago(time.time() - reported_at)
@@ -67,8 +65,7 @@ def clash(one: Clash) -> str:
 
 
 def card(one: Notice) -> str:
-    kind = _KINDS.get(one.kind, "Card")
-    return f"- {kind} {quoted(one.id)}: {quoted(one.message, 300)} Suggested: {quoted(one.next_step, 200)}"
+    return f"- {one.heading} {quoted(one.id)}: {quoted(one.message, 300)} Suggested: {quoted(one.next_step, 200)}"
 
 
 def gap(one: Gap) -> str:

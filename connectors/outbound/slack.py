@@ -10,6 +10,7 @@ import re
 from connectors.outbound.http import GiveUp, StopSending, TryLater, call
 from schemas.codec import encode
 from schemas.domain.collisions import Intervention
+from schemas.domain.kinds import KINDS
 from schemas.text import printable
 
 SECONDS_BETWEEN = 1.0
@@ -22,7 +23,7 @@ _MARKS = {"critical": "\N{LARGE RED CIRCLE}", "warn": "\N{LARGE YELLOW CIRCLE}",
 
 def is_for_a_channel(card: Intervention) -> bool:
     """A conflict with the main branch is one member's alone, and what interrupts no one only adds to a card."""
-    return card.kind != "main" and card.to != ()
+    return not KINDS[card.kind].is_private and card.to != ()
 
 
 async def post_card(url: str, card: Intervention) -> None:

@@ -30,8 +30,10 @@ from connectors.git.work.worktrees import Siblings
 from schemas.domain.collisions import RANK, Collision
 from schemas.domain.work import Carried, Changes, Repo, Work
 from schemas.errors import PodmateError
-from streams.rules.episodes.lifecycle import is_dormant
-from streams.rules.prediction.collisions import between, held_back, with_main
+from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.main import with_main
+from streams.rules.detectors.table import alone, between
+from streams.rules.prediction.collisions import held_back
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 
@@ -113,15 +115,16 @@ def _collisions(workspaces: dict[Reader, Workspace], verdicts: Verdicts) -> list
     borrowed = Reviews([*workspaces.values()], by_author=False)
     found = list[Collision]()
     for first, second in combinations(workspaces, 2):
-        found += between(workspaces[first], workspaces[second], borrowed, verdicts.between.get((first, second)))
+        evidence = Evidence(borrowed, verdicts.between.get((first, second)))
+        found += between(workspaces[first], workspaces[second], evidence)
     for reader, workspace in workspaces.items():
-        found += with_main(workspace, borrowed, verdict=verdicts.with_main.get(reader))
+        found += alone(workspace, Evidence(borrowed, verdicts.with_main.get(reader)))
         if reader.tracked and (verdict := verdicts.with_tracked.get(reader)):
             checkout = replace(workspace.work.checkout, target=as_text(reader.tracked[0])[:255])
             pulling = replace(workspace.work, checkout=checkout, main=Changes(), carried=Carried())
-            found += with_main(replace(workspace, work=pulling), borrowed, verdict=verdict)
+            found += with_main(replace(workspace, work=pulling), Evidence(borrowed, verdict))
     now = datetime.now(UTC)
-    dormant = {workspace.id for workspace in workspaces.values() if is_dormant(workspace, now)}
+    dormant = {workspace.id for workspace in workspaces.values() if workspace.is_dormant(now)}
     found = [held_back(one, "dormant") if dormant & {side.workspace for side in one.sides} else one for one in found]
     return sorted(found, key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
 

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from connectors.gateway.unanswered import waiting_for_me
 from connectors.nearby.wording import spans
 from podmate.terminal import ago, print_card, print_table, say
-from schemas.domain.collisions import HELD_WORDS, SEEN_IN_GIT, Side, as_cards, ways_to_end
+from schemas.domain.collisions import HELD_WORDS, Side, as_cards, ways_to_end
+from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.domain.screens import Observation
 from schemas.http.bodies import CollisionStatus, PodStatus, ScreenStatus, WorkspaceStatus
 from schemas.text import counted, fetched, listed
@@ -66,13 +67,13 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     names = list(collision.engineers)
     if collision.kind in SEEN_IN_GIT and collision.sides:
         names = [_whose(side, collision, status) for side in collision.sides]
-    elif collision.kind == "task" and collision.sides:
+    elif KINDS[collision.kind].seen_in == "tasks" and collision.sides:
         names = [f"{side.member} (task {side.workspace.partition(':')[2]})" for side in collision.sides]
     why = "could not be compared" if collision.cause == "unknown" else collision.cause.replace("_", " ")
     if collision.landed:
         why = f"this is on main now: fetch and rebase ({names[-1]})"
     why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
-    who = " and ".join((*names, *["main"] * (collision.kind == "main")))
+    who = " and ".join((*names, *["main"] * KINDS[collision.kind].is_private))
     several = len({one.repo for one in status.collisions if one.repo}) > 1
     path = f"{collision.repo}: {collision.path}" if several and collision.repo else collision.path
     if collision.status == "settling":

@@ -1,7 +1,4 @@
-"""The server's settings from a `.env` file, as people and their editors save it. The environment itself comes first.
-
-A new setting must be added to `KEYS`, or a file that has it is refused as misspelt.
-"""
+"""The server's settings from a `.env` file, as people and their editors save it. The environment comes first."""
 
 import os
 import re
@@ -10,45 +7,10 @@ from pathlib import Path
 
 from connectors.files.text_files import read_lines
 from podmate.terminal import warn
+from schemas.environment import SETTINGS
 from schemas.errors import PodmateError
 from schemas.text import listed
 
-FOLDERS = ("PODMATE_DATA", "PODMATE_CACHE", "PODMATE_HOME")
-FILES = (
-    "PODMATE_KAFKA_CA_FILE",
-    "PODMATE_KAFKA_CERT_FILE",
-    "PODMATE_KAFKA_KEY_FILE",
-    "PODMATE_TLS_CERT_FILE",
-    "PODMATE_TLS_KEY_FILE",
-)
-PATHS = (*FOLDERS, *FILES, "PODMATE_MODEL", "PODMATE_PIPER_VOICE")
-KEYS = (
-    *PATHS,
-    "PODMATE_KAFKA",
-    "PODMATE_KAFKA_TLS",
-    "PODMATE_KAFKA_SASL",
-    "PODMATE_KAFKA_USERNAME",
-    "PODMATE_KAFKA_PASSWORD",
-    "PODMATE_MONGO",
-    "PODMATE_LOG_FORMAT",
-    "PODMATE_LOG_LEVEL",
-    "PODMATE_METRICS_TOKEN",
-    "PODMATE_RATE_LIMIT",
-    "PODMATE_PUBLISHED_ON",
-    "FORWARDED_ALLOW_IPS",
-    "PODMATE_PARTITIONS",
-    "PODMATE_DEBUG",
-    "PODMATE_GEMINI_CALLS_PER_MINUTE",
-    "PODMATE_GEMINI_MODEL",
-    "PODMATE_GEMINI_TTS_MODEL",
-    "PODMATE_GEMINI_URL",
-    "PODMATE_GEMINI_VOICE",
-    "GEMINI_API_KEY",
-    "LIVEKIT_URL",
-    "LIVEKIT_PUBLIC_URL",
-    "LIVEKIT_API_KEY",
-    "LIVEKIT_API_SECRET",
-)
 ALREADY_READ = "PODMATE_ENV_FILE_READ"
 
 _LINE = re.compile(r"(?:export\s+)?([\w.-]+)\s*(=?)\s*(.*)")
@@ -61,7 +23,7 @@ def load(path: Path) -> None:
         taken = {key: value for key, value in read(path).items() if value and not os.environ.get(key)}
         os.environ.update(taken | {ALREADY_READ: "1"})
         if taken:
-            warn(f"From {path}: {listed([*taken], len(KEYS))}.")
+            warn(f"From {path}: {listed([*taken], len(SETTINGS))}.")
 
 
 def read(path: Path) -> dict[str, str]:
@@ -71,7 +33,7 @@ def read(path: Path) -> dict[str, str]:
         if parts := _LINE.fullmatch(line.strip()):
             key, equals, rest = parts.groups()
             where = f"Line {number} of {path}"
-            if key not in KEYS:
+            if key not in SETTINGS:
                 _check_spelling(key, where)
             elif equals and (value := _VALUE.fullmatch(rest)) and "\0" not in rest:
                 found[key] = _value(key, next(part for part in value.groups() if part is not None), path)
@@ -83,7 +45,7 @@ def read(path: Path) -> dict[str, str]:
 def _check_spelling(key: str, where: str) -> None:
     """A near miss of a name that is not ours alone may be another program's key, so that is only a warning."""
     is_ours = bool(get_close_matches(key.upper().partition("_")[0], ["PODMATE"], cutoff=0.85))
-    if nearest := get_close_matches(key.upper(), KEYS, n=1, cutoff=0 if is_ours else 0.88):
+    if nearest := get_close_matches(key.upper(), SETTINGS, n=1, cutoff=0 if is_ours else 0.88):
         message = f"{where} has the unknown key {key}: did you mean {nearest[0]}?"
         if is_ours:
             raise PodmateError(message)
@@ -92,6 +54,6 @@ def _check_spelling(key: str, where: str) -> None:
 
 def _value(key: str, text: str, path: Path) -> str:
     """A backslash is never an escape, and `$` is never a variable."""
-    if key in PATHS and os.sep == "/":
+    if SETTINGS[key].holds in ("path", "model") and os.sep == "/":
         text = text.replace("\\", "/")
-    return str(path.resolve().parent / Path(text).expanduser()) if key in FOLDERS + FILES and text else text
+    return str(path.resolve().parent / Path(text).expanduser()) if SETTINGS[key].holds == "path" and text else text

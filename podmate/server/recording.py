@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import zlib
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
@@ -14,7 +15,6 @@ from schemas.errors import PodmateError, Undecodable
 from schemas.events import Event, PodCreated, Record
 from schemas.fields import MAX_RECORD_BYTES, Moment, PodId
 from schemas.log import Cursor, advance, in_parts, joined
-from schemas.text import encoding_of
 from schemas.topics import EVENTS, Topics
 
 MAX_LINE = 6 * MAX_RECORD_BYTES
@@ -90,6 +90,6 @@ class Recording:
     def _lines(self) -> Iterator[str]:
         with self.path.open("rb") as raw:
             file = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            with io.TextIOWrapper(file, encoding_of(file.peek(2))) as text:
+            with io.TextIOWrapper(file, json.detect_encoding(file.peek(4))) as text:
                 while line := text.readline(MAX_LINE):
                     yield line

@@ -20,6 +20,7 @@ from podmate import logs, settings
 from podmate.server.backend import Backend, Erasing, connect, find_servers
 from podmate.server.health import Pulse
 from podmate.server.shared_snapshots import MongoSnapshots
+from schemas import environment
 from schemas.topics import EVENTS, FRAMES, SIGNALS
 from streams.kafka.frame_expiry import expire_frames
 
@@ -57,7 +58,7 @@ def run_service(job: Job, name: str = "service") -> None:
 
     def vouch() -> None:
         """A container's health check looks at this file's age."""
-        if is_ready and (path := os.environ.get("PODMATE_READY_FILE")):
+        if is_ready and (path := environment.READY_FILE.read(os.environ)):
             # A full disk must not end the gateway, which has to say so.
             with suppress(OSError):
                 Path(path).touch()

@@ -7,6 +7,7 @@ from projections.folds.activity_rows import Row, row_for, subject_of
 from projections.folds.records import Change, Document
 from projections.folds.wording import subject_name
 from schemas import events as e
+from schemas.domain.kinds import KINDS
 from schemas.text import counted
 
 KEPT = 50
@@ -27,7 +28,7 @@ def _merged(events: Iterable[e.Event]) -> Iterator[Row]:
     for number, event in enumerate(events):
         if row := row_for(event):
             subject = subject_of(event)
-            name = subject_name(subject) if subject and subject.kind == "file" else None
+            name = subject_name(subject) if subject and KINDS[subject.kind].is_shared_file else None
             key = (row.badge, row.label.removesuffix(name)) if name and row.label.endswith(name) else number
             groups.setdefault(key, (row, set()))[1].add(subject.file if subject else "")
     for row, files in groups.values():

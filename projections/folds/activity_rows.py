@@ -6,7 +6,8 @@ from projections.folds.memory import lesson_in_words
 from projections.folds.records import without_undone
 from projections.folds.wording import explained, subject_name
 from schemas import events as e
-from schemas.domain.collisions import ACTION_WORDS, SEEN_ON_SCREENS, side_names
+from schemas.domain.collisions import ACTION_WORDS, side_names
+from schemas.domain.kinds import KINDS, SEEN_ON_SCREENS
 from schemas.domain.lessons import Subject
 from schemas.domain.tasks import TaskStatus
 from schemas.http.graph import ActivityKind
@@ -54,7 +55,7 @@ def row_for(event: e.Event) -> Row | None:
         return None
     subject = subject_of(event)
     # That the main branch moved under someone is told to them alone.
-    if subject is None or subject.kind == "main":
+    if subject is None or KINDS[subject.kind].is_private:
         return None
     path = subject_name(subject)
     collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
@@ -65,7 +66,7 @@ def row_for(event: e.Event) -> Row | None:
         case e.EpisodeOpened(follows=False) | e.CollisionChanged():
             badge = "overlap" if event.collision.severity == "info" else "collision"
             detail = explained(event.collision.cause, event.collision.held, event.collision.landed)
-            is_one_member = subject.kind == "file" and len(subject.engineers) == 1
+            is_one_member = KINDS[subject.kind].pairs_checkouts and len(subject.engineers) == 1
             who = listed(side_names(event.collision.sides) if is_one_member else subject.engineers)
             return Row("collision", badge, f"{who} overlap in {path}", detail, collision)
         case e.CollisionLanded():

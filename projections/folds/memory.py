@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from projections.folds.records import Change, Document, amend, as_document, put
 from schemas import events as e
 from schemas.domain.collisions import ACTION_WORDS
+from schemas.domain.kinds import KINDS
 from schemas.http.graph import Stage
 
 OWNERS_KEPT = 200
@@ -24,20 +25,16 @@ _STAGES: dict[type, Stage] = {
     e.InterventionQuieted: "adapt",
 }
 
-_QUIET_ABOUT = {
-    "screen": ("{} being open", ""),
-    "research": ("research near {}", ""),
-    "task": ('tasks like "{}"', ", unless a verdict confirms a duplicate"),
-}
-
 
 def lesson_in_words(event: e.OwnerLearned | e.QuietLearned) -> str:
     path = event.subject.path
     if isinstance(event, e.OwnerLearned):
         return f"{event.owner} owns {path}. Next time: {ACTION_WORDS[event.action]}."
     days = f"{event.days:g} day{'' if event.days == 1 else 's'}"
-    about, unless = _QUIET_ABOUT.get(event.subject.kind, ("{}", ", unless git will conflict"))
-    return f"Stay quiet about {about.format(path)} for {' and '.join(event.subject.engineers)} for {days}{unless}."
+    traits = KINDS[event.subject.kind]
+    about = traits.quiet_about.format(path)
+    people = " and ".join(event.subject.engineers)
+    return f"Stay quiet about {about} for {people} for {days}{traits.quiet_unless}."
 
 
 def changes(record: e.Record) -> Iterator[Change]:
@@ -79,7 +76,7 @@ def _model(model: Document, record: e.Record) -> Document:
 def _is_news(event: e.Event) -> bool:
     """Not what remains of a settled episode, and not a conflict with the main branch, which is one member's alone."""
     about = getattr(event, "collision", None) or getattr(event, "subject", None)
-    return about is not None and about.kind != "main" and not getattr(event, "follows", False)
+    return about is not None and not KINDS[about.kind].is_private and not getattr(event, "follows", False)
 
 
 def _cards_counted(record: e.Record) -> Counter[str]:

@@ -11,7 +11,8 @@ from projections.mongo.store import Database
 from projections.queries import pods
 from projections.queries.presence import reported_at, unseen
 from schemas.codec import convert
-from schemas.domain.collisions import SEEN_IN_GIT, Intervention
+from schemas.domain.collisions import Intervention
+from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.domain.mutes import Mute
 from schemas.http.neighbours import Conflict, Neighbourhood, Place, Touch
 from schemas.http.presence import Unseen
@@ -19,6 +20,8 @@ from schemas.http.presence import Unseen
 MAX_TOUCHES = 1_000
 MAX_CARDS = 20
 _SYMBOLS = {"symbols": {"$slice": 20}}
+
+_TOLD_AS_CARDS = [kind for kind, traits in KINDS.items() if traits.heading]
 
 
 async def position(db: Database, pod_id: str) -> int | None:
@@ -97,7 +100,7 @@ async def _conflicts(db: Database, pod_id: str, **whose: str) -> list[Document]:
 
 
 async def _cards(db: Database, pod_id: str) -> list[Document]:
-    where = {"pod": pod_id, "status": "open", "kind": {"$in": ["research", "task"]}}
+    where = {"pod": pod_id, "status": "open", "kind": {"$in": _TOLD_AS_CARDS}}
     return await db.interventions.find(where, sort=[("at", -1)]).to_list()
 
 

@@ -4,6 +4,7 @@ from projections.folds.fold import document_id
 from projections.mongo.store import Database
 from projections.queries import lessons
 from schemas.domain.collisions import RANK, Action, Intervention, as_cards, ways_to_end
+from schemas.domain.kinds import KINDS
 from schemas.http.bodies import OpenCard, Part
 
 PARTS_SHOWN = 50
@@ -45,7 +46,7 @@ def _implied(parts: list[Intervention], known: Known, member: str) -> tuple[str 
     """As in learning: what is known of each file, or else whoever was there first and what its card suggests."""
     files: Known = {}
     for part in parts:
-        if part.kind == "file" and member in part.engineers:
+        if KINDS[part.kind].is_shared_file and member in part.engineers:
             file = part.repo_id, part.path
             action = "ping_teammate" if part.action == "rebase_on_main" else part.action
             files.setdefault(file, known.get(file, (part.sides[0].member, action)))

@@ -11,6 +11,7 @@ from projections.queries import lessons, page_cards
 from projections.queries.presence import reported_at, uncompared, unseen
 from schemas.codec import convert
 from schemas.domain.collisions import RANK, Intervention
+from schemas.domain.kinds import PRIVATE
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
 from schemas.http.bodies import OpenCard, PodStatus, Snapshot
@@ -22,7 +23,7 @@ FINISHED_ROWS = 100
 
 def is_for(intervention: Intervention, member: str) -> bool:
     """The pod sees what happens between members. That the main branch moved under someone is told to them alone."""
-    return intervention.kind != "main" or member in intervention.engineers
+    return intervention.kind not in PRIVATE or member in intervention.engineers
 
 
 def is_muted(intervention: Intervention, member: str, mutes: list[Mute]) -> bool:
@@ -96,7 +97,7 @@ async def has_task(db: Database, pod_id: str, task: Task) -> bool:
 
 
 async def status(db: Database, of: Document, member: str, heard_at: dict[str, datetime]) -> PodStatus:
-    pod_id, visible = of["pod"], {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
+    pod_id, visible = of["pod"], {"$or": [{"kind": {"$nin": PRIVATE}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
     collisions.sort(key=lambda one: (-RANK[one["severity"]], not one["seen_before"], one["path"]))
     working = await workspaces(db, pod_id, heard_at)

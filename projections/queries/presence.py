@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from projections.folds.records import Document
 from projections.mongo.store import Database
+from schemas.domain.kinds import PRIVATE
 from schemas.http.presence import SILENT_AFTER, Uncompared, Unseen
 
 
@@ -20,7 +21,7 @@ def is_paused(pod: Document | None, member: str) -> bool:
 
 async def uncompared(db: Database, pod_id: str, workspaces: list[Document], member: str | None = None) -> Uncompared:
     """Files that could not be compared with the main branch count only for their own `member`."""
-    visible = {"$or": [{"kind": {"$ne": "main"}}, {"engineers": member}]}
+    visible = {"$or": [{"kind": {"$nin": PRIVATE}}, {"engineers": member}]}
     found = db.collisions.find({"pod": pod_id, "status": "open", "cause": "unknown"} | visible, {"repo": 1, "path": 1})
     files = {(one["repo"], one["path"]) async for one in found}
     return Uncompared(len(files), sum(bool(workspace["notes"]) for workspace in workspaces))

@@ -8,7 +8,8 @@ from projections.folds.records import Document
 from projections.folds.wording import explained
 from schemas.codec import convert
 from schemas.domain.collisions import ACTION_WORDS, RANK
-from schemas.domain.lessons import Subject
+from schemas.domain.kinds import KINDS
+from schemas.domain.lessons import Subject, Taught
 from schemas.http.presence import Uncompared
 from schemas.text import listed
 
@@ -31,6 +32,7 @@ class Records(NamedTuple):
     tasks: list[Document]
     known: list[Document]
     uncompared: Uncompared
+    taught: list[Taught]
 
 
 @dataclass
@@ -80,13 +82,9 @@ class RiskPath:
         )
         first, last = worst["sides"][0], worst["sides"][-1]
         now = self.is_open and worst is self.latest
-        if self.subject.kind == "research":
-            reads, edits = ("is", "edits") if now else ("was", "edited")
-            reading = f"{last['member']} {reads} researching {worst['topic']}"
-            return f"{reading} while {first['member']} {edits} {worst['path']}."
-        if self.subject.kind == "task":
-            tasks = f'{first["member"]} took on "{first["path"]}", and {last["member"]} "{last["path"]}".'
-            return f"{tasks} {cause if now else 'That is settled now.'}"
+        if story := KINDS[self.subject.kind].story:
+            facts = {"first": first, "last": last, "path": worst["path"], "topic": worst.get("topic"), "cause": cause}
+            return story[0 if now else 1].format_map(facts)
         if now and (worst["held"] or worst["landed"]):
             return f"{who} overlap in {self.subject.path}. {cause}"
         if now:
@@ -112,7 +110,7 @@ class RiskPath:
         if card["to"] == []:
             return f"Added it to a card that they had already, and interrupted no one again. {answered}."
         whom = listed(card["to"]) if card.get("to") else "them"
-        before = ", before the merge," if self.subject.kind == "file" else ""
+        before = ", before the merge," if KINDS[self.subject.kind].pairs_checkouts else ""
         return f"{recalled} {whom} {times}{before} to {ACTION_WORDS[card['action']]}. {answered}."
 
     def learned(self) -> str | None:
@@ -123,7 +121,7 @@ class RiskPath:
             earlier = "From an earlier collision: " if self.latest["seen_before"] else ""
             return earlier + " ".join(lesson["summary"] for lesson in self.known)
         answers = [given["answer"] for card in self.cards for given in card["answers"]]
-        if "accepted" in answers and self.subject.kind != "file":
+        if "accepted" in answers and not KINDS[self.subject.kind].is_shared_file:
             return "That the card was wanted. An owner is learned only when two people change one file."
         if answers:
             return "Nothing that still stands: the collision was not real, or its lesson has ended."
@@ -154,7 +152,7 @@ def risk_paths(records: Records) -> list[RiskPath]:
         about = convert(lesson["subject"], Subject)
         known[about.file if lesson["kind"] == "owner" else about.signature].append(lesson)
     for signature, path in paths.items():
-        path.known = known[path.subject.file] * (path.subject.kind == "file") + known[signature]
+        path.known = known[path.subject.file] * KINDS[path.subject.kind].is_shared_file + known[signature]
     return sorted(paths.values(), key=_clarity, reverse=True)
 
 

@@ -5,40 +5,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from schemas.domain.kinds import KINDS, Cause, Kind
 from schemas.domain.work import Span, Status, Symbols
 from schemas.fields import MAX_HUNKS, Label, Moment, Note, Text
 
 Severity = Literal["info", "warn", "critical"]
 RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
 
-Kind = Literal["file", "main", "screen", "research", "task"]
-"""Between a workspace and another, the main branch, a file on a screen or what someone is reading; or two tasks."""
-
-SEEN_IN_GIT: tuple[Kind, ...] = ("file", "main")
-SEEN_ON_SCREENS: tuple[Kind, ...] = ("screen", "research")
-
-Cause = Literal[
-    "same_lines",
-    "both_added",
-    "modify_delete",
-    "rename_delete",
-    "rename_rename",
-    "directory_rename",
-    "file_directory",
-    "binary",
-    "submodule",
-    "file_type",
-    "same_function",
-    "same_definition",
-    "same_spelling",
-    "same_file",
-    "unknown",
-    "open_file",
-    "same_name",
-    "same_topic",
-    "similar_task",
-    "duplicate_task",
-]
 Held = Literal["parked", "dormant", "review", "other_target"]
 """Why a collision is `info` whatever its cause."""
 
@@ -190,7 +163,7 @@ class Intervention(Struct, frozen=True, kw_only=True):
 
     @property
     def names(self) -> list[str]:
-        return side_names(self.sides) if self.kind == "file" else list(self.engineers)
+        return side_names(self.sides) if KINDS[self.kind].pairs_checkouts else list(self.engineers)
 
     def interrupts(self, member: str) -> bool:
         return member in (self.engineers if self.to is None else self.to)

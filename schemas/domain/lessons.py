@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from schemas.domain.collisions import Action, Collision, Kind
+from schemas.domain.collisions import Action, Collision
+from schemas.domain.kinds import Kind
 from schemas.fields import Label, Moment, Text
 from schemas.text import counted
 

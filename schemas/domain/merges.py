@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from schemas.domain.collisions import Cause
+from schemas.domain.kinds import GitCause
 
 
 class Unmerged(NamedTuple):
     """One conflict. `names` holds `path`, and any other name that git gave for it."""
 
     path: str
-    cause: Cause
+    cause: GitCause
     names: frozenset[str]
     quiet: bool = False
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from schemas.domain.collisions import Collision, Intervention
+from schemas.domain.kinds import KINDS
 from schemas.domain.work import parents
 from schemas.fields import Digest, Label, Moment
 
@@ -42,7 +43,7 @@ class Scope(Struct, frozen=True, omit_defaults=True):
 
     def covers(self, member: str, about: Collision | Intervention) -> bool:
         elsewhere = self.repo and about.repo and about.repo != self.repo and about.repo_id not in self.marks
-        paths = () if about.kind == "task" else (about.path,)
+        paths = (about.path,) if KINDS[about.kind].has_path else ()
         parties = (Party(side.member, side.workspace, side.branch) for side in about.sides)
         return not elsewhere and self.matches(member, paths, parties)
 

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from schemas.domain.collisions import Action, Answer, Cause, Held, Intervention, Kind, Severity, Side
+from schemas.domain.collisions import Action, Answer, Held, Intervention, Severity, Side
+from schemas.domain.kinds import Cause, Kind
 from schemas.domain.lessons import Lesson, Taught
 from schemas.domain.mutes import Scope, Seconds
 from schemas.domain.pod_settings import PodSettings

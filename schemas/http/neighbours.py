@@ -5,7 +5,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from schemas.codec import encode
-from schemas.domain.collisions import Intervention, Kind
+from schemas.domain.collisions import Intervention
+from schemas.domain.kinds import Kind
 from schemas.domain.mutes import Scope
 from schemas.domain.work import FileChange, Span, Status
 from schemas.fields import FilePath, Moment

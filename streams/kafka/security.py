@@ -5,12 +5,22 @@ import ssl
 from dataclasses import dataclass, field
 from typing import Any
 
+from schemas.environment import (
+    KAFKA,
+    KAFKA_CA_FILE,
+    KAFKA_CERT_FILE,
+    KAFKA_KEY_FILE,
+    KAFKA_PASSWORD,
+    KAFKA_SASL,
+    KAFKA_TLS,
+    KAFKA_USERNAME,
+    Setting,
+)
 from schemas.errors import PodmateError
 from schemas.text import listed
 
-PREFIX = "PODMATE_KAFKA_"
-FILES = ("CA_FILE", "CERT_FILE", "KEY_FILE")
-NAMES = ("TLS", *FILES, "SASL", "USERNAME", "PASSWORD")
+FILES = (KAFKA_CA_FILE, KAFKA_CERT_FILE, KAFKA_KEY_FILE)
+LOGIN = (KAFKA_SASL, KAFKA_USERNAME, KAFKA_PASSWORD)
 MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
@@ -41,34 +51,33 @@ def security_for(login: tuple[str, str] | None) -> Security:
 
 
 def from_environment() -> Security:
-    given = {name: value for name in NAMES if (value := os.environ.get(PREFIX + name))}
-    if given and not os.environ.get("PODMATE_KAFKA"):
-        raise PodmateError(f"{PREFIX}{min(given)} is for a Kafka that you run: set PODMATE_KAFKA too, or unset it.")
-    if not given.keys() & {"SASL", "USERNAME", "PASSWORD"}:
+    given = {setting: value for setting in (KAFKA_TLS, *FILES, *LOGIN) if (value := setting.read(os.environ))}
+    if given and not KAFKA.read(os.environ):
+        raise PodmateError(f"{min(given)} is for a Kafka that you run: set PODMATE_KAFKA too, or unset it.")
+    if given.keys().isdisjoint(LOGIN):
         return Security(_tls(given))
-    if missing := [PREFIX + name for name in ("SASL", "USERNAME", "PASSWORD") if name not in given]:
+    if missing := [setting.name for setting in LOGIN if setting not in given]:
         raise PodmateError(f"SASL for Kafka is only partly set up: set {listed(missing)} too.")
-    if given["SASL"].upper() not in MECHANISMS:
-        raise PodmateError(f"{PREFIX}SASL must be one of {', '.join(MECHANISMS)}.")
-    return Security(_tls(given), given["SASL"].upper(), given["USERNAME"], given["PASSWORD"])
+    if given[KAFKA_SASL].upper() not in MECHANISMS:
+        raise PodmateError(f"{KAFKA_SASL} must be one of {', '.join(MECHANISMS)}.")
+    return Security(_tls(given), given[KAFKA_SASL].upper(), given[KAFKA_USERNAME], given[KAFKA_PASSWORD])
 
 
-def _tls(given: dict[str, str]) -> ssl.SSLContext | None:
+def _tls(given: dict[Setting, str]) -> ssl.SSLContext | None:
     """Naming a certificate turns it on. The broker's certificate and host name are always checked."""
-    files = [name for name in FILES if name in given]
-    wanted = _FLAGS.get(given["TLS"].lower()) if "TLS" in given else bool(files)
+    files = [setting.name for setting in FILES if setting in given]
+    wanted = _FLAGS.get(given[KAFKA_TLS].lower()) if KAFKA_TLS in given else bool(files)
     if wanted is None or (files and not wanted):
-        raise PodmateError(f"{PREFIX}TLS must be true or false, and cannot be false with a certificate.")
+        raise PodmateError(f"{KAFKA_TLS} must be true or false, and cannot be false with a certificate.")
     if not wanted:
         return None
-    if "KEY_FILE" in given and "CERT_FILE" not in given:
-        raise PodmateError(f"{PREFIX}KEY_FILE needs {PREFIX}CERT_FILE too.")
+    if KAFKA_KEY_FILE in given and KAFKA_CERT_FILE not in given:
+        raise PodmateError(f"{KAFKA_KEY_FILE} needs {KAFKA_CERT_FILE} too.")
     try:
-        context = ssl.create_default_context(cafile=given.get("CA_FILE"))
-        if "CERT_FILE" in given:
+        context = ssl.create_default_context(cafile=given.get(KAFKA_CA_FILE))
+        if KAFKA_CERT_FILE in given:
             # With no password given, OpenSSL would ask for one on the terminal.
-            context.load_cert_chain(given["CERT_FILE"], given.get("KEY_FILE"), password="")
+            context.load_cert_chain(given[KAFKA_CERT_FILE], given.get(KAFKA_KEY_FILE), password="")
     except OSError as error:
-        names = listed([PREFIX + name for name in files])
-        raise PodmateError(f"Cannot read {names} as unencrypted PEM: {error.strerror}.") from None
+        raise PodmateError(f"Cannot read {listed(files)} as unencrypted PEM: {error.strerror}.") from None
     return context

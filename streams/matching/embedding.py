@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-SETTING = "PODMATE_MODEL"
-DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 CACHED_TEXTS = 20_000
 
 Encoder = Callable[[list[str]], "NDArray[np.float32]"]

@@ -11,7 +11,8 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from streams.matching.embedding import DEFAULT_MODEL, SETTING, Encoder, ModelUnavailable
+from schemas.environment import MODEL
+from streams.matching.embedding import Encoder, ModelUnavailable
 
 Vectors = NDArray[np.float32]
 
@@ -52,11 +53,11 @@ def on_sentence_transformers(name: str) -> Encoder | None:
 
 
 def on_onnxruntime(name: str) -> Encoder:
-    folder = _folder(_DEFAULT_AS_ONNX if name == DEFAULT_MODEL else name, _ONNX_FILES)
+    folder = _folder(_DEFAULT_AS_ONNX if name == MODEL.default else name, _ONNX_FILES)
     if folder is None:
         raise ModelUnavailable(f"The text model {name} has no {_ONNX_FILES[0]}: install podmate[transformers].")
     # The default's ONNX copy lacks the file that gives its limit.
-    tokenize, pool = _tokenizer(folder, 256 if name == DEFAULT_MODEL else None), _pooling(name, folder)
+    tokenize, pool = _tokenizer(folder, 256 if name == MODEL.default else None), _pooling(name, folder)
     onnxruntime = import_module("onnxruntime")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -128,7 +129,7 @@ def _full_name(name: str) -> str:
     if folder.is_dir():
         return str(folder.resolve())
     if folder.is_absolute() or name.startswith(".") or name.count("/") > 1:
-        raise ModelUnavailable(f"{SETTING} names {name}, which is neither a folder nor a model on huggingface.co.")
+        raise ModelUnavailable(f"{MODEL} names {name}, which is neither a folder nor a model on huggingface.co.")
     return name if "/" in name else f"sentence-transformers/{name}"
 
 
@@ -166,6 +167,6 @@ def _folder(name: str, weights: tuple[str, ...]) -> Path | None:
 def _cause(error: Exception) -> str:
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 404):
-        return f"the hub has no such model or refuses it ({status}), so check {SETTING}"
+        return f"the hub has no such model or refuses it ({status}), so check {MODEL}"
     detail = str(error).strip().partition("\n")[0][:150].rstrip(".") or type(error).__name__
-    return f"{detail}; without a network, set {SETTING} to a folder that holds it"
+    return f"{detail}; without a network, set {MODEL} to a folder that holds it"

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from streams.matching.embedding import DEFAULT_MODEL, SETTING, Embedder, ModelUnavailable
+from schemas.environment import MODEL
+from streams.matching.embedding import Embedder, ModelUnavailable
 
 
 def load_embedder(environ: Mapping[str, str]) -> Embedder:
     """Blocks. Downloads the model the first time, and after that does not use the network."""
-    name = environ.get(SETTING, "").strip() or DEFAULT_MODEL
+    name = MODEL.read(environ)
     if name.lower() == "none":
-        raise ModelUnavailable(f"The text model is switched off by {SETTING}=none.")
+        raise ModelUnavailable(f"The text model is switched off by {MODEL}=none.")
     try:
         from streams.matching.encoders import load_encoder
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.collisions import SEEN_IN_GIT, SEEN_ON_SCREENS, Collision
+from schemas.domain.collisions import Collision
+from schemas.domain.kinds import SEEN_IN_GIT, SEEN_ON_SCREENS
 from streams.rules.cards.wording import card_for, card_order, with_parts
 from streams.rules.memory import precedents
 from streams.rules.screens import observations

@@ -19,7 +19,7 @@ from schemas.signals import Body, ResearchScored, Signal, TaskScored
 from schemas.topics import EVENTS, SIGNALS, Topics
 from streams.matching.model import Model
 from streams.rules.detectors import research
-from streams.rules.detectors import task as duplicates
+from streams.rules.detectors.task import other_tasks
 from streams.rules.ledger import Ledger
 from streams.rules.likeness.research import Edit, Overlap, Reading, edit_texts, overlap, reading_text
 from streams.rules.likeness.tasks import task_text
@@ -88,7 +88,7 @@ class Matcher(Handler):
             self.background = asyncio.create_task(self._look(audit))
 
     async def _score_task(self, pod_id: str, pod: Pod, requested: e.TaskRequested) -> None:
-        others = duplicates.others(pod, requested)
+        others = other_tasks(pod, requested)
         cosines = await self.model.similarities(task_text(requested.text), [task_text(task.text) for task in others])
         by_id = None if cosines is None else {task.id: round(one, 5) for task, one in zip(others, cosines, strict=True)}
         await self._send(pod_id, TaskScored(requested.request, by_id))

@@ -19,7 +19,7 @@ from streams.runtime.handlers import Handler
 from streams.runtime.rejections import Rejections
 from streams.vision.changes import ChangeGate
 from streams.vision.pictures import open_picture
-from streams.vision.readers import Reader
+from streams.vision.reading import Reader
 
 log = logging.getLogger(__name__)
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from schemas import environment
 from schemas.codec import decode
 from schemas.domain.screens import ScreenMode
 from schemas.errors import Undecodable
@@ -71,9 +72,9 @@ class Answer(Struct):
 @dataclass(frozen=True)
 class GeminiSettings:
     key: str = field(repr=False)
-    model: str = "gemini-3.5-flash-lite"
-    url: str = "https://generativelanguage.googleapis.com"
-    calls_per_minute: int = 15
+    model: str = environment.GEMINI_MODEL.default
+    url: str = environment.GEMINI_URL.default
+    calls_per_minute: int = int(environment.GEMINI_CALLS_PER_MINUTE.default)
     timeout_seconds: float = 10
     retry_seconds: float = 0.5
 

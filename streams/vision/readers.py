@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from schemas import environment
 from schemas.errors import PodmateError
 from streams.model_calls import model_calls
 from streams.vision.gemini import GeminiReader, GeminiSettings
@@ -12,8 +13,6 @@ from streams.vision.reading import Reader, Reading
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-__all__ = ["Reader", "Reading", "local_reader", "reader_from"]
 
 
 class _LocalReader:
@@ -31,19 +30,19 @@ def local_reader() -> Reader:
 
 def reader_from(environ: Mapping[str, str]) -> Reader:
     """Gemini, with the local reader behind it, if there is a key. Otherwise the local reader."""
-    key = environ.get("GEMINI_API_KEY", "").strip()
+    key = environment.GEMINI_KEY.read(environ)
     if not key:
         return local_reader()
     if not re.fullmatch(r"[!-~]+", key):
         raise PodmateError("GEMINI_API_KEY has spaces or characters that no key has: copy it again.")
     usual = GeminiSettings(key)
-    model = environ.get("PODMATE_GEMINI_MODEL", "").strip() or usual.model
+    model = environment.GEMINI_MODEL.read(environ)
     if not re.fullmatch(r"(models/)?\w+([.-]\w+)*", model, re.ASCII):
         raise PodmateError(f"PODMATE_GEMINI_MODEL must be the name of a model, such as {usual.model}.")
-    url = environ.get("PODMATE_GEMINI_URL", "").strip() or usual.url
+    url = environment.GEMINI_URL.read(environ)
     if not _is_web_address(url):
         raise PodmateError(f"PODMATE_GEMINI_URL must be an http or https address, such as {usual.url}.")
-    calls = environ.get("PODMATE_GEMINI_CALLS_PER_MINUTE", "").strip() or str(usual.calls_per_minute)
+    calls = environment.GEMINI_CALLS_PER_MINUTE.read(environ)
     if not re.fullmatch(r"[0-9]{1,6}", calls):
         raise PodmateError("PODMATE_GEMINI_CALLS_PER_MINUTE must be a whole number from 0 to 999999.")
     return GeminiReader(GeminiSettings(key, model, url, int(calls)), fallback=local_reader())

@@ -5,8 +5,10 @@ import random
 
 import pytest
 
-from streams.rules.prediction.footprint import Footprint
-from streams.rules.prediction.merge import foresee
+from podmate.tools.backtest.scoring import unmerged_paths
+from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.table import between
+from streams.rules.prediction.workspace import Workspace
 from tests.support.repos import Origin, agreed, collisions, merged_by_git, numbered
 
 FILES = {
@@ -117,8 +119,8 @@ CASES = {
 
 def predicted(left, right):
     """From the whole reports, as the live pipeline has them."""
-    clashes = foresee(Footprint.of(left.work()), Footprint.of(right.work()))
-    return {path for clash in clashes for path in clash.unmerged_paths}
+    found = between(*(Workspace(repo.root.name, repo.root.name, repo.work()) for repo in (left, right)), Evidence())
+    return {path for collision in found for path in unmerged_paths(collision)}
 
 
 @pytest.mark.parametrize("committed", [False, True], ids=["uncommitted", "committed"])

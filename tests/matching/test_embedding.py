@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from streams.matching.embedding import DEFAULT_MODEL, Embedder, ModelUnavailable
+from schemas.environment import MODEL
+from streams.matching.embedding import Embedder, ModelUnavailable
 from streams.matching.encoders import on_onnxruntime, on_sentence_transformers
 from streams.matching.loading import load_embedder
 
@@ -61,8 +62,8 @@ def test_a_folder_with_a_broken_model_says_why(tmp_path):
 
 def test_both_runtimes_give_the_same_scores():
     pytest.importorskip("sentence_transformers", reason="needs the transformers extra")
-    torch = Embedder(DEFAULT_MODEL, "sentence-transformers", on_sentence_transformers(DEFAULT_MODEL))
-    onnx = Embedder(DEFAULT_MODEL, "onnxruntime", on_onnxruntime(DEFAULT_MODEL))
+    torch = Embedder(MODEL.default, "sentence-transformers", on_sentence_transformers(MODEL.default))
+    onnx = Embedder(MODEL.default, "onnxruntime", on_onnxruntime(MODEL.default))
     for text in TEXTS:
         assert onnx.similarities(text, TEXTS) == pytest.approx(torch.similarities(text, TEXTS), abs=1e-4)
     assert load_embedder({}).runtime == "sentence-transformers"

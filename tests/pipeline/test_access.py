@@ -11,17 +11,16 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from podmate.server.gateway import limits
-from podmate.server.gateway.routes.openapi import OPERATIONS, STREAM
-from podmate.server.gateway.routes.room import ROOM_ROUTES
-from podmate.server.gateway.routes.table import ROUTES
+from podmate.server.gateway.operations import Stream
+from podmate.server.gateway.routes.table import OPERATIONS
 from schemas.codec import plain
 from schemas.topics import FRAMES
 from tests.support.commands import wait_for
 from tests.support.given import edit, hashed, report
 from tests.support.servers import Team
 
-GUARDED = [route.split() for route, one in OPERATIONS.items() if not one.public]
-STREAMS = [route.split()[1] for route, one in OPERATIONS.items() if one.gives == STREAM]
+GUARDED = [one.route.split() for one in OPERATIONS if not one.public]
+STREAMS = [one.route.split()[1] for one in OPERATIONS if isinstance(one.gives, Stream)]
 SECRET = "secret"
 
 
@@ -62,11 +61,6 @@ def attempts(team, ids):
             body = bodies.get(path.rpartition("/")[2], {"title": "Rewrite the importer"}) | claims
             filled = path.replace("{question}", "files").replace("{id}", ids.get(path.split("/")[2], ""))
             yield method, path, {"url": filled, "json": body, "params": claims | {"about": ids["interventions"]}}
-
-
-def test_the_openapi_document_has_every_route_and_no_other():
-    routes = {f"{method} {route.path}" for route in (*ROUTES, *ROOM_ROUTES) for method in route.methods - {"HEAD"}}
-    assert routes == set(OPERATIONS)
 
 
 @pytest.mark.parametrize("authorization", [{}, {"Authorization": "Bearer pm_guess"}, {"Authorization": "Basic x"}])

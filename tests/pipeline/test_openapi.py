@@ -8,12 +8,14 @@ from pathlib import Path
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from podmate.server.gateway.routes.openapi import OPERATIONS, STREAM
+from podmate.server.gateway.operations import Stream
+from podmate.server.gateway.routes.table import OPERATIONS
 from schemas.topics import REJECTED, SIGNALS
 from tests.support.commands import json_lines, wait_for
 
 # A stream never ends, and after either of the others the token could do little more.
-LEFT_OUT = [route for route, one in OPERATIONS.items() if one.gives == STREAM] + ["DELETE /v1/device", "POST /v1/pause"]
+LEFT_OUT = [one.route for one in OPERATIONS if isinstance(one.gives, Stream)]
+LEFT_OUT += ["DELETE /v1/device", "POST /v1/pause"]
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 

@@ -15,7 +15,6 @@ import click
 
 from podmate.cli.main import podmate
 from podmate.server.gateway.routes.page import PAGE_ROUTES
-from podmate.server.gateway.routes.room import ROOM_ROUTES
 from podmate.server.gateway.routes.table import ROUTES
 
 DOCUMENTED = ("schemas.log:advance",)
@@ -51,7 +50,7 @@ def _commands(path, command):
 def interface():
     found = {name: call(pkgutil.resolve_name(name)) for name in DOCUMENTED}
     found.update(_commands("$ podmate", podmate))
-    for route in (*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES):
+    for route in (*ROUTES, *PAGE_ROUTES):
         found.update((f"{method} {route.path}", "") for method in sorted(getattr(route, "methods", None) or ["GET"]))
     return found
 

@@ -19,7 +19,7 @@ from schemas.domain.work import Changes, Parked, Work
 from schemas.events import Record
 from schemas.log import Cursor, advance
 from streams.rules.decide import decide
-from streams.rules.episodes.continuity import key_of
+from streams.rules.detectors.table import key_of
 from streams.rules.ledger import Ledger
 from streams.rules.state.decision import Undecidable
 from streams.rules.state.evolve import evolve

@@ -14,7 +14,7 @@ from streams.rules.ledger import Ledger
 from streams.rules.state import episode_index
 from streams.rules.state.pod import Pod
 from streams.rules.work import reach, reports
-from tests.rules.test_properties import decided, propose
+from tests.rules.test_properties import assume, decided
 from tests.support.given import START, edit, hashed, report, reported, signal
 
 MEMBERS = ("alice", "bob", "carol", "dave")
@@ -91,8 +91,7 @@ def history(seed, length=250, edits=12):
             muting = signals.MuteAsked(member, Scope("path", "a.py"), 60)
             body = chance.choice([muting, signals.PauseAsked(member, 10), *lessons[:1]])
         yield (made := signal(body, seconds))
-        if value := propose(ledger, position, made):
-            ledger.fold(ledger.cursor.offset, value)
+        if value := assume(ledger, position, made):
             cards += decode(value, Record).interventions()
 
 
@@ -123,8 +122,8 @@ def test_comparing_a_save_only_at_its_paths_gives_the_same_log(seed, monkeypatch
 def test_a_ledger_that_runs_ahead_of_the_log_is_the_fold_of_it_and_has_every_episode_filed(seed):
     ahead, reader = Ledger(), Ledger()
     for position, made in enumerate(history(seed)):
-        if propose(ahead, position, made):
-            reader.fold(reader.cursor.offset, ahead.assume(position, made)[0])
+        if value := assume(ahead, position, made):
+            reader.fold(reader.cursor.offset, value)
             pod, again = reader.pods["pod"], Pod()
             for episode in pod.episodes.values():
                 episode_index.file(again, episode)

@@ -9,7 +9,7 @@ from schemas.codec import decode
 from schemas.domain.work import Hunk
 from schemas.events import Record
 from streams.rules.decide import timer_is_due
-from streams.rules.work import reports
+from streams.rules.detectors import table
 from tests.support.given import Given, edit, hashed, signal
 
 
@@ -102,9 +102,9 @@ def test_a_way_out_is_on_the_card_for_as_long_as_there_is_one(pod, monkeypatch):
             for one in between(*asked)
         ]
 
-    between, before = reports.between, shown(pod)["message"]
+    between, before = table.between, shown(pod)["message"]
     with monkeypatch.context() as patch:
-        patch.setattr(reports, "between", with_ways)
+        patch.setattr(table, "between", with_ways)
         pod.reports("bob", edits("bob, again", 10))
     assert "mergiraf may settle it" in shown(pod)["message"]
     assert shown(pod)["message"].endswith("git rebase --onto a b")

@@ -14,7 +14,8 @@ from connectors.git.work.worktrees import Siblings
 from podmate.laptop.check import check
 from schemas.codec import decode, encode
 from schemas.domain.work import Work
-from streams.rules.prediction.collisions import between, with_main
+from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.table import alone, between
 from streams.rules.prediction.workspace import Workspace
 
 KEYED = Keyed(b"test")
@@ -129,8 +130,8 @@ def causes(*repos, kind="file"):
 def reported(*repos):
     """The collisions that the rules find in these checkouts' reports alone, as they come off the wire."""
     workspaces = [Workspace(str(repo.root), repo.root.name, decode(encode(repo.work()), Work)) for repo in repos]
-    pairs = [collision for pair in combinations(workspaces, 2) for collision in between(*pair)]
-    return pairs + [collision for workspace in workspaces for collision in with_main(workspace)]
+    pairs = [collision for pair in combinations(workspaces, 2) for collision in between(*pair, Evidence())]
+    return pairs + [collision for workspace in workspaces for collision in alone(workspace, Evidence())]
 
 
 def foreseen(*repos, kind="file"):

@@ -18,11 +18,11 @@ from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing.command import Git, GitFailed
 from connectors.git.plumbing.merge_settings import MergeSettings
 from connectors.git.plumbing.repository import Location
-from schemas.domain.collisions import Cause
+from schemas.domain.kinds import GitCause
 from schemas.domain.merges import Unmerged
 
 # By a word in the kind of conflict, which git promises not to change. The first that fits a path is its cause.
-_CAUSES: dict[str, Cause] = {
+_CAUSES: dict[str, GitCause] = {
     "rename/rename": "rename_rename",
     "rename/delete": "rename_delete",
     "modify/delete": "modify_delete",

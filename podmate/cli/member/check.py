@@ -10,6 +10,7 @@ import click
 from podmate.terminal import json_option, print_json, print_table, say, warn
 from schemas.codec import plain
 from schemas.domain.collisions import HELD_WORDS, Collision, Side
+from schemas.domain.kinds import KINDS
 from schemas.domain.work import in_words
 from schemas.text import counted, listed
 
@@ -87,7 +88,7 @@ def _row(collision: Collision) -> tuple[str, ...]:
     def party(side: Side) -> str:
         return f"{side.member} ({in_words(side.lines, 2) if side.lines else side.status})"
 
-    parties = [*map(party, collision.sides), *[collision.target or "main"] * (collision.kind == "main")]
+    parties = [*map(party, collision.sides), *[collision.target or "main"] * KINDS[collision.kind].is_private]
     git = "conflicts" if collision.conflict else "unknown" if collision.cause == "unknown" else "merges"
     why = collision.cause.replace("_", " ") + (f": {', '.join(collision.symbols[:3])}" if collision.symbols else "")
     why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""

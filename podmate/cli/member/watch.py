@@ -17,6 +17,7 @@ from podmate.laptop.watch import watch as watch_one
 from podmate.laptop.watch_all import watch_all
 from podmate.settings import SELF, home_folder
 from podmate.terminal import json_option, say, stop_on_signal
+from schemas import environment
 from schemas.errors import PodmateError
 
 
@@ -48,7 +49,7 @@ def watch(
         )
     # A Windows task can be given neither an environment nor somewhere to print.
     if home:
-        os.environ["PODMATE_HOME"] = str(home)
+        os.environ[environment.HOME.name] = str(home)
     if log:
         sys.stdout = sys.stderr = log.open("w", encoding="utf-8", buffering=1)
     logs.start("watch")

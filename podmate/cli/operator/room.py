@@ -29,7 +29,8 @@ def room(pod: list[str], every_pod: bool) -> None:
         raise PodmateError("Give either the pods to serve, or --all.")
     livekit = configured()
     if livekit is None:
-        raise PodmateError(f"No LiveKit is set up: set {listed(REQUIRED)}. Without one, `podmate screen` still works.")
+        names = listed([setting.name for setting in REQUIRED])
+        raise PodmateError(f"No LiveKit is set up: set {names}. Without one, `podmate screen` still works.")
     run(lambda backend: _check(backend, pod))
     try:
         from connectors.livekit.session import KeyRefused

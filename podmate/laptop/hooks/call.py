@@ -13,6 +13,7 @@ from connectors.nearby.database import FILE_NAME
 from connectors.nearby.findings import Clash, Neighbour, Notice
 from connectors.nearby.store import Nearby
 from podmate.laptop.hooks.file_news import file_news
+from schemas import environment
 
 if TYPE_CHECKING:
     from connectors.hooks.edits import Rewrite
@@ -32,7 +33,7 @@ def run(name: str) -> None:
             if text := call and answer(call):
                 print(text, flush=True)
     except Exception:
-        if os.environ.get("PODMATE_DEBUG"):
+        if environment.DEBUG.read(os.environ):
             sys.excepthook(*sys.exc_info())
     if (deadline := sys.modules.get("podmate.laptop.nearby.deadline")) and deadline.has_given_up():
         # Python would wait at exit for the threads that are reading worktrees.

@@ -28,7 +28,8 @@ from schemas.domain.work import Changes, Checkout, FileChange, Work
 from schemas.errors import PodmateError
 from schemas.http.neighbours import Place, Touch
 from schemas.http.presence import BEHIND_WORDS
-from streams.rules.prediction.collisions import between
+from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.table import between
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 
@@ -127,7 +128,7 @@ class Teammates:
             place.checkout, self.checkout.repo, place.branch, commits=commits, release=place.release, root=place.root
         )
         theirs = Workspace(place.workspace, place.member, Work(checkout, Changes(files)))
-        return clashes_of(between(ours, theirs, Reviews([ours])), ours.id)
+        return clashes_of(between(ours, theirs, Evidence(Reviews([ours]))), ours.id)
 
     def _attributed(self, clash: Clash) -> Clash:
         if (place := self.near.get(clash.workspace)) is None:

@@ -20,7 +20,8 @@ from schemas.domain.work import Work
 from schemas.errors import PodmateError
 from schemas.http.bodies import ObservationRequest
 from schemas.http.neighbours import Neighbourhood
-from streams.rules.prediction.collisions import between
+from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.table import between
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 
@@ -153,7 +154,7 @@ def _view(
     if viewer not in known or other not in known:
         return {}
     ours, theirs = known[viewer], known[other]
-    collisions = between(ours, theirs, Reviews([ours, theirs]))
+    collisions = between(ours, theirs, Evidence(Reviews([ours, theirs])))
     since = "" if before is None else str(time.time_ns())
     return {
         name: one._replace(since=before[name].since if before and name in before else since)

@@ -14,6 +14,7 @@ from projections.folds.records import Document, as_document
 from projections.mongo.store import Database
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention, Side
+from schemas.domain.kinds import KINDS
 from schemas.http.bodies import OutcomeRequest
 from schemas.http.pulls import SyncPull
 
@@ -28,7 +29,7 @@ async def ask_for_pull(backend: Backend, device: Device, raised: Document, answe
         return None
     if (answer.action or await _implied_action(backend.db, card)) != "open_sync_pr":
         return None
-    if card.kind != "file":
+    if not KINDS[card.kind].pairs_checkouts:
         detail = "A pull request needs two branches that change one file, and this card is not about that."
         return SyncPull(card.id, now(), "failed", detail, card.engineers)
     targets = await Targets(backend.access.db).of(card.pod)
@@ -66,7 +67,7 @@ async def _implied_action(db: Database, card: Intervention) -> str:
     """As in learning: what is known to work for the file, or else what the card suggested."""
     lesson = {"pod": card.pod, "status": "active", "kind": "owner"}
     known = await db.lessons.find_one(lesson | {"subject.repo_id": card.repo_id, "subject.path": card.path})
-    return str(known["action"]) if known and card.kind == "file" else card.action
+    return str(known["action"]) if known and KINDS[card.kind].is_shared_file else card.action
 
 
 async def _branch(db: Database, pod: str, side: Side) -> Branch:

@@ -8,9 +8,9 @@ from collections.abc import AsyncIterator
 
 from starlette.exceptions import HTTPException
 
+from schemas import environment
 from schemas.errors import PodmateError
 
-REQUESTS_A_SECOND = 100
 BURST_SECONDS = 10
 MAX_STREAMS = 200
 REMEMBERED = 10_000
@@ -36,7 +36,7 @@ class Pace:
 
 class Limits:
     def __init__(self) -> None:
-        given = os.environ.get("PODMATE_RATE_LIMIT") or str(REQUESTS_A_SECOND)
+        given = environment.RATE_LIMIT.read(os.environ)
         if not (given.isascii() and given.isdecimal() and int(given)):
             raise PodmateError("PODMATE_RATE_LIMIT must be a whole number of requests a second, from 1 up.")
         self.requests = Pace(int(given), int(given) * BURST_SECONDS, "requests")

@@ -29,7 +29,7 @@ from podmate.server.gateway.requests import json_response
 from podmate.server.gateway.routes.metrics import Measured, Metrics
 from podmate.server.gateway.routes.page import PAGE_ROUTES
 from podmate.server.gateway.routes.reports import Remembered
-from podmate.server.gateway.routes.room import ROOM_ROUTES, find_rooms
+from podmate.server.gateway.routes.room import find_rooms
 from podmate.server.gateway.routes.table import ROUTES
 from podmate.server.gateway.tls_port import TlsPort, refusal
 from schemas.errors import PodmateError
@@ -108,7 +108,7 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     """Runs until cancelled, and then lets the requests under way finish."""
     allow_many_connections()
     errors = (HTTPException, ClientDisconnect, KafkaUnavailable, TooLarge, PyMongoError)
-    app = Starlette(routes=[*ROUTES, *ROOM_ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
+    app = Starlette(routes=[*ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
     app.state.metrics, app.state.limits = (metrics := Metrics()), Limits()
     app.state.backend, app.state.feed = backend, (feed := Feed(backend, metrics.nudge_seconds.observe))
     app.state.remembered = Remembered(backend, feed.changes)

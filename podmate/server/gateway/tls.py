@@ -24,9 +24,10 @@ from pymongo import ReturnDocument
 from connectors.gateway.addresses import is_in_the_clear, is_loopback
 from projections.folds.records import Document
 from projections.mongo.store import Database
+from schemas import environment
 from schemas.errors import PodmateError
 
-FILES = CERT_FILE, KEY_FILE = "PODMATE_TLS_CERT_FILE", "PODMATE_TLS_KEY_FILE"
+FILES = CERT_FILE, KEY_FILE = environment.TLS_CERT_FILE, environment.TLS_KEY_FILE
 
 # A pin is all the trust there is, so no laptop's clock should matter. The second is X.509's "does not expire".
 _ALWAYS = datetime(2000, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
@@ -43,15 +44,15 @@ async def choose(private: Database, host: str, url: str) -> Tls | None:
     if context := operators(url):
         return Tls(context)
     # In a container, what counts is where its port is published.
-    reached_at = (os.environ.get("PODMATE_PUBLISHED_ON") or host).strip("[]")
-    if not url.startswith("https:") or is_loopback(reached_at) or os.environ.get("FORWARDED_ALLOW_IPS"):
+    reached_at = (environment.PUBLISHED_ON.read(os.environ) or host).strip("[]")
+    if not url.startswith("https:") or is_loopback(reached_at) or environment.PROXIES.read(os.environ):
         return None
     return await _own(private)
 
 
 def operators(url: str) -> ssl.SSLContext | None:
     """The key may be in the certificate's file."""
-    cert, key = (os.environ.get(name) or None for name in FILES)
+    cert, key = (setting.read(os.environ) or None for setting in FILES)
     if (cert or key) and is_in_the_clear(url):
         raise PodmateError(f"A certificate is set, but --public-url is plain HTTP: use https, or unset {CERT_FILE}.")
     if not (cert or key) or not url.startswith("https:"):

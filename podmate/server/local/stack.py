@@ -23,6 +23,7 @@ from podmate.server.processes import identity
 from podmate.server.service import STAGES
 from podmate.settings import SELF, Process, Running, Servers
 from podmate.terminal import warn
+from schemas import environment
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from streams.kafka import security
@@ -109,6 +110,6 @@ def _note(data: Path, running: Running) -> None:
 def _own(name: str, command: list[str], data: Path, addresses: Servers) -> Child:
     ready = data / "logs" / f"{name}.ready"
     ready.unlink(missing_ok=True)
-    env = addresses.environment() | {"PODMATE_DATA": str(data), "PODMATE_READY_FILE": str(ready)}
-    env |= {name: os.path.abspath(path) for name in tls.FILES if (path := os.environ.get(name))}
+    env = addresses.environment() | {environment.DATA.name: str(data), environment.READY_FILE.name: str(ready)}
+    env |= {setting.name: os.path.abspath(path) for setting in tls.FILES if (path := setting.read(os.environ))}
     return Child(name, [*SELF, *command], data, env, ready.exists)

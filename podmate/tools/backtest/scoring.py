@@ -25,7 +25,8 @@ from podmate.tools.backtest.pairs import Pair
 from schemas.domain.collisions import Collision
 from schemas.domain.work import Repo
 from schemas.errors import PodmateError
-from streams.rules.prediction.collisions import between
+from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.table import between
 from streams.rules.prediction.workspace import Workspace
 
 _KEYED = Keyed(b"history")
@@ -73,7 +74,7 @@ class _History:
         if problems:
             raise problems[0]
         ours, theirs = works.values()
-        collisions = between(Workspace("left", "left", ours), Workspace("right", "right", theirs))
+        collisions = between(Workspace("left", "left", ours), Workspace("right", "right", theirs), Evidence())
         return collisions, [{*map(as_text, reader.listing.entries)} for reader in readers]
 
 
@@ -136,11 +137,11 @@ def _result(history: _History, sandboxed: Git | None, pair: Pair) -> Result:
     except GitFailed as error:
         return Result(pair, error=str(error))
     names = {_name(path) for path in left} & {_name(path) for path in right}
-    predicted = frozenset(path for collision in collisions for path in _unmerged_paths(collision))
+    predicted = frozenset(path for collision in collisions for path in unmerged_paths(collision))
     return Result(pair, predicted, frozenset(path for path in left | right if _name(path) in names), truth)
 
 
-def _unmerged_paths(collision: Collision) -> tuple[str, ...]:
+def unmerged_paths(collision: Collision) -> tuple[str, ...]:
     """As git would list them."""
     if collision.cause == "rename_rename":
         return collision.path, *(side.path for side in collision.sides)

@@ -13,6 +13,7 @@ from connectors.gateway.links import Links
 from connectors.git.plumbing.command import Git
 from podmate.server.processes import die_with_parent
 from podmate.settings import SELF
+from schemas import environment
 from schemas.codec import decode
 from schemas.domain.collisions import Intervention
 from schemas.errors import PodmateError
@@ -80,7 +81,7 @@ def wait_for(what: str, look: Callable[[], T | None]) -> T:
 class Stage:
     def __init__(self, folder: Path, data: Path, pod: str) -> None:
         self.folder, self.pod = folder, pod
-        self.env = {"PODMATE_DATA": str(data), "PODMATE_HOME": str(folder / "home")}
+        self.env = {environment.DATA.name: str(data), environment.HOME.name: str(folder / "home")}
         self.origin = folder / "shop.git"
 
     def podmate(self, *arguments: str, where: Path | None = None, ok: tuple[int, ...] = (0,)) -> str:

@@ -16,7 +16,8 @@ from podmate.tools.demo.cast import (
 )
 from podmate.tools.demo.coding_agent import coding_agent
 from schemas.codec import decode
-from schemas.domain.collisions import Cause, Intervention
+from schemas.domain.collisions import Intervention
+from schemas.domain.kinds import Cause
 from schemas.text import counted
 
 SETTLE_SECONDS = 2

@@ -13,7 +13,8 @@ from schemas.domain.screens import MAX_FRAME_BYTES, ScreenMode
 from schemas.errors import PodmateError
 from schemas.text import counted
 from streams.vision.pictures import BadFrame, open_picture
-from streams.vision.readers import Reader, Reading, reader_from
+from streams.vision.readers import reader_from
+from streams.vision.reading import Reader, Reading
 
 _SUFFIXES = (".jpg", ".jpeg", ".png")
 

@@ -1,8 +1,10 @@
 """Finds the card on which a member has been told of a conflict already, though with another party or checkout."""
 
 from schemas.domain.collisions import RANK, Collision, Side
+from schemas.domain.kinds import KINDS
 from schemas.domain.work import spans
-from streams.rules.prediction.collisions import between
+from streams.rules.detectors.file import between
+from streams.rules.detectors.interface import Evidence
 from streams.rules.prediction.lines import edits_of
 from streams.rules.state.pod import Episode, Pod
 
@@ -21,11 +23,11 @@ class EarlierCards:
             for episode in self._told_of(side.workspace).get(collision.path, ()):
                 raised, earlier = self.pod.interventions[episode.intervention or ""], episode.collision
                 # A card that was put away says nothing of a teammate, but its work may well be what has landed.
-                counts = member not in raised.muted and (collision.kind == "main" or not earlier.held)
+                counts = member not in raised.muted and (KINDS[collision.kind].is_private or not earlier.held)
                 is_as_bad = (RANK[episode.told], episode.told_conflict and earlier.conflict) >= collision.weight
                 if counts and is_as_bad and member in raised.cards and self._meets(side, earlier):
                     return raised.cards[member]
-        return self._left(member, collision) if collision.kind == "main" else self._copied(member, collision)
+        return self._left(member, collision) if KINDS[collision.kind].is_private else self._copied(member, collision)
 
     def _copied(self, member: str, collision: Collision) -> str | None:
         """The card for the same edits in another checkout of their author's, as after a squash or a cherry-pick."""
@@ -63,7 +65,11 @@ class EarlierCards:
             found = self._told[workspace] = {}
             for episode in self.pod.episodes_of(workspace):
                 collision = episode.collision
-                if episode.intervention in self.pod.interventions and collision.kind == "file" and not episode.gone:
+                if (
+                    episode.intervention in self.pod.interventions
+                    and KINDS[collision.kind].is_shared_file
+                    and not episode.gone
+                ):
                     found.setdefault(collision.path, []).append(episode)
         return self._told[workspace]
 
@@ -72,7 +78,7 @@ class EarlierCards:
         pair = tuple(one.workspace for one in earlier.sides)
         if pair not in self._now:
             first, second = map(self.pod.workspaces.get, pair)
-            self._now[pair] = {one.path: one for one in between(first, second)} if first and second else {}
+            self._now[pair] = {one.path: one for one in between(first, second, Evidence())} if first and second else {}
         if (now := self._now[pair].get(earlier.path)) is None or earlier.landed or now.conflict < earlier.conflict:
             return False
         known = next(one.lines for one in now.sides if one.workspace == side.workspace)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.collisions import RANK, SEEN_IN_GIT, Card, Collision
+from schemas.domain.collisions import RANK, Card, Collision
+from schemas.domain.kinds import SEEN_IN_GIT
 from streams.rules.cards.earlier_cards import EarlierCards
 from streams.rules.cards.wording import card_for, card_order, with_parts
 from streams.rules.memory.precedents import quiet_for

@@ -1,6 +1,6 @@
 """One member is reading about what another is editing.
 
-The match agent finds each researcher's leads, and they arrive as a signal. Here one of them becomes the collision: the
+The match stage finds each researcher's leads, and they arrive as a signal. Here one of them becomes the collision: the
 one that the researcher has been told of already, so long as it still matches, and otherwise the best.
 
 A topic has no name here until one of its leads is good enough for a card.
@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from schemas.domain.collisions import Collision, Side
+from schemas.domain.collisions import Card, Collision, Side
 from schemas.domain.screens import UNNAMED_RESEARCH, Lead, Observation
 from schemas.fields import MAX_SYMBOLS
-from streams.rules.detectors import screen as open_files
-from streams.rules.episodes.continuity import Key, key_of, research_key
+from streams.rules.detectors.interface import Detector, Key
+from streams.rules.detectors.phrases import file_name, sentence
+from streams.rules.detectors.screen import candidates, side_of
 from streams.rules.likeness.research import WEAK, Edit, Overlap, Reading
 from streams.rules.state.pod import SCREENS, Pod, Screen
 
@@ -51,7 +52,7 @@ def edits(pod: Pod) -> list[Edited]:
     ]
     for screen in pod.screens.values():
         seen = screen.observation
-        if seen.file and all(one.workspace.member != screen.member for one in open_files.candidates(pod, screen)):
+        if seen.file and all(one.workspace.member != screen.member for one in candidates(pod, screen)):
             edit = Edit(seen.file.lstrip("/") or "?", (seen.symbol,) if seen.symbol else (), ())
             found.append(Edited(screen.id, screen.member, edit))
     return found
@@ -64,7 +65,7 @@ def leads(pod: Pod, screen: Screen, scored: list[tuple[Edited, Overlap]]) -> tup
     return tuple(
         Lead(edited.party, edited.edit.path, int(overlap.score * 100 + 1e-9) / 100, overlap.reason)
         for place, (edited, overlap) in enumerate(ranked)
-        if place < BEST or research_key(edited.edit.path, edited.member, screen.member) in told
+        if place < BEST or _key_for(edited.edit.path, edited.member, screen.member) in told
     )[:MOST]
 
 
@@ -75,7 +76,7 @@ def collisions(pod: Pod) -> list[Collision]:
 
     def order(one: Collision) -> tuple[object, ...]:
         """Someone who has changed a file knows more of it than someone who has it open."""
-        return one.severity == "info", key_of(one) not in told, one.sides[0].status == "viewing", -(one.score or 0)
+        return one.severity == "info", _key(one) not in told, one.sides[0].status == "viewing", -(one.score or 0)
 
     for collision in sorted(found, key=order):
         best.setdefault(collision.sides[1].member, collision)
@@ -83,7 +84,7 @@ def collisions(pod: Pod) -> list[Collision]:
 
 
 def _told(pod: Pod) -> set[Key]:
-    return {key_of(one.collision) for one in pod.episodes_of(SCREENS) if one.collision.kind == "research" and one.told}
+    return {_key(one.collision) for one in pod.episodes_of(SCREENS) if one.collision.kind == "research" and one.told}
 
 
 def _possible(pod: Pod, screen: Screen) -> Iterator[Collision]:
@@ -96,7 +97,7 @@ def _possible(pod: Pod, screen: Screen) -> Iterator[Collision]:
             editor, repo = workspace.side(file, file.hunks), workspace.work.checkout.repo
             name, mark = repo.name, repo.marks[0]
         elif other and (other.observation.file or "").lstrip("/") == lead.path:
-            editor, name, mark = open_files.side_of(other), "", ""
+            editor, name, mark = side_of(other), "", ""
         else:
             continue
         if editor.member != screen.member:
@@ -114,3 +115,28 @@ def _possible(pod: Pod, screen: Screen) -> Iterator[Collision]:
                 score=lead.score,
                 reason=lead.reason,
             )
+
+
+def _key(collision: Collision) -> Key:
+    return _key_for(collision.path, *collision.engineers)
+
+
+def _key_for(path: str, editor: str, researcher: str) -> Key:
+    """By member and file name, so the episode goes on when a file that was only seen on a screen is saved."""
+    return Key("research", file_name(path), frozenset([f"{editor}/{researcher}"]))
+
+
+def _card(collision: Collision) -> Card:
+    editor, researcher = collision.engineers
+    name, source = file_name(collision.path), f" ({collision.source})" if collision.source else ""
+    reading = f"{researcher} is researching {collision.topic}"
+    return Card(
+        f"\N{HANDSHAKE} {reading}{source} while {editor} edits {name} \N{EM DASH} sync up before duplicating effort.",
+        sentence(collision.reason),
+        f"{researcher}: ask {editor} what is done already. This is not a merge conflict.",
+        "ping_teammate",
+        voice=f"{reading} while {editor} works on {name}. Worth a quick sync.",
+    )
+
+
+DETECTOR = Detector(_card, _key, on_screens=collisions)

@@ -1,17 +1,17 @@
 """A file that is open on one member's screen while a teammate has unpushed changes in it.
 
 A screen shows a name, and at best the folders just above it. That is a warning only if it can be no other file;
-otherwise it is recorded, and interrupts no one. Once the viewer has changed the file too, git's foresight knows better.
+otherwise it is recorded, and interrupts no one. Once the viewer has changed the file too, their report knows better.
 """
 
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from schemas.domain.collisions import RANK, Collision, Side
-from schemas.domain.work import FileChange
+from schemas.domain.collisions import RANK, Card, Collision, Side
+from schemas.domain.work import FileChange, in_words
 from schemas.fields import MAX_SYMBOLS
-from streams.rules.episodes.continuity import Key, key_of
+from streams.rules.detectors.interface import Detector, Key
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.pod import Pod, Screen
 
@@ -78,7 +78,7 @@ def collisions(pod: Pod) -> list[Collision]:
     found = [collision for screen in editing for collision in _against_work(pod, screen, resolved[screen.id])]
     found += _between_screens([screen for screen in editing if not resolved[screen.id]])
     # A member may share two screens.
-    worst: dict[Key, Collision] = {key_of(one): one for one in sorted(found, key=lambda one: RANK[one.severity])}
+    worst: dict[Key, Collision] = {DETECTOR.key(one): one for one in sorted(found, key=lambda one: RANK[one.severity])}
     return [*worst.values()]
 
 
@@ -159,3 +159,26 @@ def _parts(path: str) -> list[str]:
 
 def _stem(path: str) -> str:
     return _parts(path)[-1].partition(".")[0]
+
+
+def _card(collision: Collision) -> Card:
+    """For the viewer alone, who is the one that can still avoid it."""
+    holder, viewer = collision.sides
+    if holder.status in ("viewing", "unsaved"):
+        message = f"{holder.member} and {viewer.member} both have a file called {collision.path} open."
+        return Card(message, "No report says which file that is.", "Compare notes before changing it.", "ping_teammate")
+    lines = f" ({in_words(holder.lines)})" if holder.lines else ""
+    if collision.cause == "same_name":
+        message = f"{viewer.member} has {viewer.path} open, and {holder.member} has changed {collision.path}{lines}."
+        why = "The screen does not show whether that is the same file."
+    else:
+        message = f"{viewer.member} has {collision.path} open, and {holder.member} has unpushed changes in it{lines}."
+        why = (
+            f"Both are in the function {collision.symbols[0]}."
+            if collision.symbols
+            else "What is on the screen lacks those changes."
+        )
+    return Card(message, why, f"Ask {holder.member} before changing it.", "ping_teammate", to=(viewer.member,))
+
+
+DETECTOR = Detector(_card, on_screens=collisions)

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.collisions import RANK, Collision, Severity, Side
+from schemas.domain.collisions import RANK, Card, Collision, Severity, Side
 from schemas.domain.tasks import FINISHED, MAX_MATCHES, Match, Task
+from streams.rules.detectors.interface import Detector, key_with
+from streams.rules.detectors.phrases import sentence
 from streams.rules.likeness.tasks import judge
 from streams.rules.state.pod import Pod
 
 MAX_SHARED = 5
 
 
-def others(pod: Pod, requested: e.TaskRequested) -> list[Task]:
+def other_tasks(pod: Pod, requested: e.TaskRequested) -> list[Task]:
     """Open tasks, recently finished ones, and those that are being opened at this very moment."""
     coming = {
         one.task: Task(one.task, one.member, one.text, "planned", one.workspace)
@@ -23,12 +25,12 @@ def others(pod: Pod, requested: e.TaskRequested) -> list[Task]:
     return [task for task in (coming | pod.finished | pod.tasks).values() if task.id != requested.task]
 
 
-def matches(pod: Pod, requested: e.TaskRequested, similarities: dict[str, float] | None) -> tuple[Match, ...]:
+def matches_for(pod: Pod, requested: e.TaskRequested, similarities: dict[str, float] | None) -> tuple[Match, ...]:
     """Those that hold a start come first, so that they are the last to be cut."""
     found, threshold, own = [], pod.settings.escalate_at, pod.tasks.get(requested.task)
     shared = _shared_symbols(pod, requested.workspace)
     earlier = {match.task: match for match in own.matches if match.verdict} if own else {}
-    for other in others(pod, requested):
+    for other in other_tasks(pod, requested):
         semantic = None if similarities is None else similarities.get(other.id)
         symbols = shared.get(other.workspace or "", ()) if other.status == "started" else ()
         finished = other.status in FINISHED
@@ -60,7 +62,7 @@ def collisions(pod: Pod, task_id: str) -> list[Collision]:
     ]
 
 
-def party(task_id: str) -> str:
+def party_of(task_id: str) -> str:
     return f"task:{task_id}"
 
 
@@ -98,7 +100,9 @@ def _collision(first: Task, second: Task, match: Match) -> Collision:
         severity=severity,
         cause="duplicate_task" if confirmed else "similar_task",
         conflict=False,
-        sides=tuple(Side(one.member, party(one.id), "", None, one.text.title, "declared") for one in (first, second)),
+        sides=tuple(
+            Side(one.member, party_of(one.id), "", None, one.text.title, "declared") for one in (first, second)
+        ),
         score=match.score,
         reason=match.verdict_reason if confirmed else match.reason,
     )
@@ -118,3 +122,25 @@ def _shared_symbols(pod: Pod, workspace_id: str | None) -> dict[str, tuple[str, 
             ]
             shared[other.id] = tuple(dict.fromkeys(names))[:MAX_SHARED]
     return shared
+
+
+def _card(collision: Collision) -> Card:
+    """Until a verdict confirms it, only the newcomer is interrupted."""
+    first, second = collision.sides
+    theirs, new = f'{first.member}\'s task "{first.path}"', f'{second.member}\'s task "{second.path}"'
+    if collision.cause == "duplicate_task":
+        return Card(
+            f"{new} duplicates {theirs}.",
+            f"{second.member}'s verdict: {collision.reason}",
+            f"Agree who does it, and cancel the other. {first.member} was there first.",
+            "ping_teammate",
+            voice=f"{second.member} and {first.member} have taken on the same task.",
+        )
+    task, against = (side.workspace.partition(":")[2] for side in (second, first))
+    step = f"Compare them, then: podmate task verdict {task} duplicate|distinct --against {against} --reason WHY"
+    return Card(
+        f"{new} may duplicate {theirs}.", sentence(collision.reason), step, "ping_teammate", to=(second.member,)
+    )
+
+
+DETECTOR = Detector(_card, lambda collision: key_with(collision, ""), of_task=collisions)

@@ -5,35 +5,21 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from schemas.domain.collisions import RANK, SEEN_IN_GIT, Collision
+from schemas.domain.collisions import RANK, Collision
+from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.domain.lessons import Subject
+from streams.rules.detectors.interface import Key
+from streams.rules.detectors.table import key_of
 from streams.rules.prediction.lines import edits_of
 from streams.rules.state.known_conflicts import has_another
 from streams.rules.state.pod import Episode, Pod
-
-Key = tuple[str, str, frozenset[str]]
-
-
-def key_of(collision: Collision) -> Key:
-    """The workspaces imply the repository."""
-    if collision.kind == "research":
-        return research_key(collision.path, *collision.engineers)
-    if collision.landed:
-        return "main", collision.path, frozenset([collision.sides[-1].workspace])
-    subject = "" if collision.kind == "task" else collision.path
-    return collision.kind, subject, frozenset(side.workspace for side in collision.sides)
-
-
-def research_key(path: str, editor: str, researcher: str) -> Key:
-    """By member and file name, so the episode goes on when a file that was only seen on a screen is saved."""
-    return "research", path.rpartition("/")[2], frozenset([f"{editor}/{researcher}"])
 
 
 def branches_of(collision: Collision) -> Key:
     """Like its key, but the same in whichever worktrees the branches are."""
     kind, path, _ = key_of(collision)
     sides = collision.sides[-1:] if collision.landed else collision.sides
-    return (
+    return Key(
         kind,
         f"{collision.repo}:{path}",
         frozenset(f"{side.member}:{side.branch or side.workspace}" for side in sides),
@@ -80,7 +66,7 @@ def renamed(episodes: Iterable[Episode]) -> dict[tuple[str, str, frozenset[str]]
     found = {}
     for episode in episodes:
         kind, _, workspaces = key_of(episode.collision)
-        for side in episode.collision.sides if kind == "file" else ():
+        for side in episode.collision.sides if KINDS[kind].is_shared_file else ():
             found[side.workspace, side.path, workspaces] = episode
     return found
 
@@ -123,10 +109,10 @@ def continuing(collision: Collision, earlier: Collision) -> Collision:
     """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
     if collision.kind not in SEEN_IN_GIT:
         return collision
-    target = earlier.target if collision.kind == "file" else collision.target
+    target = earlier.target if KINDS[collision.kind].pairs_checkouts else collision.target
     collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id, target=target)
     if earlier.landed:
-        return replace(collision, kind="file", landed=True, sides=(earlier.sides[0], collision.sides[-1]))
+        return replace(collision, kind=earlier.kind, landed=True, sides=(earlier.sides[0], collision.sides[-1]))
     worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
     first, second = collision.sides[0], collision.sides[-1]
     swapped = earlier.sides[0].workspace == second.workspace or earlier.sides[-1].workspace == first.workspace

@@ -11,8 +11,10 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from schemas import events as e
-from schemas.domain.collisions import RANK, SEEN_ON_SCREENS, Collision
+from schemas.domain.collisions import RANK, Collision
+from schemas.domain.kinds import KINDS, SEEN_ON_SCREENS
 from streams.rules.cards.recipients import Due, is_due, tell
+from streams.rules.detectors.table import key_of
 from streams.rules.episodes.continuity import (
     became_certain,
     branch_names,
@@ -23,21 +25,18 @@ from streams.rules.episodes.continuity import (
     has_moved_to,
     is_other_work,
     is_separate,
-    key_of,
     left_behind,
     renamed,
     strays,
 )
 from streams.rules.memory.precedents import informed
 from streams.rules.prediction.collisions import held_back
-from streams.rules.prediction.workspace import Workspace
 from streams.rules.state import line_drift
 from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Episode, Pod
 
 BRANCHES_KEPT = 20
 SUSPENDED_FOR = timedelta(days=7)
-DORMANT_AFTER = timedelta(days=14)
 
 
 def reconcile(
@@ -60,8 +59,8 @@ def reconcile(
     for collision, episode in paired:
         options: list[Episode | None] = []
         if episode is None:
-            moved = (by_name.get((side.workspace, side.path, key_of(collision)[2])) for side in collision.sides)
-            options += homeless.get(branches_of(collision)), *(moved if collision.kind == "file" else ())
+            moved = (by_name.get((side.workspace, side.path, key_of(collision).parties)) for side in collision.sides)
+            options += homeless.get(branches_of(collision)), *(moved if KINDS[collision.kind].is_shared_file else ())
         if episode is None or (episode.told is None and episode.collision.held == "review"):
             options += (one for one in left.get(collision.path, ()) if has_moved_to(pod, one, collision, decision.at))
         if earlier := next((one for one in options if one and one.id not in adopted), None):
@@ -74,7 +73,7 @@ def reconcile(
         if is_due(pod, episode, collision):
             due.append((episode, collision))
     for episode in known.values():
-        is_back = episode.suspended and all(map(pod.workspaces.get, key_of(episode.collision)[2]))
+        is_back = episode.suspended and all(map(pod.workspaces.get, key_of(episode.collision).parties))
         if not episode.gone or is_back:
             decision.emit(e.CollisionCleared(episode.id))
     if due:
@@ -161,11 +160,6 @@ def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "su
 def unless_dormant(pod: Pod, collision: Collision, now: datetime) -> Collision:
     """A workspace's lease is renewed every few hours, and that is when its collisions are looked at again."""
     for side in collision.sides:
-        if (workspace := pod.workspaces.get(side.workspace)) and is_dormant(workspace, now):
+        if (workspace := pod.workspaces.get(side.workspace)) and workspace.is_dormant(now):
             return held_back(collision, "dormant")
     return collision
-
-
-def is_dormant(workspace: Workspace, now: datetime) -> bool:
-    touched_at = workspace.work.checkout.touched_at
-    return touched_at is not None and now - touched_at >= DORMANT_AFTER

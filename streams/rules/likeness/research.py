@@ -17,8 +17,6 @@ from streams.rules.likeness.subjects import (
     reading_subject,
 )
 
-__all__ = ["NOTHING", "THRESHOLD", "WEAK", "Edit", "Overlap", "Reading", "edit_texts", "overlap", "reading_text"]
-
 THRESHOLD = 0.6
 WEAK = 0.5
 

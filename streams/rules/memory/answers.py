@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from schemas import events as e
+from schemas.domain.kinds import KINDS
 from schemas.signals import Answered
 from streams.rules.memory import learning
 from streams.rules.state.decision import Decision, Undecidable, derived_id
@@ -26,13 +27,13 @@ def take_answer(decision: Decision, answer: Answered) -> None:
         outcome = _outcome(raised, answer if raised is named else _for_part(answer, intervention, raised))
         _record(decision, raised, outcome)
         # An owner makes later warnings critical, so only two people's changes to the file are evidence enough.
-        if raised.subject.kind == "file" and not outcome.teaches_owner:
+        if KINDS[raised.subject.kind].is_shared_file and not outcome.teaches_owner:
             learning.take_back_owner(decision, raised, outcome)
-        elif raised.subject.kind == "file" and raised.subject.file not in taught:
+        elif KINDS[raised.subject.kind].is_shared_file and raised.subject.file not in taught:
             taught.add(raised.subject.file)
             learning.learn_owner(decision, raised, outcome, choice)
         # The main branch only ever speaks up for a conflict.
-        if raised.subject.kind != "main":
+        if not KINDS[raised.subject.kind].is_private:
             learning.learn_quiet(decision, outcome, choice)
 
 
@@ -46,7 +47,7 @@ def _covered(pod: Pod, member: str, card: str) -> dict[str, Raised]:
 
 def _for_part(answer: Answered, intervention: str, raised: Raised) -> Answered:
     """A conflict with the main branch has no owner, and what works for it does not work between two members."""
-    if raised.subject.kind != "file":
+    if not KINDS[raised.subject.kind].is_shared_file:
         return replace(answer, intervention=intervention, owner=None, action=None)
     action = None if answer.action == "rebase_on_main" else answer.action
     return replace(answer, intervention=intervention, action=action)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from schemas import events as e
 from schemas.domain.collisions import RANK, Collision, Precedent
+from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Subject
 from streams.rules.state.pod import Episode, Pod
 
@@ -19,7 +20,7 @@ def informed(pod: Pod, collision: Collision, episode: Episode | None) -> Collisi
 
     A warning becomes critical if the same people's collision there was real before.
     """
-    if collision.kind != "file":
+    if not KINDS[collision.kind].is_shared_file:
         return collision
     lesson = pod.owners.get(Subject.of(collision).file) if pod.owners else None
     if lesson and episode and not episode.collision.seen_before and _came_first(episode, collision, lesson):

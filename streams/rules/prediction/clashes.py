@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from schemas.domain.collisions import RANK, Cause, Severity
+from schemas.domain.collisions import RANK, Severity
+from schemas.domain.kinds import GitCause
 from schemas.domain.work import FileChange
 from streams.rules.prediction.lines import Hunks
 
-_CLEAN_MERGES: dict[Cause, Severity] = {
+_CLEAN_MERGES: dict[GitCause, Severity] = {
     "same_function": "warn",
     "same_definition": "warn",
     "same_spelling": "warn",
@@ -19,7 +20,7 @@ class Clash(NamedTuple):
     """Two changes that meet at `path`, as the merged tree would name it, with the hunks that are to blame."""
 
     path: str
-    cause: Cause
+    cause: GitCause
     ours: FileChange
     theirs: FileChange
     our_hunks: Hunks = ()

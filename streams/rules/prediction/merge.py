@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from schemas.domain.collisions import Cause
+from schemas.domain.kinds import GitCause
 from schemas.domain.work import FileChange, parents
 from streams.rules.prediction.clashes import Clash, worst_at_each_path
 from streams.rules.prediction.footprint import Footprint
 from streams.rules.prediction.lines import shared_symbols, touching
 
-_SYMBOL_CAUSES: dict[str, Cause] = {"defines": "same_definition", "symbols": "same_function"}
+_SYMBOL_CAUSES: dict[str, GitCause] = {"defines": "same_definition", "symbols": "same_function"}
 
 
 def foresee(ours: Footprint, theirs: Footprint) -> list[Clash]:
@@ -114,7 +114,7 @@ def _same_destination(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
         a, b = ours.present[path], theirs.present[path]
         if a.status != "added" and b.status != "added" and {a.origin, a.main_path} & {b.origin, b.main_path} - {None}:
             continue
-        cause: Cause = "both_added"
+        cause: GitCause = "both_added"
         is_fetched = path in ours.on_main or path in theirs.on_main
         if a.mode == b.mode and (a.digest == b.digest or a.form == b.form == "union" or _one_is_empty(a, b)):
             cause = "same_file"

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from msgspec import Struct
@@ -10,11 +11,13 @@ from msgspec.structs import replace
 from schemas.domain.collisions import Side
 from schemas.domain.work import Changes, FileChange, Work, spans
 from schemas.fields import MAX_SPANS
-from streams.rules.prediction.claims import claims_beyond_edits, claims_of
+from streams.rules.prediction.claims import claims_beyond_edits
 from streams.rules.prediction.clashes import Clash
 from streams.rules.prediction.footprint import Footprint
 from streams.rules.prediction.lines import Hunks, is_borrowed
 from streams.rules.prediction.merge import foresee
+
+DORMANT_AFTER = timedelta(days=14)
 
 
 class Workspace(Struct, frozen=True, dict=True):
@@ -42,8 +45,9 @@ class Workspace(Struct, frozen=True, dict=True):
         return [file for file in self.footprint.present.values() if not (foreign and is_borrowed(file, (), foreign))]
 
     @cached_property
-    def claims(self) -> frozenset[str]:
-        return claims_of(self.work)
+    def claims(self) -> dict[str, frozenset[str]]:
+        """By kind of collision, as far as the table of detectors has worked them out."""
+        return {}
 
     @cached_property
     def claims_beyond_edits(self) -> frozenset[str]:
@@ -84,6 +88,10 @@ class Workspace(Struct, frozen=True, dict=True):
         parked = tuple(replace(one, changes=within(one.changes)) for one in self.work.parked)
         work = replace(self.work, changes=within(self.work.changes), parked=parked)
         return replace(self, work=work)
+
+    def is_dormant(self, now: datetime) -> bool:
+        touched_at = self.work.checkout.touched_at
+        return touched_at is not None and now - touched_at >= DORMANT_AFTER
 
     def shares_repo_with(self, other: "Workspace") -> bool:
         return not set(self.work.checkout.repo.marks).isdisjoint(other.work.checkout.repo.marks)

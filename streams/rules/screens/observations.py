@@ -1,11 +1,10 @@
 """What members' screens show. Repeats change nothing, so the log holds no heartbeats."""
 
 from schemas import events as e
-from schemas.domain.collisions import SEEN_ON_SCREENS
+from schemas.domain.kinds import SEEN_ON_SCREENS
 from schemas.domain.screens import UNNAMED_RESEARCH, Observation
 from schemas.signals import Observed, ResearchScored
-from streams.rules.detectors import research
-from streams.rules.detectors import screen as open_files
+from streams.rules.detectors import research, table
 from streams.rules.episodes.lifecycle import reconcile
 from streams.rules.state.decision import Decision, Undecidable
 from streams.rules.state.pod import SCREENS
@@ -57,5 +56,5 @@ def reconcile_screens(decision: Decision) -> None:
 
 
 def reconcile_all(decision: Decision) -> None:
-    found = [*open_files.collisions(decision.pod), *research.collisions(decision.pod)]
+    found = table.on_screens(decision.pod)
     reconcile(decision, found, lambda collision: collision.kind in SEEN_ON_SCREENS, party=SCREENS)

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from schemas.domain.collisions import RANK, SEEN_ON_SCREENS, Collision
+from schemas.domain.collisions import RANK, Collision
+from schemas.domain.kinds import SEEN_ON_SCREENS
 from streams.rules.state.pod import SCREENS, Episode, Pod
 
 

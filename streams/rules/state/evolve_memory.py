@@ -6,6 +6,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from schemas import events as e
+from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Subject
 from streams.rules.state import episode_index
 from streams.rules.state.known_conflicts import with_present
@@ -77,7 +78,7 @@ def answered(pod: Pod, event: e.OutcomeRecorded) -> None:
         pod.interventions[event.intervention] = replace(known, outcomes=(*others, event))
         if lead := pod.interventions.get(card := known.cards.get(event.member, "")):
             pod.interventions[card] = replace(lead, answers=lead.answers | {event.member: event.answer})
-    if event.subject.kind == "file":
+    if KINDS[event.subject.kind].is_shared_file:
         _weigh(pod, event)
     older = pod.replaced.get(event.subject.file)
     if older and (older.intervention, older.member) == (event.intervention, event.member) and not event.teaches_owner:

@@ -9,7 +9,8 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from schemas.domain.collisions import SEEN_IN_GIT, Collision, Side
+from schemas.domain.collisions import Collision, Side
+from schemas.domain.kinds import SEEN_IN_GIT
 from schemas.domain.work import ANCHOR_WIDTH, spans
 from streams.rules.state.pod import Pod, Spot
 

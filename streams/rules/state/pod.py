@@ -6,7 +6,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.collisions import Action, Answer, Card, Cause, Collision, Severity, Side
+from schemas.domain.collisions import Action, Answer, Card, Collision, Severity, Side
+from schemas.domain.kinds import Cause
 from schemas.domain.lessons import Subject
 from schemas.domain.mutes import Mute
 from schemas.domain.pod_settings import PodSettings

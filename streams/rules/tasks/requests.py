@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.domain.tasks import Match, Task, TaskAnswer, TaskStatus
 from schemas.signals import TaskEnded, TaskJudged, TaskOpened, TaskScored, TaskStep
-from streams.rules.detectors import task as duplicates
+from streams.rules.detectors import table
+from streams.rules.detectors.task import matches_for, party_of
 from streams.rules.episodes.lifecycle import reconcile
 from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Pod
@@ -85,7 +86,8 @@ def _asked_before(pod: Pod, step: TaskOpened, workspace: str | None) -> str | No
 def _answer(decision: Decision, request: str, similarities: dict[str, float] | None) -> None:
     pod = decision.pod
     asked = pod.waiting[request].requested
-    matches, known = duplicates.matches(pod, asked, similarities), pod.tasks.get(asked.task)
+    matches = matches_for(pod, asked, similarities)
+    known = pod.tasks.get(asked.task)
     if asked.how == "check":
         answer = TaskAnswer("checked", "", None, matches, similarities is None)
         decision.emit(e.RequestAnswered(request, replace(answer, message=in_words(answer))))
@@ -135,10 +137,10 @@ def _end(decision: Decision, step: TaskEnded) -> None:
 
 
 def _reply(decision: Decision, request: str, task: Task, lexical_only: bool = False) -> None:
-    pod, party = decision.pod, duplicates.party(task.id)
+    pod, party = decision.pod, party_of(task.id)
     if task != (pod.tasks.get(task.id) or pod.finished.get(task.id)):
         decision.emit(e.TaskChanged(task))
-        found = duplicates.collisions(pod, task.id)
+        found = table.of_task(pod, task.id)
         reconcile(decision, found, lambda _: True, party=party)
     answer = TaskAnswer(task.status, "", replace(task, matches=()), task.matches, lexical_only)
     decision.emit(e.RequestAnswered(request, replace(answer, message=in_words(answer))))

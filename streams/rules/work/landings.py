@@ -10,10 +10,13 @@ from msgspec.structs import replace
 
 from schemas import events as e
 from schemas.domain.collisions import Collision, Side
+from schemas.domain.kinds import KINDS
 from schemas.domain.work import Changes, FileChange
-from streams.rules.episodes.continuity import Key, key_of
+from streams.rules.detectors.interface import Evidence, Key
+from streams.rules.detectors.main import with_main
+from streams.rules.detectors.table import key_of
 from streams.rules.episodes.lifecycle import shelve, unless_dormant
-from streams.rules.prediction.collisions import Borrowed, with_main
+from streams.rules.prediction.collisions import Borrowed
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
@@ -55,10 +58,10 @@ def follow(
     for episode in ended:
         for first, second in (episode.collision.sides, episode.collision.sides[::-1]):
             behind, path = pod.workspaces.get(second.workspace), episode.collision.path
-            if behind is None or ("main", path, frozenset([behind.id])) in taken or first.member in pod.paused:
+            if behind is None or Key("main", path, frozenset([behind.id])) in taken or first.member in pod.paused:
                 continue
             if behind.id not in fetched:
-                fetched[behind.id] = {collision.path: collision for collision in with_main(behind, borrowed)}
+                fetched[behind.id] = {collision.path: collision for collision in with_main(behind, Evidence(borrowed))}
             collision, changes = fetched[behind.id].get(path), None
             if collision is None and (changes := _landed(pod, first, behind, path)):
                 collision = _at(path, behind, borrowed, changes)
@@ -73,7 +76,12 @@ def note_leaving(decision: Decision, before: Workspace, cleared: Iterable[Episod
     files = {file.path: file for line in (*before.parked, before) for file in line.work.changes.files}
     for episode in cleared:
         collision = episode.collision
-        if episode.intervention and collision.conflict and collision.kind == "file" and not collision.landed:
+        if (
+            episode.intervention
+            and collision.conflict
+            and KINDS[collision.kind].is_shared_file
+            and not collision.landed
+        ):
             gone, stays = collision.sides if collision.sides[0].workspace == before.id else collision.sides[::-1]
             # Only what was committed can land without being seen again.
             if gone.path in files and files[gone.path].since:
@@ -96,7 +104,7 @@ def _has_ended(episode: Episode, reporter: Workspace, still: set[Key]) -> bool:
     """Those of the member's other workspaces count too, since a removed worktree's landing is told by another."""
     collision = episode.collision
     if (
-        collision.kind != "file"
+        not KINDS[collision.kind].is_shared_file
         or not collision.conflict
         or collision.landed
         or reporter.member not in collision.engineers
@@ -119,7 +127,9 @@ def _land(
 
 
 def _at(path: str, workspace: Workspace, borrowed: Borrowed, changes: Changes) -> Collision | None:
-    return next((collision for collision in with_main(workspace, borrowed, changes) if collision.path == path), None)
+    return next(
+        (collision for collision in with_main(workspace, Evidence(borrowed), changes) if collision.path == path), None
+    )
 
 
 def _landed(pod: Pod, side: Side, behind: Workspace, path: str) -> Changes | None:

@@ -6,10 +6,10 @@ A save changes a few files. For a teammate who has none of those, comparing agai
 
 from datetime import datetime
 
-from schemas.domain.work import as_spelled_anywhere
+from schemas.domain.work import Changes, Work, as_spelled_anywhere
 from schemas.events import WorkChanged, WorkWithdrawn
-from streams.rules.episodes.lifecycle import is_dormant
-from streams.rules.prediction.claims import contested_by, is_an_edit, names_in, names_of
+from streams.rules.detectors import table
+from streams.rules.prediction.claims import contested_by, is_an_edit
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.pod import Pod
 
@@ -25,7 +25,7 @@ def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set
         return None
     paths = {*event.cleared, *(file.path for file in event.changed)}
     replaced = (file for file in known.work.changes.files if file.path in paths)
-    reach = _claiming(pod, names_of((*event.changed, *replaced)))
+    reach = _claiming(pod, Work(known.work.checkout, Changes((*event.changed, *replaced))))
     for episode in pod.episodes_of(known.id):
         first, second = episode.collision.sides[0].workspace, episode.collision.sides[-1].workspace
         other = pod.workspaces.get(party := second if first == known.id else first)
@@ -35,7 +35,7 @@ def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set
 
 
 def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now: datetime) -> frozenset[str] | None:
-    """The only paths at which a plain save can change a collision, if it is in a workspace with many files.
+    """In a workspace with many files, the only shared files whose collisions a plain save can change.
 
     That holds where every party has only edited those files in place.
     """
@@ -49,7 +49,7 @@ def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now:
         if not party or _depends_on_others(party, now) or not contested.isdisjoint(party.claims_beyond_edits):
             return None
         # One's file is another's folder.
-        if not contested & party.claims <= names:
+        if not contested & table.claims(party, "file") <= names:
             return None
     is_settling = any(pod.episodes[episode].gone for episode in pod.filed.get(known.id, ()) if episode in pod.easing)
     return paths if all(map(is_an_edit, event.changed)) and not is_settling else None
@@ -57,12 +57,16 @@ def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now:
 
 def whole_reach(pod: Pod, workspace: Workspace) -> set[str]:
     """Every workspace that it can collide with."""
-    return _claiming(pod, names_in(workspace.work))
+    return _claiming(pod, workspace.work)
 
 
-def _claiming(pod: Pod, names: list[str]) -> set[str]:
-    is_apart = contested_by(names).isdisjoint
-    return {other.id for other in pod.workspaces.values() if not is_apart(other.claims)}
+def _claiming(pod: Pod, work: Work) -> set[str]:
+    return {
+        other.id
+        for kind, keys in table.contests(work).items()
+        for other in pod.workspaces.values()
+        if not keys.isdisjoint(table.claims(other, kind))
+    }
 
 
 def _is_a_save(event: WorkChanged) -> bool:
@@ -72,4 +76,4 @@ def _is_a_save(event: WorkChanged) -> bool:
 
 def _depends_on_others(workspace: Workspace, now: datetime) -> bool:
     """Whose a commit is turns on third parties' reports, and being dormant on the time."""
-    return is_dormant(workspace, now) or any(line.work.checkout.received for line in (workspace, *workspace.parked))
+    return workspace.is_dormant(now) or any(line.work.checkout.received for line in (workspace, *workspace.parked))

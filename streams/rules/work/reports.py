@@ -7,11 +7,13 @@ the workspace's lease only every few hours, and the lease runs that much longer.
 from datetime import datetime, timedelta
 
 from schemas import events as e
-from schemas.domain.collisions import SEEN_IN_GIT, Collision
+from schemas.domain.collisions import Collision
+from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.domain.work import Work
 from schemas.signals import Reported
+from streams.rules.detectors import table
+from streams.rules.detectors.interface import Evidence
 from streams.rules.episodes.lifecycle import reconcile, shelve
-from streams.rules.prediction.collisions import between, with_main
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
@@ -120,9 +122,9 @@ def reconcile_workspace(
     """Its episodes with the main branch, and with the workspaces in `reach` at these `paths`, or with all."""
 
     def among(one: Collision) -> bool:
-        if reach is None or one.kind == "main" or one.landed:
+        if reach is None or KINDS[one.kind].is_private or one.landed:
             return _involves(one, workspace_id)
-        if paths and one.path not in paths:
+        if paths and one.path not in paths and KINDS[one.kind].is_shared_file:
             return False
         return one.sides[0].workspace in reach or one.sides[-1].workspace in reach
 
@@ -130,12 +132,11 @@ def reconcile_workspace(
     if workspace := pod.workspaces.get(workspace_id):
         borrowed = Reviews(pod.workspaces.values())
         others = whole_reach(pod, workspace) if reach is None else reach
-        ours = workspace.narrowed(paths) if paths else workspace
         for other in pod.workspaces.values() if others else ():
             if other.id in others and other is not workspace:
-                met = between(other.narrowed(paths) if paths else other, ours, borrowed)
-                found += (one for one in met if (not paths or one.path in paths) and not landings.is_on_main(pod, one))
-        found += with_main(workspace, borrowed)
+                met = table.between(other, workspace, Evidence(borrowed), paths)
+                found += (one for one in met if not landings.is_on_main(pod, one))
+        found += table.alone(workspace, Evidence(borrowed))
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed)]
     reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)

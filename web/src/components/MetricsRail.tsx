@@ -1,10 +1,10 @@
 import { Card } from "@/components/ui/card";
 import { cn } from "@/lib/cn";
-import type { Figure } from "@/lib/contract";
+import type { Metric } from "@/lib/contract";
 
 const ACCENTS: Record<string, string> = { learned_owners: "text-intervention", open_risk_paths: "text-collision" };
 
-export function MetricsRail({ metrics }: { metrics: Figure[] }) {
+export function MetricsRail({ metrics }: { metrics: Metric[] }) {
   return (
     <Card aria-label="Metrics" className="grid grid-cols-2 gap-x-3 gap-y-3">
       {metrics.map(({ id, label, value, detail }) => (

@@ -1,13 +1,13 @@
 import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/card";
 import { cn } from "@/lib/cn";
-import type { ScreenStatus, Snapshot, Task, Unseen, Workspace } from "@/lib/contract";
+import type { ScreenStatus, Snapshot, Task, Unseen, WorkspaceStatus } from "@/lib/contract";
 import { ago, clock } from "@/lib/time";
 
 const MOST_TASKS = 3;
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
-const TASK_WORDS = { planned: "planned", started: "task", requires_verdict: "held", duplicate: "duplicate" };
+const TASK_WORDS: Partial<Record<Task["status"], string>> = { started: "task", requires_verdict: "held" };
 
 export function WorkingNow({ snapshot }: { snapshot: Snapshot }) {
   const { workspaces, screens, tasks, unseen, members, member: me } = snapshot;
@@ -60,7 +60,7 @@ function doubt({ member, why, reported_at, until, checkout }: Unseen): string {
 interface Props {
   name: string;
   isMe: boolean;
-  workspaces: Workspace[];
+  workspaces: WorkspaceStatus[];
   screens: ScreenStatus[];
   tasks: Task[];
 }
@@ -93,7 +93,7 @@ function Member({ name, isMe, workspaces, screens, tasks }: Props) {
       {tasks.slice(0, MOST_TASKS).map(({ id, status, text }) => (
         <p key={id} className="line-clamp-2" title={text.title}>
           <Badge tone={status === "planned" ? "slate" : status === "started" ? "green" : "amber"} className="py-0">
-            {TASK_WORDS[status]}
+            {TASK_WORDS[status] ?? status}
           </Badge>{" "}
           {text.title}
         </p>
@@ -103,7 +103,7 @@ function Member({ name, isMe, workspaces, screens, tasks }: Props) {
   );
 }
 
-function Changes({ workspace, isMine, named }: { workspace: Workspace; isMine: boolean; named: boolean }) {
+function Changes({ workspace, isMine, named }: { workspace: WorkspaceStatus; isMine: boolean; named: boolean }) {
   const { repo, branch, files, file_count, reported_at, notes, target, fetched_at, parked } = workspace;
   const mainAge = fetched_at ? Date.now() - Date.parse(fetched_at) : 0;
   return (

@@ -3,21 +3,34 @@
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend
+from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import backend_of, body_of, caller, count_stranger, json_response, refuse_replay
 from projections.queries import pods
 from schemas import signals
-from schemas.http.bodies import InvitationRequest, Invite, InviteRequest, JoinRequest, SignOutRequest
+from schemas.http.bodies import (
+    Invitation,
+    InvitationRequest,
+    Invite,
+    InviteRequest,
+    JoinRequest,
+    Membership,
+    SignOutRequest,
+)
 
 _SPENT = (
     "This invite is unknown, used or expired, and each works once. Where you are signed in, `podmate add-device`, "
     "`podmate page` or Invite on the page makes you another. Otherwise ask for a new one."
 )
 
+routes = Routes()
 
+
+@routes(
+    "POST /v1/invites", "Invite a newcomer, or another device of mine", Invite, statuses=(201,), takes=InviteRequest
+)
 async def invite(request: Request) -> Response:
     """For a newcomer, or for another device of one's own. An invite in a teammate's name would be their identity."""
     backend, device = backend_of(request), await caller(request)
@@ -35,6 +48,13 @@ async def invite(request: Request) -> Response:
     return json_response(Invite(url), 201)
 
 
+@routes(
+    "POST /v1/invitation",
+    "Whom an invite is for, without spending it",
+    Invitation,
+    takes=InvitationRequest,
+    public=True,
+)
 async def invitation(request: Request) -> Response:
     count_stranger(request)
     if found := await backend_of(request).access.invitation(await body_of(request, InvitationRequest)):
@@ -42,6 +62,7 @@ async def invitation(request: Request) -> Response:
     raise HTTPException(403, _SPENT)
 
 
+@routes("POST /v1/join", "Trade an invite for a token", Membership, statuses=(201,), takes=JoinRequest, public=True)
 async def join(request: Request) -> Response:
     count_stranger(request)
     if membership := await backend_of(request).access.redeem(await body_of(request, JoinRequest)):
@@ -49,11 +70,13 @@ async def join(request: Request) -> Response:
     raise HTTPException(403, _SPENT)
 
 
+@routes("DELETE /v1/device", "Revoke this device's tokens", statuses=(204,))
 async def sign_out(request: Request) -> Response:
     await _end(backend_of(request), await caller(request))
     return Response(status_code=204)
 
 
+@routes("POST /v1/sign-out", "Revoke a browser's tokens", statuses=(204,), takes=SignOutRequest, public=True)
 async def sign_browser_out(request: Request) -> Response:
     """Needs no token, so a browser can forget its tokens at once and say so when the server is back."""
     count_stranger(request)
@@ -68,12 +91,3 @@ async def _end(backend: Backend, device: Device) -> None:
     await backend.kafka.signal(device.pod, signals.Revoked(device.id))
     await backend.access.revoke(device.pod, device.id)
     await backend.access.invites.cancel_of_device(device.pod, device.member, device.id, only_own=True)
-
-
-ADMISSION_ROUTES = [
-    Route("/v1/invites", invite, methods=["POST"]),
-    Route("/v1/invitation", invitation, methods=["POST"]),
-    Route("/v1/join", join, methods=["POST"]),
-    Route("/v1/device", sign_out, methods=["DELETE"]),
-    Route("/v1/sign-out", sign_browser_out, methods=["POST"]),
-]

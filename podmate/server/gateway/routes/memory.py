@@ -11,6 +11,7 @@ from starlette.responses import Response
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend, eventually
 from podmate.server.delivery.pulls import ask_for_pull, pulls_of
+from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import (
     NOT_PROJECTED,
     PROJECTION_SECONDS,
@@ -23,13 +24,25 @@ from podmate.server.gateway.requests import (
 )
 from projections.queries import lessons, pods, traversal
 from schemas import signals
+from schemas.domain.kinds import KINDS
+from schemas.domain.lessons import Lesson
 from schemas.events import ANSWERABLE_FOR
+from schemas.fields import Digest
 from schemas.http.bodies import Acknowledged, OutcomeRequest
-from schemas.http.graph import Mode
-from schemas.http.pulls import OutcomeAcknowledged
+from schemas.http.graph import Mode, Node, PodGraph, Question
+from schemas.http.pulls import OutcomeAcknowledged, SyncPull
 from schemas.text import listed
 
+routes = Routes()
 
+
+@routes(
+    "POST /v1/interventions/{id}/outcome",
+    "Accept or dismiss",
+    OutcomeAcknowledged,
+    statuses=(200, 202),
+    takes=OutcomeRequest,
+)
 async def outcome(request: Request) -> Response:
     device, body = await caller(request), await body_of(request, OutcomeRequest)
     answered = await record_answer(backend_of(request), device, request.path_params["id"], body)
@@ -53,7 +66,7 @@ async def record_answer(
         raise HTTPException(403, "Only the members that an intervention names can answer it.")
     if raised["ended_at"] and datetime.now(UTC) - raised["ended_at"] >= ANSWERABLE_FOR:
         raise HTTPException(410, f"That intervention ended over {ANSWERABLE_FOR.days} days ago, too long to answer.")
-    if body.action == "rebase_on_main" and raised["kind"] != "main":
+    if body.action == "rebase_on_main" and not KINDS[raised["kind"]].is_private:
         raise HTTPException(400, "Bad request: that `action` is only for a conflict with the main branch.")
     members = (await pods.pod(backend.db, device.pod) or {}).get("members", ())
     if body.owner and body.owner not in members:
@@ -72,15 +85,24 @@ async def record_answer(
     return OutcomeAcknowledged(position, await ask_for_pull(backend, device, raised, body)), status
 
 
+@routes("GET /v1/pulls", "The sync pull requests asked for", list[SyncPull], query={"intervention": Digest})
 async def pulls(request: Request) -> Response:
     device = await caller(request)
     return json_response(await pulls_of(backend_of(request), device.pod, request.query_params.get("intervention")))
 
 
+@routes("GET /v1/lessons", "The lessons in force", list[Lesson])
 async def lessons_in_force(request: Request) -> Response:
     return json_response(await lessons.in_force(backend_of(request).db, (await caller(request)).pod))
 
 
+@routes(
+    "DELETE /v1/lessons/{id}",
+    "Forget a lesson, and the others that its answer taught",
+    Acknowledged,
+    statuses=(200, 202),
+    query={"only": bool},
+)
 async def forget(request: Request) -> Response:
     backend, device, lesson = backend_of(request), await caller(request), request.path_params["id"]
     refuse_replay(await pods.pod(backend.db, device.pod))
@@ -97,6 +119,7 @@ async def forget(request: Request) -> Response:
     return json_response(Acknowledged(position), await status_once(gone))
 
 
+@routes("GET /v1/graph", "The pod's graph", PodGraph, query={"mode": Mode})
 async def graph(request: Request) -> Response:
     backend, device = backend_of(request), await caller(request)
     mode = request.query_params.get("mode", "whole")
@@ -109,6 +132,7 @@ async def graph(request: Request) -> Response:
     return json_response(replace(drawn, nodes=nodes, edges=edges))
 
 
+@routes("GET /v1/graph/{question}", "Walk the graph from `about`", list[Node], query={"about": str}, path=Question)
 async def ask(request: Request) -> Response:
     device, question = await caller(request), request.path_params["question"]
     if question not in traversal.WALKS:

@@ -16,12 +16,16 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from podmate.server.gateway.operations import TEXT, Routes
 from podmate.server.gateway.requests import backend_of, token_of
 from podmate.server.health import SOURCES, Health, read_health
+from schemas import environment
 from streams.kafka.client import KafkaUnavailable
 
 FRESH_SECONDS = 1
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+
+routes = Routes()
 
 
 class Metrics(Collector):
@@ -79,8 +83,10 @@ class Measured:
         await self.app(scope, receive, counted)
 
 
+@routes("GET /metrics", "Prometheus metrics; needs PODMATE_METRICS_TOKEN if that is set", TEXT, public=True)
 async def scrape(request: Request) -> Response:
-    wanted, metrics = os.environ.get("PODMATE_METRICS_TOKEN", ""), request.app.state.metrics
+    wanted = environment.METRICS_TOKEN.read(os.environ)
+    metrics = request.app.state.metrics
     if wanted and not secrets.compare_digest(token_of(request).encode(), wanted.encode()):
         raise HTTPException(
             401, "The metrics need PODMATE_METRICS_TOKEN as a bearer token.", {"WWW-Authenticate": "Bearer"}

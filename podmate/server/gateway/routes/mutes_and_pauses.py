@@ -3,24 +3,28 @@
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend
+from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import backend_of, body_of, caller, json_response, status_once, writer
 from projections.queries import pods
 from projections.queries.presence import is_paused
 from schemas import signals
-from schemas.domain.mutes import MAX_MUTES
+from schemas.domain.mutes import MAX_MUTES, Mute
 from schemas.http.bodies import Acknowledged, MuteRequest, PauseRequest
 from schemas.text import listed
 
+routes = Routes()
 
+
+@routes("GET /v1/mutes", "My mutes", list[Mute])
 async def mutes(request: Request) -> Response:
     device = await caller(request)
     return json_response(await pods.mutes(backend_of(request).db, device.pod, device.member))
 
 
+@routes("POST /v1/mutes", "Mute something for me", Acknowledged, statuses=(200, 202), takes=MuteRequest)
 async def mute(request: Request) -> Response:
     backend, device, body = backend_of(request), await writer(request), await body_of(request, MuteRequest)
     scope, members = body.scope, (await pods.pod(backend.db, device.pod) or {}).get("members", ())
@@ -33,6 +37,7 @@ async def mute(request: Request) -> Response:
     return await _done(backend, device, signals.MuteAsked(device.member, scope, body.seconds))
 
 
+@routes("DELETE /v1/mutes/{id}", "Undo a mute", Acknowledged, statuses=(200, 202))
 async def unmute(request: Request) -> Response:
     backend, device, wanted = backend_of(request), await writer(request), request.path_params["id"]
     if all(one.id != wanted for one in await pods.mutes(backend.db, device.pod, device.member)):
@@ -40,11 +45,20 @@ async def unmute(request: Request) -> Response:
     return await _done(backend, device, signals.UnmuteAsked(device.member, wanted))
 
 
+@routes(
+    "POST /v1/pause",
+    "Withdraw my work and screens",
+    Acknowledged,
+    statuses=(200, 202),
+    takes=PauseRequest,
+    needs_body=False,
+)
 async def pause(request: Request) -> Response:
     device, body = await writer(request), await body_of(request, PauseRequest, empty=b"{}")
     return await _done(backend_of(request), device, signals.PauseAsked(device.member, body.seconds))
 
 
+@routes("DELETE /v1/pause", "Share again", Acknowledged, statuses=(200, 202))
 async def resume(request: Request) -> Response:
     backend, device = backend_of(request), await writer(request)
     position = await backend.kafka.signal(device.pod, signals.ResumeAsked(device.member))
@@ -62,12 +76,3 @@ async def _done(backend: Backend, device: Device, signal: signals.Control) -> Re
         return bool((await pods.pod(backend.db, device.pod) or {}).get("position", -1) >= position)
 
     return json_response(Acknowledged(position), await status_once(shown))
-
-
-CONTROL_ROUTES = [
-    Route("/v1/mutes", mutes),
-    Route("/v1/mutes", mute, methods=["POST"]),
-    Route("/v1/mutes/{id}", unmute, methods=["DELETE"]),
-    Route("/v1/pause", pause, methods=["POST"]),
-    Route("/v1/pause", resume, methods=["DELETE"]),
-]

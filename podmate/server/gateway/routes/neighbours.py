@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend
+from podmate.server.gateway.operations import Routes, Stream
 from podmate.server.gateway.requests import (
     NOT_PROJECTED,
     backend_of,
@@ -22,7 +23,10 @@ from schemas.http.neighbours import Neighbourhood, NeighboursRequest
 
 MAX_REQUEST_BYTES = 2**19
 
+routes = Routes()
 
+
+@routes("POST /v1/neighbours", "Who has work in these paths", Neighbourhood, takes=NeighboursRequest)
 async def ask(request: Request) -> Response:
     backend, device = backend_of(request), await caller(request)
     body, db = await body_of(request, NeighboursRequest, MAX_REQUEST_BYTES), backend.db
@@ -43,6 +47,7 @@ async def _scopes(backend: Backend, device: Device) -> tuple[Scope, ...]:
     return tuple(mute.scope for mute in await pods.mutes(backend.db, device.pod, device.member))
 
 
+@routes("GET /v1/neighbours", "`neighbourhood` events: the pod's work, then its changes", Stream(Neighbourhood))
 async def follow(request: Request) -> Response:
     device, feed = await caller(request), request.app.state.feed
     return event_stream(request, device, feed.neighbourhoods.stream(device, token_of(request)))

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from podmate.server.backend import Backend
 from podmate.server.gateway.feeds.changes import Changes
+from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import backend_of, body_of, caller, json_response, refuse_paused, refuse_replay
 from projections.folds.fold import POSITION
 from projections.folds.records import Document
@@ -18,6 +19,8 @@ from schemas.http.bodies import Acknowledged
 from schemas.signals import Reported
 
 REMEMBERED = 100_000
+
+routes = Routes()
 
 
 class Remembered:
@@ -44,6 +47,7 @@ class Remembered:
         return report.seq > last
 
 
+@routes("POST /v1/reports", "Report a workspace's whole state", Acknowledged, statuses=(202,), takes=Report)
 async def report(request: Request) -> Response:
     backend, device, remembered = backend_of(request), await caller(request), request.app.state.remembered
     body = await body_of(request, Report, MAX_BODY_BYTES)

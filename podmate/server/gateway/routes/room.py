@@ -8,10 +8,10 @@ from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from connectors.livekit.settings import LiveKit, configured
 from podmate.server.accounts.access import Device
+from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import backend_of, caller, json_response, refuse_replay
 from podmate.server.rooms import spoken_lines
 from podmate.server.rooms.lease import bridge_of
@@ -19,6 +19,8 @@ from projections.queries import pods
 from schemas.errors import PodmateError
 
 NO_ROOM = "This server has no LiveKit: share your screen with `podmate screen` instead."
+
+routes = Routes()
 
 
 class Rooms(NamedTuple):
@@ -58,6 +60,7 @@ def rooms_of(request: Request) -> Rooms:
     return rooms
 
 
+@routes("GET /v1/room", "Whether the pod has a LiveKit room", RoomStatus)
 async def status(request: Request) -> Response:
     device, rooms = await caller(request), rooms_of(request)
     bridge = await bridge_of(backend_of(request).access.db, device.pod) if rooms.livekit else None
@@ -65,6 +68,7 @@ async def status(request: Request) -> Response:
     return json_response(RoomStatus(rooms.livekit is not None, bridge is not None, voice, rooms.problem))
 
 
+@routes("POST /v1/room/token", "Tokens for the pod's rooms", RoomTokens, statuses=(201,))
 async def token(request: Request) -> Response:
     device, rooms = await caller(request), rooms_of(request)
     refuse_replay(await pods.pod(backend_of(request).db, device.pod))
@@ -82,6 +86,7 @@ def _tokens(livekit: LiveKit, device: Device) -> RoomTokens:
     return RoomTokens(livekit.public_url, identity, nudges, member_token(livekit, device.pod, "screens", identity))
 
 
+@routes("POST /v1/room/line", "Claim the `text` that is due to be spoken to me", dict[str, str | None])
 async def line(request: Request) -> Response:
     """Hands over what is due to be spoken to the caller, after which no one else speaks it."""
     backend, device = backend_of(request), await caller(request)
@@ -89,10 +94,3 @@ async def line(request: Request) -> Response:
         if await spoken_lines.claim(backend, due):
             return json_response({"text": due.text})
     return json_response({"text": None})
-
-
-ROOM_ROUTES = [
-    Route("/v1/room", status),
-    Route("/v1/room/token", token, methods=["POST"]),
-    Route("/v1/room/line", line, methods=["POST"]),
-]

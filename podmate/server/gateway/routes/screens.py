@@ -5,8 +5,8 @@ import asyncio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
+from podmate.server.gateway.operations import IMAGE, Routes
 from podmate.server.gateway.requests import backend_of, body_of, bytes_of, json_response, limits_of, sharer, writer
 from podmate.server.sealed_research import seal
 from schemas.domain.screens import MAX_FRAME_BYTES, without_topic
@@ -14,7 +14,10 @@ from schemas.http.bodies import Acknowledged, ObservationRequest
 from schemas.signals import Observed
 from streams.vision.pictures import BadFrame, as_jpeg, open_picture
 
+routes = Routes()
 
+
+@routes("POST /v1/frames", "A JPEG or PNG of my screen", Acknowledged, statuses=(202,), takes=IMAGE)
 async def frame(request: Request) -> Response:
     device = await sharer(request)
     data = await bytes_of(request, MAX_FRAME_BYTES)
@@ -29,6 +32,9 @@ async def frame(request: Request) -> Response:
     )
 
 
+@routes(
+    "POST /v1/observations", "What was read from my screen", Acknowledged, statuses=(202,), takes=ObservationRequest
+)
 async def observation(request: Request) -> Response:
     device, body = await sharer(request), await body_of(request, ObservationRequest)
     if body.origin == "agent" and not body.observation.topic:
@@ -40,15 +46,9 @@ async def observation(request: Request) -> Response:
     return json_response(Acknowledged(await backend.kafka.signal(device.pod, signal)), 202)
 
 
+@routes("DELETE /v1/screen", "Withdraw this device's screen", Acknowledged, statuses=(202,))
 async def stop(request: Request) -> Response:
     """Said both ways: at once to the decide stage, and behind any frames that the vision stage has yet to read."""
     kafka, device = backend_of(request).kafka, await writer(request)
     await kafka.frame(device.pod, device.member, device.id, None)
     return json_response(Acknowledged(await kafka.signal(device.pod, Observed(device.member, device.id, None))), 202)
-
-
-SCREEN_ROUTES = [
-    Route("/v1/frames", frame, methods=["POST"]),
-    Route("/v1/observations", observation, methods=["POST"]),
-    Route("/v1/screen", stop, methods=["DELETE"]),
-]

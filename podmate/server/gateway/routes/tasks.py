@@ -5,19 +5,19 @@ import re
 import secrets
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, get_args
+from typing import get_args
 
 from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from podmate.server.accounts.access import Device
 from podmate.server.backend import eventually
+from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import backend_of, body_of, caller, json_response, writer
 from projections.queries import pods
-from schemas.domain.tasks import Opening, TaskText
+from schemas.domain.tasks import Opening, Task, TaskAnswer, TaskText
 from schemas.events import Refusal, RequestRefused
 from schemas.http.bodies import StartRequest, TaskRequest, VerdictRequest
 from schemas.signals import TaskEnded, TaskJudged, TaskOpened, TaskStep
@@ -29,7 +29,10 @@ BODY_BYTES = 32_768
 _STATUSES: dict[Refusal, int] = {"unknown": 404, "not_yours": 403, "wrong_state": 409, "limit": 409}
 _LATE = "Kafka has the request, but no worker has answered: check that they are running. Asking again is harmless."
 
+routes = Routes()
 
+
+@routes("GET /v1/tasks", "The pod's tasks", list[Task], query={"finished": bool})
 async def listing(request: Request) -> Response:
     device = await caller(request)
     finished = request.query_params.get("finished", "false")
@@ -44,12 +47,18 @@ async def opening(how: Opening, request: Request) -> Response:
     return await _answered(request, device, partial(TaskOpened, how=how, text=text, workspace=body.workspace))
 
 
+for how in get_args(Opening):
+    routes(f"POST /v1/tasks/{how}", f"{how.title()} a task", TaskAnswer, takes=TaskRequest)(partial(opening, how))
+
+
+@routes("POST /v1/tasks/{id}/start", "Start a planned or held task", TaskAnswer, takes=StartRequest, needs_body=False)
 async def start(request: Request) -> Response:
     device, body = await writer(request), await body_of(request, StartRequest, empty=b"{}")
     step = partial(TaskOpened, how="start", task=_task(request), workspace=body.workspace, override=body.override)
     return await _answered(request, device, step)
 
 
+@routes("POST /v1/tasks/{id}/verdict", "Say whether it is a duplicate", TaskAnswer, takes=VerdictRequest)
 async def verdict(request: Request) -> Response:
     device, body = await writer(request), await body_of(request, VerdictRequest)
     step = partial(
@@ -58,8 +67,14 @@ async def verdict(request: Request) -> Response:
     return await _answered(request, device, step)
 
 
-async def end(status: Literal["done", "cancelled"], request: Request) -> Response:
-    return await _answered(request, await writer(request), partial(TaskEnded, task=_task(request), status=status))
+@routes("POST /v1/tasks/{id}/done", "Finish a task", TaskAnswer)
+async def done(request: Request) -> Response:
+    return await _answered(request, await writer(request), partial(TaskEnded, task=_task(request), status="done"))
+
+
+@routes("POST /v1/tasks/{id}/cancel", "Cancel a task", TaskAnswer)
+async def cancel(request: Request) -> Response:
+    return await _answered(request, await writer(request), partial(TaskEnded, task=_task(request), status="cancelled"))
 
 
 async def _answered(request: Request, device: Device, step: Callable[[str, str], TaskStep]) -> Response:
@@ -91,13 +106,3 @@ def _task(request: Request) -> str:
 
 def _tag(given: str | None) -> str | None:
     return " ".join((given or "").split()) or None
-
-
-TASK_ROUTES = [
-    Route("/v1/tasks", listing),
-    *(Route(f"/v1/tasks/{how}", partial(opening, how), methods=["POST"]) for how in get_args(Opening)),
-    Route("/v1/tasks/{id}/start", start, methods=["POST"]),
-    Route("/v1/tasks/{id}/verdict", verdict, methods=["POST"]),
-    Route("/v1/tasks/{id}/done", partial(end, "done"), methods=["POST"]),
-    Route("/v1/tasks/{id}/cancel", partial(end, "cancelled"), methods=["POST"]),
-]

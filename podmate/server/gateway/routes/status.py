@@ -1,0 +1,38 @@
+"""What a pod looks like now, once or as a stream."""
+
+from msgspec.structs import replace
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from podmate.server.gateway.feeds.page import snapshots
+from podmate.server.gateway.operations import Routes, Stream
+from podmate.server.gateway.requests import NOT_PROJECTED, backend_of, caller, event_stream, json_response, token_of
+from projections.queries import pods
+from schemas.domain.collisions import Intervention
+from schemas.http.bodies import PodStatus, Snapshot
+
+routes = Routes()
+
+
+@routes("GET /v1/status", "Who is working where, and what collides", PodStatus)
+async def status(request: Request) -> Response:
+    backend, device = backend_of(request), await caller(request)
+    pod = await pods.pod(backend.db, device.pod)
+    if pod is None:
+        raise HTTPException(503, NOT_PROJECTED)
+    behind = await request.app.state.feed.lag.of(device.pod)
+    shown = await pods.status(backend.db, pod, device.member, await backend.access.heard_at(device.pod))
+    return json_response(replace(shown, uncompared=replace(shown.uncompared, behind=behind)))
+
+
+@routes("GET /v1/interventions", "`intervention` events: the open ones, then live", Stream(Intervention))
+async def interventions(request: Request) -> Response:
+    device = await caller(request)
+    return event_stream(request, device, request.app.state.feed.stream(device, token_of(request)))
+
+
+@routes("GET /v1/live", "`snapshot` events: all that the page shows", Stream(Snapshot))
+async def live(request: Request) -> Response:
+    device, feed = await caller(request), request.app.state.feed
+    return event_stream(request, device, snapshots(backend_of(request), device, token_of(request), feed))

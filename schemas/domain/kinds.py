@@ -1,0 +1,117 @@
+"""The kinds of collision. Code outside a kind's own detector asks this table, and never for a kind by name.
+
+To add one, give it a line in `KINDS`, and a file of the same name in `streams/rules/detectors`.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+GitCause = Literal[
+    "same_lines",
+    "both_added",
+    "modify_delete",
+    "rename_delete",
+    "rename_rename",
+    "directory_rename",
+    "file_directory",
+    "binary",
+    "submodule",
+    "file_type",
+    "same_function",
+    "same_definition",
+    "same_spelling",
+    "same_file",
+    "unknown",
+]
+
+_GIT_CAUSES: dict[str, str] = {
+    "same_lines": "They changed the same lines, so git will conflict.",
+    "both_added": "Both added it, so git will conflict.",
+    "modify_delete": "One deleted what the other changed, so git will conflict.",
+    "rename_delete": "One deleted what the other renamed, so git will conflict.",
+    "rename_rename": "They renamed it differently, so git will conflict.",
+    "directory_rename": "One added it to a directory that the other renamed, so git will conflict.",
+    "file_directory": "It is a file for one and a directory for the other, so git will conflict.",
+    "binary": "Both changed a binary file, so git will conflict.",
+    "submodule": "They moved a submodule to different commits, so git will conflict.",
+    "file_type": "One changed its type, so git will conflict.",
+    "same_function": "They changed the same function, which git will merge without a word.",
+    "same_definition": "Both added the same name, which git will merge without a word.",
+    "same_spelling": "Their names for it differ only in case or accents, and macOS or Windows can hold only one.",
+    "same_file": "They changed different parts of it, and git will merge them.",
+    "unknown": "Both changed it, and whether git will conflict is unknown.",
+}
+
+
+class Traits(NamedTuple):
+    seen_in: Literal["git", "screens", "tasks"]
+    causes: Mapping[str, str]
+    """Each with the sentence that explains it in the graph and the activity stream."""
+    is_private: bool = False
+    """It concerns one member, so teammates, channels and the graph never see it, and it teaches nothing."""
+    is_shared_file: bool = False
+    """Two checkouts changed the file itself. Only that teaches an owner, follows a rename, or can land."""
+    has_path: bool = True
+    """False where `path` holds a title."""
+    heading: str | None = None
+    """With one, coding agents' hooks pass its cards on, under this heading."""
+    quiet_about: str = "{}"
+    quiet_unless: str = ""
+    """What a dismissal keeps quiet about, given the path, and what is told all the same."""
+    story: tuple[str, str] | None = None
+    """The page's sentence while it is open, and afterwards. Without one, its members are said to share a file."""
+
+    @property
+    def pairs_checkouts(self) -> bool:
+        return self.seen_in == "git" and not self.is_private
+
+
+_TOOK_ON = '{first[member]} took on "{first[path]}", and {last[member]} "{last[path]}".'
+
+KINDS = {
+    "file": Traits("git", _GIT_CAUSES, is_shared_file=True, quiet_unless=", unless git will conflict"),
+    "main": Traits("git", _GIT_CAUSES, is_private=True),
+    "screen": Traits(
+        "screens",
+        {
+            "open_file": "One has it open while the other has unpushed changes in it.",
+            "same_name": "A screen shows that name, but it may be another file.",
+        },
+        quiet_about="{} being open",
+    ),
+    "research": Traits(
+        "screens",
+        {"same_topic": "One is reading about what the other is editing."},
+        heading="Research overlap",
+        quiet_about="research near {}",
+        story=(
+            "{last[member]} is researching {topic} while {first[member]} edits {path}.",
+            "{last[member]} was researching {topic} while {first[member]} edited {path}.",
+        ),
+    ),
+    "task": Traits(
+        "tasks",
+        {
+            "similar_task": "The two tasks are alike, and may be the same work.",
+            "duplicate_task": "A verdict confirmed that the two tasks are the same work.",
+        },
+        has_path=False,
+        heading="Duplicate task",
+        quiet_about='tasks like "{}"',
+        quiet_unless=", unless a verdict confirms a duplicate",
+        story=(_TOOK_ON + " {cause}", _TOOK_ON + " That is settled now."),
+    ),
+}
+
+CAUSES = {cause: words for traits in KINDS.values() for cause, words in traits.causes.items()}
+
+SEEN_IN_GIT = tuple(kind for kind, traits in KINDS.items() if traits.seen_in == "git")
+SEEN_ON_SCREENS = tuple(kind for kind, traits in KINDS.items() if traits.seen_in == "screens")
+PRIVATE = tuple(kind for kind, traits in KINDS.items() if traits.is_private)
+
+if TYPE_CHECKING:
+    Kind = str
+    Cause = str
+else:
+    Kind = Literal[*KINDS]
+    Cause = Literal[*CAUSES]

@@ -1,0 +1,47 @@
+"""A workspace conflicts with what the main branch has gained since it left that."""
+
+from schemas.domain.collisions import Card, Collision, Held
+from schemas.domain.work import Changes
+from streams.rules.detectors.interface import Detector, Evidence
+from streams.rules.detectors.phrases import file_name, what_they_did, why_it_matters
+from streams.rules.prediction.collisions import collision_of, why_held, worst_by_path
+from streams.rules.prediction.footprint import Footprint
+from streams.rules.prediction.merge import foresee
+from streams.rules.prediction.verdicts import corrected
+from streams.rules.prediction.workspace import Workspace
+
+
+def with_main(workspace: Workspace, evidence: Evidence, unfetched: Changes | None = None) -> list[Collision]:
+    """Only what conflicts or could not be compared counts here: the main branch touching a file is everyday life.
+
+    `unfetched` are changes on it that a teammate reported, from whichever base, in place of those that we know of.
+    """
+    borrowed, verdict = evidence
+    found = list[tuple[Collision, Held | None]]()
+    for ours in (workspace, *workspace.parked):
+        if unfetched:
+            clashes = [clash for clash in foresee(ours.merged_footprint, Footprint(unfetched)) if clash.conflict]
+        else:
+            clashes = ours.main_clashes
+        if verdict and ours is workspace:
+            clashes = corrected(clashes, verdict, ours.merged_footprint, Footprint(ours.work.main))
+        left = ours.against(ours.work.main, ours.footprint) if ours.work.carried.after else []
+        remaining = {clash.ours.path for clash in left if clash.conflict and not clash.ours.commit}
+        for clash in clashes:
+            if clash.conflict or clash.cause == "unknown":
+                is_avoidable = clash.conflict and not unfetched and clash.ours.path not in remaining
+                sides = (ours.side(clash.ours, clash.our_hunks, is_avoidable),)
+                found.append((collision_of("main", clash, ours, sides), why_held(ours, clash, borrowed)))
+    return worst_by_path(found)
+
+
+def _card(collision: Collision) -> Card:
+    side, target = collision.sides[0], collision.target or "main"
+    message = f"{target} moved: it and {side.member} {what_they_did(collision)}"
+    step = side.rebase or f"Rebase onto {target} or merge it now, while the conflict is small."
+    spoken = f"{side.member}, your changes to {file_name(collision.path)} conflict with the main branch."
+    voice = spoken if collision.severity == "critical" else None
+    return Card(message, why_it_matters(collision), step, "rebase_on_main", voice)
+
+
+DETECTOR = Detector(_card, alone=with_main)
