@@ -24,7 +24,8 @@ MOST_KEPT = 20
 def remember() -> None:
     """A throw-away folder, such as the demo's, leaves no trace in a home that lasts."""
     given = {name: os.path.abspath(os.path.expanduser(value)) for name in VARIABLES if (value := os.environ.get(name))}
-    folder, temporary = Path(home()).resolve(), Path(temporary_folder()).resolve()
+    folder = Path(home()).resolve()
+    temporary = Path(temporary_folder()).resolve()
     with suppress(OSError, RuntimeError):
         if not given or (folder.is_relative_to(temporary) and not _notes().resolve().is_relative_to(temporary)):
             return

@@ -364,7 +364,8 @@ class Record(Struct, frozen=True, kw_only=True):
     def interventions(self) -> Iterator[Intervention]:
         for event in self.events:
             if isinstance(event, InterventionRaised):
-                collision, card = event.collision, event.card
+                collision = event.collision
+                card = event.card
                 yield Intervention(
                     id=event.intervention,
                     pod=self.pod,

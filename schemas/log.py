@@ -63,7 +63,8 @@ class WholeRecords:
 
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
-        self._unfinished, self._begun_at = dict[str, Record](), dict[str, Cursor]()
+        self._unfinished = dict[str, Record]()
+        self._begun_at = dict[str, Cursor]()
 
     @property
     def between(self) -> Cursor:
@@ -83,12 +84,14 @@ class WholeRecords:
 
 def in_parts(events: Iterable[Event], most_bytes: int) -> Iterator[tuple[Event, ...]]:
     """An event that is larger than that makes a part by itself."""
-    part, size = list[Event](), 0
+    part = list[Event]()
+    size = 0
     for event in events:
         size += (own := len(encode(event)) + 1)
         if part and size > most_bytes:
             yield tuple(part)
-            part, size = [], own
+            part = []
+            size = own
         part.append(event)
     if part:
         yield tuple(part)

@@ -18,10 +18,12 @@ DELIVER_GROUP = "podmate-deliver"
 
 MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 2**20
 
-SESSION_SECONDS, HEARTBEAT_SECONDS = 6, 2
+SESSION_SECONDS = 6
+HEARTBEAT_SECONDS = 2
 """Of every consumer group. A dead worker's partitions move within the two added."""
 
-FRAME_SECONDS, FRAME_SEGMENT_SECONDS = 30, 15
+FRAME_SECONDS = 30
+FRAME_SEGMENT_SECONDS = 15
 """Kafka deletes whole segments, so a frame lasts for both times added, until the broker next looks."""
 
 _FOUR_WEEKS = {"retention.ms": str(28 * 86_400_000)}

@@ -98,7 +98,8 @@ def _systemd(command: Sequence[str], env: Mapping[str, str], _: Path) -> Entry:
         "[Install]",
         "WantedBy=default.target",
     ]
-    config, unit = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", f"{NAME}.service"
+    config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    unit = f"{NAME}.service"
     control = "systemctl", "--user"
     return Entry(
         Path(config, "systemd/user", unit),
@@ -110,7 +111,8 @@ def _systemd(command: Sequence[str], env: Mapping[str, str], _: Path) -> Entry:
 
 
 def _launchd(command: Sequence[str], env: Mapping[str, str], home: Path) -> Entry:
-    path, log = Path.home() / f"Library/LaunchAgents/{LABEL}.plist", str(home / "watch.log")
+    path = Path.home() / f"Library/LaunchAgents/{LABEL}.plist"
+    log = str(home / "watch.log")
     agent = {
         "Label": LABEL,
         "ProgramArguments": [*command],
@@ -127,9 +129,11 @@ def _launchd(command: Sequence[str], env: Mapping[str, str], home: Path) -> Entr
 
 def _task(command: Sequence[str], _: Mapping[str, str], home: Path) -> Entry:
     """A task gets the user's saved environment, and has no way to add to it. `pythonw` opens no console."""
-    path, log = home / "task.xml", str(home / "watch.log")
+    path = home / "task.xml"
+    log = str(home / "watch.log")
     user = "\\".join(filter(None, (os.environ.get("USERDOMAIN"), getpass.getuser())))
-    program, arguments = command[0].replace("python.exe", "pythonw.exe"), [*command[1:], "--log", log]
+    program = command[0].replace("python.exe", "pythonw.exe")
+    arguments = [*command[1:], "--log", log]
     fields = {"user": user, "program": program, "arguments": subprocess.list2cmdline(arguments)}
     named = "/TN", NAME
     return Entry(

@@ -21,7 +21,8 @@ _POWERSHELL = (
 
 def notify(title: str, body: str) -> None:
     """Does nothing where there is no desktop: the terminal has shown the card already."""
-    title, body = printable(title), printable(body)
+    title = printable(title)
+    body = printable(body)
     commands = {
         "darwin": ["osascript", "-e", _APPLESCRIPT, title, body],
         "win32": ["powershell", "-NoProfile", "-Command", _POWERSHELL],

@@ -51,7 +51,8 @@ def split_address(url: str) -> Address:
 def _split(url: str, pattern: str) -> Address | None:
     with suppress(ValueError, httpx.InvalidURL):
         if parts := re.fullmatch(pattern, url.strip().strip("<>'\"")):
-            found, parsed = Address(**parts.groupdict("")), httpx.URL(parts["server"])
+            found = Address(**parts.groupdict(""))
+            parsed = httpx.URL(parts["server"])
             schemes = ("https",) if found.pin else ("http", "https")
             if parsed.scheme in schemes and parsed.host and urlsplit(found.server).port != 0:
                 return found

@@ -61,7 +61,9 @@ class SignedOut(Refused):
 class Client:
     def __init__(self, server: str, token: str | None = None, certificate: str = "") -> None:
         """`certificate` is the only one to accept, if the server is pinned."""
-        self.server, self._is_pinned, self._wants_tls = server, bool(certificate), False
+        self.server = server
+        self._is_pinned = bool(certificate)
+        self._wants_tls = False
         self._http = connect(server, certificate)
         self._http.headers["Content-Type"] = "application/json"
         if token:

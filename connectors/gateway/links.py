@@ -69,7 +69,8 @@ class Links:
             folders = sorted((self.home / "repositories").iterdir())
         except FileNotFoundError:
             folders = []
-        linked, damaged = list[Link](), dict[Path, str]()
+        linked = list[Link]()
+        damaged = dict[Path, str]()
         for folder in folders:
             try:
                 link = _read(folder / "link.json")

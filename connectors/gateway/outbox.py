@@ -46,9 +46,11 @@ class Outbox:
         is_paused: Callable[[], bool] = lambda: False,
         on_disk_notice: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._is_paused, self._on_disk_notice = is_paused, on_disk_notice
+        self._is_paused = is_paused
+        self._on_disk_notice = on_disk_notice
         self._is_unsaved = False
-        self._path, self._machine = folder / "reports.json", machine
+        self._path = folder / "reports.json"
+        self._machine = machine
         self._numbers: dict[str, _Numbered] = {}
         with suppress(FileNotFoundError, Undecodable):
             self._numbers = decode(self._path.read_bytes(), dict[str, _Numbered])
@@ -56,14 +58,16 @@ class Outbox:
                 self._numbers = {workspace: _Numbered(last.seq, "") for workspace, last in self._numbers.items()}
         self._latest: dict[str, Report] = {}
         self._sent_at: dict[str, float] = {}
-        self._lock, self._wake = Lock(), Event()
+        self._lock = Lock()
+        self._wake = Event()
 
     def offer(self, worktrees: dict[Path, Work | None], remember: bool = True) -> None:
         """Workspaces that were reported before and are not among these are withdrawn. None means no news."""
         present = {workspace_id(self._machine, root): work for root, work in worktrees.items()}
         with self._lock:
             for workspace in {**present, **self._numbers}:
-                work, latest = present.get(workspace), self._latest.get(workspace)
+                work = present.get(workspace)
+                latest = self._latest.get(workspace)
                 if (work or workspace not in present) and not (latest and latest.work is work):
                     self._number(workspace, work)
             if remember:
@@ -110,7 +114,8 @@ class Outbox:
 
     def run(self, client: Client, stop: Event, on_notice: Callable[[str], None]) -> None:
         """Sends until stopped. Raises `SignedOut`, and outlasts everything else."""
-        delay, is_refused = 0.0, False
+        delay = 0.0
+        is_refused = False
         while not stop.is_set():
             self._wake.clear()
             with self._lock:
@@ -153,7 +158,8 @@ class Outbox:
             self._is_unsaved = False
 
     def _number(self, workspace: str, work: Work | None) -> None:
-        digest, last = sha256(encode(work)).hexdigest(), self._numbers.get(workspace, _Numbered(0, ""))
+        digest = sha256(encode(work)).hexdigest()
+        last = self._numbers.get(workspace, _Numbered(0, ""))
         if digest != last.digest:
             self._numbers[workspace] = _Numbered(max(last.seq + 1, time.time_ns() // 1000), digest)
         self._latest[workspace] = Report(workspace, self._numbers[workspace].seq, work)

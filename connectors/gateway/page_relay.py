@@ -24,7 +24,8 @@ class PageRelay(ThreadingHTTPServer):
     request_queue_size = 64
 
     def __init__(self, server: str, certificate: str, port: int) -> None:
-        self.gateway, self.http = server, connect(server, certificate)
+        self.gateway = server
+        self.http = connect(server, certificate)
         self.used_at = time.monotonic()
         super().__init__((HOST, port), _Handler)
 
@@ -45,7 +46,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _relay(self) -> None:
         self.server.used_at = time.monotonic()
-        port, length = self.server.server_address[1], self.headers.get("Content-Length", "0")
+        port = self.server.server_address[1]
+        length = self.headers.get("Content-Length", "0")
         # Or a web site could point its own name at loopback, and read what the server shows without a token.
         if self.headers.get("Host") not in (f"{HOST}:{port}", f"localhost:{port}") or not self.path.startswith("/"):
             self._refuse(421, "Open the link that `podmate page` printed.")
@@ -57,7 +59,8 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_POST = do_DELETE = _relay
 
     def _pass_on(self, body: bytes) -> None:
-        http, gateway = self.server.http, self.server.gateway
+        http = self.server.http
+        gateway = self.server.gateway
         headers = {name: value for name in _PASSED_ON if (value := self.headers.get(name))}
         try:
             request = http.build_request(self.command, gateway + self.path, headers=headers, content=body)

@@ -29,7 +29,9 @@ def subject(root: Path, branch: str | None) -> str:
 class PersonalFiles:
     def __init__(self, home: Path, common_dir: Path) -> None:
         folder = repository_folder(home, common_dir)
-        self.everywhere, self.here, self._targets = home / "ignore", folder / "ignore", folder / "targets.json"
+        self.everywhere = home / "ignore"
+        self.here = folder / "ignore"
+        self._targets = folder / "targets.json"
         self._read: tuple[object, Personal] = None, Personal()
 
     def stamp(self) -> object:

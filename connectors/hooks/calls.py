@@ -88,8 +88,10 @@ def parse(agent: str, data: bytes) -> Call | None:
         return None
     if not isinstance(sent, dict) or sent.get("hook_event_name") not in (dialect.before, dialect.after):
         return None
-    tool, given = _text(sent, "tool_name"), sent.get("tool_input")
-    kind, given = dialect.tools.get(tool), given if isinstance(given, dict) else {"command": given}
+    tool = _text(sent, "tool_name")
+    given = sent.get("tool_input")
+    kind = dialect.tools.get(tool)
+    given = given if isinstance(given, dict) else {"command": given}
     cwd = folder = os.path.abspath(_text(sent, "cwd"))
     command = _text(given, "command", "input", "patch")
     files: dict[str, Rewrite | None] = {}
@@ -103,7 +105,8 @@ def parse(agent: str, data: bytes) -> Call | None:
         folder = os.path.join(cwd, _text(given, "dir_path", "workdir"))
         _, named, git = shell.read(command, folder, powershell)
         if "apply_patch" in command and " File: " in command:
-            kind, folder = "edit", shell.read(command.partition("apply_patch")[0], folder, powershell).folder
+            kind = "edit"
+            folder = shell.read(command.partition("apply_patch")[0], folder, powershell).folder
         else:
             files = dict.fromkeys(named)
     if kind == "edit":

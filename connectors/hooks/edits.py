@@ -16,7 +16,8 @@ class Replacement(NamedTuple):
         if self.old in text:
             return text.replace(self.old, self.new, -1 if self.everywhere else 1)
         # The agents forgive wrong indentation.
-        lines, old = text.split("\n"), self.old.removesuffix("\n").split("\n")
+        lines = text.split("\n")
+        old = self.old.removesuffix("\n").split("\n")
         if (at := _find(lines, old, 0)) is None:
             return None
         return "\n".join([*lines[:at], *self.new.removesuffix("\n").split("\n"), *lines[at + len(old) :]])
@@ -91,7 +92,8 @@ def _chunks(lines: list[str]) -> tuple[Chunk, ...]:
 
 
 def _patched(text: str, chunks: tuple[Chunk, ...]) -> str | None:
-    lines, at = text.removesuffix("\n").split("\n") if text else [], 0
+    lines = text.removesuffix("\n").split("\n") if text else []
+    at = 0
     for chunk in chunks:
         if chunk.heading and (heading := _find(lines, [chunk.heading], at)) is not None:
             at = heading + 1
@@ -114,7 +116,8 @@ def _patched(text: str, chunks: tuple[Chunk, ...]) -> str | None:
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
     forms: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
     for form in forms:
-        sought, among = [*map(form, wanted)], [*map(form, lines)]
+        sought = [*map(form, wanted)]
+        among = [*map(form, lines)]
         for at in range(start, len(lines) - len(wanted) + 1):
             if among[at : at + 1] == sought[:1] and among[at : at + len(sought)] == sought:
                 return at

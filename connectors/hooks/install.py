@@ -43,7 +43,8 @@ def settings_path(agent: str, project: Path | None) -> Path:
 
 def command_line(program: Sequence[str], agent: str, platform: str = sys.platform) -> str:
     """For the shell that runs the hook. On Windows that is Git's for Claude Code and git, and otherwise PowerShell."""
-    first, rest = program[0], [*program[1:], "hook", agent]
+    first = program[0]
+    rest = [*program[1:], "hook", agent]
     if platform == "win32":
         first = first.replace("\\", "/")
         if agent in ("codex", "gemini") and not re.fullmatch(r"[\w:/.-]+", first):
@@ -53,7 +54,8 @@ def command_line(program: Sequence[str], agent: str, platform: str = sys.platfor
 
 def install(path: Path, agent: str, program: Sequence[str]) -> bool:
     """False if it was there already. One from another installation of Podmate is replaced."""
-    file, wanted = SettingsFile(path), _groups(agent, command_line(program, agent))
+    file = SettingsFile(path)
+    wanted = _groups(agent, command_line(program, agent))
     rest = _without_ours(file.hooks, agent)
     in_place = {event: [group for group in file.groups(event) if group != wanted[event]] for event in wanted}
     if all(in_place[event] == rest.get(event, []) and file.groups(event).count(wanted[event]) == 1 for event in wanted):

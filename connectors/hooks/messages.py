@@ -44,7 +44,8 @@ def warning(
         opening = "Podmate: this worktree's changes no longer merge cleanly."
         closing = "Tell the user before you commit or push."
     else:
-        opening, closing = "Podmate: your work overlaps with a teammate's.", "Tell the user before you go on."
+        opening = "Podmate: your work overlaps with a teammate's."
+        closing = "Tell the user before you go on."
     return "\n".join([f"{opening} {DATA}", *lines, *cards, closing, *filter(None, [doubt])])
 
 

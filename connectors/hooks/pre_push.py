@@ -34,7 +34,8 @@ def install(path: Path, program: Sequence[str]) -> bool:
     """False if it was there already."""
     # It must not read the list of refs, nor fail once Podmate has been removed.
     line = os.fsencode(command_line(program, "pre-push")) + b" </dev/null 2>/dev/null || true " + _MARK + b"\n"
-    before, aside = _script(path), path.with_name(path.name + _ASIDE)
+    before = _script(path)
+    aside = path.with_name(path.name + _ASIDE)
     if before is not None and line in before and os.access(path, os.X_OK):
         return False
     if before is not None and os.access(path, os.X_OK) and (first := _SHELL.match(before)):
@@ -50,7 +51,8 @@ def install(path: Path, program: Sequence[str]) -> bool:
 
 def uninstall(path: Path) -> bool:
     """False if it was not there."""
-    before, aside = _script(path), path.with_name(path.name + _ASIDE)
+    before = _script(path)
+    aside = path.with_name(path.name + _ASIDE)
     if before is None or not _OUR_LINE.search(before):
         return False
     if (rest := _OUR_LINE.sub(b"", before)) not in (_HEADER, _HEADER + _RUN_ASIDE):

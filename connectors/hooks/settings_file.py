@@ -26,7 +26,8 @@ class SettingsFile:
     """`hooks` maps each event to its groups. Raises `PodmateError` for a file that could not be written back whole."""
 
     def __init__(self, path: Path) -> None:
-        self.path, data = path, path.read_bytes() if path.exists() else b""
+        self.path = path
+        data = path.read_bytes() if path.exists() else b""
         self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
         self._encoding = _MARKS.get(self._mark, "utf-8")
         try:
@@ -47,24 +48,38 @@ class SettingsFile:
 
     def save(self, hooks: dict[str, Any]) -> None:
         """With no hooks the member goes, and so does a file that has nothing else in it."""
-        text, members = self._text, list(_members(self._text))
-        newline, opened = "\r\n" if "\r\n" in text else "\n", text.index("{") + 1
+        text = self._text
+        members = list(_members(self._text))
+        newline = "\r\n" if "\r\n" in text else "\n"
+        opened = text.index("{") + 1
         gap = text[opened : members[0].start] if members else newline + "  "
         indent = gap.rpartition("\n")[2] if "\n" in gap else None
         value = json.dumps(hooks, indent=indent, ensure_ascii=False).replace("\n", newline + (indent or ""))
         place = next((place for place, member in enumerate(members) if member.name == "hooks"), None)
         if place is None and members:
-            start, end, new = members[-1].end, members[-1].end, f',{gap}"hooks": {value}'
+            start = members[-1].end
+            end = members[-1].end
+            new = f',{gap}"hooks": {value}'
         elif place is None:
-            start, end, new = opened, text.rindex("}"), f'{gap}"hooks": {value}{newline}'
+            start = opened
+            end = text.rindex("}")
+            new = f'{gap}"hooks": {value}{newline}'
         elif hooks:
-            start, end, new = members[place].value_start, members[place].end, value
+            start = members[place].value_start
+            end = members[place].end
+            new = value
         elif place:
-            start, end, new = members[place - 1].end, members[place].end, ""
+            start = members[place - 1].end
+            end = members[place].end
+            new = ""
         elif len(members) > 1:
-            start, end, new = members[0].start, members[1].start, ""
+            start = members[0].start
+            end = members[1].start
+            new = ""
         elif self.path.is_symlink():
-            start, end, new = opened, text.rindex("}"), ""
+            start = opened
+            end = text.rindex("}")
+            new = ""
         else:
             return self.path.unlink()
         # A lone surrogate can only have come from an escape in a string, and is written as one again.
@@ -88,7 +103,8 @@ def _members(text: str) -> Iterator[_Member]:
     def skip(at: int) -> int:
         return between.end() if (between := _BETWEEN.match(text, at)) else at
 
-    read, end = json.JSONDecoder().raw_decode, text.index("{") + 1
+    read = json.JSONDecoder().raw_decode
+    end = text.index("{") + 1
     while text[start := skip(end)] != "}":
         name, after_name = read(text, start)
         end = read(text, value_start := skip(after_name))[1]

@@ -37,14 +37,18 @@ class Script(NamedTuple):
 
 
 def read(line: str, folder: str, powershell: bool = False, depth: int = 0) -> Script:
-    named, git, earlier, subshells = list[str](), list[GitCall](), list[str](), list[str]()
+    named = list[str]()
+    git = list[GitCall]()
+    earlier = list[str]()
+    subshells = list[str]()
     variables = dict(os.environ)
     for words, end in _commands(line[:MAX_CHARACTERS].replace("\0", ""), powershell):
         words = _without_preamble(words, variables)
         program = _program(words[0]) if words else ""
         if program in _WRAPPERS:
             start = next((at for at, word in enumerate(words) if _program(word) in ("git", *_SHELLS)), 0)
-            program, words = _program(words[start]), words[start:]
+            program = _program(words[start])
+            words = words[start:]
         if program == "popd" or program == "pop-location" or (program, words[1:]) == ("cd", ["-"]):
             folder = earlier.pop() if earlier else folder
         elif program in _MOVES and os.path.isdir(target := _path(folder, words[-1], variables)):
@@ -77,7 +81,8 @@ def _commands(line: str, powershell: bool) -> Iterator[tuple[list[str], str]]:
 
 
 def _without_documents(text: str) -> str:
-    kept, end = [], None
+    kept = []
+    end = None
     for line in text.split("\n"):
         if end is None:
             kept.append(line)

@@ -63,7 +63,8 @@ def _claude_code(user: Path, projects: list[Path], system: Path) -> Iterator[Set
 
 
 def _codex(home: Path, projects: list[Path], system: Path, installed: Path) -> Iterator[Setting]:
-    user, required = home / "config.toml", system / "requirements.toml"
+    user = home / "config.toml"
+    required = system / "requirements.toml"
     own = [folder / ".codex/config.toml" for folder in projects]
     names = ["features.codex_hooks", "features.hooks"]
     files = [system / "config.toml", user, *own, system / "managed_config.toml", required]

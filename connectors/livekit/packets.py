@@ -9,7 +9,9 @@ from schemas.codec import encode, plain
 from schemas.domain.collisions import Intervention
 from schemas.http.bodies import OutcomeRequest
 
-CARD, ANSWER, REPLY = "podmate.card", "podmate.answer", "podmate.reply"
+CARD = "podmate.card"
+ANSWER = "podmate.answer"
+REPLY = "podmate.reply"
 
 MAX_BYTES = 15 * 2**10
 """LiveKit's limit for a reliable packet, which its SDK does not check."""
@@ -32,7 +34,8 @@ class Reply(Struct, frozen=True):
 
 def card_packet(raised: Intervention) -> bytes:
     """A card that is too large has its texts and lists cut until it fits, and says `"shortened": true`."""
-    packet, longest = encode(raised), 4096
+    packet = encode(raised)
+    longest = 4096
     while len(packet) > MAX_BYTES and longest:
         packet = orjson.dumps(_cut(plain(raised), longest) | {"shortened": True})
         longest //= 2

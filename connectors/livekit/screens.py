@@ -47,7 +47,8 @@ class Screens:
         for identity, participant in self._session.room.remote_participants.items():
             for sid, publication in participant.track_publications.items():
                 if identity in allowed and identity not in wanted and _is_screen(publication):
-                    wanted[identity], tracks[sid] = sid, publication.track
+                    wanted[identity] = sid
+                    tracks[sid] = publication.track
                 if (sid in tracks) != (sid in self._asked):
                     publication.set_subscribed(sid in tracks)
         self._asked = set(tracks)

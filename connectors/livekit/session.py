@@ -30,7 +30,8 @@ class KeyRefused(PodmateError):
 
 class Session:
     def __init__(self) -> None:
-        self.room, self._broken = rtc.Room(), asyncio.Event()
+        self.room = rtc.Room()
+        self._broken = asyncio.Event()
         self.room.on("reconnecting", self._broken.set)
         self.room.on("disconnected", lambda _: self._broken.set())
 
@@ -57,7 +58,8 @@ async def promptly() -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def joined(livekit: LiveKit, pod: str, purpose: Purpose) -> AsyncIterator[Session]:
-    session, options = Session(), rtc.RoomOptions(auto_subscribe=False)
+    session = Session()
+    options = rtc.RoomOptions(auto_subscribe=False)
     try:
         await session.room.connect(livekit.url, bridge_token(livekit, pod, purpose), options)
     except rtc.ConnectError as error:

@@ -63,7 +63,8 @@ def _decoded(data: bytes, mime_type: str) -> Speech:
     if data.startswith(b"RIFF"):
         with wave.open(io.BytesIO(data)) as file:
             if (file.getnchannels(), file.getsampwidth()) == (1, 2):
-                data, rate = file.readframes(file.getnframes()), file.getframerate()
+                data = file.readframes(file.getnframes())
+                rate = file.getframerate()
     elif named := re.match(r"audio/(?:l16|pcm)\b.*\brate=(\d{1,6})\b", mime_type, re.IGNORECASE):
         rate = int(named[1])
     if not 8_000 <= rate <= 96_000 or not 0 < len(data) // 2 <= rate * MAX_SECONDS:

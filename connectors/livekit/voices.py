@@ -66,7 +66,8 @@ class Voices:
 
     async def say(self, member: str, speech: Speech) -> None:
         """Returns when the line is over."""
-        source, resampler = self._tracks[member].source, rtc.AudioResampler(speech.rate, RATE)
+        source = self._tracks[member].source
+        resampler = rtc.AudioResampler(speech.rate, RATE)
         pcm = b"".join(bytes(frame.data) for frame in (*resampler.push(bytearray(speech.pcm)), *resampler.flush()))
         try:
             for start in range(0, len(pcm), _CHUNK_BYTES):

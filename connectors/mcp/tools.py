@@ -195,6 +195,7 @@ def _checked(fields: object, kind: type[T]) -> T:
     try:
         return convert(fields, kind)
     except Undecodable as error:
-        field, limit = str(error).partition(" - at `$.")[2].rstrip("`"), str(error).partition("length <= ")[2]
+        field = str(error).partition(" - at `$.")[2].rstrip("`")
+        limit = str(error).partition("length <= ")[2]
         cause = f"`{field}` is over its limit of {limit.split()[0]} characters" if limit else str(error)
         raise PodmateError(f"Nothing was sent, because {cause}.") from None

@@ -16,7 +16,8 @@ def news(
     nearby: Nearby, session: str, subject: str, neighbours: list[Neighbour], deny: bool, may_tell: bool
 ) -> list[Neighbour]:
     """The neighbours to tell of, noted as told. Call it while `nearby.writing()`."""
-    subject, found = folded(subject), []
+    subject = folded(subject)
+    found = []
     asked = "SELECT workspace, since, gravity, denied FROM told WHERE subject = ? AND session = ?"
     known = {workspace: rest for workspace, *rest in nearby.db.execute(asked, (subject, session))}
     for neighbour in neighbours:
@@ -24,7 +25,9 @@ def news(
         since, gravity, denied = known.get(workspace, (None, 0, False))
         fresh = since is None or neighbour.since not in ("", since)
         if fresh or neighbour.gravity > gravity:
-            since, gravity, denied = neighbour.since or since or "", neighbour.gravity, False
+            since = neighbour.since or since or ""
+            gravity = neighbour.gravity
+            denied = False
         elif denied or not deny:
             continue
         if deny or may_tell:
@@ -36,7 +39,8 @@ def news(
 
 def forget(nearby: Nearby, subject: str, cleared: list[str]) -> None:
     """These worktrees have no work there now. Without the sidecar, nothing else would show that it came back."""
-    subject, gone = folded(subject), set(map(folded, cleared))
+    subject = folded(subject)
+    gone = set(map(folded, cleared))
     told = nearby.db.execute("SELECT DISTINCT workspace FROM told WHERE subject = ?", (subject,)).fetchall()
     for (workspace,) in told:
         if workspace in gone:
@@ -45,7 +49,8 @@ def forget(nearby: Nearby, subject: str, cleared: list[str]) -> None:
 
 def new_clashes(nearby: Nearby, session: str, root: str, clashes: list[Clash]) -> list[Clash]:
     """This worktree's conflicts that the session has not heard of, noted as told. One that ends is forgotten."""
-    subject, now = f"clashes {folded(root)}", {ascii(clash[:2]): clash for clash in clashes}
+    subject = f"clashes {folded(root)}"
+    now = {ascii(clash[:2]): clash for clash in clashes}
     asked = "SELECT workspace FROM told WHERE subject = ? AND session = ?"
     if now.keys() == {key for (key,) in nearby.db.execute(asked, (subject, session))}:
         return []

@@ -70,7 +70,9 @@ class _Failure(Struct, frozen=True):
 
 class GitHub:
     def __init__(self, api: str, repository: str, token: str) -> None:
-        self.name, self._api, self._token = repository, api, token
+        self.name = repository
+        self._api = api
+        self._token = token
         self._url = f"{api.rstrip('/')}/repos/{repository}"
 
     async def repository(self) -> Repository:
@@ -157,7 +159,8 @@ class GitHub:
 
     def _read(self, reply: Reply, kind: type[T]) -> T:
         if not reply.ok:
-            reason, needs = self._reason(reply), reply.headers.get("x-accepted-github-permissions")
+            reason = self._reason(reply)
+            needs = reply.headers.get("x-accepted-github-permissions")
             fix = f" Its token needs {needs[:100]}." if needs and reply.status == 403 else ""
             fix = " The operator must replace Podmate's token." if reply.status == 401 else fix
             raise GiveUp(f"GitHub answered {reply.in_words}{f' ({reason})' if reason else ''}.{fix}")

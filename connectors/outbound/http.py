@@ -99,7 +99,8 @@ async def call(method: str, url: str, headers: dict[str, str], body: bytes | Non
     )
     try:
         async with client, client.stream(method, url, headers=headers, content=body) as response:
-            kept, chunks = bytearray(), response.aiter_raw()
+            kept = bytearray()
+            chunks = response.aiter_raw()
             while len(kept) < keep and (chunk := await anext(chunks, None)) is not None:
                 kept += chunk
             following = response.links.get("next", {}).get("url")

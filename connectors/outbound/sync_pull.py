@@ -30,7 +30,8 @@ class Branch(Struct, frozen=True):
 async def sync(github: GitHub, card: Intervention, by: str, first: Branch, second: Branch) -> tuple[str, str]:
     """What was done, and its link. Raises `GiveUp` with all that is missing."""
     default = (await github.repository()).default_branch
-    missing, notes = [], []
+    missing = []
+    notes = []
     for side in (first, second):
         if side.name is None or side.name == default or side.is_target:
             missing.append(f"{side.member}'s work is on {side.name or 'no branch'}: put it on its own and push that.")
@@ -40,7 +41,8 @@ async def sync(github: GitHub, card: Intervention, by: str, first: Branch, secon
             notes.append(f"{side.member} has uncommitted changes to the file, which it cannot show.")
         elif not tip.startswith(side.head):
             notes.append(f"{side.member}'s checkout is at another commit than GitHub's {side.name}.")
-    base, head = first.name, second.name
+    base = first.name
+    head = second.name
     if missing or base is None or head is None:
         raise GiveUp(" ".join(missing))
     if base == head:

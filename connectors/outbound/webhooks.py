@@ -23,7 +23,8 @@ def key_bytes(key: str) -> bytes:
 
 async def post(url: str, key: str, message_id: str, kind: str, at: datetime, data: object) -> None:
     """Every attempt has the same id and body, and is signed anew. Raises `TryLater`, `GiveUp` or `StopSending`."""
-    body, now = encode({"type": kind, "timestamp": at, "data": data}), str(int(time.time()))
+    body = encode({"type": kind, "timestamp": at, "data": data})
+    now = str(int(time.time()))
     signature = b64encode(hmac.digest(key_bytes(key), f"{message_id}.{now}.".encode() + body, "sha256")).decode()
     headers = {"webhook-id": message_id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
     reply = await call("POST", url, headers, body)

@@ -16,7 +16,8 @@ class Pace:
     """The `stop_event` of a watch with no `step` of its own, and a timeout that ends each look that finds nothing."""
 
     def __init__(self, stop: Event) -> None:
-        self._stop, self._looks = stop, 0
+        self._stop = stop
+        self._looks = 0
 
     def is_set(self) -> bool:
         self._looks += 1

@@ -49,12 +49,15 @@ class Arrivals:
     """`path` is where to remember. It is only read, unless `saves`."""
 
     def __init__(self, path: Path | None = None, saves: bool = True) -> None:
-        self._path, self._memory = path if saves else None, _Memory()
+        self._path = path if saves else None
+        self._memory = _Memory()
         with suppress(OSError, Undecodable):
             self._memory = decode(path.read_bytes(), _Memory) if path else self._memory
 
     def landed(self, reader: Reader, work: Work) -> Changes:
-        before, now, position = self._memory, time(), (work.checkout.tip, work.checkout.base)
+        before = self._memory
+        now = time()
+        position = (work.checkout.tip, work.checkout.base)
         lines: list[Parked | Work] = [*work.parked, work]
         present = {
             path: _Worked(line.checkout.base, file.base_digest)
@@ -73,7 +76,8 @@ class Arrivals:
         landed, landed_at = (before.landed, before.landed_at) if is_recent else (Changes(), 0)
         if ended and position != before.position and (new := _on_main(reader, ended)).files:
             files = [*{file.path: file for file in (*landed.files, *new.files)}.values()][-MAX_FILES:]
-            landed, landed_at = Changes(fitting(files, MAX_BODY_BYTES // 16), new.moved_dirs), now
+            landed = Changes(fitting(files, MAX_BODY_BYTES // 16), new.moved_dirs)
+            landed_at = now
         self._memory = _Memory(position, ended | present, landed, landed_at)
         if self._path and self._memory != before:
             # Without it, a teammate is at worst told a second time.
@@ -91,7 +95,10 @@ class Arrivals:
 
 
 def _on_main(reader: Reader, ended: dict[str, _Worked]) -> Changes:
-    git, contents, jobs, moves = reader.git, reader.contents, list[Job](), list[tuple[str, str]]()
+    git = reader.git
+    contents = reader.contents
+    jobs = list[Job]()
+    moves = list[tuple[str, str]]()
     describer = Describer(contents, reader.keyed, reader.config)
     describer.symbols = False
     with contents, suppress(GitFailed):

@@ -58,9 +58,13 @@ class Sidecar:
         personal: PersonalFiles | None = None,
         arrivals: Callable[[Path], Arrivals] = lambda _: Arrivals(),
     ) -> None:
-        self.personal, self.arrivals = personal, arrivals
+        self.personal = personal
+        self.arrivals = arrivals
         self._personal_stamp = personal and personal.stamp()
-        self.common_dir, self.keyed, self.on_work, self.on_notice = common_dir, keyed, on_work, on_notice
+        self.common_dir = common_dir
+        self.keyed = keyed
+        self.on_work = on_work
+        self.on_notice = on_notice
         self.followers: dict[Path, Follower] = {}
         self.work: dict[Path, Work | None] = {}
         self.problems: dict[Path, str] = {}
@@ -84,7 +88,8 @@ class Sidecar:
             self._refs_folder = shared_folder(self.common_dir)
         while not stop.is_set():
             # What was saved before the watcher started is found by a poll just after.
-            self._poll_at, watched = 0, set(self.followers)
+            self._poll_at = 0
+            watched = set(self.followers)
             for paths in self._events(stop):
                 moved = [self._route(Path(path)) for path in paths]
                 if self._settings_changed() or time.monotonic() >= self._poll_at:
@@ -96,13 +101,15 @@ class Sidecar:
                     break
 
     def _settings_changed(self) -> bool:
-        before, self._personal_stamp = self._personal_stamp, self.personal and self.personal.stamp()
+        before = self._personal_stamp
+        self._personal_stamp = self.personal and self.personal.stamp()
         return before != self._personal_stamp
 
     def _events(self, stop: Event) -> Iterator[set[str]]:
         folders = {self.common_dir, self._refs_folder, *self.followers}
         outermost = [folder for folder in folders if folders.isdisjoint(folder.parents)]
-        pace, tick_at = Pace(stop), 0.0
+        pace = Pace(stop)
+        tick_at = 0.0
         try:
             for changes in watchfiles.watch(
                 *outermost,
@@ -121,8 +128,10 @@ class Sidecar:
                     tick_at = time.monotonic() + TICK_SECONDS
         except (OSError, RuntimeError) as error:
             # A folder went away, the system ran out of watches, or a name could not be decoded.
-            retry_at, first = time.monotonic() + (60 if self._blind else 1), not self._blind
-            self._blind, self._poll_at = True, 0
+            retry_at = time.monotonic() + (60 if self._blind else 1)
+            first = not self._blind
+            self._blind = True
+            self._poll_at = 0
             if not first:
                 self.on_notice(f"File events are unavailable ({error}), so changes are found by polling.")
             while time.monotonic() < retry_at and not stop.wait(TICK_SECONDS):

@@ -25,7 +25,9 @@ class Writes:
 
     def are_whole(self, reader: Reader, paths: Collection[str], saved_at: float) -> bool:
         """Whether these files were read as they were meant. May block until `WRITE_PAUSE` after they were saved."""
-        listed, contents, root = reader.listing.entries, reader.contents, reader.location.root
+        listed = reader.listing.entries
+        contents = reader.contents
+        root = reader.location.root
         saved = {entry.new: entry for path in paths if (entry := listed.get(path)) and entry.new and entry.new.on_disk}
         # An editor may move a new file aside before writing it again.
         gone = [path for path in paths if path in self._endings and path not in listed and not lexists(root / path)]

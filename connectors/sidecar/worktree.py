@@ -40,8 +40,12 @@ class Follower:
     def __init__(
         self, root: Path, keyed: Keyed, personal: Callable[[], Personal] = Personal, arrivals: Arrivals | None = None
     ) -> None:
-        self.root, self.keyed, self.personal, self.arrivals = root, keyed, personal, arrivals or Arrivals()
-        self._parking, self._parked = Parking(), tuple[Parked, ...]()
+        self.root = root
+        self.keyed = keyed
+        self.personal = personal
+        self.arrivals = arrivals or Arrivals()
+        self._parking = Parking()
+        self._parked = tuple[Parked, ...]()
         self.due_at: float | None = 0.0
         self._location: Location | None = None
         self._own_refs = self._shared_refs = Path()
@@ -51,7 +55,8 @@ class Follower:
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = self._burst_at = 0.0
-        self._seen_unlocked, self._writes = False, Writes()
+        self._seen_unlocked = False
+        self._writes = Writes()
 
     def saved(self, path: str) -> None:
         if path.rpartition("/")[2] in _RULES:
@@ -77,7 +82,8 @@ class Follower:
 
     def read(self) -> Work | None:
         """The work as it stands, or None if this is a bad moment; `due_at` then says when to ask again."""
-        started, self.due_at = time.monotonic(), None
+        started = time.monotonic()
+        self.due_at = None
         try:
             work = self._read(started)
         except BaseException:
@@ -93,7 +99,9 @@ class Follower:
         if self._git_is_busy(location, now) or self._is_mid_burst(now):
             self._wait(GIT_PAUSE)
             return None
-        stamp, paths, self._paths = self._stamp_of(location), self._paths, set()
+        stamp = self._stamp_of(location)
+        paths = self._paths
+        self._paths = set()
         if self._reader is None or stamp[1:] != self._stamp[1:] or self._reader.personal != self.personal():
             self._reader = self._new_reader(location)
             self._parked = self._parking.read(self._reader)

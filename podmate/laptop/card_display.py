@@ -29,7 +29,9 @@ class Showing(NamedTuple):
 
 def show_nudges(joined: Joined, stop: Event, how: Showing, on_break: Callable[[], None] = lambda: None) -> None:
     """`on_break` hears once of each spell in which no card can arrive."""
-    path, member, claims = joined.folder / "shown", joined.link.membership.member, joined.links.home / "notified"
+    path = joined.folder / "shown"
+    member = joined.link.membership.member
+    claims = joined.links.home / "notified"
     shown = path.read_text().split() if path.exists() else []
     _prune(claims)
     failed_at = -inf

@@ -129,7 +129,8 @@ def is_watched(folder: Path) -> bool:
 def join_repository(common_dir: Path, address: Address) -> Membership:
     server, code, pin = address
     certificate = pinned_certificate(server, pin)
-    links, invite = Links(home_folder()), fingerprint(code)
+    links = Links(home_folder())
+    invite = fingerprint(code)
     # Whatever can fail here does so before the invite is spent.
     # Only this machine can repeat the request, and what it tells one server is of no use at another.
     secret = hmac.new(links.machine().encode(), f"{server} {code} {pin}".encode(), "sha256").hexdigest()

@@ -44,7 +44,8 @@ class Frames:
     def send(self) -> None:
         if self._jpeg != self._sent or time.monotonic() - self._sent_at >= STILL_SECONDS:
             self.client.frame(self._jpeg)
-            self._sent, self._sent_at = self._jpeg, time.monotonic()
+            self._sent = self._jpeg
+            self._sent_at = time.monotonic()
 
     def forget(self) -> None:
         self._sent = b""
@@ -54,7 +55,10 @@ class Observations:
     """This machine reads it, always by OCR, so that no picture leaves it even if a Gemini key is set."""
 
     def __init__(self, client: Client, is_private: Callable[[str], bool]) -> None:
-        self.client, self._is_private, self._gate, self._reader = client, is_private, ChangeGate(), local_reader()
+        self.client = client
+        self._is_private = is_private
+        self._gate = ChangeGate()
+        self._reader = local_reader()
         self._seen: Observation | None = None
         self._sent: Observation | None = None
         self._sent_at = 0.0
@@ -70,7 +74,8 @@ class Observations:
             self.client.observe(ObservationRequest(self._seen))
             if self._seen != self._sent:
                 warn(f"Sent: {in_a_phrase(self._seen)}")
-            self._sent, self._sent_at = self._seen, time.monotonic()
+            self._sent = self._seen
+            self._sent_at = time.monotonic()
 
     def forget(self) -> None:
         self._sent = None
@@ -78,7 +83,9 @@ class Observations:
 
 def share(take: Callable[[], Image], joined: Joined, send_pictures: bool, stop: Event) -> None:
     """Runs until stopped or unlinked, and then withdraws the screen. Nothing is kept for later while offline."""
-    client, personal, told = joined.client(), joined.personal, ""
+    client = joined.client()
+    personal = joined.personal
+    told = ""
 
     def is_private(name: str) -> bool:
         return RepoConfig(private=personal.read().ignore).ignores(name.lstrip("/"))
@@ -90,7 +97,8 @@ def share(take: Callable[[], Image], joined: Joined, send_pictures: bool, stop: 
     sender = Frames(client) if send_pictures else Observations(client, is_private)
     try:
         while not stop.is_set() and joined.is_still_linked():
-            started, hitch = time.monotonic(), ""
+            started = time.monotonic()
+            hitch = ""
             try:
                 if joined.pause.is_on():
                     hitch = _PAUSED

@@ -114,7 +114,8 @@ def _on_screen(screen: ScreenStatus) -> str:
 def _print_workspace(workspace: WorkspaceStatus, status: PodStatus) -> None:
     where = workspace.repo if workspace.checkout == workspace.repo else f"{workspace.repo} ({workspace.checkout})"
     doing = f", in a {workspace.operation}" if workspace.operation else ""
-    branch, files = workspace.branch or "a detached HEAD", counted(len(workspace.files), "changed file")
+    branch = workspace.branch or "a detached HEAD"
+    files = counted(len(workspace.files), "changed file")
     say(f"{workspace.member}: {where} on {branch}{doing}, {files}, reported {ago(workspace.reported_at)}")
     contested = {one.path for one in status.collisions if workspace.member in one.engineers}
     shown = sorted(workspace.files, key=lambda file: file.path not in contested)[:FILES_SHOWN]

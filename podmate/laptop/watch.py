@@ -45,9 +45,11 @@ def report_once(joined: Joined) -> int:
 
 def watch(joined: Joined, stop: Event, how: Showing) -> None:
     """Runs until `stop`, which it also sets itself when it fails, or another command needs the repository."""
-    membership, failures = joined.link.membership, list[Exception]()
+    membership = joined.link.membership
+    failures = list[Exception]()
     with joined.exclusively(_WATCHED, LOOK_SECONDS):
-        outbox, client = joined.outbox(), joined.client()
+        outbox = joined.outbox()
+        client = joined.client()
         relay = Relay(joined, client, warn, outbox.resend)
 
         def offer(worktrees: dict[Path, Work | None]) -> None:
@@ -124,7 +126,8 @@ def _sidecar(joined: Joined, offer: Offer, saves: bool = True) -> Sidecar:
 
 def _obey(joined: Joined, client: Client, outbox: Outbox, stop: Event) -> None:
     """Follows what `pause`, `resume`, `leave` and `join` ask from another terminal."""
-    pause, known = joined.pause, (joined.pause.state()[0], False)
+    pause = joined.pause
+    known = (joined.pause.state()[0], False)
     while not stop.wait(LOOK_SECONDS):
         if joined.is_asked_to_stop():
             warn("Stopped watching, since this repository is leaving its pod, or is being linked anew.")

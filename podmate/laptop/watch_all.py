@@ -25,8 +25,11 @@ class _Watcher(Thread):
 
     def __init__(self, joined: Joined, how: Showing, problem: str = "") -> None:
         super().__init__()
-        self.joined, self.how, self.problem = joined, how, problem
-        self.stop, self.retry_at = Event(), 0.0
+        self.joined = joined
+        self.how = how
+        self.problem = problem
+        self.stop = Event()
+        self.retry_at = 0.0
 
     def run(self) -> None:
         try:
@@ -39,7 +42,8 @@ class _Watcher(Thread):
             rest = (
                 0 if isinstance(error, AlreadyWatched) else RETRY_SECONDS * (120 if isinstance(error, SignedOut) else 1)
             )
-            self.problem, self.retry_at = str(error), time.monotonic() + rest
+            self.problem = str(error)
+            self.retry_at = time.monotonic() + rest
 
     def is_due(self) -> bool:
         return not self.is_alive() and time.monotonic() >= self.retry_at

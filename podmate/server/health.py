@@ -38,9 +38,11 @@ class Pulse:
     """One process's beat. A stage sets `positions` to tell the next offset that it will read in each partition."""
 
     def __init__(self, private: Database, service: str) -> None:
-        self._db, self._service = private, service
+        self._db = private
+        self._service = service
         self._id = f"{socket.gethostname()}/{os.getpid()}/{secrets.token_hex(2)}"
-        self._counted, self._placed = Counter[ModelName](), dict[int, int]()
+        self._counted = Counter[ModelName]()
+        self._placed = dict[int, int]()
         self.positions: Callable[[], dict[int, int]] = dict
 
     async def keep(self, on_beat: Callable[[], None]) -> None:
@@ -57,14 +59,16 @@ class Pulse:
             {"_id": self._id}, {"service": self._service, "at": datetime.now(UTC)}, True
         )
         await refuse_while_erasing(self._db)
-        positions, calls = self.positions(), model_calls.copy()
+        positions = self.positions()
+        calls = model_calls.copy()
         if positions != self._placed or calls != self._counted:
             change = {
                 "$set": {f"positions.{partition}": offset for partition, offset in positions.items()},
                 "$inc": {f"model_calls.{name}": count for name, count in (calls - self._counted).items()},
             }
             await self._db.stages.update_one({"_id": self._service}, change, upsert=True)
-            self._placed, self._counted = positions, calls
+            self._placed = positions
+            self._counted = calls
 
     async def end(self) -> None:
         with suppress(PyMongoError, TimeoutError):

@@ -37,7 +37,9 @@ class Footer(Struct, frozen=True):
 
 
 async def export(topics: Topics, pod: str) -> AsyncIterator[bytes]:
-    cursor, count, unfinished = Cursor(), 0, dict[str, Record]()
+    cursor = Cursor()
+    count = 0
+    unfinished = dict[str, Record]()
     async for offset, value in topics.read(EVENTS, topics.partition_of(pod), 0):
         cursor, record = advance(cursor, offset, value)
         if record and record.pod == pod and (record := joined(unfinished, record)):
@@ -56,12 +58,15 @@ class Recording:
     """Checked from end to end when opened, so that a damaged one changes nothing. Entries are not held in memory."""
 
     def __init__(self, path: Path, name: str) -> None:
-        self.path, self.name = path, name
+        self.path = path
+        self.name = name
         self.pod = ""
         self.records = sum(1 for _ in self.entries())
 
     def entries(self) -> Iterator[Entry]:
-        number, count, stage = 0, 0, "header"
+        number = 0
+        count = 0
+        stage = "header"
         try:
             for number, line in enumerate(self._lines(), 1):  # noqa: B007 (the number is for errors)
                 if not line.strip():
@@ -70,13 +75,15 @@ class Recording:
                 if stage == "done":
                     raise Undecodable("it goes on after its closing line")
                 if stage == "header":
-                    self.pod, stage = convert(fields, Header).pod, "entries"
+                    self.pod = convert(fields, Header).pod
+                    stage = "entries"
                 elif isinstance(fields, dict) and "records" in fields:
                     if (expected := convert(fields, Footer).records) != count or not count:
                         raise Undecodable(f"it should hold {expected} records, but holds {count}")
                     stage = "done"
                 else:
-                    entry, count = convert(fields, Entry), count + 1
+                    entry = convert(fields, Entry)
+                    count = count + 1
                     if count == 1 and not (entry.events and isinstance(entry.events[0], PodCreated)):
                         raise Undecodable("it does not start with the creation of its pod")
                     yield entry

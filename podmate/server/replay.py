@@ -43,12 +43,15 @@ async def replay(
     show: Callable[[Intervention], None],
 ) -> int:
     """Returns the number of interventions, once all have come out of their topic and Mongo has the whole pod."""
-    run, expected, seen = secrets.token_hex(8), set[str](), set[str]()
+    run = secrets.token_hex(8)
+    expected = set[str]()
+    seen = set[str]()
     kafka = backend.kafka
     start = await kafka.end(INTERVENTIONS, kafka.partition_of(pod))
     listener = asyncio.create_task(_listen(backend, pod, start, seen, show))
     try:
-        previous, due = None, time.monotonic()
+        previous = None
+        due = time.monotonic()
         for entry in recording.entries():
             if previous and pace.speed:
                 due += min(max((entry.at - previous).total_seconds(), 0) / pace.speed, pace.max_gap)
@@ -87,11 +90,13 @@ async def _listen(backend: Backend, pod: str, start: int, seen: set[str], show: 
 
 async def _drained(backend: Backend, pod: str, last: int, shown: Callable[[], int], expected: int) -> None:
     """Waits for as long as there is progress."""
-    progress, deadline = (-1, -1), 0.0
+    progress = (-1, -1)
+    deadline = 0.0
     while progress[0] < last or progress[1] < expected:
         now = (await pods.pod(backend.db, pod) or {}).get("position", -1), shown()
         if now != progress:
-            progress, deadline = now, time.monotonic() + PATIENCE_SECONDS
+            progress = now
+            deadline = time.monotonic() + PATIENCE_SECONDS
         elif time.monotonic() > deadline:
             raise PodmateError(STALLED)
         await asyncio.sleep(0.03)

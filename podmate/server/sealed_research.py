@@ -29,7 +29,8 @@ _SUITE = Suite(KEM.X25519, KDF.HKDF_SHA256, AEAD.AES_128_GCM)
 
 async def seal(backend: Backend, pod: str, seen: Observed) -> None:
     """Replaces what that screen was reading. Until a match worker has run, there is no one to seal it for."""
-    private, name = backend.access.db, f"{pod}/{seen.screen}"
+    private = backend.access.db
+    name = f"{pod}/{seen.screen}"
     if key := await private.research_keys.find_one({"_id": backend.kafka.partition_of(pod)}):
         text = encode(seen.observation).ljust(PADDED_BYTES)
         sealed = _SUITE.encrypt(text, X25519PublicKey.from_public_bytes(key["public"]), name.encode())
@@ -48,7 +49,8 @@ class ResearchKey:
     """One match worker's key."""
 
     def __init__(self, backend: Backend) -> None:
-        self._db, self._key = backend.access.db, X25519PrivateKey.generate()
+        self._db = backend.access.db
+        self._key = X25519PrivateKey.generate()
 
     async def announce(self, partition: int) -> bool:
         public = self._key.public_key().public_bytes_raw()

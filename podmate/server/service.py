@@ -47,7 +47,8 @@ def run_service(job: Job, name: str = "service") -> None:
     gc.set_threshold(20_000, 20, 100)
     # Snapshots hold every pod's state.
     os.umask(0o077)
-    servers, is_ready = find_servers(), False
+    servers = find_servers()
+    is_ready = False
 
     def ready() -> None:
         nonlocal is_ready
@@ -64,7 +65,9 @@ def run_service(job: Job, name: str = "service") -> None:
                 Path(path).touch()
 
     async def main() -> None:
-        task, loop, code = asyncio.current_task(), asyncio.get_running_loop(), 0
+        task = asyncio.current_task()
+        loop = asyncio.get_running_loop()
+        code = 0
         assert task
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, task.cancel)
@@ -116,7 +119,8 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
 
     from streams.runtime import faust_app
 
-    running, folder = await _stage(stage, backend), settings.data_folder() / "faust"
+    running = await _stage(stage, backend)
+    folder = settings.data_folder() / "faust"
     _pulse.get().positions = running.positions
     app = faust_app.run(stage, kafka.brokers, folder, running, on_ready, kafka.security.options())
     await (_either(app, expire_frames(kafka)) if stage == "vision" else app)
@@ -127,7 +131,8 @@ async def _stage(name: str, backend: Backend) -> "Stage":
     from streams.runtime.snapshots import Snapshots
     from streams.runtime.stage import Stage
 
-    kafka, snapshots = backend.kafka, settings.data_folder() / "snapshots"
+    kafka = backend.kafka
+    snapshots = settings.data_folder() / "snapshots"
     shared = MongoSnapshots(backend.access.db, read_only=name != "decide")
     if name == "decide":
         from streams.stages.decide import Decider
@@ -140,7 +145,8 @@ async def _stage(name: str, backend: Backend) -> "Stage":
         from streams.matching.model import Model
         from streams.stages.match import Matcher
 
-        model, key = Model(partial(load_embedder, os.environ)), ResearchKey(backend)
+        model = Model(partial(load_embedder, os.environ))
+        key = ResearchKey(backend)
         return Stage(kafka, EVENTS, partial(Matcher.resume, Snapshots(snapshots / "match", shared=shared), model, key))
     if name == "vision":
         from podmate.server.sealed_research import seal_if_possible

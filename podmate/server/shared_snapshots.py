@@ -18,7 +18,8 @@ class MongoSnapshots:
     """With `read_only`, for a stage that folds the same state, and need not save it a second time."""
 
     def __init__(self, private: Database, read_only: bool = False) -> None:
-        self._snapshots, self._read_only = private.snapshots, read_only
+        self._snapshots = private.snapshots
+        self._read_only = read_only
 
     async def get(self, partition: int, edition: str, beyond: int) -> bytes | None:
         wanted = {"_id": partition, "edition": edition, "offset": {"$gt": beyond}}

@@ -3,8 +3,10 @@
 import platform
 import sys
 
-OLDEST, NEWEST = (3, 11), (3, 14)
-GLIBC, MACOS = (2, 28), (15,)
+OLDEST = (3, 11)
+NEWEST = (3, 14)
+GLIBC = (2, 28)
+MACOS = (15,)
 
 
 def obstacle(python: "tuple[int, ...]", system: str, machine: str, version: str) -> "str | None":

@@ -56,7 +56,8 @@ def _with_edits(entries: list[Document], most: int) -> list[Document]:
 
 
 def _prepended(stream: Document, rows: list[Document]) -> Document:
-    kept, count = stream.get("entries", []), stream.get("count", 0)
+    kept = stream.get("entries", [])
+    count = stream.get("count", 0)
     for row in rows:
         if _repeats(row, kept):
             continue

@@ -58,7 +58,8 @@ def row_for(event: e.Event) -> Row | None:
     if subject is None or KINDS[subject.kind].is_private:
         return None
     path = subject_name(subject)
-    collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
+    collision = f"collision:{subject.signature}"
+    card = f"intervention:{subject.signature}"
     match event:
         case e.CollisionChanged() if subject.kind in SEEN_ON_SCREENS:
             # Someone looked away and back, or turned a page.

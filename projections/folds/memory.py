@@ -59,7 +59,8 @@ def _lesson(event: e.OwnerLearned | e.QuietLearned, at: datetime) -> Document:
 
 def _model(model: Document, record: e.Record) -> Document:
     totals = Counter[str](model.get("totals", {}))
-    ownership, stage = model.get("ownership", []), model.get("stage")
+    ownership = model.get("ownership", [])
+    stage = model.get("stage")
     totals.update(_cards_counted(record))
     for event in record.events:
         totals.update(_counted(event))

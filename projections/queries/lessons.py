@@ -29,7 +29,8 @@ async def about(db: Database, pod_id: str, paths: Iterable[str]) -> list[Documen
 
 async def by_answers(db: Database, pod_id: str, most: int) -> list[Taught]:
     """What the latest answers taught. One for a card of many files takes one place."""
-    active, found = {"pod": pod_id, "status": "active"}, dict[str, Lesson]()
+    active = {"pod": pod_id, "status": "active"}
+    found = dict[str, Lesson]()
     while len(groups := by_answer(found.values())) < most and len(found) < MOST_READ:
         read = [one.lesson.choice for one in groups if one.lesson.choice], [one.lesson.id for one in groups]
         unread = {"choice": {"$nin": read[0]}, "id": {"$nin": read[1]}}

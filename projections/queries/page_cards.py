@@ -50,5 +50,6 @@ def _implied(parts: list[Intervention], known: Known, member: str) -> tuple[str 
             file = part.repo_id, part.path
             action = "ping_teammate" if part.action == "rebase_on_main" else part.action
             files.setdefault(file, known.get(file, (part.sides[0].member, action)))
-    owners, actions = {owner for owner, _ in files.values()}, {action for _, action in files.values()}
+    owners = {owner for owner, _ in files.values()}
+    actions = {action for _, action in files.values()}
     return owners.pop() if len(owners) == 1 else None, actions.pop() if len(actions) == 1 else None

@@ -97,7 +97,8 @@ async def has_task(db: Database, pod_id: str, task: Task) -> bool:
 
 
 async def status(db: Database, of: Document, member: str, heard_at: dict[str, datetime]) -> PodStatus:
-    pod_id, visible = of["pod"], {"$or": [{"kind": {"$nin": PRIVATE}}, {"engineers": member}]}
+    pod_id = of["pod"]
+    visible = {"$or": [{"kind": {"$nin": PRIVATE}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
     collisions.sort(key=lambda one: (-RANK[one["severity"]], not one["seen_before"], one["path"]))
     working = await workspaces(db, pod_id, heard_at)
@@ -121,17 +122,20 @@ async def version(db: Database, pod_id: str) -> int | None:
 
 
 async def graph(db: Database, pod_id: str) -> PodGraph | None:
-    drawn, loop = await db.graphs.find_one({"_id": pod_id}), await db.loops.find_one({"_id": pod_id})
+    drawn = await db.graphs.find_one({"_id": pod_id})
+    loop = await db.loops.find_one({"_id": pod_id})
     if drawn is None or loop is None:
         return None
-    nodes, stream = {node["id"] for node in drawn["nodes"]}, await db.activity.find_one({"_id": pod_id}) or {}
+    nodes = {node["id"] for node in drawn["nodes"]}
+    stream = await db.activity.find_one({"_id": pod_id}) or {}
     rows = [row if row["nodeId"] in nodes else row | {"nodeId": None} for row in shown(stream.get("entries", []))]
     fields = {"podId": pod_id, "generatedAt": drawn["generated_at"], "loop": loop["steps"], "activity": rows}
     return convert(drawn | fields, PodGraph)
 
 
 async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, datetime]) -> Snapshot | None:
-    of, drawn = await pod(db, pod_id), await graph(db, pod_id)
+    of = await pod(db, pod_id)
+    drawn = await graph(db, pod_id)
     if of is None or drawn is None:
         return None
     cards = await page_cards.gathered(db, pod_id, await open_cards(db, pod_id, member), member)

@@ -31,10 +31,12 @@ async def unseen(db: Database, pod: Document, heard_at: dict[str, datetime]) -> 
     """Nothing in a replay, whose workspaces never send a heartbeat."""
     if pod["replay"]:
         return ()
-    active, wanted = defaultdict(list), {"member": 1, "workspace": 1, "checkout": 1, "reported_at": 1}
+    active = defaultdict(list)
+    wanted = {"member": 1, "workspace": 1, "checkout": 1, "reported_at": 1}
     async for state in db.engineer_states.find({"pod": pod["pod"], "status": "active"}, wanted):
         active[state["member"]].append((reported_at(state, heard_at), state["checkout"]))
-    pauses, found = {pause["member"]: pause["until"] for pause in pod.get("paused", ())}, []
+    pauses = {pause["member"]: pause["until"] for pause in pod.get("paused", ())}
+    found = []
     since = datetime.now(UTC) - SILENT_AFTER
     for member in pod["members"]:
         if member in pauses:

@@ -21,13 +21,15 @@ async def window(db: Database, pod_id: str) -> Records | None:
     async def latest(collection: str, limit: int, **where: Any) -> list[Document]:
         return await db[collection].find({"pod": pod_id, **where}, sort=NEWEST_FIRST, limit=limit).to_list()
 
-    pod, model = await db.pods.find_one({"_id": pod_id}), await db.team_model.find_one({"_id": pod_id})
+    pod = await db.pods.find_one({"_id": pod_id})
+    model = await db.team_model.find_one({"_id": pod_id})
     if pod is None or model is None:
         return None
     # That the main branch moved under someone is told to them alone.
     shared = {"$in": [kind for kind, traits in KINDS.items() if not traits.is_private]}
     live = {"kind": shared, "status": {"$in": ["open", "settling"]}}
-    is_open, above_info = {"pod": pod_id, "kind": shared, "status": "open"}, {"$ne": "info"}
+    is_open = {"pod": pod_id, "kind": shared, "status": "open"}
+    above_info = {"$ne": "info"}
     newest = await latest("lessons", MAX_LESSONS, status="active")
     taught = [document_id(pod_id, lesson["episode"]) for lesson in newest]
     collisions = [

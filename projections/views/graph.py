@@ -32,7 +32,8 @@ class Graph:
     def __init__(self, records: Records, paths: list[RiskPath]) -> None:
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
-        self._records, self._paths = records, paths
+        self._records = records
+        self._paths = paths
         self._owned = [lesson for path in paths for lesson in path.lessons if lesson["kind"] == "owner"]
         self._editors: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._changed: defaultdict[str, list[str]] = defaultdict(list)
@@ -62,14 +63,16 @@ class Graph:
                 self._editors[file][seen["member"]] = None
                 self._changed[seen["workspace"]].append(file)
                 self._link("editing", f"engineer:{seen['member']}", file)
-                branch, target = workspace["branch"], workspace["target"] or ""
+                branch = workspace["branch"]
+                target = workspace["target"] or ""
                 if branch and branch not in (target, target.partition("/")[2]):
                     feature = f"feature:{workspace['repo_id']}:{branch}"
                     features[feature].append(workspace)
                     self._link("editing", f"engineer:{seen['member']}", feature)
                     self._link("touches", feature, file)
         for feature, uses in features.items():
-            branch, who = uses[0]["branch"], listed(sorted({workspace["member"] for workspace in uses}))
+            branch = uses[0]["branch"]
+            who = listed(sorted({workspace["member"] for workspace in uses}))
             summary = f"A branch of {uses[0]['repo']} on which {who} changed {counted(len(uses), 'file')}."
             self._add(feature, "feature", branch.rpartition("/")[2], branch, "active", summary)
 
@@ -112,8 +115,10 @@ class Graph:
                 yield self._task(side["workspace"], side["path"], f"A task of {side['member']}.", "stable")
 
     def _path(self, path: RiskPath) -> list[str]:
-        subject, latest = path.subject, path.latest
-        collision, card = f"collision:{subject.signature}", f"intervention:{subject.signature}"
+        subject = path.subject
+        latest = path.latest
+        collision = f"collision:{subject.signature}"
+        card = f"intervention:{subject.signature}"
         told = path.told
         label = "will conflict" if path.is_open and latest["conflict"] else told["cause"].replace("_", " ")
         repeats = len({card["episode"] for card in path.cards})
@@ -141,10 +146,8 @@ class Graph:
             edges.append(self._link("warns", collision, card))
         for lesson in path.lessons:
             if lesson["kind"] == "owner" and path.cards:
-                owner, evidence = (
-                    f"engineer:{lesson['owner']}",
-                    Evidence(*map(lesson.__getitem__, ("id", "intervention", "member"))),
-                )
+                owner = f"engineer:{lesson['owner']}"
+                evidence = Evidence(*map(lesson.__getitem__, ("id", "intervention", "member")))
                 edges.append(self._link("learned_from", card, owner, evidence))
                 edges += [self._link("owns", owner, file, evidence)] if file else []
         return edges
@@ -183,7 +186,8 @@ class Graph:
             )
 
     def _add_engineers(self) -> None:
-        involved, owners = by_member(self._paths), [lesson["owner"] for lesson in self._owned]
+        involved = by_member(self._paths)
+        owners = [lesson["owner"] for lesson in self._owned]
         busy = [workspace for workspace in self._records.workspaces if workspace["file_count"]]
         present = (*busy, *self._records.screens, *self._records.tasks)
         for member in dict.fromkeys(

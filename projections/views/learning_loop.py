@@ -21,7 +21,8 @@ def metrics(records: Records) -> list[Metric]:
 
 def steps(records: Records, paths: list[RiskPath]) -> list[LoopStep]:
     """The active step is the last that anything but a save has reached."""
-    totals, files = records.model["totals"], sum(workspace["file_count"] for workspace in records.workspaces)
+    totals = records.model["totals"]
+    files = sum(workspace["file_count"] for workspace in records.workspaces)
     lessons = f"{counted(totals['owner'], 'owner')}, {totals['quiet']:,} quieted"
     waiting = _waiting(paths)
     answers = f"{totals['accepted']:,} accepted, {totals['dismissed']:,} dismissed"

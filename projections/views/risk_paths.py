@@ -76,10 +76,8 @@ class RiskPath:
 
     def happened(self) -> str:
         worst = self.told
-        who, cause = (
-            listed(self.subject.engineers),
-            explained(worst["cause"], worst.get("held"), worst.get("landed", False)),
-        )
+        who = listed(self.subject.engineers)
+        cause = explained(worst["cause"], worst.get("held"), worst.get("landed", False))
         first, last = worst["sides"][0], worst["sides"][-1]
         now = self.is_open and worst is self.latest
         if story := KINDS[self.subject.kind].story:

@@ -37,7 +37,8 @@ async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None
 
 
 async def _follow(db: Database, consumer: Any, places: dict[int, Place], on_ready: Callable[[], None]) -> None:
-    folding, drawing = Allowance(0.15, 2), Allowance(0.15, 3)
+    folding = Allowance(0.15, 2)
+    drawing = Allowance(0.15, 3)
     while True:
         is_drawn = places and all(place.is_settled for place in places.values())
         backlog = sum(len(records) for place in places.values() for records in place.backlog.values())
@@ -62,11 +63,13 @@ async def _follow(db: Database, consumer: Any, places: dict[int, Place], on_read
 
 async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Place]) -> list[tuple[int, Record]]:
     """The records that follow each partition's place. Where the consumer is not at that place, it is sent there."""
-    cursors, records = await store.load_cursors(db), []
+    cursors = await store.load_cursors(db)
+    records = []
     for lost in places.keys() - {where.partition for where in consumer.assignment()}:
         places.pop(lost).abandon()
     for where in consumer.assignment():
-        cursor, place = cursors[where.partition], places.get(where.partition)
+        cursor = cursors[where.partition]
+        place = places.get(where.partition)
         # A rebuild, a drop of the database or another worker has moved it.
         if place is None or place.stored != cursor:
             if place:
@@ -75,7 +78,8 @@ async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Pla
         if where not in consumer.assignment():
             continue
         messages = batches.get(where, [])
-        start, read = place.log.cursor.offset, messages[0].offset if messages else await consumer.position(where)
+        start = place.log.cursor.offset
+        read = messages[0].offset if messages else await consumer.position(where)
         if start == 0 < read:
             # After an erasure, the log begins later.
             start = (await consumer.beginning_offsets([where]))[where]

@@ -32,7 +32,8 @@ class Rebuilt(NamedTuple):
 
 class _Fold:
     def __init__(self, topics: Topics, documents: Spill) -> None:
-        self.topics, self.documents = topics, documents
+        self.topics = topics
+        self.documents = documents
         self.logs = defaultdict[int, WholeRecords](lambda: WholeRecords(Cursor()))
         self.failed: dict[str, tuple[int, Exception]] = {}
         self.pods: dict[str, int] = {}
@@ -59,7 +60,8 @@ class _Fold:
         except Exception as error:
             if not failures.is_the_records(error):
                 raise
-            self.failed[record.pod], changed = (offset, error), {}
+            self.failed[record.pod] = (offset, error)
+            changed = {}
         self.documents.update(changed)
         return changed
 
@@ -76,10 +78,13 @@ async def rebuild(db: Database, topics: Topics) -> Rebuilt:
 async def _write(db: Database, fresh: _Fold) -> Rebuilt | None:
     """None if the database was dropped meanwhile."""
     await store.ensure_indexes(db)
-    identity, earlier = await _identity(db), {("cursors", one["_id"]): one async for one in db.cursors.find()}
+    identity = await _identity(db)
+    earlier = {("cursors", one["_id"]): one async for one in db.cursors.find()}
     await fresh.catch_up()
     # Each document is written as it stands by then, so all of them are in place only up to here.
-    cursors, pods, fresh.late = {n: log.between for n, log in fresh.logs.items()}, dict(fresh.pods), set()
+    cursors = {n: log.between for n, log in fresh.logs.items()}
+    pods = dict(fresh.pods)
+    fresh.late = set()
 
     documents = repaired = 0
     # `pods` comes last, so that whoever waits for a pod to change finds the rest in place.
@@ -117,19 +122,22 @@ async def _repair(db: Database, fresh: _Fold, keys: set[Key]) -> int:
         wanted = {key: document for key in differing if (document := fresh.documents.get(key)) != stored.get(key)}
         repaired = len(wanted) if repaired is None else repaired
         # A pod's document vouches for every record up to its position, and the worker may be far behind.
-        late, fresh.late = fresh.late or set(), set()
+        late = fresh.late or set()
+        fresh.late = set()
         await store.overrule(db, {}, {key: fresh.documents.get(key) for key in late - wanted.keys()})
         keys = await store.overrule(db, stored, wanted)
     return repaired or 0
 
 
 async def _remove_strays(db: Database, fresh: _Fold, collection: str) -> int:
-    removed, strays = 0, set[Key]()
+    removed = 0
+    strays = set[Key]()
     async for stored in db[collection].find({}, {"_id": 1}, batch_size=10 * IDS_PER_QUERY):
         if fresh.documents.get(key := (collection, stored["_id"])) is None:
             strays.add(key)
         if len(strays) == IDS_PER_QUERY:
-            removed, strays = removed + await _repair(db, fresh, strays), set()
+            removed = removed + await _repair(db, fresh, strays)
+            strays = set()
     return removed + await _repair(db, fresh, strays)
 
 

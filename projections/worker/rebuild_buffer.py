@@ -38,7 +38,8 @@ class Spill:
     def ids(self, collection: str, at_a_time: int) -> Iterator[list[str]]:
         """In order. Documents that are added meanwhile may be left out."""
         self._flush()
-        query, last = "SELECT id FROM documents WHERE collection = ? AND id > ? ORDER BY id LIMIT ?", ""
+        query = "SELECT id FROM documents WHERE collection = ? AND id > ? ORDER BY id LIMIT ?"
+        last = ""
         while ids := [id_ for (id_,) in self._db.execute(query, (collection, last, at_a_time))]:
             yield ids
             last = ids[-1]

@@ -5,7 +5,9 @@ import time
 
 class Allowance:
     def __init__(self, share: float, burst_seconds: float) -> None:
-        self._share, self._ahead, self._paid_until = share, burst_seconds / share, 0.0
+        self._share = share
+        self._ahead = burst_seconds / share
+        self._paid_until = 0.0
 
     def spend(self, since: float) -> None:
         """For work that began at that `time.monotonic()` and has just ended."""

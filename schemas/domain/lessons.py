@@ -72,7 +72,8 @@ def by_answer(lessons: Iterable[Lesson]) -> list[Taught]:
 
 
 def _taught(lessons: list[Lesson]) -> Taught:
-    first, more = lessons[0], len(lessons) - 1
+    first = lessons[0]
+    more = len(lessons) - 1
     alike = {(one.owner, one.action, one.kind == "quiet" and one.subject.engineers) for one in lessons}
     rest = f" The same answer taught {counted(more, 'more lesson')}."
     if len(alike) == 1:

@@ -71,7 +71,8 @@ class Mute(Struct, frozen=True):
 
 def _is_under(path: str, pattern: str) -> bool:
     """A pattern with no slash is a name at any depth. A name such as `[id].tsx` also stands for itself."""
-    anchored, pattern = "/" in pattern.rstrip("/"), pattern.strip("/")
+    anchored = "/" in pattern.rstrip("/")
+    pattern = pattern.strip("/")
     names = [path, *parents(path)] if anchored else path.split("/")
     forms = {pattern, pattern.removeprefix("**/").replace("/**/", "/")}
     return any(name == form or fnmatchcase(name, form) for name in names for form in forms)

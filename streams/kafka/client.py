@@ -57,7 +57,8 @@ async def _patiently(brokers: str, hint: str = "") -> AsyncIterator[None]:
 
 class Kafka:
     def __init__(self, brokers: str, security: Security | None = None) -> None:
-        self.brokers, self.security = brokers, security or Security()
+        self.brokers = brokers
+        self.security = security or Security()
         self._client = {"bootstrap_servers": brokers, **self.security.options()}
         self.partitions = 0
         self._offsets = self.consumer()
@@ -176,7 +177,8 @@ class Kafka:
         stop = end if stop is None else min(stop, end)
         if start >= stop:
             return
-        where, consumer = TopicPartition(topic, partition), self.consumer(fetch_max_wait_ms=20)
+        where = TopicPartition(topic, partition)
+        consumer = self.consumer(fetch_max_wait_ms=20)
         try:
             async with _patiently(self.brokers):
                 await consumer.start()
@@ -211,7 +213,8 @@ class Kafka:
             return self._producer
 
     async def _drop_producer(self) -> None:
-        producer, self._producer = self._producer, None
+        producer = self._producer
+        self._producer = None
         if producer:
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(producer.stop(), 2)

@@ -57,14 +57,16 @@ def on_onnxruntime(name: str) -> Encoder:
     if folder is None:
         raise ModelUnavailable(f"The text model {name} has no {_ONNX_FILES[0]}: install podmate[transformers].")
     # The default's ONNX copy lacks the file that gives its limit.
-    tokenize, pool = _tokenizer(folder, 256 if name == MODEL.default else None), _pooling(name, folder)
+    tokenize = _tokenizer(folder, 256 if name == MODEL.default else None)
+    pool = _pooling(name, folder)
     onnxruntime = import_module("onnxruntime")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     file = next(folder / file for file in _ONNX_FILES if (folder / file).is_file())
     session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
-    inputs, output = [node.name for node in session.get_inputs()], session.get_outputs()[0].name
+    inputs = [node.name for node in session.get_inputs()]
+    output = session.get_outputs()[0].name
 
     def run(ids: NDArray[np.int64]) -> Vectors:
         feed = {
@@ -78,7 +80,8 @@ def on_onnxruntime(name: str) -> Encoder:
 
     def encode(texts: list[str]) -> Vectors:
         # Only texts of one length share a batch, so no time is spent on padding.
-        tokens, by_length = list(map(tokenize, texts)), defaultdict(list)
+        tokens = list(map(tokenize, texts))
+        by_length = defaultdict(list)
         vectors: dict[int, Vectors] = {}
         for index, ids in enumerate(tokens):
             by_length[len(ids)].append(index)

@@ -22,7 +22,8 @@ from streams.rules.work import mutes_and_pauses, reports
 
 def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
     """Leaves `state` as it is. Raises `Undecidable` for a signal that does not fit it."""
-    decision, body = Decision(state, signal.pod, signal.at, position), signal.body
+    decision = Decision(state, signal.pod, signal.at, position)
+    body = signal.body
     if not is_in_range(signal.at):
         raise Undecidable("its time is not between the years 1970 and 3000")
     if isinstance(body, s.Replayed):

@@ -75,12 +75,15 @@ class Ledger(Struct):
 
     def prepare(self, position: int, signal: Signal, max_bytes: int = MAX_RECORD_BYTES) -> Prepared | None:
         """Changes nothing, and reads only the signal's pod, so it may run in a thread while other pods go on."""
-        record, begun = self._decided(position, signal), self.unfinished.get(signal.pod)
+        record = self._decided(position, signal)
+        begun = self.unfinished.get(signal.pod)
         parts = [*_checked(record.events, max_bytes)] if record else []
         events = tuple(event for part in parts for event in part)
         if begun and (begun.position, begun.events) != (position, events[: len(begun.events)]):
             # Other rules began it, or its signal has been erased. What they wrote stands, and this signal follows.
-            record, events, parts = begun, begun.events, []
+            record = begun
+            events = begun.events
+            parts = []
         elif begun:
             parts = [*in_parts(events[len(begun.events) :], PART_BYTES)]
         if record is None:

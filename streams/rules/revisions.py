@@ -38,7 +38,8 @@ def reword(decision: Decision) -> None:
     episodes = [*_concerned(pod, decision.events).values()]
     parts = _parts(pod) if episodes else {}
     for episode in episodes:
-        collision, shown = episode.collision, episode.shown
+        collision = episode.collision
+        shown = episode.shown
         if episode.intervention and shown:
             card = with_parts(card_for(collision), collision, parts.get(episode.intervention, []))
             card = replace(card, to=shown.card.to, voice=shown.card.voice and card.voice)

@@ -25,7 +25,8 @@ class Without:
     """Give it a pod's events in order: it learns from them which ids are the member's."""
 
     def __init__(self, member: str, devices: Iterable[str] = ()) -> None:
-        self.member, self._theirs = member, set(devices)
+        self.member = member
+        self._theirs = set(devices)
 
     def events(self, events: Iterable[e.Event]) -> tuple[e.Event, ...]:
         kept = []
@@ -97,7 +98,8 @@ class Without:
                 return replace(event, task=self._matches(event.task))
             case e.RequestAnswered():
                 answer = self._matches(event.answer)
-                task, message = answer.task and self._matches(answer.task), answer.message
+                task = answer.task and self._matches(answer.task)
+                message = answer.message
                 return replace(
                     event, answer=replace(answer, task=task, message="" if self.member in message else message)
                 )

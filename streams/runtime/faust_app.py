@@ -50,11 +50,13 @@ def _commit_whole_fetches(consumer: Any) -> None:
         pass
 
     def after_the_last(where: TP) -> int | None:
-        acknowledged, consumer._acked[where] = consumer._acked[where], []
+        acknowledged = consumer._acked[where]
+        consumer._acked[where] = []
         consumer._acked_index[where].clear()
         return max(acknowledged) + 1 if acknowledged else None
 
-    consumer._add_gap, consumer._new_offset = no_gap, after_the_last
+    consumer._add_gap = no_gap
+    consumer._new_offset = after_the_last
 
 
 def _app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any]) -> faust.App:

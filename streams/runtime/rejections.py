@@ -15,7 +15,9 @@ RECENT = 100
 
 class Rejections:
     def __init__(self, topics: Topics, source: str, partition: int) -> None:
-        self.topics, self.source, self.partition = topics, source, partition
+        self.topics = topics
+        self.source = source
+        self.partition = partition
         self._noted: list[int] | None = None
 
     async def add(self, offset: int, cause: str) -> None:
@@ -32,7 +34,8 @@ class Rejections:
             self._noted = [*self._noted, offset][-RECENT:]
 
     async def _last_noted(self) -> list[int]:
-        noted, end = [], await self.topics.end(REJECTED, self.partition)
+        noted = []
+        end = await self.topics.end(REJECTED, self.partition)
         async for _, value in self.topics.read(REJECTED, self.partition, max(end - 2 * RECENT, 0), end):
             with suppress(Undecodable):
                 rejection = decode(value, Rejection)

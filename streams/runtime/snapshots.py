@@ -38,7 +38,9 @@ class SharedSnapshots(Protocol):
 
 class Snapshots:
     def __init__(self, folder: Path, every: int = 2_000, shared: SharedSnapshots | None = None) -> None:
-        self.folder, self.every, self.shared = folder, every, shared
+        self.folder = folder
+        self.every = every
+        self.shared = shared
         self.saved_at: dict[int, int] = {}
         self._sizes: dict[int, int] = {}
         self._sharing: dict[int, asyncio.Task[None]] = {}
@@ -60,8 +62,10 @@ class Snapshots:
     def offer(self, partition: int, ledger: Ledger) -> None:
         if not self.is_due(partition, ledger):
             return
-        offset, snapshot = ledger.cursor.offset, encode(ledger)
-        self.saved_at[partition], self._sizes[partition] = offset, len(snapshot)
+        offset = ledger.cursor.offset
+        snapshot = encode(ledger)
+        self.saved_at[partition] = offset
+        self._sizes[partition] = len(snapshot)
         self._write(partition, snapshot)
         if self.shared:
             self._sharing[partition] = asyncio.create_task(self.shared.put(partition, self.edition, offset, snapshot))

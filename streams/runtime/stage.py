@@ -32,7 +32,9 @@ QUIET_FETCHES = 4
 
 class Stage:
     def __init__(self, topics: Topics, source: str, resume: Callable[[Topics, int], Awaitable[Handler]]) -> None:
-        self.topics, self.source, self.resume = topics, source, resume
+        self.topics = topics
+        self.source = source
+        self.resume = resume
         self.handlers: dict[int, Handler] = {}
         self.locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.owns: Callable[[int], bool] = lambda partition: True
@@ -51,7 +53,8 @@ class Stage:
         async with self._alone_on(partition):
             is_behind = partition not in self.handlers or partition in self.cut_short
             self.cut_short.discard(partition)
-            self._fetches, feed = 0, await self._feed(partition)
+            self._fetches = 0
+            feed = await self._feed(partition)
             is_behind |= not await feed.flush()
             await feed.handler.tick(audit or is_behind)
             # While Faust is delivering, whatever lies beyond the handler's position is on its way.

@@ -22,7 +22,8 @@ from streams.stages.lanes import Lanes, Queued
 
 log = logging.getLogger(__name__)
 
-LIGHT_BYTES, LIGHT_EPISODES = 2**16, 1_000
+LIGHT_BYTES = 2**16
+LIGHT_EPISODES = 1_000
 """A signal that is larger, or whose pod has more, may take long to decide. It waits in that pod's lane."""
 MAX_WAITING_BYTES = 2**28
 
@@ -31,7 +32,10 @@ class Decider(Handler):
     """The ledger runs ahead of the log during a batch, and stands only if all its records land in place."""
 
     def __init__(self, topics: Topics, partition: int, ledger: Ledger, snapshots: Snapshots, max_bytes: int) -> None:
-        self.topics, self.partition, self.ledger, self.snapshots = topics, partition, ledger, snapshots
+        self.topics = topics
+        self.partition = partition
+        self.ledger = ledger
+        self.snapshots = snapshots
         self.rejections = Rejections(topics, SIGNALS, partition)
         self.timers_sent: dict[str, int] = {}
         self.silence = Silence()
@@ -84,7 +88,9 @@ class Decider(Handler):
         await self.flush()
 
     async def flush(self) -> None:
-        records, self._unsent, end = self._unsent, [], self.ledger.cursor.offset
+        records = self._unsent
+        self._unsent = []
+        end = self.ledger.cursor.offset
         if not records:
             return
         if await self.topics.send_all(EVENTS, self.partition, records) == [*range(end - len(records), end)]:
@@ -109,7 +115,8 @@ class Decider(Handler):
                     self.timers_sent[pod] = await self.topics.send(SIGNALS, self.partition, pod, signal)
 
     async def follow_log(self) -> None:
-        end, self._lanes = await self.topics.end(EVENTS, self.partition), Lanes()
+        end = await self.topics.end(EVENTS, self.partition)
+        self._lanes = Lanes()
         async for offset, value in self.topics.read(EVENTS, self.partition, self.ledger.cursor.offset, end):
             self.ledger.fold(offset, value)
         # An erasure can leave the log empty, and ending past 0.

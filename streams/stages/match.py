@@ -21,7 +21,8 @@ from streams.matching.model import Model
 from streams.rules.detectors import research
 from streams.rules.detectors.task import other_tasks
 from streams.rules.ledger import Ledger
-from streams.rules.likeness.research import Edit, Overlap, Reading, edit_texts, overlap, reading_text
+from streams.rules.likeness.research import Overlap, edit_texts, overlap, reading_text
+from streams.rules.likeness.subjects import Edit, Reading
 from streams.rules.likeness.tasks import task_text
 from streams.rules.state.pod import Pod
 from streams.rules.tasks import requests
@@ -48,8 +49,12 @@ class Matcher(Handler):
     def __init__(
         self, topics: Topics, partition: int, ledger: Ledger, snapshots: Snapshots, model: Model, key: Key
     ) -> None:
-        self.topics, self.partition, self.ledger = topics, partition, ledger
-        self.snapshots, self.model, self.key = snapshots, model, key
+        self.topics = topics
+        self.partition = partition
+        self.ledger = ledger
+        self.snapshots = snapshots
+        self.model = model
+        self.key = key
         self.is_announced = False
         self.opened: dict[PodScreen, Observation] = {}
         self.next_offset = ledger.cursor.offset
@@ -84,7 +89,9 @@ class Matcher(Handler):
             self.background = None
         if self.background is None and not self.model.is_due(LOADING_SECONDS):
             if self.model.is_loaded != self.had_model:
-                self.had_model, self.changed, self.scored = self.model.is_loaded, dict.fromkeys(self.ledger.pods), {}
+                self.had_model = self.model.is_loaded
+                self.changed = dict.fromkeys(self.ledger.pods)
+                self.scored = {}
             self.background = asyncio.create_task(self._look(audit))
 
     async def _score_task(self, pod_id: str, pod: Pod, requested: e.TaskRequested) -> None:
@@ -110,7 +117,8 @@ class Matcher(Handler):
 
     async def _look(self, audit: bool) -> None:
         await self._open_research(audit)
-        pods, self.changed = self.changed, {}
+        pods = self.changed
+        self.changed = {}
         for pod_id in pods:
             if not (pod := self.ledger.pods[pod_id].fork()).replay:
                 await self._score_research(pod_id, pod)

@@ -23,7 +23,8 @@ async def published_up_to(topics: Topics, partition: int) -> Cursor:
 
 class Publisher(Handler):
     def __init__(self, topics: Topics, partition: int, cursor: Cursor) -> None:
-        self.topics, self.partition = topics, partition
+        self.topics = topics
+        self.partition = partition
         self.cursor = self.saved = cursor
         self.next_offset = cursor.offset
         self.rejections = Rejections(topics, EVENTS, partition)

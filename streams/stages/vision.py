@@ -45,7 +45,9 @@ class Eyes:
     """
 
     def __init__(self, topics: Topics, reader: Reader, seal: Callable[[str, Observed], Awaitable[None]]) -> None:
-        self.topics, self.reader, self.seal = topics, reader, seal
+        self.topics = topics
+        self.reader = reader
+        self.seal = seal
         self.waiting: dict[Share, None] = {}
         self._reading: asyncio.Task[None] | None = None
 
@@ -62,7 +64,8 @@ class Eyes:
             self._reading = asyncio.create_task(self._read_all())
 
     async def tell(self, share: Share) -> None:
-        frame, share.told_at = share.frame, datetime.now(UTC)
+        frame = share.frame
+        share.told_at = datetime.now(UTC)
         if not share.ended and share.observation and share.observation.mode == "research":
             await self.seal(frame.pod, Observed(frame.member, frame.device, share.observation))
         # Read again, since the share may have moved on while that was sealed.
@@ -95,7 +98,8 @@ class Watcher(Handler):
     """The screens of one partition."""
 
     def __init__(self, eyes: Eyes, topics: Topics, partition: int, start: int) -> None:
-        self.eyes, self.next_offset = eyes, start
+        self.eyes = eyes
+        self.next_offset = start
         self.rejections = Rejections(topics, FRAMES, partition)
         self.shares: dict[tuple[str, str, str], Share] = {}
 
@@ -114,7 +118,8 @@ class Watcher(Handler):
         except PodmateError as error:
             await self.rejections.add(offset, str(error))
             return
-        self.shares[key], share.frame = share, frame
+        self.shares[key] = share
+        share.frame = frame
         if frame.jpeg is None:
             self.shares.pop(key).ended = True
             await self.eyes.tell(share)

@@ -15,7 +15,9 @@ DRIFT_SECONDS = 30
 _CELL = 10
 _NOISE = 24
 _RESTED_FRAMES = 2
-_CALMING, _RESTLESS, _RESTLESS_AT_AN_EDGE = 0.8, 2.2, 4.4
+_CALMING = 0.8
+_RESTLESS = 2.2
+_RESTLESS_AT_AN_EDGE = 4.4
 """A cell's unrest rises by one when it changes, and fades. Three changes in a row make it restless. At the top and
 bottom it takes ten, since the names there are all that tells flicking through tabs from a full-screen video."""
 _EDGE_CELLS = 3
@@ -43,9 +45,11 @@ class ChangeGate:
             changed = np.abs(grey - self._previous) > noise
             is_due = not 0 <= now - self._read_at < DRIFT_SECONDS
             wanted = self._is_news(grey, changed) or (is_due and bool((np.abs(grey - self._read) > noise).any()))
-        self._previous, self._size = grey, picture.size
+        self._previous = grey
+        self._size = picture.size
         if wanted:
-            self._read, self._read_at = grey, now
+            self._read = grey
+            self._read_at = now
             self._owed = False
         return wanted
 
@@ -57,7 +61,8 @@ class ChangeGate:
         if is_switch(self._previous, grey, changed):
             if not (restless & touched).any() or is_switch(self._previous, grey, changed & ~_enlarged(restless)):
                 return True
-            self._owed, self._still = True, 0
+            self._owed = True
+            self._still = 0
             return False
         self._still += 1
         return self._owed and self._still >= _RESTED_FRAMES

@@ -81,7 +81,9 @@ class GeminiSettings:
 
 class GeminiReader:
     def __init__(self, settings: GeminiSettings, fallback: Reader, clock: Callable[[], float] = time.monotonic) -> None:
-        self._settings, self._fallback, self._clock = settings, fallback, clock
+        self._settings = settings
+        self._fallback = fallback
+        self._clock = clock
         self._calls: deque[float] = deque()
         self._resting_until = float("-inf")
         self._sets_thinking = True

@@ -8,11 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-WIDTH, HEIGHT = 640, 360
+WIDTH = 640
+HEIGHT = 360
 
-_TITLE_ROWS, _HEADER_ROWS, _FOOTER_ROWS, _LINE_ROWS = 16, 30, 36, 12
-_CURSOR_COLUMNS, _WORD_COLUMNS = 3, 8
-_POPUP_ROWS, _POPUP_COLUMNS = 90, 240
+_TITLE_ROWS = 16
+_HEADER_ROWS = 30
+_FOOTER_ROWS = 36
+_LINE_ROWS = 12
+_CURSOR_COLUMNS = 3
+_WORD_COLUMNS = 8
+_POPUP_ROWS = 90
+_POPUP_COLUMNS = 240
 _STRIPS = 5
 _INK = 24
 
@@ -82,7 +88,8 @@ def _is_scrolling(before: Grey, after: Grey, changed: Mask, top: int) -> bool:
 
 def _move(before: Grey, after: Grey, changed: Mask) -> tuple[int, int] | None:
     """The first row that moved and how far, if most rows of this strip did."""
-    rows, columns = np.flatnonzero(changed.any(axis=1)), changed.any(axis=0)
+    rows = np.flatnonzero(changed.any(axis=1))
+    columns = changed.any(axis=0)
     if rows.size < _LINE_ROWS:
         return None
     span = slice(rows[0], rows[-1] + 1)

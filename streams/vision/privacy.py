@@ -51,7 +51,8 @@ def research(topic: str | None, address: str | None) -> Observation:
 
 
 def page(topic: str | None, address: str | None) -> Reading:
-    title, address = _one_line(topic), _one_line(address, cut_word=True)
+    title = _one_line(topic)
+    address = _one_line(address, cut_word=True)
     host, path = split_address(address)
     if private_address(host, path) or (private_title(title) and not is_manual(host)):
         return PRIVATE

@@ -6,7 +6,8 @@ import pytest
 
 from podmate.tools.evaluation.research import Case, score, shuffled
 from podmate.tools.evaluation.rows import read_rows
-from streams.rules.likeness.research import THRESHOLD, Edit, edit_texts
+from streams.rules.likeness.research import THRESHOLD, edit_texts
+from streams.rules.likeness.subjects import Edit
 
 HERE = Path(__file__).parent
 

@@ -16,7 +16,8 @@ MAX_REACH = 8
 def name_gaps(lines: list[bytes], wanted: Iterable[int], keyed: Keyed) -> dict[int, str]:
     """Gap n lies before line n, counting from 1."""
     padded = [b""] * (MAX_REACH + 1) + lines + [b""] * MAX_REACH
-    unnamed, names = set(wanted), {}
+    unnamed = set(wanted)
+    names = {}
     rivals: Iterable[int] = range(1, len(lines) + 2)
     for reach in range(1, MAX_REACH + 1):
         around = {tuple(padded[gap + MAX_REACH - reach : gap + MAX_REACH + reach]) for gap in unnamed}

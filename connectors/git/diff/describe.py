@@ -38,7 +38,9 @@ class Describer:
     """Remembers its last answers, so that a save costs only the work for that file."""
 
     def __init__(self, contents: Contents, keyed: Keyed, config: RepoConfig) -> None:
-        self.contents, self.keyed, self.config = contents, keyed, config
+        self.contents = contents
+        self.keyed = keyed
+        self.config = config
         # Callers that have no use for these turn them off.
         self.symbols = self.anchors = self.since = True
         self.most_hunks: int | None = MAX_HUNKS
@@ -71,7 +73,8 @@ class Describer:
         return new
 
     def _load(self, job: Job) -> _Loaded:
-        (old, new), path = job.entry, job.entry.path
+        (old, new) = job.entry
+        path = job.entry.path
         attributes = self.contents.attributes([path])[path]
         generated = attributes.get("linguist-generated") in ("set", "true")
         if new is None:
@@ -127,7 +130,9 @@ class Describer:
         return hunks
 
     def _change(self, loaded: _Loaded, edits: dict[Past | None, list[Edit]]) -> FileChange:
-        (old, new), path, form = loaded.job.entry, loaded.job.entry.path, loaded.form
+        (old, new) = loaded.job.entry
+        path = loaded.job.entry.path
+        form = loaded.form
         hunks = self._hunks(loaded, edits)
         if edits and None not in hunks:
             form = "unknown"
@@ -141,7 +146,8 @@ class Describer:
         driver = settings.driver_for(self.contents.attributes([path])[path])
         status: Status = "added" if not old else "deleted" if not new else "modified" if old.path == path else "renamed"
         if loaded.job.undone:
-            status, old = "undone", new
+            status = "undone"
+            old = new
         file = FileChange(
             path=as_text(path),
             status=status,
@@ -175,13 +181,15 @@ class Describer:
 
 
 def _batches(loading: Iterable[tuple[Describer, _Loaded]]) -> Iterator[list[tuple[Describer, _Loaded]]]:
-    batch, size = [], 0
+    batch = []
+    size = 0
     for describer, loaded in loading:
         batch.append((describer, loaded))
         size += sum(len(text) for pair in loaded.pairs.values() for text in pair)
         if size > BATCH_BYTES:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
 

@@ -30,10 +30,12 @@ class Surroundings:
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         self._ubiquitous: dict[str, set[str]] = {}
         try:
-            paths, self._known = git.fields("ls-tree", "-r", "-z", "--name-only", base), True
+            paths = git.fields("ls-tree", "-r", "-z", "--name-only", base)
+            self._known = True
         except GitFailed:
             # A partial clone may lack the trees.
-            paths, self._known = [], False
+            paths = []
+            self._known = False
         by_extension = defaultdict(list)
         for path in paths:
             self._by_name[path.rpartition("/")[2].casefold()].append(path)

@@ -26,7 +26,9 @@ def make_hunks(
     """With no `path`, nothing is parsed and the hunks name no symbols."""
     gaps = _gaps(edits) if anchored else [[] for _ in edits]
     names = name_gaps(split_lines(old), (gap for some in gaps for gap in some), keyed) if anchored and edits else {}
-    before, after, existing = list[Definition](), list[Definition](), set[tuple[object, ...]]()
+    before = list[Definition]()
+    after = list[Definition]()
+    existing = set[tuple[object, ...]]()
     if path and edits:
         old_head, new_head = heads(path, old, new, edits)
         before, after = definitions(path, old_head, edits), edited_definitions(path, old_head, new_head, edits)
@@ -50,7 +52,8 @@ def make_hunks(
 
 
 def _gaps(edits: list[Edit]) -> list[list[int]]:
-    room, gaps = MAX_ANCHORS, []
+    room = MAX_ANCHORS
+    gaps = []
     for start, end, _, _ in edits:
         gaps.append([*range(start, end + 1)] if end - start < room else sorted({start, end}))
         room -= len(gaps[-1])

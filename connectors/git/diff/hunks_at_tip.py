@@ -17,7 +17,8 @@ from schemas.domain.work import ANCHOR_WIDTH, FileChange, Hunk
 
 def anchored_at_tip(file: FileChange, on_main: FileChange, latest: bytes, keyed: Keyed) -> FileChange:
     """Both are changes from one base, and `latest` is the text that the main branch's made."""
-    room, gaps = MAX_ANCHORS // 2, list[list[int]]()
+    room = MAX_ANCHORS // 2
+    gaps = list[list[int]]()
     for hunk in file.hunks:
         ends = [*_moved(hunk.start, on_main.hunks), *_moved(hunk.end, on_main.hunks)]
         fits = ends and max(ends) - min(ends) < room

@@ -53,9 +53,16 @@ class Listing:
         executable_counts: bool,
         source: Source | None = None,
     ) -> None:
-        self.git, self.contents, self.base, self.head, self.operation = contents.git, contents, base, head, operation
-        self.index, self.ignores, self.executable_counts = index, ignores, executable_counts
-        self.source, self.ignores_case = source, False
+        self.git = contents.git
+        self.contents = contents
+        self.base = base
+        self.head = head
+        self.operation = operation
+        self.index = index
+        self.ignores = ignores
+        self.executable_counts = executable_counts
+        self.source = source
+        self.ignores_case = False
         self.entries: dict[str, Entry] = {}
         self.left_out: set[str] = set()
         self.refresh(None)
@@ -113,7 +120,8 @@ class Listing:
         """`git stash --all` takes ignored files too, and those are where secrets are kept."""
         listed = (entry for _, entry in raw_diff.commit_entries(self.git, [commit], []))
         found = {f"./{entry.path}": entry for entry in listed if not SCRATCH.search(entry.path)}
-        asking, stdin = Git(self.git.folder, env={"GIT_LITERAL_PATHSPECS": "0"}), os.fsencode("\0".join([*found, ""]))
+        asking = Git(self.git.folder, env={"GIT_LITERAL_PATHSPECS": "0"})
+        stdin = os.fsencode("\0".join([*found, ""]))
         ignored = set(asking.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=stdin, ok=(0, 1)))
         return {entry.path: entry for name, entry in found.items() if name not in ignored}
 

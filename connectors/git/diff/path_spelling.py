@@ -10,7 +10,9 @@ class Spelling:
     """The index's names are listed once, and only on such a file system."""
 
     def __init__(self, git: Git, ignores_case: bool, composes: bool) -> None:
-        self.git, self.ignores_case, self.composes = git, ignores_case, composes
+        self.git = git
+        self.ignores_case = ignores_case
+        self.composes = composes
         self._tracked: dict[str, str] | None = None
 
     def as_git_does(self, paths: Iterable[str], known: Iterable[str]) -> set[str]:

@@ -34,7 +34,9 @@ class Renames:
         deleted = {old for old, new in entries if old and not new}
         added = {new for old, new in entries if new and not old}
         if deleted != self._deleted:
-            self._deleted, self._tried, self._sources = deleted, set(), {}
+            self._deleted = deleted
+            self._tried = set()
+            self._sources = {}
         self._sources = {new: old for new, old in self._sources.items() if new in added}
         self._sources |= self._match(deleted - set(self._sources.values()), added - self._tried)
         self._tried = added

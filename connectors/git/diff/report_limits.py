@@ -12,10 +12,12 @@ from schemas.fields import MAX_BODY_BYTES, MAX_FILES
 
 def within_limits(work: Work, unread: int) -> Work:
     """The files that come last go first. `unread` counts those that were left out already."""
-    changes, main = _cut(work.changes, 7 if work.carried.changes.files else 10), _cut(work.main, 2)
+    changes = _cut(work.changes, 7 if work.carried.changes.files else 10)
+    main = _cut(work.main, 2)
     carried = replace(work.carried, changes=_cut(work.carried.changes, 2), main=_cut(work.carried.main, 1))
     own = (work.changes, changes), (work.carried.changes, carried.changes)
-    omitted, notes = unread + sum(len(whole.files) - len(cut.files) for whole, cut in own), [*work.checkout.notes]
+    omitted = unread + sum(len(whole.files) - len(cut.files) for whole, cut in own)
+    notes = [*work.checkout.notes]
     if omitted:
         limits = f"{MAX_FILES:,} files, {MAX_UNTRACKED:,} of them untracked, or {MAX_BODY_BYTES // 2**20} MB"
         notes.append(f"Cut: {omitted:,} changed file(s) are past the limit of {limits}. Ignore what is not work.")

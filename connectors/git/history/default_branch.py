@@ -33,7 +33,8 @@ def as_recorded(refs: Refs, config: dict[str, str]) -> str | None:
 
 
 def find_default(git: Git, refs: Refs, common_dir: Path, config: dict[str, str]) -> Default:
-    remote, local = refs.remote_names(), refs.names("refs/heads/")
+    remote = refs.remote_names()
+    local = refs.names("refs/heads/")
     name = as_recorded(refs, config) or next((name for name in local if reflogs.founded(git, name)), None)
     if not remote:
         return Default(name or (local[0] if len(local) == 1 else None))
@@ -69,7 +70,8 @@ def _continuing(git: Git, refs: Refs, name: str, among: list[str]) -> list[str]:
 
 def _last_fetched(refs: Refs, common_dir: Path, name: str) -> list[str]:
     """The remote's branches at the last fetch, if that was of them all and did not find this one."""
-    prefix, text = refs.copies(name)[0].removesuffix(name), ""
+    prefix = refs.copies(name)[0].removesuffix(name)
+    text = ""
     with suppress(OSError, ValueError):
         files = [*common_dir.glob("FETCH_HEAD"), *common_dir.glob("worktrees/*/FETCH_HEAD")]
         text = os.fsdecode(max(files, key=lambda file: file.stat().st_mtime_ns).read_bytes())

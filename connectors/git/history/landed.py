@@ -21,7 +21,10 @@ MAX_MAIN_VERSIONS = 100
 
 class Landed:
     def __init__(self, contents: Contents, keyed: Keyed, base: str, tip: str) -> None:
-        self.contents, self.keyed, self.base, self.tip = contents, keyed, base, tip
+        self.contents = contents
+        self.keyed = keyed
+        self.base = base
+        self.tip = tip
         self._versions: dict[str, list[Version | None]] = {}
         self._edits: dict[tuple[str, str], frozenset[tuple[int, int, str]] | None] = {}
 
@@ -71,7 +74,8 @@ class Landed:
             return False
         if mine.blob == theirs.blob or base is None:
             return mine.blob == theirs.blob
-        my_edits, their_edits = self._edits[base.blob, mine.blob], self._edits[base.blob, theirs.blob]
+        my_edits = self._edits[base.blob, mine.blob]
+        their_edits = self._edits[base.blob, theirs.blob]
         if my_edits is None or their_edits is None:
             return False
         return my_edits <= their_edits and (bool(my_edits) or mine.path != base.path)
@@ -86,7 +90,8 @@ class Landed:
     def _look_up(self, paths: set[str]) -> None:
         if not paths:
             return
-        git, limit = self.contents.git, pathspec(paths)
+        git = self.contents.git
+        limit = pathspec(paths)
         self._versions |= {path: [] for path in paths}
         commits = git.lines("rev-list", "--reverse", "--first-parent", self.tip, "--not", self.base, *limit)
         for _, entry in raw_diff.commit_entries(git, commits, ["--diff-merges=first-parent", *limit]):
@@ -95,7 +100,8 @@ class Landed:
 
     def _measure(self, pairs: Iterable[tuple[Version, Version]]) -> None:
         new = {(old.blob, new.blob): (old, new) for old, new in pairs if (old.blob, new.blob) not in self._edits}
-        texts, size = {}, 0
+        texts = {}
+        size = 0
         for left, (key, versions) in enumerate(new.items(), 1 - len(new)):
             before, after = (self.contents.get(version) for version in versions)
             self._edits[key] = None
@@ -106,4 +112,5 @@ class Landed:
                 for measured, edits in zip(texts, scratch_diff.edits([*texts.values()]), strict=True):
                     found = zip(edits, digests(*texts[measured], edits, self.keyed), strict=True)
                     self._edits[measured] = frozenset((edit.start, edit.end, digest) for edit, digest in found)
-                texts, size = {}, 0
+                texts = {}
+                size = 0

@@ -78,7 +78,8 @@ def find_mainline(
 
     def at(name: str) -> Mainline:
         ref = _freshest(git, config, refs.copies(name))
-        tip, forks = refs.tips[ref], tuple[str, ...]()
+        tip = refs.tips[ref]
+        forks = tuple[str, ...]()
         if head:
             forks = (tip,) if refs.chains.between(head, tip) is not None else merge_bases(git, tip, head)
         is_default = not names or name in (names[0], default)
@@ -113,7 +114,8 @@ def _configured(refs: Refs, patterns: tuple[str, ...], default: str | None) -> l
 
 def _is_shared(git: Git, refs: Refs, name: str, default: str) -> bool:
     """Whether work that starts from this branch goes back into it. If not, it is a stack on someone's own branch."""
-    ref, is_remote = refs.copies(name)[0], bool(refs.remote_names())
+    ref = refs.copies(name)[0]
+    is_remote = bool(refs.remote_names())
     if not refs.has(name) or is_remote == ref.startswith("refs/heads/") or not (is_remote or name in _SHARED_NAMES):
         return False
     asked = ("log", "--first-parent", "--max-count=50", "--format=%ce %s", ref, "--not", *refs.copies(default), "--")

@@ -33,7 +33,8 @@ class SideBySide:
     def __init__(
         self, contents: Contents, sandbox: Callable[[], Sandbox], parents: Mapping[str, Sequence[str]], base: str
     ) -> None:
-        self._contents, self._sandbox = contents, sandbox
+        self._contents = contents
+        self._sandbox = sandbox
         self._ids = {"": base} | {commit[:SHORT]: commit for commit in parents}
         self._ancestors: dict[str, set[str]] = {}
         for commit, some in reversed([*parents.items()]):
@@ -60,7 +61,8 @@ class SideBySide:
 
         def past(pair: tuple[str, str], job: Job) -> Past:
             version = self._versions[pair, job.entry.path]
-            path, merged = version.path if version else job.entry.path, self._merges.get(pair)
+            path = version.path if version else job.entry.path
+            merged = self._merges.get(pair)
             contested = bool(merged and any(conflict.path == as_text(path) for conflict in merged.conflicts))
             return Past(pair[0], path, version, beside=pair[1], contested=contested)
 

@@ -27,12 +27,15 @@ class OwnCommits:
         sandbox: Callable[[], Sandbox],
     ) -> None:
         """`forks` are the merge bases that `base` stands for."""
-        self.git, self.base = contents.git, base or ""
+        self.git = contents.git
+        self.base = base or ""
         self._rounds: defaultdict[int, Renames] = defaultdict(lambda: Renames(contents))
         if not (head and base) or head == base:
-            listed, changes = {}, iter(list[tuple[str, Entry]]())
+            listed = {}
+            changes = iter(list[tuple[str, Entry]]())
         elif line := chains.between(head, base):
-            listed, changes = line, chains.changes(line)
+            listed = line
+            changes = chains.changes(line)
         else:
             listed = commits_between(self.git, [head], base, MAX_COMMITS)
             changes = raw_diff.commit_entries(self.git, [*listed], [])

@@ -19,7 +19,10 @@ class Rebase:
     """Of a branch's own commits onto `tip`, which is called `onto`. Git does the merging, and only when asked."""
 
     def __init__(self, commits: OwnCommits, sandbox: Callable[[], Sandbox], onto: str, tip: str) -> None:
-        self._commits, self._sandbox, self.onto, self._tip = commits, sandbox, onto, tip
+        self._commits = commits
+        self._sandbox = sandbox
+        self.onto = onto
+        self._tip = tip
         self.head = next(iter(commits.parents), "")
 
     @property
@@ -53,7 +56,8 @@ class Rebase:
 
     def _last_landed(self) -> str | None:
         trees, changed = self._main_commits()
-        tried, commit = list[tuple[str, str]](), self.head
+        tried = list[tuple[str, str]]()
+        commit = self.head
         for _ in range(MAX_COMMITS_TRIED):
             if not (parents := self._commits.parents.get(commit)):
                 break

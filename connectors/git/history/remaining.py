@@ -15,7 +15,10 @@ class Progress:
     """Towards one copy of the main branch: the remote's, or the local one."""
 
     def __init__(self, upstream: Callable[[], Upstream], rebase: Rebase, commits: OwnCommits, listing: Listing) -> None:
-        self.upstream, self.rebase, self._commits, self._listing = upstream, rebase, commits, listing
+        self.upstream = upstream
+        self.rebase = rebase
+        self._commits = commits
+        self._listing = listing
 
     def is_complete(self, jobs: list[Job], chosen: list[Job]) -> bool:
         """`chosen` are those of the jobs that are being read anyway, and so cheap to look at first."""

@@ -48,7 +48,8 @@ def usable_history(
     if not main.forks:
         cause = f"no history in common with {name} is here, as in a shallow clone: try `git fetch --unshallow`"
         return _unknown(main, cause)
-    base, notes = main.forks[0], list[str]()
+    base = main.forks[0]
+    notes = list[str]()
     if main.is_gone:
         notes.append(f"What the main branch changed is unknown: {name} is gone. Run `git remote set-head origin -a`.")
     specs = (spec for key, spec in common.settings.items() if key.endswith(".partialclonefilter"))

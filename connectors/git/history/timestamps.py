@@ -24,7 +24,8 @@ def fetched_at(git: Git, location: Location, refs: Refs, target: str) -> datetim
 
 
 def _last_shown(git: Git, location: Location, refs: Refs, target: str) -> float:
-    ref, common_dir = f"refs/remotes/{target}", location.common_dir
+    ref = f"refs/remotes/{target}"
+    common_dir = location.common_dir
     logged = reflogs.steps_in(git, location, ref, f"refs/remotes/{target.partition('/')[0]}/HEAD")
     # A clone is logged under the remote's HEAD alone. Whatever else sets that says nothing of the target.
     shown = (step for step in logged if step.ref == ref or step.message.startswith("clone:"))
@@ -39,7 +40,8 @@ def _last_shown(git: Git, location: Location, refs: Refs, target: str) -> float:
 
 def touched_at(root: Path, paths: Iterable[str], committed_at: int) -> datetime | None:
     """When the newest of these files was written or removed, or the last commit was made."""
-    newest, this_hour = float(committed_at), time() // TOUCH_STEP * TOUCH_STEP
+    newest = float(committed_at)
+    this_hour = time() // TOUCH_STEP * TOUCH_STEP
     for path in paths:
         if newest >= this_hour:
             break

@@ -20,7 +20,8 @@ class Upstream:
         self._moved_on = base != tip
         listed = raw_diff.between(contents.git, base, tip)
         self.entries = {path: entry for path, entry in listed.items() if not config.ignores(path)}
-        self._landed, self._renames = Landed(contents, keyed, base, tip), Renames(contents)
+        self._landed = Landed(contents, keyed, base, tip)
+        self._renames = Renames(contents)
         self._bases: dict[str, Entry] = {}
         self.views = _View(contents, keyed, config, base), _View(contents, keyed, config, base)
         for view in self.views:
@@ -74,7 +75,9 @@ class _View:
     """Remembers its last answer, which a save rarely changes."""
 
     def __init__(self, contents: Contents, keyed: Keyed, config: RepoConfig, base: str) -> None:
-        self._git, self._base, self._renames = contents.git, base, Renames(contents)
+        self._git = contents.git
+        self._base = base
+        self._renames = Renames(contents)
         self.describer = Describer(contents, keyed, config)
         # Only conflicts with the main branch are told, and from a shared base line numbers are enough.
         self.describer.symbols = self.describer.anchors = False

@@ -98,7 +98,8 @@ class Git:
         return found[0] if found else None
 
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        pipe, null = subprocess.PIPE, subprocess.DEVNULL
+        pipe = subprocess.PIPE
+        null = subprocess.DEVNULL
         return subprocess.Popen(
             [*self.prefix, *arguments],
             cwd=self.folder,

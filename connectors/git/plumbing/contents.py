@@ -27,7 +27,9 @@ class Contents:
     def __init__(
         self, git: Git, settings: MergeSettings, object_format: str = "sha1", objects: Objects | None = None
     ) -> None:
-        self.git, self.settings, self.object_format = git, settings, object_format
+        self.git = git
+        self.settings = settings
+        self.object_format = object_format
         self._objects = objects or Objects(git)
         self._attributes: dict[str, dict[str, str]] = {}
         self._kept: dict[str, Content] = {}
@@ -121,7 +123,8 @@ class Contents:
         if not stat.S_ISREG(status.st_mode):
             raise FileNotFoundError(path)
         attributes = self.attributes([path])[path]
-        size, whole = status.st_size, exact or status.st_size <= MAX_HASHED_BYTES
+        size = status.st_size
+        whole = exact or status.st_size <= MAX_HASHED_BYTES
         is_lfs = attributes.get("filter") == "lfs"
         if size <= MAX_TEXT_BYTES and not is_lfs:
             return [*map(self._hashed, self._texts(path))]

@@ -43,7 +43,9 @@ class Objects:
     """
 
     def __init__(self, git: Git) -> None:
-        self._git, self._users, self._lock = git, 0, RLock()
+        self._git = git
+        self._users = 0
+        self._lock = RLock()
         self._process: subprocess.Popen[bytes] | None = None
         self._recent = Recent[str, Content](KEPT_BYTES)
 
@@ -69,7 +71,8 @@ class Objects:
 
     def _read(self, blob: str) -> Content:
         self._process = self._process or self._git.start("cat-file", "--batch")
-        requests, answers = self._process.stdin, self._process.stdout
+        requests = self._process.stdin
+        answers = self._process.stdout
         assert requests and answers
         with suppress(BrokenPipeError):
             requests.write(os.fsencode(blob) + b"\n")
@@ -89,7 +92,8 @@ class Objects:
         return sniffed(data[:-1])
 
     def _stop(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process:
             with suppress(BrokenPipeError), process:
                 process.kill()

@@ -43,7 +43,8 @@ def position_of(git: Git, location: Location, refs: Refs) -> Position:
         ref = stored.removeprefix("ref: ")
         values = {name: _text(git_dir / name) for name in _OPERATIONS} | {"HEAD": refs.tips.get(ref, "")}
     if not (head := values.get("HEAD")):
-        head, ref = git.commit("HEAD"), "".join(git.lines("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)))
+        head = git.commit("HEAD")
+        ref = "".join(git.lines("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)))
     name = next((name for marker, name in _OPERATIONS.items() if values.get(marker)), None)
     return Position(head, _branch(ref), Operation(name, stash=values.get(_STASH) or None) if name else None)
 

@@ -89,7 +89,8 @@ def forebears(git: Git, history: list[Step], branch: str) -> Iterator[str]:
         if not (start := _started_from(history, branch)):
             return
         yield start
-        branch, history = start, own_steps(git, start)
+        branch = start
+        history = own_steps(git, start)
 
 
 def _started_from(history: list[Step], branch: str) -> str | None:

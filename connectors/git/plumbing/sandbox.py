@@ -68,7 +68,8 @@ class Sandbox:
 
     def act_as(self, checkout: Location, settings: MergeSettings) -> None:
         """From now on, merge as git would in that checkout."""
-        self._root, self._settings = checkout.root, settings
+        self._root = checkout.root
+        self._settings = settings
         self._write("config", _config(settings, checkout.object_format).encode())
         self._write("info/attributes", _read(checkout.common_dir / "info/attributes"))
         # Some gits' `merge-tree` reads no `core` setting, so these two go in the file that it reads by default.
@@ -150,7 +151,8 @@ def _merged(fields: Iterator[str], pair: tuple[str, str]) -> Merged:
         """Git moves a file aside to `name~commit` when something else has its name."""
         return as_text(path.removesuffix(f"~{pair[0]}").removesuffix(f"~{pair[1]}"))
 
-    is_clean, tree = next(fields) == "1", next(fields)
+    is_clean = next(fields) == "1"
+    tree = next(fields)
     stages = [field.split(" ", 2)[2].partition("\t") for field in takewhile(bool, fields)]
     in_base = {name(path) for stage, _, path in stages if stage == "1"}
     told = []

@@ -59,7 +59,8 @@ def parse_patch(patch: bytes) -> dict[int, list[Edit]]:
     for line in patch.split(b"\n"):
         mark = line[:1]
         if mark == b"d" and (file := _FILE.match(line)):
-            number, current = int(file[1]), None
+            number = int(file[1])
+            current = None
         elif mark == b"@" and (ranges := _RANGES.match(line)):
             current = found.setdefault(number, [])
             old, new = int(ranges[1]) + (ranges[2] == b"0"), int(ranges[3]) + (ranges[4] == b"0")

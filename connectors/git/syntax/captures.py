@@ -54,7 +54,8 @@ def captured(grammar: Grammar, query: "Query", root: "Node", ranges: list[tuple[
         if not _NAME.fullmatch(name) or (outer and outer.is_function) or _in_anonymous(node, outer_node):
             continue
         if outer:
-            name, parameters = f"{outer.name}.{name}", outer.parameters + parameters
+            name = f"{outer.name}.{name}"
+            parameters = outer.parameters + parameters
         whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
         named = (captures.get("name") or captures["declarator"])[0]
         first, line, last = (point[0] + 1 for point in (whole.start_point, named.start_point, node.end_point))
@@ -73,7 +74,8 @@ def _signature(captures: "dict[str, list[Node]]", overloads: bool) -> tuple[str,
     while declarator and not names:
         inner = declarator.child_by_field_name("declarator") or next(reversed(declarator.named_children), None)
         if declarator.type == "function_declarator" and inner:
-            names, parameters = [inner], declarator.child_by_field_name("parameters") if overloads else None
+            names = [inner]
+            parameters = declarator.child_by_field_name("parameters") if overloads else None
         declarator = inner
     name = ".".join(_GENERICS.sub("", (node.text or b"").decode(errors="replace")) for node in names)
     if parameters and parameters.type in ("formal_parameters", "parameter_list"):

@@ -26,7 +26,9 @@ class _Parsed:
     """A text's tree. Searching it costs half as much as parsing, so each part is searched only when it is asked for."""
 
     def __init__(self, grammar: Grammar, source: bytes) -> None:
-        self.grammar, self.source, self.tree = grammar, source, _load(grammar)[0].parse(source)
+        self.grammar = grammar
+        self.source = source
+        self.tree = _load(grammar)[0].parse(source)
         root = self.tree.root_node
         self.statements = [] if root.is_error else root.named_children
         self._found: dict[int, list[Definition]] = {}
@@ -67,9 +69,11 @@ def edited_definitions(path: str, old: bytes, new: bytes, edits: list[Edit]) -> 
     grammar = _grammar(path, max(old, new, key=len))
     if grammar is None:
         return []
-    lines, last = split_lines(new), edits[-1]
+    lines = split_lines(new)
+    last = edits[-1]
     with _PARSING:
-        (parser, query), parsed = _load(grammar), _parsed(grammar, old)
+        (parser, query) = _load(grammar)
+        parsed = _parsed(grammar, old)
         starts = [node.start_point[0] + 1 for node in parsed.statements if not (node.is_extra or node.start_point[1])]
         first = max((start for start in starts if start < edits[0].start), default=1)
         stop = next((start + last.new_end - last.end for start in starts if start > last.end), len(lines) + 1)
@@ -103,10 +107,13 @@ def _incrementally(parsed: _Parsed, new: bytes, edits: list[Edit]) -> "Tree | No
     # An edit ends at the start of a line, which a last line without a line break does not have.
     if parsed.tree.root_node.has_error or len(edits) >= MAX_RANGES or not parsed.source[-1:] == new[-1:] == b"\n":
         return None
-    tree, before, after = parsed.tree.copy(), _offsets(split_lines(parsed.source)), _offsets(split_lines(new))
+    tree = parsed.tree.copy()
+    before = _offsets(split_lines(parsed.source))
+    after = _offsets(split_lines(new))
     # From the end, so that the earlier places still hold.
     for start, end, new_start, new_end in reversed(edits):
-        at, size = before[start - 1], after[new_end - 1] - after[new_start - 1]
+        at = before[start - 1]
+        size = after[new_end - 1] - after[new_start - 1]
         tree.edit(at, before[end - 1], at + size, (start - 1, 0), (end - 1, 0), (start - 1 + new_end - new_start, 0))
     tree = _load(parsed.grammar)[0].parse(new, tree)
     return None if tree.root_node.has_error else tree

@@ -52,7 +52,8 @@ class Candidates:
     def _chosen(self, reader: Reader, jobs: list[Job]) -> list[Job]:
         if concerns := self._concerns:
             return [job for job in jobs if any(concerns(path) for entry in job.entries for path in entry.paths)]
-        on_main, moves = reader.unmerged.upstream.entries, self.outlines[reader][1]
+        on_main = reader.unmerged.upstream.entries
+        moves = self.outlines[reader][1]
         others = [reach for other, reach in self._reaches.items() if other is not reader]
         others.append(Reach(on_main.values(), []))
         gone = {parent for old, new in on_main.values() if old and not new for parent in parents(old.path)}
@@ -65,7 +66,8 @@ class Candidates:
         ]
 
     def _reach(self, reader: Reader) -> Reach:
-        (jobs, moves), on_main = self.outlines[reader], reader.unmerged.upstream.entries
+        (jobs, moves) = self.outlines[reader]
+        on_main = reader.unmerged.upstream.entries
         entries = [*(entry for job in jobs for entry in job.entries), *_left_out(reader)]
         # A file that the main branch removed may have any of the names that it added.
         if any(path in on_main and not on_main[path].new for entry in entries for path in entry.paths):

@@ -37,7 +37,9 @@ class Parking:
 
     def read(self, reader: Reader) -> tuple[Parked, ...]:
         """The newest first."""
-        known, refs, found = self._known, reader.common.refs, []
+        known = self._known
+        refs = reader.common.refs
+        found = []
         remote = hash(tuple(tip for ref, tip in refs.tips.items() if not ref.startswith("refs/heads/")))
         self._known = {}
         for _, source in sorted(_set_aside(reader), key=lambda one: (one[0], one[1].tree), reverse=True)[:MAX_READ]:
@@ -52,7 +54,9 @@ class Parking:
 
 
 def _set_aside(reader: Reader) -> Iterator[tuple[int, Source]]:
-    git, location, since = reader.git, reader.location, time() - RECENT_SECONDS
+    git = reader.git
+    location = reader.location
+    since = time() - RECENT_SECONDS
     asked = "--format=%(refname)%00%(objectname)%00%(committerdate:unix)%00%(worktreepath)"
     listed = (line.split("\0") for line in git.lines("for-each-ref", asked, "refs/heads", "refs/stash"))
     refs = [[ref.removeprefix("refs/heads/"), *rest] for ref, *rest in listed if len(rest) == 3]

@@ -91,7 +91,8 @@ class Reader:
         forks = main.forks if main else given or (self.base,)
         self.has_merged_base = bool(known and known not in forks)
         if self.has_merged_base:
-            git.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"], objects = str(self.sandbox().objects), None
+            git.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = str(self.sandbox().objects)
+            objects = None
         if repo is None:
             start = found.tip if found else head
             first = repository.root_commit(git, location, start) if start else None
@@ -105,7 +106,8 @@ class Reader:
                 self.contents, index, self.base, head, operation, self.config.ignores, executable_counts, source
             )
         self.commits = OwnCommits(self.contents, head, known, forks, self.config.ignores, refs.chains, self.sandbox)
-        self.renames, self.describer = Renames(self.contents), Describer(self.contents, keyed, self.config)
+        self.renames = Renames(self.contents)
+        self.describer = Describer(self.contents, keyed, self.config)
         self.local_main = find_local_main(git, refs, main, branch) if tip else None
         self.tracked = other_tracked(refs, settings, branch, main)
         target = main.name if main else ""

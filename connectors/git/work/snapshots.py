@@ -16,7 +16,8 @@ class Snapshot:
     """
 
     def __init__(self, reader: Reader, wanted: Collection[str]) -> None:
-        self._reader, self._wanted = reader, wanted
+        self._reader = reader
+        self._wanted = wanted
         self.unjudged: set[str] = set()
 
     def draft(self) -> Draft:

@@ -43,7 +43,8 @@ def _families(readers: list[Reader]) -> list[list[Reader]]:
     """Those of one repository that are for one target, each in the order given."""
     families = list[list[Reader]]()
     for reader in readers:
-        ours, kin = reader.checkout, list[Reader]()
+        ours = reader.checkout
+        kin = list[Reader]()
         for family in [*families]:
             theirs = family[0].checkout
             marks = {mark for one in family for mark in one.checkout.repo.marks}
@@ -139,7 +140,9 @@ class _Trial:
         merges = [merged for merge in (*orders, direct) if merge and (merged := self._merged[merge])]
         if len(merges) < len(orders) + bool(direct):
             return None
-        stuck, conflicts, doubtful = self._stuck(pair), list[Unmerged](), list[Unmerged]()
+        stuck = self._stuck(pair)
+        conflicts = list[Unmerged]()
+        doubtful = list[Unmerged]()
         in_order = merges[: len(orders)]
         for conflict in (one for merged in in_order for one in merged.conflicts if stuck.isdisjoint(one.names)):
             # Git sees that a submodule fast-forwards only in a checkout that has fetched both of its commits.

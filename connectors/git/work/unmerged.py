@@ -32,7 +32,10 @@ class UnmergedWork:
         target: str,
         tip: str | None,
     ) -> None:
-        self._describer, self._listing, self._commits, self._sandbox = describer, listing, commits, sandbox
+        self._describer = describer
+        self._listing = listing
+        self._commits = commits
+        self._sandbox = sandbox
         self._local: LocalMain | None = None
         self._progress = [self._towards(target, tip or listing.base)]
         self.upstream = self._progress[0].upstream()
@@ -41,7 +44,8 @@ class UnmergedWork:
 
     def count_as_landed(self, local: LocalMain) -> None:
         """For a local main branch whose own work is reported too."""
-        self._local, self._progress[1:] = local, [self._towards(local.name, local.tip)]
+        self._local = local
+        self._progress[1:] = [self._towards(local.name, local.tip)]
 
     def has_landed_in(self, tip: str, sandbox: Sandbox) -> bool:
         """For a later tip than this clone has fetched, which the sandbox has from another."""
@@ -75,7 +79,8 @@ class UnmergedWork:
         return work, [job.entry.path for job in jobs]
 
     def _towards(self, name: str, tip: str) -> Progress:
-        describer, base = self._describer, self._listing.base
+        describer = self._describer
+        base = self._listing.base
         upstream = cache(lambda: Upstream(describer.contents, describer.keyed, describer.config, base, tip))
         return Progress(upstream, Rebase(self._commits, self._sandbox, name, tip), self._commits, self._listing)
 

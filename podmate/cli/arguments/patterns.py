@@ -12,8 +12,10 @@ def from_top(root: Path, typed: str) -> str:
 
     A bare name or pattern that names nothing here stays as it is, and so matches at any depth.
     """
-    typed, here = with_slashes(typed.strip()), Path.cwd().resolve()
-    path, first = Path(os.path.normpath(here / typed)), typed.partition("/")[0]
+    typed = with_slashes(typed.strip())
+    here = Path.cwd().resolve()
+    path = Path(os.path.normpath(here / typed))
+    first = typed.partition("/")[0]
     path = path if path.is_relative_to(root) else path.parent.resolve() / path.name
     is_bare = "/" not in typed.rstrip("/") and not os.path.lexists(path)
     is_from_top = first not in ("", ".", "..") and (root / first).exists() and not (here / first).exists()

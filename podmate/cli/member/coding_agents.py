@@ -70,7 +70,8 @@ def _set_up(name: str, wanted: bool, project: bool) -> None:
     from connectors.moved_home import remember
     from podmate.settings import SELF
 
-    here, hidden = locate(Path.cwd()) if project or name == "pre-push" else None, False
+    here = locate(Path.cwd()) if project or name == "pre-push" else None
+    hidden = False
     if here and name == "pre-push":
         path = pre_push.hook_path(here.root)
         changed = pre_push.install(path, SELF) if wanted else pre_push.uninstall(path)

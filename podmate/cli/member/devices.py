@@ -27,7 +27,8 @@ def page(invite: str | None) -> None:
         made = here.client().invite(here.link.membership.member)
         url = browsable(made, here.link)
     else:
-        made, url = invite, browsable(invite)
+        made = invite
+        url = browsable(invite)
     say(url)
     if not open_page(url, is_mine=invite is None):
         warn("Open that in a browser. It signs in as you, once, so keep it to yourself.")

@@ -31,7 +31,8 @@ from schemas.text import lasting, listed
 def mute(seconds: float | None, only_list: bool, as_json: bool, **chosen: tuple[str, ...]) -> None:
     """Stop telling me about something, conflicts included. Teammates are still told, and it stays on record."""
     here = joined()
-    client, member = here.client(), here.link.membership.member
+    client = here.client()
+    member = here.link.membership.member
     kinds: tuple[MuteKind, ...] = "worktree", "branch", "path", "teammate"
     scopes = [_scope(here, kind, value) for kind in kinds for value in chosen[kind]]
     if (scopes and only_list) or (seconds and not scopes):
@@ -86,7 +87,8 @@ def _scope(here: Joined, kind: MuteKind, value: str) -> Scope:
 
 def _worktree(here: Joined, given: str) -> Path:
     """By its folder's name, or any path in it."""
-    roots, folder = worktrees(here.common_dir), Path(given).resolve()
+    roots = worktrees(here.common_dir)
+    folder = Path(given).resolve()
     around = [root for root in (folder, *folder.parents) if root in roots and folder.exists()]
     if found := [root for root in roots if root.name == given and not folder.exists()] or around:
         return found[0]

@@ -94,7 +94,9 @@ def _everywhere() -> tuple[list[Joined], dict[Path, str]]:
 
 def _for_each(linked: list[Joined], tell: Callable[[Joined], str], late: Callable[[Joined], str]) -> bool:
     """Whether all went well. A server that is away is tried once."""
-    said, away, problems = set[str](), dict[str, Unreachable](), list[str]()
+    said = set[str]()
+    away = dict[str, Unreachable]()
+    problems = list[str]()
     for here in linked:
         try:
             if error := away.get(here.link.server):

@@ -23,8 +23,10 @@ from schemas.text import listed
 @click.argument("url")
 def join(url: str) -> None:
     """Link this repository and its worktrees to a pod. One invite serves all the repositories of one device."""
-    common_dir, address = locate(Path.cwd()).common_dir, behind_relay(split_invite(url))
-    membership, server = join_repository(common_dir, address), address.server
+    common_dir = locate(Path.cwd()).common_dir
+    address = behind_relay(split_invite(url))
+    membership = join_repository(common_dir, address)
+    server = address.server
     others = []
     with suppress(PodmateError):
         others = [name for name in joined().client().status().members if name != membership.member]
@@ -83,7 +85,9 @@ def status(as_json: bool) -> None:
 @json_option
 def tail(as_json: bool) -> None:
     """Print this pod's interventions: the open ones that I have not answered, then new ones until Ctrl-C."""
-    here, told, cards = joined(), set[str](), set[str]()
+    here = joined()
+    told = set[str]()
+    cards = set[str]()
     member = here.link.membership.member
 
     def offline(error: Unreachable, was_connected: bool) -> None:

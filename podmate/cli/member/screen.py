@@ -46,7 +46,8 @@ def screen(local: bool, send_pictures: bool, monitor: int, image: Path | None) -
         raise PodmateError(
             f"This command needs the `screen` extra ({error.name} is missing): install Podmate as 'podmate[screen]'."
         ) from None
-    client, membership = here.client(), here.link.membership
+    client = here.client()
+    membership = here.link.membership
     try:
         lock = FileLock(here.links.home / f"screen-{membership.device}.lock").acquire(blocking=False)
     except Timeout:

@@ -69,7 +69,8 @@ def _pattern(root: Path, typed: str) -> str:
 def target(branch: str | None, auto: bool) -> None:
     """Show which long-lived branch this branch's work is for, or choose it. Overlaps across targets are `info`."""
     location = locate(Path.cwd())
-    files, keyed = PersonalFiles(home_folder(), location.common_dir), Keyed(b"target")
+    files = PersonalFiles(home_folder(), location.common_dir)
+    keyed = Keyed(b"target")
     reader = Reader(location, keyed, personal=files.read())
     if branch and auto:
         raise PodmateError("Give either a branch or --auto.")

@@ -58,7 +58,8 @@ def watch(
     if dry_run:
         found = find_joined()
         return print_reports(found.common_dir if found else locate(Path.cwd()).common_dir, found)
-    here, links = None if everything else joined(), Links(home_folder())
+    here = None if everything else joined()
+    links = Links(home_folder())
     if here and once:
         return report_once(here)
     # On Windows, a folder that is some process's current one cannot be removed.

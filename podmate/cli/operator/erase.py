@@ -27,7 +27,8 @@ SWEEP_SECONDS = 45
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def erase(pod: str, member: str | None, yes: bool) -> None:
     """Remove POD, or only its MEMBER, from every topic, snapshot and collection, for good. Stop the workers first."""
-    what, data = f"{member} from {pod}" if member else f"the pod {pod}", settings.data_folder()
+    what = f"{member} from {pod}" if member else f"the pod {pod}"
+    data = settings.data_folder()
     if not yes and sys.stdin.isatty():
         click.confirm(f"Erase {what}? This cannot be undone", abort=True, err=True)
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)

@@ -64,7 +64,8 @@ def slack(pod: str, url_from: str, severity: Severity, name: str | None, replace
 def webhook(pod: str, url_from: str, key_from: str, severity: Severity, name: str | None, replace: bool) -> None:
     """Post every intervention as signed JSON. On stdin, the URL comes first and the key on the next line."""
     url, key = read_secrets(("The URL", url_from), ("The signing key", key_from))
-    where, name = host_of(url, "The URL"), name or "webhook"
+    where = host_of(url, "The URL")
+    name = name or "webhook"
     key_bytes(key)
     _add(Target(pod=pod, name=name, kind="webhook", where=where, url=url, secret=key, severity=severity), replace)
 
@@ -83,7 +84,8 @@ def github(
     """Open a draft pull request in this repository when a member accepts a card with open_sync_pr."""
     if not (parts := re.fullmatch(r"([\w-]{1,100}/(?!\.+$)([\w.-]{1,100}))", repository.removesuffix(".git"), re.A)):
         raise PodmateError("Write the repository as OWNER/NAME, as in its address on GitHub.")
-    where, repo = f"{host_of(api, '--api')}/{parts[1]}", (repo or parts[2]).lower()
+    where = f"{host_of(api, '--api')}/{parts[1]}"
+    repo = (repo or parts[2]).lower()
     if re.search("[@?#]", api):
         raise PodmateError("--api takes no user name or query: write it as https://HOST/api/v3.")
     [token] = read_secrets(("The token", token_from))
@@ -112,7 +114,8 @@ def list_(pod: str, as_json: bool) -> None:
 
     async def job(backend: Backend) -> list[Document]:
         await existing_pod(backend, pod)
-        deliveries, shown = Deliveries(backend.access.db), ("name", "kind", "where", "severity", "failures", "stopped")
+        deliveries = Deliveries(backend.access.db)
+        shown = ("name", "kind", "where", "severity", "failures", "stopped")
         return [
             {name: getattr(target, name) for name in shown}
             | {state: await deliveries.count(target.id, state) for state in _STATES}

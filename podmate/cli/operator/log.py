@@ -89,7 +89,8 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, in_br
 def rebuild() -> None:
     """Make MongoDB's projections equal to a fresh fold of the log. The server can keep running."""
     done = run(lambda backend: rebuilding.rebuild(backend.db, backend.kafka))
-    documents, records = counted(done.documents, "document"), counted(done.records, "record")
+    documents = counted(done.documents, "document")
+    records = counted(done.records, "record")
     say(f"Rebuilt {documents} from {records}; {done.repaired:,} differed.")
     if done.failed:
         raise PodmateError(f"Records of {listed(done.failed)} could not be projected: see the error above.")

@@ -45,7 +45,8 @@ def answer(call: Call) -> str | None:
     if call.kind == "podmate":
         is_needed = call.is_before and not call.given.get("checkout")
         return calls.with_checkout(call, here.root) if is_needed and here and siblings(here) else None
-    text, denied = "", False
+    text = ""
+    denied = False
     if call.git:
         from podmate.laptop.hooks.before_commit import commit_warning
 
@@ -59,10 +60,14 @@ def answer(call: Call) -> str | None:
 
 def _news(call: Call, here: Worktree | None) -> tuple[str, bool]:
     """What the session has yet to hear, and whether the call is denied for it."""
-    found, denied, doubts = dict[str, list[Neighbour]](), False, list[str]()
-    notices, clashes = list[Notice](), list[Clash]()
+    found = dict[str, list[Neighbour]]()
+    denied = False
+    doubts = list[str]()
+    notices = list[Notice]()
+    clashes = list[Clash]()
     for tree, files in _by_worktree(call, here).items():
-        folder, others = folder_for(tree), siblings(tree) if files else []
+        folder = folder_for(tree)
+        others = siblings(tree) if files else []
         has_company = others or (files and tree.git_dir != tree.common_dir)
         if not (has_company or any(files.values()) or os.path.exists(os.path.join(folder, FILE_NAME))):
             continue
@@ -77,7 +82,8 @@ def _news(call: Call, here: Worktree | None) -> tuple[str, bool]:
                 denied = denied or news.denied
                 doubts += news.doubts
                 if tree == here and call.takes_context and nearby.is_connected:
-                    notices, clashes = _notices(call, nearby), _clashes(call, nearby, tree, news.files)
+                    notices = _notices(call, nearby)
+                    clashes = _clashes(call, nearby, tree, news.files)
             except Exception as error:
                 nearby.discard_if_damaged(error)
                 raise

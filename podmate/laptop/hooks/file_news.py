@@ -42,13 +42,15 @@ def file_news(
         from connectors.nearby.mutes import without_muted
 
         near = {path: without_muted(near[path], viewer, nearby, mutes) for path in files}
-    news, denied = {}, False
+    news = {}
+    denied = False
     # A subagent that cannot be told from its parent would use up the one warning.
     repeats = call.takes_context and not DIALECTS[call.agent].names_subagents
     # Most calls have nothing to tell, and need not wait for the sidecar's writes.
     with nearby.writing() if any(near.values()) else nullcontext():
         for path, neighbours in near.items():
-            subject, present = os.path.join(tree.root, path), {one.workspace for one in neighbours}
+            subject = os.path.join(tree.root, path)
+            present = {one.workspace for one in neighbours}
             told.forget(nearby, subject, [other.root for other in others if other.root not in present])
             unpushed = [one for one in neighbours if one.workspace]
             fresh = told.news(nearby, call.session, subject, unpushed, path in strict, call.takes_context)

@@ -15,7 +15,8 @@ PATIENCE_SECONDS = 30
 
 
 def interventions(view: Viewpoint) -> Cards:
-    root, cards = view.location.root, list[Intervention]()
+    root = view.location.root
+    cards = list[Intervention]()
     clashes, gaps, in_conflict = standing(root, PATIENCE_SECONDS)
     about_cards = "This repository has not joined a pod, so there are no cards, and no teammate's work was seen."
     if view.joined:

@@ -29,7 +29,8 @@ class _Repository:
 
     def seat(self, checkout: str | None) -> Seat:
         view = self._viewpoints.of(checkout)
-        here, root = view.joined or joined(), view.location.root
+        here = view.joined or joined()
+        root = view.location.root
         return Seat(_unless_paused(here), here.workspace(root), as_text(str(root)), view.caveat)
 
     def working(self, paths: list[str], checkout: str | None) -> Working:

@@ -34,7 +34,8 @@ def working(view: Viewpoint) -> Working:
         if key != root
     }
     pod = Teammates(view.joined, view.location, PATIENCE_SECONDS) if view.joined else None
-    silent, old = list[str](), set[str]()
+    silent = list[str]()
+    old = set[str]()
     if pod:
         theirs = pod.clashes(concerns)
         verdicts = {clash[:2]: clash for clash in theirs if not clash.quiet}

@@ -34,7 +34,8 @@ def refresh_if_unwatched(nearby: Nearby, tree: Worktree) -> None:
 
 
 def around(nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[str]) -> Around:
-    viewer, gaps = nearby.viewer(tree.root), list[Gap]()
+    viewer = nearby.viewer(tree.root)
+    gaps = list[Gap]()
     # What the sidecar could not read, or could not fit in a report, may still be read here.
     if viewer and nearby.is_watched and nearby.is_whole and all(nearby.viewer(one.root) for one in others):
         found = {path: nearby.local(tree.root, path) for path in paths}

@@ -53,7 +53,11 @@ def _on_main(main: MainBranch, path: str) -> list[Neighbour]:
 
 class _Edit:
     def __init__(self, root: str, path: str, rewrite: Rewrite, is_before: bool, keyed: Keyed) -> None:
-        self.root, self.path, self.rewrite, self.is_before, self.keyed = root, path, rewrite, is_before, keyed
+        self.root = root
+        self.path = path
+        self.rewrite = rewrite
+        self.is_before = is_before
+        self.keyed = keyed
         self.git = Git(Path(root))
         self._blob = cache(partial(self.git.run, "cat-file", "blob", ok=(0, 128)))
         self._on_main: set[str] = set()
@@ -69,7 +73,8 @@ class _Edit:
             return one._replace(conflict=True, at=[]) if conflicts else one
         theirs = self._reported(one, base) if one.member else self._read(one, main, base)
         attributes = self.git.fields("check-attr", "-z", "merge", "filter", "--", self.path)
-        merge, filtered = attributes[2], attributes[5] not in ("unspecified", "unset")
+        merge = attributes[2]
+        filtered = attributes[5] not in ("unspecified", "unset")
         if b"\0" in base[:8000] or (filtered and self._is_configured(f"filter.{attributes[5]}.")):
             raise _Incomparable
         hunks = self._hunks(base, after, anchored=bool(theirs.base_digest))

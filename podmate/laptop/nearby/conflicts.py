@@ -37,7 +37,9 @@ def standing(root: Path, seconds: float) -> Standing:
         late = "This machine's worktrees took too long: run `podmate check`."
         clashes, gaps, in_conflict = _own(result(here, deadline - time.monotonic(), late), root)
     except (PodmateError, OSError) as error:
-        clashes, gaps, in_conflict = [], [Gap(str(error))], set()
+        clashes = []
+        gaps = [Gap(str(error))]
+        in_conflict = set()
     try:
         if pod:
             late = "Teammates' work took too long: run `podmate status`."

@@ -52,7 +52,8 @@ def _read(root: str) -> MainBranch:
     workspaces = check_beside(Path(root), [], lambda path: False).workspaces
     if not workspaces:
         raise GitFailed(f"{root} could not be read.")
-    git, ours = Git(Path(root)), workspaces[0].work.checkout
+    git = Git(Path(root))
+    ours = workspaces[0].work.checkout
     fork = "".join(git.lines("merge-base", "HEAD", ours.tip, ok=(0, 1, 128))) if ours.tip else ""
     moved = {}
     if fork and not fork.startswith(ours.tip):

@@ -40,11 +40,13 @@ class Teammates:
     """`places` are this repository's workspaces elsewhere, and `near` are those that share our history."""
 
     def __init__(self, joined: Joined, location: Location, seconds: float) -> None:
-        self.joined, self.member = joined, joined.link.membership.member
+        self.joined = joined
+        self.member = joined.link.membership.member
         self.reader = Reader(
             location, Keyed(bytes.fromhex(joined.link.membership.key)), personal=joined.personal.read()
         )
-        self.checkout, self.workspace = self.reader.checkout, self._id(location.root)
+        self.checkout = self.reader.checkout
+        self.workspace = self._id(location.root)
         ours = {self.workspace, *map(self._id, worktrees(location.common_dir))}
         self.found, self.trouble, self.known_at = last_known(joined, seconds)
         related = (place for place in self.found.places if {*place.marks} & {*self.checkout.repo.marks})
@@ -66,7 +68,8 @@ class Teammates:
         names = {name for one in touches for name in _names(one.path, one.old_path)}
         names.update(path for conflict in conflicts for path in conflict.paths)
         work = self.reader.work(lambda job: any(not names.isdisjoint(entry.paths) for entry in job.entries))
-        ours, reported = Workspace(self.workspace, self.member, work), self._as_reported(work)
+        ours = Workspace(self.workspace, self.member, work)
+        reported = self._as_reported(work)
         found: dict[tuple[str, str], Clash | None] = {}
         for key in {one.workspace for one in touches}:
             theirs = [one for one in touches if one.workspace == key]
@@ -148,7 +151,8 @@ def catch_up(root: str) -> None:
 
 
 def _teammates_of(root: Path, seconds: float) -> Teammates:
-    location, links = locate(root), Links(home_folder())
+    location = locate(root)
+    links = Links(home_folder())
     if (link := links.find(location.common_dir)) is None:
         raise PodmateError("This repository has not joined a pod.")
     return Teammates(Joined(link, links), location, seconds)

@@ -23,13 +23,15 @@ def neighbours_beside(
     nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[str]
 ) -> tuple[dict[str, list[Neighbour]], list[Gap]]:
     around: dict[str, list[Neighbour]] = {path: [] for path in paths}
-    unknown, gaps = [], _unfound(nearby, tree, others)
+    unknown = []
+    gaps = _unfound(nearby, tree, others)
     for path in paths:
         ours = _stamp(tree, path)
         for other in others:
             if _same(os.path.join(tree.root, path), os.path.join(other.root, path)):
                 continue
-            name, theirs = ascii((tree.root, other.root, path)), _stamp(other, path)
+            name = ascii((tree.root, other.root, path))
+            theirs = _stamp(other, path)
             stamp, memo, at = nearby.memo(name)
             kept, kept_gaps = memo or ([], [])
             # Our own edits can make a conflict, but cannot give them work that they did not have.

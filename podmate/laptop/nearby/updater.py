@@ -39,11 +39,16 @@ class Relay:
         on_resumed: Callable[[], None] = lambda: None,
     ) -> None:
         """`on_resumed` hears that the member's pause has ended, on whichever device that was asked for."""
-        self.on_resumed, self._paused = on_resumed, False
-        self.joined, self.client, self.on_notice, self.stop = joined, client, on_notice, Event()
+        self.on_resumed = on_resumed
+        self._paused = False
+        self.joined = joined
+        self.client = client
+        self.on_notice = on_notice
+        self.stop = Event()
         self.jobs = (lambda: self._keep(self._local), lambda: self._keep(self._remote), self._research)
         self._work: dict[Path, Work | None] = {}
-        self._wake, self._complained = Event(), False
+        self._wake = Event()
+        self._complained = False
         self._inlet: Inlet | None = None
         remember()
 
@@ -82,7 +87,8 @@ class Relay:
             nearby.forget_local(with_viewers=True)
         while self._is_kept(nearby):
             self._wake.clear()
-            offered, member = self._work, self.joined.link.membership.member
+            offered = self._work
+            member = self.joined.link.membership.member
             ids = {root: f"{member}/{self.joined.workspace(root)}" for root in offered}
             now = {root: Workspace(ids[root], member, work) for root, work in offered.items() if work}
             changed = {root for root in now.keys() | known.keys() if now.get(root) != known.get(root)}
@@ -123,7 +129,8 @@ class Relay:
             nearby.remote_at = 0
 
     def _follow_pause(self, part: Neighbourhood) -> None:
-        was, member = self._paused, self.joined.link.membership.member
+        was = self._paused
+        member = self.joined.link.membership.member
         self._paused = any(one.member == member and one.why == "paused" for one in part.unseen)
         if was and not self._paused:
             self.on_resumed()

@@ -40,7 +40,8 @@ def read_beside(root: str, others: list[str], concerns: Callable[[str], bool]) -
 
 def seen_from(ours: Workspace, theirs: Workspace, root: str, collisions: Iterable[Collision]) -> list[Neighbour]:
     """Without the work that we have too, as a commit in common or as the same content."""
-    checkout, mine = theirs.work.checkout, {file.path: file.digest for file in ours.work.changes.files}
+    checkout = theirs.work.checkout
+    mine = {file.path: file.digest for file in ours.work.changes.files}
     if checkout.root != ours.work.checkout.root:
         return []
     borrowed = Reviews([ours, theirs])(theirs)

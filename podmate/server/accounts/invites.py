@@ -33,7 +33,8 @@ class Invites:
 
     async def make(self, pod: str, member: str, by: str | None, device: str | None) -> str:
         """The code. `by` and `device` are the member and the device that asked, unless the operator did."""
-        code, expires_at = secrets.token_hex(24), datetime.now(UTC) + INVITE_LASTS
+        code = secrets.token_hex(24)
+        expires_at = datetime.now(UTC) + INVITE_LASTS
         invite = {"pod": pod, "member": member, "by": by, "device": device, "expires_at": expires_at}
         await self._db.invites.insert_one({"_id": hashed(code), "unused": _UNUSED} | invite)
         return code

@@ -35,7 +35,10 @@ class Nudges:
     """Each connection and each member has tasks of their own, so that no one waits on a teammate."""
 
     def __init__(self, backend: Backend, pod: str, session: Session, speaker: Speaker) -> None:
-        self._backend, self._pod, self._session, self._speaker = backend, pod, session, speaker
+        self._backend = backend
+        self._pod = pod
+        self._session = session
+        self._speaker = speaker
         self._voices = Voices(session)
         self._answers: dict[str, asyncio.Queue[bytes]] = {}
         self._tasks: dict[tuple[str, str], asyncio.Task[None]] = {}

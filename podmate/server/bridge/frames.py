@@ -26,7 +26,8 @@ class Sampler:
     """Outlives a session, to end the shares that did not come back."""
 
     def __init__(self, backend: Backend, pod: str) -> None:
-        self._backend, self._pod = backend, pod
+        self._backend = backend
+        self._pod = pod
         self._sent: dict[Device, tuple[rtc.VideoFrame, bytes]] = {}
         self._kafka_away = False
 

@@ -24,8 +24,12 @@ log = logging.getLogger("podmate")
 
 class Bridge:
     def __init__(self, backend: Backend, livekit: LiveKit, pod: str, speaker: Speaker) -> None:
-        self._backend, self._livekit, self._pod, self._speaker = backend, livekit, pod, speaker
-        self._lease, self._sampler = Lease(backend.access.db, pod), Sampler(backend, pod)
+        self._backend = backend
+        self._livekit = livekit
+        self._pod = pod
+        self._speaker = speaker
+        self._lease = Lease(backend.access.db, pod)
+        self._sampler = Sampler(backend, pod)
         self._last_said = ""
 
     async def run(self, on_ready: Callable[[], None]) -> None:
@@ -75,7 +79,8 @@ async def bridge(backend: Backend, livekit: LiveKit, pods: Sequence[str], on_rea
     """Runs until cancelled, or raises `KeyRefused`. With no `pods`, it serves all that there are and will be."""
     # Its failures reach us as exceptions, and its own lines can quote a token.
     logging.getLogger("livekit").setLevel(logging.CRITICAL)
-    speaker, admitted = Speaker(), asyncio.Event()
+    speaker = Speaker()
+    admitted = asyncio.Event()
     try:
         async with asyncio.TaskGroup() as group:
 

@@ -67,7 +67,8 @@ class Targets:
             raise PodmateError(f"A pod can have {MAX_TARGETS} integrations: remove one first.")
         if same := next((one for one in others if target.repo and one.repo == target.repo), None):
             raise PodmateError(f"{same.name} already serves the repository that cards call {target.repo}.")
-        fields, key = asdict(target), {"_id": f"{target.pod}/{target.name}"}
+        fields = asdict(target)
+        key = {"_id": f"{target.pod}/{target.name}"}
         first = {name: fields.pop(name) for name in ("id", "added_at")} | {"held_until": now()}
         try:
             if replace:

@@ -49,8 +49,11 @@ async def run(backend: Backend, on_ready: Callable[[], None]) -> None:
 
 class Courier:
     def __init__(self, private: Database) -> None:
-        self.targets, self.deliveries, self.wake = Targets(private), Deliveries(private), asyncio.Event()
-        self._name, self._closing = secrets.token_hex(8), False
+        self.targets = Targets(private)
+        self.deliveries = Deliveries(private)
+        self.wake = asyncio.Event()
+        self._name = secrets.token_hex(8)
+        self._closing = False
         self._serving: dict[str, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
@@ -99,7 +102,9 @@ class Courier:
 
     async def _attempt(self, target: Target, record: Document, deadline: float) -> Document:
         """Records what came of it, and returns the changes to its target."""
-        failures, seconds, stopped = 0, SECONDS_BETWEEN[target.kind], None
+        failures = 0
+        seconds = SECONDS_BETWEEN[target.kind]
+        stopped = None
         try:
             async with asyncio.timeout_at(deadline):
                 sent = await send(target, record["content"])

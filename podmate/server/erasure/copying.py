@@ -34,7 +34,8 @@ class Moved:
     """Where a topic's kept messages went."""
 
     def __init__(self, start: int) -> None:
-        self.start, self.dropped = start, 0
+        self.start = start
+        self.dropped = 0
         self.old: list[int] = []
 
     def kept_up_to(self, offset: int) -> int:
@@ -49,7 +50,9 @@ class Copier:
     """Nothing else may write to the partition meanwhile. `ends` is where each topic's originals end."""
 
     def __init__(self, kafka: Kafka, target: Target, ends: dict[str, int]) -> None:
-        self.kafka, self.target, self.ends = kafka, target, ends
+        self.kafka = kafka
+        self.target = target
+        self.ends = ends
         self.partition = kafka.partition_of(target.pod)
         self.moved: dict[str, Moved] = {}
         self._heads: list[str] = []
@@ -96,7 +99,9 @@ class Copier:
         return rewrite
 
     def _record(self, without: Without | None) -> Callable[[Any], bytes | None]:
-        cursor, signals, is_begun = Cursor(), self.moved[SIGNALS], False
+        cursor = Cursor()
+        signals = self.moved[SIGNALS]
+        is_begun = False
 
         def rewrite(message: Any) -> bytes | None:
             nonlocal cursor, is_begun
@@ -130,5 +135,6 @@ class Copier:
         return self._unreadable(message)
 
     def _unreadable(self, message: Any) -> bytes | None:
-        value, names = message.value or b"", (self.target.member or self.target.pod).encode()
+        value = message.value or b""
+        names = (self.target.member or self.target.pod).encode()
         return None if names in value or message.key == self.target.pod.encode() else value

@@ -59,7 +59,8 @@ async def finish_any(backend: Backend, data: Path) -> None:
 
 
 async def _erase(backend: Backend, pod: str, member: str | None, data: Path) -> int:
-    kafka, private = backend.kafka, backend.access.db
+    kafka = backend.kafka
+    private = backend.access.db
     partition = kafka.partition_of(pod)
     try:
         async with kafka.admin() as admin:
@@ -92,7 +93,9 @@ async def _erase(backend: Backend, pod: str, member: str | None, data: Path) -> 
 
 async def _copy(backend: Backend, admin: Any, mark: Document) -> Document:
     """Returns where the copies start, and where in them the publish and deliver stages go on."""
-    kafka, pod, member = backend.kafka, mark["pod"], mark["member"]
+    kafka = backend.kafka
+    pod = mark["pod"]
+    member = mark["member"]
     partition = kafka.partition_of(pod)
     if "ends" not in mark:
         # A second attempt must not take the first one's copies for originals.

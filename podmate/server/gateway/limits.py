@@ -20,7 +20,9 @@ class Pace:
     """Lets each caller send a burst, and then so many a second."""
 
     def __init__(self, a_second: float, burst: float, what: str) -> None:
-        self._a_second, self._burst, self._what = a_second, burst, what
+        self._a_second = a_second
+        self._burst = burst
+        self._what = what
         self._busy_until: dict[str, float] = {}
 
     def count(self, caller: str) -> None:

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from podmate.server.gateway.operations import IMAGE, Operation, Stream
 
-JSON, STREAM = "application/json", "text/event-stream"
+JSON = "application/json"
+STREAM = "text/event-stream"
 
 
 class Problem(Struct):
@@ -80,7 +81,8 @@ def _only_in_answers(operations: list[Operation]) -> set[type[Struct]]:
 
 def _structs(kinds: Iterable[Any]) -> set[type[Struct]]:
     """These types, and those that they are made of."""
-    found, waiting = set[type[Struct]](), [*kinds]
+    found = set[type[Struct]]()
+    waiting = [*kinds]
     while waiting:
         waiting += get_args(kind := waiting.pop())
         if isinstance(kind, type) and issubclass(kind, Struct) and kind not in found:

@@ -109,15 +109,18 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     allow_many_connections()
     errors = (HTTPException, ClientDisconnect, KafkaUnavailable, TooLarge, PyMongoError)
     app = Starlette(routes=[*ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
-    app.state.metrics, app.state.limits = (metrics := Metrics()), Limits()
-    app.state.backend, app.state.feed = backend, (feed := Feed(backend, metrics.nudge_seconds.observe))
+    app.state.metrics = metrics = Metrics()
+    app.state.limits = Limits()
+    app.state.backend = backend
+    app.state.feed = feed = Feed(backend, metrics.nudge_seconds.observe)
     app.state.remembered = Remembered(backend, feed.changes)
     # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
     app.router.redirect_slashes = False
     app.state.rooms = find_rooms()
     secured = await tls.choose(backend.access.db, listener.getsockname()[0], url)
     await backend.access.announce(Gateway(url, secured.pinned if secured else ""))
-    server, accepting = _Server(_config(Measured(app, metrics))), None
+    server = _Server(_config(Measured(app, metrics)))
+    accepting = None
     if secured:
         port = TlsPort(secured.context, server.protocol(server.config), server.protocol(_config(refusal(url))))
         accepting = asyncio.create_task(port.accept(listener))

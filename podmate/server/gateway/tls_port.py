@@ -60,7 +60,8 @@ class TlsPort(NamedTuple):
 
 async def _first_byte(connection: socket.socket) -> bytes:
     """It stays there to be read."""
-    loop, arrived = asyncio.get_running_loop(), asyncio.Event()
+    loop = asyncio.get_running_loop()
+    arrived = asyncio.Event()
     loop.add_reader(connection.fileno(), arrived.set)
     try:
         await asyncio.wait_for(arrived.wait(), FIRST_BYTE_SECONDS)

@@ -10,8 +10,11 @@ from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
 
 FOLDER = "credentials"
-SERVER, READER = "podmate", "reader"
-KAFKA_READER, KAFKA_ADMIN, MONGO_READER = "kafka-reader.conf", "kafka-admin.properties", "mongo-reader.js"
+SERVER = "podmate"
+READER = "reader"
+KAFKA_READER = "kafka-reader.conf"
+KAFKA_ADMIN = "kafka-admin.properties"
+MONGO_READER = "mongo-reader.js"
 
 
 class Passwords(Struct, frozen=True):

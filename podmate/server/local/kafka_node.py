@@ -63,10 +63,15 @@ _JVM = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnO
 _LOGGING = ("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-Dorg.slf4j.simpleLogger.showDateTime=true")
 
 # The protocol's numbers.
-_TOPIC, _GROUP = 2, 3
-_LITERAL, _PREFIXED = 3, 4
-_ALL, _READ, _DESCRIBE_CONFIGS = 2, 3, 10
-_DENY, _ALLOW = 2, 3
+_TOPIC = 2
+_GROUP = 3
+_LITERAL = 3
+_PREFIXED = 4
+_ALL = 2
+_READ = 3
+_DESCRIBE_CONFIGS = 10
+_DENY = 2
+_ALLOW = 3
 _READERS_RIGHTS = (
     (_TOPIC, "podmate.", _PREFIXED, _READ, _ALLOW),
     (_TOPIC, "podmate.", _PREFIXED, _DESCRIBE_CONFIGS, _ALLOW),
@@ -78,10 +83,12 @@ _READERS_RIGHTS = (
 
 def prepare(data: Path) -> tuple[Child, str]:
     """The process to start, and its address."""
-    folder, known = data / "kafka", passwords(data)
+    folder = data / "kafka"
+    known = passwords(data)
     folder.mkdir(exist_ok=True)
     java = [str(find(JAVA)), *_JVM, *_LOGGING, "-Djava.net.preferIPv4Stack=true", "-cp", kafka_classpath()]
-    port, controller = free_port(folder / "port"), free_port(folder / "controller-port")
+    port = free_port(folder / "port")
+    controller = free_port(folder / "controller-port")
     address = f"{LOOPBACK}:{port}"
     login = f'org.apache.kafka.common.security.plain.PlainLoginModule required username="{SERVER}"'
     login += f' password="{known.server}"'

@@ -34,9 +34,11 @@ _MINDS_THE_DISK = (7, 1)
 
 def prepare(data: Path) -> tuple[Child, str]:
     """The process to start, and its address with the server's password in it."""
-    folder, known = data / "mongo", passwords(data)
+    folder = data / "mongo"
+    known = passwords(data)
     (folder / "db").mkdir(parents=True, exist_ok=True)
-    command, port = _command(folder), free_port(folder / "port")
+    command = _command(folder)
+    port = free_port(folder / "port")
     # MongoDB 8's allocator crashes on Linux 6.19 to 7.0 unless glibc keeps restartable sequences to itself.
     env = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.pthread.rseq=1")}
     write_login(data, MONGO_READER, f'db = connect("mongodb://{READER}:{known.reader}@{LOOPBACK}:{port}/podmate");\n')
@@ -67,7 +69,8 @@ def _command(folder: Path) -> list[str]:
 def _ensure_accounts(command: list[str], folder: Path, env: dict[str, str], known: Passwords) -> None:
     """Through a socket in a private folder: on a port, whoever came first could make the first account."""
     # Beside MongoDB's own files, so that it goes if they do.
-    noted, digest = folder / "db" / "podmate-accounts", sha256(encode(known)).hexdigest().encode()
+    noted = folder / "db" / "podmate-accounts"
+    digest = sha256(encode(known)).hexdigest().encode()
     if noted.exists() and noted.read_bytes() == digest:
         return
     supervisor = Supervisor(folder.parent / "logs", lambda _: None)

@@ -86,7 +86,8 @@ def keep_running(supervisor: Supervisor | None) -> NoReturn:
 
 def _outlast_a_full_disk(supervisor: Supervisor) -> None:
     """Left to run, Kafka and MongoDB would crash in a loop. The gateway stays, to answer 503."""
-    data, (own_stores, *_) = supervisor.logs.parent, supervisor.groups
+    data = supervisor.logs.parent
+    (own_stores, *_) = supervisor.groups
     if own_stores and free_space.has_less_than(free_space.FULL_BYTES, data):
         until = f"until {free_space.ROOM_BYTES >> 20} MB are free"
         warn(f"The disk of {data} is full. Nothing is lost: the server waits, and answers 503, {until}.")

@@ -13,7 +13,8 @@ from schemas.topics import INTERVENTIONS
 
 def prepare(data: Path, kafka: str | None = None, mongo: str | None = None) -> tuple[list[Child], Servers]:
     """The processes to start, for whichever has no address yet, and how to reach both."""
-    children, login = [], None
+    children = []
+    login = None
     if kafka is None:
         child, kafka = kafka_node.prepare(data)
         children.append(child)

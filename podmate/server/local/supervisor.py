@@ -50,7 +50,8 @@ def _end(children: Sequence[Child]) -> None:
 
 class Supervisor:
     def __init__(self, logs: Path, on_change: Callable[[dict[str, Process]], None]) -> None:
-        self.logs, self.on_change = logs, on_change
+        self.logs = logs
+        self.on_change = on_change
         self.groups: list[Sequence[Child]] = []
         logs.mkdir(exist_ok=True)
 
@@ -60,7 +61,8 @@ class Supervisor:
         for child in group:
             child.before()
             self._spawn(child)
-        deadline, waiting = time.monotonic() + START_SECONDS, group
+        deadline = time.monotonic() + START_SECONDS
+        waiting = group
         while waiting := [child for child in waiting if not (child.is_ready() and child.set_up())]:
             for child in waiting:
                 if child.process and child.process.poll() is not None:
@@ -108,7 +110,8 @@ class Supervisor:
         return self.logs / f"{child.name}.log"
 
     def _spawn(self, child: Child) -> None:
-        log, child.started_at = self._log(child), time.monotonic()
+        log = self._log(child)
+        child.started_at = time.monotonic()
         if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
             log.replace(log.with_suffix(".old.log"))
         with uninterrupted(), log.open("ab") as output:

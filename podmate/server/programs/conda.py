@@ -11,7 +11,8 @@ import rattler
 
 
 async def install(prefix: Path, downloads: Path, packages: list[str]) -> None:
-    gateway, machine = rattler.Gateway(cache_dir=downloads / "index"), rattler.VirtualPackage.detect()
+    gateway = rattler.Gateway(cache_dir=downloads / "index")
+    machine = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], packages, gateway=gateway, virtual_packages=machine)
     megabytes = sum(record.size or 0 for record in records) >> 20
     print(f"  downloading {len(records)} packages, {megabytes} MB", file=sys.stderr)

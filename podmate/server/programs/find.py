@@ -82,13 +82,15 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def _install(program: Program, prefix: Path) -> None:
-    downloads, what = prefix.with_name(prefix.name + ".downloads"), " and ".join(program.packages).replace("==", " ")
+    downloads = prefix.with_name(prefix.name + ".downloads")
+    what = " and ".join(program.packages).replace("==", " ")
     warn(f"Installing {what} from conda-forge into {prefix.parent} (first run only)")
     command = [sys.executable, "-P", str(Path(__file__).with_name("conda.py")), str(prefix), str(downloads)]
     # Out of Ctrl-C's reach: when that interrupts us, `run` kills it.
     done = subprocess.run([*command, *program.packages], stdout=subprocess.PIPE, text=True, start_new_session=True)
     if done.returncode:
-        cause, oldest = done.stdout.partition("\n")[0], ".".join(map(str, program.oldest))
+        cause = done.stdout.partition("\n")[0]
+        oldest = ".".join(map(str, program.oldest))
         raise PodmateError(
             f"Could not install {what} ({cause}): check the network, or put {program.name} {oldest} or newer on PATH."
         )

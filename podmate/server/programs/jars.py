@@ -33,7 +33,9 @@ def kafka_classpath() -> str:
 
 
 def _resolve(folder: Path) -> None:
-    maven, repository, log = find(MAVEN), folder / "repository", folder / "maven.log"
+    maven = find(MAVEN)
+    repository = folder / "repository"
+    log = folder / "maven.log"
     warn(f"Resolving Apache Kafka {KAFKA_VERSION} with Maven into {folder.parent} (first run only)")
     (folder / "pom.xml").write_text(_POM)
     env = dict(os.environ)

@@ -14,7 +14,9 @@ LASTS = timedelta(seconds=8)
 
 class Lease:
     def __init__(self, private: Database, pod: str) -> None:
-        self._bridges, self._pod, self._holder = private.bridges, pod, secrets.token_hex(8)
+        self._bridges = private.bridges
+        self._pod = pod
+        self._holder = secrets.token_hex(8)
 
     async def hold(self, joined: bool = False, voice: bool = False) -> bool:
         """Takes or renews it, and tells the pages whether the bridge is in the rooms and can speak."""

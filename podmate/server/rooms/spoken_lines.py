@@ -30,7 +30,8 @@ async def due(backend: Backend, pod: str, member: str) -> Line | None:
     # The record is read first, so these cards are at least as new as those that its writer saw.
     record = f"{pod}/{member}"
     before = (await backend.access.db.spoken.find_one({"_id": record}) or {}).get("cards", [])
-    heard, since = set(before), datetime.now(UTC) - FRESH_FOR
+    heard = set(before)
+    since = datetime.now(UTC) - FRESH_FOR
     fresh = [
         (raised, raised.voice)
         for raised in await pods.open_interventions(backend.db, pod, member)

@@ -36,7 +36,9 @@ _LABELS = ("conflicts", "left_vs_main", "undecided")
 
 def read_pairs(data: bytes, name: str) -> list[Pair]:
     """JSON Lines, or one JSON array. Rows may have keys of their own, but none that looks like a slip."""
-    pairs, doubts, place = [], dict[str, str](), "Line 1"
+    pairs = []
+    doubts = dict[str, str]()
+    place = "Line 1"
     try:
         text = decode_text(data)
         is_array = text.lstrip().startswith("[")

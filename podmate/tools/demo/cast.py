@@ -80,7 +80,8 @@ def wait_for(what: str, look: Callable[[], T | None]) -> T:
 
 class Stage:
     def __init__(self, folder: Path, data: Path, pod: str) -> None:
-        self.folder, self.pod = folder, pod
+        self.folder = folder
+        self.pod = pod
         self.env = {environment.DATA.name: str(data), environment.HOME.name: str(folder / "home")}
         self.origin = folder / "shop.git"
 
@@ -113,7 +114,8 @@ class Stage:
 
     @contextmanager
     def member(self, name: str, branch: str) -> Iterator["Member"]:
-        root, nudges = self.folder / name / "shop", self.folder / f"{name}.nudges"
+        root = self.folder / name / "shop"
+        nudges = self.folder / f"{name}.nudges"
         self.git(self.folder, "clone", self.origin.name, str(root))
         self.git(root, "switch", "-c", branch)
         self.podmate("join", self.podmate("invite", self.pod, name).split()[-1], where=root)
@@ -139,7 +141,9 @@ class Stage:
 
 class Member:
     def __init__(self, stage: Stage, root: Path, nudges: Path) -> None:
-        self.stage, self.root, self._nudges = stage, root, nudges
+        self.stage = stage
+        self.root = root
+        self._nudges = nudges
         link = Links(stage.folder / "home").find(root / ".git")
         assert link
         self.client = Client(link.server, link.membership.token, link.certificate)

@@ -24,7 +24,8 @@ def run_demo(then_exit: bool) -> int:
     code = 2
     with until_stopped(), ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="podmate-demo-"))).resolve()
-        data, supervisor = settings.data_folder(), None
+        data = settings.data_folder()
+        supervisor = None
         running = settings.running(data)
         if running is None or not is_alive(running.processes["up"]):
             data = folder / "data"

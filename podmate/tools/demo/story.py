@@ -26,7 +26,9 @@ QUIET_SECONDS = 1.0
 
 class Story:
     def __init__(self, stage: Stage, alice: Member, bob: Member) -> None:
-        self.stage, self.alice, self.bob = stage, alice, bob
+        self.stage = stage
+        self.alice = alice
+        self.bob = bob
         self.told: list[Intervention] = []
 
     def tell(self, pause: float) -> None:
@@ -131,7 +133,8 @@ class Story:
 
     def duplicate_task(self) -> None:
         """alice starts a task. bob's coding agent, over MCP, is about to start it too, in other words."""
-        hers, his = "Add rate limiting to the checkout API", "Throttle requests to the checkout API"
+        hers = "Add rate limiting to the checkout API"
+        his = "Throttle requests to the checkout API"
         self.stage.podmate("task", "start", hers, where=self.alice.root)
         with coding_agent(self.bob) as call:
             answer = call("start_task", title=his)

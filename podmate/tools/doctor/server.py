@@ -97,7 +97,8 @@ def _disk(data: Path) -> Finding:
 async def _running() -> list[Finding]:
     async with connect(find_servers()) as backend:
         await refuse_while_erasing(backend.access.db)
-        health, gateway = await read_health(backend), await backend.access.gateway()
+        health = await read_health(backend)
+        gateway = await backend.access.gateway()
         stores = f"{backend.kafka.brokers}, {counted(backend.kafka.partitions, 'partition')}"
     found = [Finding("Kafka and MongoDB", "ok", stores), *(_stage(stage, health) for stage in STAGES)]
     if health.rejections:

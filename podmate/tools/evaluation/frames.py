@@ -30,7 +30,8 @@ class Label(Struct):
 
 
 def evaluate(path: Path, as_json: bool) -> None:
-    images, reader = _images(path), reader_from(os.environ)
+    images = _images(path)
+    reader = reader_from(os.environ)
     if as_json:
         _print_rows(reader, images)
     else:

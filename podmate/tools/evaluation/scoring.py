@@ -29,7 +29,8 @@ def labels_of(path: Path, field: str, labels: Sequence[bool | None]) -> list[boo
 
 def print_rates(rules: dict[str, list[bool]], labels: list[bool], model: Embedder | None) -> None:
     """`rules` has, for each rule, whether it fired on each row."""
-    table, positives = [("", "recall", "precision", "false alarms")], sum(labels)
+    table = [("", "recall", "precision", "false alarms")]
+    positives = sum(labels)
     for name, fired in rules.items():
         right = sum(one and label for one, label in zip(fired, labels, strict=True))
         wrong = sum(fired) - right

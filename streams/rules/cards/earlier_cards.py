@@ -21,7 +21,8 @@ class EarlierCards:
         """The card that told this member of the same lines. The main branch counts as one more party to them."""
         for side in (side for side in collision.sides if side.member == member):
             for episode in self._told_of(side.workspace).get(collision.path, ()):
-                raised, earlier = self.pod.interventions[episode.intervention or ""], episode.collision
+                raised = self.pod.interventions[episode.intervention or ""]
+                earlier = episode.collision
                 # A card that was put away says nothing of a teammate, but its work may well be what has landed.
                 counts = member not in raised.muted and (KINDS[collision.kind].is_private or not earlier.held)
                 is_as_bad = (RANK[episode.told], episode.told_conflict and earlier.conflict) >= collision.weight
@@ -33,7 +34,8 @@ class EarlierCards:
         """The card for the same edits in another checkout of their author's, as after a squash or a cherry-pick."""
         for stays, copy in (collision.sides, collision.sides[::-1]):
             for episode in self._told_of(stays.workspace).get(collision.path, ()):
-                raised, earlier = self.pod.interventions[episode.intervention or ""], episode.collision
+                raised = self.pod.interventions[episode.intervention or ""]
+                earlier = episode.collision
                 source = earlier.sides[-1 if earlier.sides[0].workspace == stays.workspace else 0]
                 is_as_bad = (RANK[episode.told], episode.told_conflict) >= collision.weight
                 is_elsewhere = source.member == copy.member and source.workspace != copy.workspace
@@ -42,7 +44,8 @@ class EarlierCards:
         return None
 
     def _is_copy(self, copy: Side, source: Side) -> bool:
-        workspace, holder = self.pod.workspaces.get(source.workspace), self.pod.workspaces.get(copy.workspace)
+        workspace = self.pod.workspaces.get(source.workspace)
+        holder = self.pod.workspaces.get(copy.workspace)
         file = holder.footprint.present.get(copy.path) if holder else None
         if not (workspace and file):
             return False
@@ -53,10 +56,8 @@ class EarlierCards:
 
     def _left(self, member: str, collision: Collision) -> str | None:
         """The card for a teammate's edits that went away, if they are what the main branch has now."""
-        left, workspace = (
-            self.pod.left.get(f"{member}/{collision.path}"),
-            self.pod.workspaces[collision.sides[0].workspace],
-        )
+        left = self.pod.left.get(f"{member}/{collision.path}")
+        workspace = self.pod.workspaces[collision.sides[0].workspace]
         on_main = workspace.on_main.get(collision.path)
         return left.card if left and on_main and not set(left.edits).isdisjoint(edits_of(on_main)) else None
 

@@ -43,7 +43,8 @@ def is_due(pod: Pod, episode: Episode, collision: Collision) -> bool:
 def tell(decision: Decision, due: list[Due], by: str | None = None) -> None:
     """`by` is the member whose report made these due."""
     due = sorted(due, key=lambda one: card_order(one[1]))
-    plans, ids = [*_Batch(decision, by).plan(due)], dict[str, str]()
+    plans = [*_Batch(decision, by).plan(due)]
+    ids = dict[str, str]()
     parts: dict[str, list[Collision]] = {}
     for plan in plans:
         for lead in dict.fromkeys(plan.joins.values()):
@@ -60,7 +61,9 @@ def tell(decision: Decision, due: list[Due], by: str | None = None) -> None:
 
 class _Batch:
     def __init__(self, decision: Decision, by: str | None) -> None:
-        self.decision, self.pod, self.by = decision, decision.pod, by
+        self.decision = decision
+        self.pod = decision.pod
+        self.by = by
         self._known = EarlierCards(decision.pod)
 
     def plan(self, due: list[Due]) -> Iterator[_Planned]:
@@ -75,7 +78,8 @@ class _Batch:
             muted = tuple(member for member in meant if self._mutes(member, collision))
             # With no one to tell, the episode stays untold, and fires if it outlasts a mute.
             if listening := [member for member in meant if member not in muted]:
-                part_of, joins = dict[str, str](), dict[str, str]()
+                part_of = dict[str, str]()
+                joins = dict[str, str]()
                 # What is muted is gathered too, apart from the rest, for when the mute ends.
                 for member in meant if collision.kind in SEEN_IN_GIT else ():
                     earlier = episode.still_told.get(member) or self._known.card_of(member, collision)

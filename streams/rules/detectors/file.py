@@ -114,8 +114,10 @@ def _card(collision: Collision) -> Card:
 
 
 def _landed(collision: Collision) -> Card:
-    (first, second), side = side_names(collision.sides), collision.sides[-1]
-    target, lines = collision.target or "main", f" ({in_words(side.lines)})" if side.lines else ""
+    (first, second) = side_names(collision.sides)
+    side = collision.sides[-1]
+    target = collision.target or "main"
+    lines = f" ({in_words(side.lines)})" if side.lines else ""
     return Card(
         f"This is on main now: fetch and rebase. {first}'s change to {collision.path} has landed on {target}, "
         f"and {second}'s conflicts with it{lines}.",

@@ -36,7 +36,8 @@ def with_main(workspace: Workspace, evidence: Evidence, unfetched: Changes | Non
 
 
 def _card(collision: Collision) -> Card:
-    side, target = collision.sides[0], collision.target or "main"
+    side = collision.sides[0]
+    target = collision.target or "main"
     message = f"{target} moved: it and {side.member} {what_they_did(collision)}"
     step = side.rebase or f"Rebase onto {target} or merge it now, while the conflict is small."
     spoken = f"{side.member}, your changes to {file_name(collision.path)} conflict with the main branch."

@@ -17,7 +17,8 @@ from schemas.fields import MAX_SYMBOLS
 from streams.rules.detectors.interface import Detector, Key
 from streams.rules.detectors.phrases import file_name, sentence
 from streams.rules.detectors.screen import candidates, side_of
-from streams.rules.likeness.research import WEAK, Edit, Overlap, Reading
+from streams.rules.likeness.research import WEAK, Overlap
+from streams.rules.likeness.subjects import Edit, Reading
 from streams.rules.state.pod import SCREENS, Pod, Screen
 
 BEST = 3
@@ -60,7 +61,8 @@ def edits(pod: Pod) -> list[Edited]:
 
 def leads(pod: Pod, screen: Screen, scored: list[tuple[Edited, Overlap]]) -> tuple[Lead, ...]:
     """The best few, and any other that has an episode. Scores are rounded, so that few saves change them."""
-    floor, told = min(WEAK, pod.settings.research_at), _told(pod)
+    floor = min(WEAK, pod.settings.research_at)
+    told = _told(pod)
     ranked = sorted((one for one in scored if one[1].score >= floor), key=lambda one: (-one[1].score, one[0]))
     return tuple(
         Lead(edited.party, edited.edit.path, int(overlap.score * 100 + 1e-9) / 100, overlap.reason)
@@ -92,12 +94,17 @@ def _possible(pod: Pod, screen: Screen) -> Iterator[Collision]:
     seen = screen.observation
     researcher = Side(screen.member, f"{screen.member}/research", "", None, seen.topic or "", "researching")
     for lead in screen.leads:
-        workspace, other = pod.workspaces.get(lead.party), pod.screens.get(lead.party)
+        workspace = pod.workspaces.get(lead.party)
+        other = pod.screens.get(lead.party)
         if workspace and (file := workspace.footprint.present.get(lead.path)):
-            editor, repo = workspace.side(file, file.hunks), workspace.work.checkout.repo
-            name, mark = repo.name, repo.marks[0]
+            editor = workspace.side(file, file.hunks)
+            repo = workspace.work.checkout.repo
+            name = repo.name
+            mark = repo.marks[0]
         elif other and (other.observation.file or "").lstrip("/") == lead.path:
-            editor, name, mark = side_of(other), "", ""
+            editor = side_of(other)
+            name = ""
+            mark = ""
         else:
             continue
         if editor.member != screen.member:
@@ -128,7 +135,8 @@ def _key_for(path: str, editor: str, researcher: str) -> Key:
 
 def _card(collision: Collision) -> Card:
     editor, researcher = collision.engineers
-    name, source = file_name(collision.path), f" ({collision.source})" if collision.source else ""
+    name = file_name(collision.path)
+    source = f" ({collision.source})" if collision.source else ""
     reading = f"{researcher} is researching {collision.topic}"
     return Card(
         f"\N{HANDSHAKE} {reading}{source} while {editor} edits {name} \N{EM DASH} sync up before duplicating effort.",

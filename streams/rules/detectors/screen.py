@@ -84,7 +84,8 @@ def collisions(pod: Pod) -> list[Collision]:
 
 def candidates(pod: Pod, screen: Screen) -> list[Candidate]:
     """The changed files that the screen could be showing, in the repositories that its member has checked out."""
-    shown, own = _parts(screen.observation.file or ""), _own(pod, screen)
+    shown = _parts(screen.observation.file or "")
+    own = _own(pod, screen)
     found = []
     for workspace in pod.workspaces.values():
         for file in workspace.by_name.get(shown[-1], ()):

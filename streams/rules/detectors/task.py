@@ -27,7 +27,9 @@ def other_tasks(pod: Pod, requested: e.TaskRequested) -> list[Task]:
 
 def matches_for(pod: Pod, requested: e.TaskRequested, similarities: dict[str, float] | None) -> tuple[Match, ...]:
     """Those that hold a start come first, so that they are the last to be cut."""
-    found, threshold, own = [], pod.settings.escalate_at, pod.tasks.get(requested.task)
+    found = []
+    threshold = pod.settings.escalate_at
+    own = pod.tasks.get(requested.task)
     shared = _shared_symbols(pod, requested.workspace)
     earlier = {match.task: match for match in own.matches if match.verdict} if own else {}
     for other in other_tasks(pod, requested):
@@ -53,7 +55,8 @@ def collisions(pod: Pod, task_id: str) -> list[Collision]:
         return []
     strongest: dict[str, tuple[tuple[bool, int], Collision]] = {}
     for task, match in _pairs(pod, task_id):
-        collision, other = _collision(pod.tasks[match.task], task, match), match.task if task.id == task_id else task.id
+        collision = _collision(pod.tasks[match.task], task, match)
+        other = match.task if task.id == task_id else task.id
         weight = match.verdict is not None, RANK[collision.severity]
         if other not in strongest or weight > strongest[other][0]:
             strongest[other] = weight, collision
@@ -113,7 +116,8 @@ def _shared_symbols(pod: Pod, workspace_id: str | None) -> dict[str, tuple[str, 
     mine = pod.workspaces.get(workspace_id or "")
     if mine is None:
         return {}
-    shared, changed = {}, {path: file.symbols for path, file in mine.footprint.present.items()}
+    shared = {}
+    changed = {path: file.symbols for path, file in mine.footprint.present.items()}
     for other in pod.workspaces.values():
         if other is not mine and mine.shares_repo_with(other):
             theirs = other.footprint.apart_from(mine.footprint).present
@@ -127,7 +131,8 @@ def _shared_symbols(pod: Pod, workspace_id: str | None) -> dict[str, tuple[str, 
 def _card(collision: Collision) -> Card:
     """Until a verdict confirms it, only the newcomer is interrupted."""
     first, second = collision.sides
-    theirs, new = f'{first.member}\'s task "{first.path}"', f'{second.member}\'s task "{second.path}"'
+    theirs = f'{first.member}\'s task "{first.path}"'
+    new = f'{second.member}\'s task "{second.path}"'
     if collision.cause == "duplicate_task":
         return Card(
             f"{new} duplicates {theirs}.",

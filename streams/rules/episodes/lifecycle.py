@@ -50,11 +50,14 @@ def reconcile(
 
     Naming the `party` that they all have spares a look at the others.
     """
-    pod, due = decision.pod, list[Due]()
+    pod = decision.pod
+    due = list[Due]()
     episodes = pod.episodes.values() if party is None else pod.episodes_of(party)
     known = {key_of(episode.collision): episode for episode in episodes if among(episode.collision)}
     paired = [(collision, known.pop(key_of(collision), None)) for collision in found]
-    homeless, by_name, left = strays(pod, paired), renamed(known.values()), left_behind(pod, paired)
+    homeless = strays(pod, paired)
+    by_name = renamed(known.values())
+    left = left_behind(pod, paired)
     adopted = set[str]()
     for collision, episode in paired:
         options: list[Episode | None] = []
@@ -82,7 +85,8 @@ def reconcile(
 
 def _advance(decision: Decision, episode: Episode | None, found: Collision) -> Due:
     """The episode goes on with this collision, or gives way to a new one."""
-    pod, earlier = decision.pod, tuple[str, ...]()
+    pod = decision.pod
+    earlier = tuple[str, ...]()
     if episode and is_other_work(pod, episode, found):
         _close(decision, episode, "superseded")
         earlier = (*episode.earlier, *branch_names(episode.collision), *branch_names(found))[-BRANCHES_KEPT:]
@@ -96,7 +100,8 @@ def _advance(decision: Decision, episode: Episode | None, found: Collision) -> D
             _follow(decision, episode, collision)
             return pod.episodes[episode.id], collision
         _close(decision, episode, "superseded")
-    collision, episode_id = informed(pod, found, None), decision.next_id()
+    collision = informed(pod, found, None)
+    episode_id = decision.next_id()
     decision.emit(e.EpisodeOpened(episode_id, collision, earlier=earlier))
     if episode and episode.landing:
         # Until the member fetches, nothing else knows of that change on the main branch.

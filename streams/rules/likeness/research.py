@@ -60,7 +60,8 @@ def edit_texts(edit: Edit) -> tuple[str, ...]:
 
 def overlap(reading: Reading, edit: Edit, similarities: Sequence[float] | None) -> Overlap:
     """`similarities` are the cosines of `reading_text` with each of `edit_texts`, or None without a model."""
-    read, edited = reading_subject(reading), edit_subject(edit)
+    read = reading_subject(reading)
+    edited = edit_subject(edit)
     shared = {key: term for key, term in edited.terms.items() if key in read.terms or _is_its_site(read, term)}
     elsewhere = _is_about_something_else(read, edited)
     cosine = max(similarities) if similarities else None
@@ -95,11 +96,13 @@ def _by_name(
     for key, term in shared.items():
         place = term.place
         if _is_its_site(read, term):
-            place, sure = "library" if place == "module" else place, True
+            place = "library" if place == "module" else place
+            sure = True
         elif term.kind != "everyday":
             sure = term.kind == "name" and (place == "library" or plausible)
         elif key in edited.libraries and not _in_another_language(read, edited):
-            place, sure = "library", plausible or key == read.opening
+            place = "library"
+            sure = plausible or key == read.opening
         elif cosine is None and place == "file":
             sure = not elsewhere
         else:

@@ -62,9 +62,12 @@ class EditSubject(NamedTuple):
 
 @lru_cache(maxsize=1_000)
 def reading_subject(reading: Reading) -> ReadingSubject:
-    topic, source = reading.topic[:_LONGEST], (reading.source or "")[:_LONGEST]
+    topic = reading.topic[:_LONGEST]
+    source = (reading.source or "")[:_LONGEST]
     # `LiveKit` must meet both `livekit.py` and `LiveKitRoom`.
-    whole, split, names = plain_words(topic), words(topic), site_names(source)
+    whole = plain_words(topic)
+    split = words(topic)
+    names = site_names(source)
     terms = frozenset((*map(stem, _telling(_glossed([*whole, *split]))), *_pairs(whole), *_pairs(split)))
     technical = is_technical(source)
     product = [word for word in _telling(whole[:1]) if stem(word) in PLATFORMS or not is_everyday(word)]

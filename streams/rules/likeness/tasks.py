@@ -69,7 +69,8 @@ def judge(
 ) -> Judgement:
     """`semantic` is the cosine of the two `task_text`s, or None without a model."""
     left, right = _prepared(a), _prepared(b)
-    by_words, by_meaning = _lexical(left, right), min(semantic or 0.0, 1.0)
+    by_words = _lexical(left, right)
+    by_meaning = min(semantic or 0.0, 1.0)
     if not (left.english or right.english) and False in (left.english, right.english):
         by_meaning = min(by_meaning, by_words * _FOREIGN_GAIN)
     alike = score = max(by_words, by_meaning)
@@ -119,7 +120,8 @@ def _some(names: tuple[str, ...] | list[str]) -> str:
 @lru_cache(maxsize=20_000)
 def _prepared(task: TaskText) -> _Prepared:
     written = f"{task.title}\n{task.scope}"
-    tickets, title_tickets = tickets_in(written), tickets_in(task.title)
+    tickets = tickets_in(written)
+    title_tickets = tickets_in(task.title)
     title = title_tickets.rest
     vague = _is_vague(tickets.rest)
     # Where a ticket is all that a task says, its number is what tells it from the next.

@@ -40,7 +40,8 @@ class Tickets(NamedTuple):
 
 
 def tickets_in(text: str) -> Tickets:
-    certain, possible = [], []
+    certain = []
+    possible = []
     about_colour = bool(_COLOURS.search(text))
 
     def numbered(match: re.Match[str]) -> str:

@@ -61,7 +61,8 @@ def _record(decision: Decision, raised: Raised, outcome: e.OutcomeRecorded) -> N
     earlier = _given(raised, outcome.member)
     if earlier is None or replace(earlier, replaces=None, after=None) != outcome:
         lead = decision.pod.interventions.get(raised.cards.get(outcome.member, ""))
-        last, replaces = lead.answers.get(outcome.member) if lead else None, earlier.answer if earlier else None
+        last = lead.answers.get(outcome.member) if lead else None
+        replaces = earlier.answer if earlier else None
         decision.emit(replace(outcome, replaces=replaces, after=None if last == replaces else last))
 
 

@@ -77,7 +77,8 @@ def take_back_owner(decision: Decision, raised: Raised, outcome: e.OutcomeRecord
 
 def learn_quiet(decision: Decision, outcome: e.OutcomeRecorded, choice: str | None) -> None:
     """A dismissal gives way to its own member's next answer, or to anyone's showing that the warning was wanted."""
-    quiet, dismissed = decision.pod.quiets.get(outcome.subject.signature), outcome.answer == "dismissed"
+    quiet = decision.pod.quiets.get(outcome.subject.signature)
+    dismissed = outcome.answer == "dismissed"
     if quiet:
         is_widened = choice and quiet.learned.member == outcome.member and quiet.learned.choice != choice
         if dismissed and quiet.learned.intervention == outcome.intervention and not is_widened:

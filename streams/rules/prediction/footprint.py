@@ -20,7 +20,9 @@ class Footprint:
     """`on_main` are the paths that the party knows the main branch to have changed since its base."""
 
     def __init__(self, changes: Changes, base: str = "", merging: Merging | None = None) -> None:
-        self.base, self.base_known, self.merging = base, True, merging or Merging()
+        self.base = base
+        self.base_known = True
+        self.merging = merging or Merging()
         self.commits: frozenset[str] = frozenset()
         self.on_main: Collection[str] = ()
         self.carried: Collection[str] = ()
@@ -72,8 +74,11 @@ class Footprint:
         self.directories = {parent: file for file in self.present.values() for parent in parents(file.path)}
 
     def _at(self, checkout: Checkout, main: Changes) -> "Footprint":
-        self.base, self.base_known, self.merging = checkout.base, checkout.base_known, checkout.merging
-        self.commits, self.tip = frozenset(checkout.commits), checkout.tip
+        self.base = checkout.base
+        self.base_known = checkout.base_known
+        self.merging = checkout.merging
+        self.commits = frozenset(checkout.commits)
+        self.tip = checkout.tip
         self.on_main = {name for file in main.files for name in (file.path, file.origin)}
         return self
 

@@ -24,7 +24,8 @@ def foresee(ours: Footprint, theirs: Footprint) -> list[Clash]:
     # Either may be the one who merges, so the stricter settings count.
     if not (ours.merging.renames and theirs.merging.renames):
         ours, theirs = ours.without_renames(), theirs.without_renames()
-    of_ours, of_theirs = [*_directories(ours, theirs)], [*_directories(theirs, ours)]
+    of_ours = [*_directories(ours, theirs)]
+    of_theirs = [*_directories(theirs, ours)]
     moves = [
         {one.ours.path: one.path for one in some if one.cause != "file_directory"} for some in (of_ours, of_theirs)
     ]
@@ -125,7 +126,8 @@ def _same_destination(ours: Footprint, theirs: Footprint) -> Iterator[Clash]:
     for one, other in ((ours, theirs), (theirs, ours)):
         # One's deletion has landed under another commit id, and the other has brought the file back.
         for path in sorted(one.by_origin.keys() & other.present.keys()):
-            gone, back = one.by_origin[path], other.present[path]
+            gone = one.by_origin[path]
+            back = other.present[path]
             if gone.status == "deleted" and back.status == "added" and path in one.on_main:
                 clash = Clash(path, "modify_delete", gone, back)
                 yield from [clash if one is ours else clash.flipped()] * (back.digest != gone.base_digest)

@@ -13,7 +13,8 @@ class Reviews:
     """`by_author` may be turned off where checkouts of anyone's commits are compared on purpose."""
 
     def __init__(self, workspaces: Iterable[Workspace], by_author: bool = True) -> None:
-        self._workspaces, self._by_author = workspaces, by_author
+        self._workspaces = workspaces
+        self._by_author = by_author
         self._known: dict[tuple[str, str], Collection[str]] = {}
 
     def __call__(self, workspace: Workspace) -> Collection[str]:

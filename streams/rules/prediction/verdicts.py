@@ -14,7 +14,8 @@ def corrected(predicted: list[Clash], verdict: Verdict, ours: Footprint, theirs:
     for clash in predicted:
         for name in clash.names:
             by_name[name].append(clash)
-    found, explained = list[Clash](), set[str]()
+    found = list[Clash]()
+    explained = set[str]()
     for conflict in verdict.conflicts:
         near = [clash for name in sorted(conflict.names) for clash in by_name[name]]
         foreseen = [clash for clash in near if clash.conflict]

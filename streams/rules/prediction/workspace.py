@@ -98,7 +98,9 @@ class Workspace(Struct, frozen=True, dict=True):
 
     def side(self, file: FileChange, hunks: Hunks, is_avoidable: bool = False) -> Side:
         """`is_avoidable`: only commits that have landed cause the conflict."""
-        checkout, carried, lines = self.work.checkout, self.work.carried, spans(hunks[:MAX_SPANS])
+        checkout = self.work.checkout
+        carried = self.work.carried
+        lines = spans(hunks[:MAX_SPANS])
         words = ["git", "rebase", "--onto", carried.onto, carried.after, *filter(None, [checkout.branch])]
         rebase = shlex.join(words) if is_avoidable and carried.after and not self.is_parked else None
         return Side(self.member, self.id, checkout.name, checkout.branch, file.path, file.status, lines, rebase)

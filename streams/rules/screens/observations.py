@@ -49,7 +49,8 @@ def revoke(decision: Decision, device: str) -> None:
 
 def reconcile_screens(decision: Decision) -> None:
     """Any screen can meet any work, so they are all looked at again. A pod with no screens pays nothing."""
-    pod, events = decision.pod, decision.events
+    pod = decision.pod
+    events = decision.events
     ended = any(isinstance(event, e.ScreenEnded) for event in events)
     if ended or (pod.screens and any(isinstance(event, BEAR_ON_SCREENS) for event in events)):
         reconcile_all(decision)

@@ -23,7 +23,9 @@ FINISHED_KEPT = 500
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
     match event:
         case e.PodCreated():
-            pod.exists, pod.settings, pod.replay = True, event.settings, event.replay
+            pod.exists = True
+            pod.settings = event.settings
+            pod.replay = event.replay
         case e.MemberAdded():
             pod.members = tuple(dict.fromkeys((*pod.members, event.member)))
         case e.SettingsChanged():
@@ -109,9 +111,11 @@ def _after(at: datetime, seconds: float | None) -> datetime | None:
 
 def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     if known := pod.workspaces.get(event.workspace):
-        work, device = known.work, event.device or pod.leases[event.workspace].device
+        work = known.work
+        device = event.device or pod.leases[event.workspace].device
     elif event.checkout:
-        work, device = Work(event.checkout), event.device or ""
+        work = Work(event.checkout)
+        device = event.device or ""
     else:
         return
     line_drift.note(pod, event, work, at)

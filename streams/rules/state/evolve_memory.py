@@ -17,7 +17,8 @@ PROOFS_KEPT = 50
 
 
 def edits_left(pod: Pod, event: e.EditsLeft) -> None:
-    known, key = pod.interventions.get(event.intervention), f"{event.member}/{event.path}"
+    known = pod.interventions.get(event.intervention)
+    key = f"{event.member}/{event.path}"
     if known and event.member in known.cards:
         pod.left.pop(key, None)
         pod.left[key] = Left(known.cards[event.member], event.edits)
@@ -36,9 +37,11 @@ def raised(pod: Pod, event: e.InterventionRaised, at: datetime) -> None:
     collision = event.collision
     told = {"told": collision.severity, "told_conflict": collision.conflict, "quieted": False, "shelved": False}
     episode_index.update(pod, event.episode, at, intervention=event.intervention, **told)
-    shown, spots = Shown(event.card, collision.sides), with_present(pod, (), collision, at)
+    shown = Shown(event.card, collision.sides)
+    spots = with_present(pod, (), collision, at)
     episode_index.update(pod, event.episode, at, shown=shown, spots=spots, still_told={})
-    first, subject = collision.sides[0].member, Subject.of(collision)
+    first = collision.sides[0].member
+    subject = Subject.of(collision)
     to = collision.engineers if event.card.to is None else event.card.to
     cards = dict.fromkeys((*to, *event.muted), event.intervention) | event.part_of
     new = Raised(event.episode, subject, collision.cause, collision.conflict, first, event.card.action, (), cards)
@@ -54,7 +57,8 @@ def revised(pod: Pod, event: e.InterventionRevised, at: datetime) -> None:
     episode_index.update(pod, event.episode, at, shelved=event.shelved)
     if event.card is None or (episode := pod.episodes.get(event.episode)) is None:
         return
-    collision, known = episode.collision, pod.interventions.get(event.intervention)
+    collision = episode.collision
+    known = pod.interventions.get(event.intervention)
     episode_index.update(pod, episode.id, at, shown=Shown(event.card, collision.sides))
     if known and not collision.landed:
         # An answer is taken back under the name that the file had when it was given.

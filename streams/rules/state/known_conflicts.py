@@ -33,7 +33,8 @@ def has_another(pod: Pod, known: tuple[Spot, ...], collision: Collision, at: dat
     recent = _recent(pod, known, at)
     if not {spot.name for spot in _names(collision)} <= {spot.name for spot in recent}:
         return True
-    hunks, sides = [spot for spot in recent if not spot.name], _hunks(pod, collision)
+    hunks = [spot for spot in recent if not spot.name]
+    sides = _hunks(pod, collision)
     return bool(hunks and sides) and all(any(not _is_among(spot, hunks) for spot in side) for side in sides)
 
 

@@ -208,20 +208,30 @@ class Pod(Struct):
 
     def own_work(self) -> None:
         """Lets a shallow copy take `WorkChanged`."""
-        self.workspaces, self.leases = self.workspaces.copy(), self.leases.copy()
-        self.bursts, self.stale = self.bursts.copy(), self.stale.copy()
+        self.workspaces = self.workspaces.copy()
+        self.leases = self.leases.copy()
+        self.bursts = self.bursts.copy()
+        self.stale = self.stale.copy()
         self.drifting = self.drifting.copy()
 
     def own_present(self) -> None:
         """And then the other `EVERYDAY` events."""
-        self.episodes, self.easing = self.episodes.copy(), self.easing.copy()
+        self.episodes = self.episodes.copy()
+        self.easing = self.easing.copy()
         self.filed = {party: episodes.copy() for party, episodes in self.filed.items()}
-        self.screens, self.waiting = self.screens.copy(), self.waiting.copy()
+        self.screens = self.screens.copy()
+        self.waiting = self.waiting.copy()
 
     def own_past(self) -> None:
         """Lets a fork take any event."""
-        self.interventions, self.ended = self.interventions.copy(), self.ended.copy()
-        self.owners, self.replaced, self.quiets = self.owners.copy(), self.replaced.copy(), self.quiets.copy()
-        self.tasks, self.finished = self.tasks.copy(), self.finished.copy()
-        self.left, self.mutes, self.paused = self.left.copy(), self.mutes.copy(), self.paused.copy()
+        self.interventions = self.interventions.copy()
+        self.ended = self.ended.copy()
+        self.owners = self.owners.copy()
+        self.replaced = self.replaced.copy()
+        self.quiets = self.quiets.copy()
+        self.tasks = self.tasks.copy()
+        self.finished = self.finished.copy()
+        self.left = self.left.copy()
+        self.mutes = self.mutes.copy()
+        self.paused = self.paused.copy()
         self.proofs = self.proofs.copy()

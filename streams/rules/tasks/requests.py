@@ -26,7 +26,8 @@ ID_LENGTH = 10
 
 class _Refused(Exception):
     def __init__(self, why: e.Refusal, message: str) -> None:
-        self.why, self.message = why, message
+        self.why = why
+        self.message = message
 
 
 def take_step(decision: Decision, step: TaskStep) -> None:
@@ -61,16 +62,21 @@ def answer_overdue(decision: Decision) -> None:
 
 
 def _open(decision: Decision, step: TaskOpened) -> None:
-    pod, workspace = decision.pod, step.workspace and f"{step.member}/{step.workspace}"
+    pod = decision.pod
+    workspace = step.workspace and f"{step.member}/{step.workspace}"
     if step.text is None:
         task = _own(pod, step.member, step.task or "")
-        task_id, text, workspace = task.id, task.text, workspace or task.workspace
+        task_id = task.id
+        text = task.text
+        workspace = workspace or task.workspace
     elif again := _asked_before(pod, step, workspace):
-        task_id, text = again, step.text
+        task_id = again
+        text = step.text
     elif step.how != "check" and len(pod.tasks) + len(pod.waiting) >= MAX_OPEN:
         raise _Refused("limit", f"This pod has {MAX_OPEN:,} open tasks, which is the limit: finish or cancel some.")
     else:
-        task_id, text = decision.next_id()[:ID_LENGTH], step.text
+        task_id = decision.next_id()[:ID_LENGTH]
+        text = step.text
     decision.emit(e.TaskRequested(step.request, step.member, step.how, task_id, text, workspace, step.override))
 
 
@@ -137,7 +143,8 @@ def _end(decision: Decision, step: TaskEnded) -> None:
 
 
 def _reply(decision: Decision, request: str, task: Task, lexical_only: bool = False) -> None:
-    pod, party = decision.pod, party_of(task.id)
+    pod = decision.pod
+    party = party_of(task.id)
     if task != (pod.tasks.get(task.id) or pod.finished.get(task.id)):
         decision.emit(e.TaskChanged(task))
         found = table.of_task(pod, task.id)

@@ -57,12 +57,14 @@ def follow(
     fetched: dict[str, dict[str, Collision]] = {}
     for episode in ended:
         for first, second in (episode.collision.sides, episode.collision.sides[::-1]):
-            behind, path = pod.workspaces.get(second.workspace), episode.collision.path
+            behind = pod.workspaces.get(second.workspace)
+            path = episode.collision.path
             if behind is None or Key("main", path, frozenset([behind.id])) in taken or first.member in pod.paused:
                 continue
             if behind.id not in fetched:
                 fetched[behind.id] = {collision.path: collision for collision in with_main(behind, Evidence(borrowed))}
-            collision, changes = fetched[behind.id].get(path), None
+            collision = fetched[behind.id].get(path)
+            changes = None
             if collision is None and (changes := _landed(pod, first, behind, path)):
                 collision = _at(path, behind, borrowed, changes)
             if collision:
@@ -95,7 +97,8 @@ def unfetched(pod: Pod, workspace: Workspace, found: list[Collision], borrowed: 
     known = {collision.path for collision in found if collision.kind == "main"}
     for episode in pod.episodes_of(workspace.id):
         if episode.landing and episode.collision.sides[-1].workspace == workspace.id:
-            path, is_behind = episode.collision.path, episode.landing_tip == _tip(workspace)
+            path = episode.collision.path
+            is_behind = episode.landing_tip == _tip(workspace)
             if is_behind and path not in known and (collision := _at(path, workspace, borrowed, episode.landing)):
                 yield collision
 

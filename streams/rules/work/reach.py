@@ -43,7 +43,8 @@ def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now:
     if not isinstance(event, WorkChanged) or len(known.work.changes.files) < MANY_FILES:
         return None
     paths = frozenset((*event.cleared, *(file.path for file in event.changed)))
-    parties, contested = [pod.workspaces.get(party) for party in (known.id, *reach)], contested_by(paths)
+    parties = [pod.workspaces.get(party) for party in (known.id, *reach)]
+    contested = contested_by(paths)
     names = {*map(as_spelled_anywhere, paths)}
     for party in parties:
         if not party or _depends_on_others(party, now) or not contested.isdisjoint(party.claims_beyond_edits):

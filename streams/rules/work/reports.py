@@ -26,7 +26,8 @@ RENEW_AFTER = timedelta(hours=6)
 
 
 def take_report(decision: Decision, signal: Reported) -> None:
-    pod, report = decision.pod, signal.report
+    pod = decision.pod
+    report = signal.report
     if signal.member not in pod.members:
         raise Undecidable("the report is from someone who is not a member of this pod")
     # Scoped by member, so no one can report for a teammate's workspace.
@@ -84,7 +85,8 @@ def _withdraw(decision: Decision, workspace: str, member: str, seq: int, reason:
 
 
 def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
-    before, start = decision.pod.workspaces.get(event.workspace), len(decision.events)
+    before = decision.pod.workspaces.get(event.workspace)
+    start = len(decision.events)
     reach = reach_of(decision.pod, event, decision.at)
     paths = paths_of(decision.pod, event, reach, decision.at) if reach else None
     decision.emit(event)
@@ -128,7 +130,8 @@ def reconcile_workspace(
             return False
         return one.sides[0].workspace in reach or one.sides[-1].workspace in reach
 
-    pod, found = decision.pod, list[Collision]()
+    pod = decision.pod
+    found = list[Collision]()
     if workspace := pod.workspaces.get(workspace_id):
         borrowed = Reviews(pod.workspaces.values())
         others = whole_reach(pod, workspace) if reach is None else reach

@@ -56,7 +56,8 @@ class Box(NamedTuple):
         return abs(self.middle - other.middle) < 0.5 * max(self.height, other.height)
 
     def joined(self, other: "Box") -> "Box":
-        left, top = min(self.left, other.left), min(self.top, other.top)
+        left = min(self.left, other.left)
+        top = min(self.top, other.top)
         return Box(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
 
 
@@ -78,7 +79,8 @@ def _without_dividers(marks: NDArray[Any]) -> NDArray[Any]:
     """A thin upright is the stem of a large letter if it stands on the same line as one, and otherwise a border."""
     left, top, width, height = marks.T
     kept = (width > 3) | (height < 18)
-    letters, bottom = kept.copy(), top + height
+    letters = kept.copy()
+    bottom = top + height
     for index in np.flatnonzero(~kept)[:_MOST_BOXES]:
         near = (abs(left - left[index]) < 1.5 * height[index]) & (abs(bottom - bottom[index]) <= 1)
         kept[index] = (near & letters & (height > 0.6 * height[index])).any()
@@ -102,12 +104,14 @@ def _words(marks: list[list[int]], shape: tuple[int, ...]) -> list[Box]:
     """Letters are joined through their middles, which keeps tightly set lines apart."""
     bands = np.zeros(shape, np.uint8)
     for left, top, width, height in marks:
-        reach, inset = 2 + height // 5, height // 3
+        reach = 2 + height // 5
+        inset = height // 3
         bands[top + inset : top + height - inset, max(0, left - reach) : left + width + reach] = 1
     labels = cv2.connectedComponents(bands, connectivity=4)[1]
     words: dict[int, Box] = {}
     for left, top, width, height in marks:
-        box, label = Box(left, top, left + width, top + height), int(labels[top + height // 2, left])
+        box = Box(left, top, left + width, top + height)
+        label = int(labels[top + height // 2, left])
         words[label] = words.get(label, box).joined(box)
     return [word for word in words.values() if word.height <= _TALLEST]
 

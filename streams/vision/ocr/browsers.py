@@ -87,7 +87,8 @@ def read_page(window: Window, address: Address) -> Reading:
 
 def topic_of(title: str, heading: str, address_words: list[str]) -> str:
     """A tab cuts its title short, so the page's heading and its address complete it."""
-    words, others = _words(title), _words(heading)
+    words = _words(title)
+    others = _words(heading)
     shared = [word for word in words if any(other.startswith(word[:4]) for other in others)]
     if not words or (len(shared) > len(words) / 2 and len(heading) >= len(title)):
         return heading
@@ -127,7 +128,8 @@ def _is_under_a_title(window: Window, box: Box, row: int) -> bool:
 
 
 def _title(window: Window, address: Address) -> str:
-    screen, above = window.screen, window.rows[max(0, address.row - 2) : address.row]
+    screen = window.screen
+    above = window.rows[max(0, address.row - 2) : address.row]
     for _, text in window.read([[max(row, key=lambda box: box.width)] for row in above]):
         if is_browser_title(text):
             return _BROWSER.sub("", text)

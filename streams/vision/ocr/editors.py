@@ -27,7 +27,9 @@ def read_editor(window: Window, may_be_a_panel: bool = False) -> Reading | None:
     if may_be_a_panel and not title and not (window.is_inset and find_statuses(window)):
         return None
     footer = " ".join(text for _, text in window.read(window.rows[-3:]) if not PROMPT.search(text))
-    statuses, gutters, activity = find_statuses(window), find_gutters(window), _activity(window)
+    statuses = find_statuses(window)
+    gutters = find_gutters(window)
+    activity = _activity(window)
     has_status = activity == "typing" or is_status(footer)
     if not (is_sure or statuses or has_status or gutters or "UTF-8" in footer or _has_editor_menus(window)):
         return None

@@ -40,7 +40,8 @@ def find_gutters(window: Window) -> list[Gutter]:
         numbers = [(box, int(text)) for box, text in window.read([sample]) if re.fullmatch(r"[0-9]{1,5}", text)]
         pitches = [(b.middle - a.middle) / (n - m) for (a, m), (b, n) in pairwise(numbers) if n > m]
         if len(pitches) >= 2 and max(pitches) - min(pitches) <= 2 and 1 < min(pitches) / sample[0].height < 3:
-            (first, start), (last, end) = numbers[0], numbers[-1]
+            (first, start) = numbers[0]
+            (last, end) = numbers[-1]
             if end > start:
                 gutters.append(Gutter(first, start, (last.middle - first.middle) / (end - start)))
     return gutters
@@ -53,14 +54,16 @@ def symbol_at(window: Window, gutters: list[Gutter], line: int, near: Box) -> st
     gutter = min(gutters, key=lambda each: abs(each.box.left - near.left))
     edge = gutter.box.right + 3
     limit = min((each.box.left for each in gutters if each.box.left > edge), default=window.frame.right)
-    indent, read = float(limit), 0
+    indent = float(limit)
+    read = 0
     for number in range(line, max(0, line - 80), -1):
         middle = gutter.box.middle + (number - gutter.line) * gutter.pitch
         row = [box for box in window.boxes if abs(box.middle - middle) < gutter.pitch / 2 and edge < box.right < limit]
         words = [box for box in row if not box.is_icon]
         code = reduce(Box.joined, words) if words else None
         if code and code.length > 3 and max(code.left, edge) < indent - 4:
-            indent, read = max(code.left, edge), read + 1
+            indent = max(code.left, edge)
+            read = read + 1
             if match := _DEFINITION.search(window.screen.text(code._replace(left=int(indent)).start(28))):
                 return next(filter(None, match.groups()))
         if read == _MOST_LINES_READ:

@@ -21,7 +21,8 @@ _LARGEST = (3200, 2000)
 _LEAST_SCORE = 0.6
 _LONGEST = 45
 _STEP = 8
-_CROWDED, _ROOMY = 1.6, 2.3
+_CROWDED = 1.6
+_ROOMY = 2.3
 """Steps of the model for each letter."""
 _DASHES = set("-\u2013\u2014+")
 _BUDGET = 520
@@ -42,7 +43,8 @@ def _recognizer() -> Any:
         "Rec.rec_img_shape": [3, 48, 48],
     }
     config = ParseParams.update_batch(ParseParams.load(DEFAULT_CFG_PATH), settings)
-    config.Rec.engine_cfg, config.Rec.font_path = config.EngineConfig.onnxruntime, None
+    config.Rec.engine_cfg = config.EngineConfig.onnxruntime
+    config.Rec.font_path = None
     logging.getLogger("RapidOCR").setLevel(logging.ERROR)
     return TextRecognizer(config.Rec)
 
@@ -69,7 +71,8 @@ class Screen:
 
     def part(self, box: Box, start: int, end: int) -> Box:
         """Where this slice of a box's text is."""
-        places, half = self._places[box], box.height // 3 + 1
+        places = self._places[box]
+        half = box.height // 3 + 1
         return box._replace(left=max(box.left, places[start] - half), right=min(box.right, places[end - 1] + half))
 
     def background(self, box: Box) -> float:
@@ -85,7 +88,8 @@ class Screen:
     def _read(self, box: Box, stretch: float = 1) -> list[tuple[str, int]]:
         """Each letter, with its distance from the left of the screen."""
         # An underscore or the tail of a letter can lie outside the box.
-        reach, margin = max(3, box.height // 6), max(1, box.height // 8)
+        reach = max(3, box.height // 6)
+        margin = max(1, box.height // 8)
         crop = np.pad(self._around(box, reach), margin, constant_values=int(self.background(box)))
         crop = cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX)
         scale = stretch * 48 / crop.shape[0]
@@ -105,7 +109,8 @@ class Screen:
 
     def _spaced(self, box: Box, words: list[str], places: list[int]) -> list[tuple[str, int]]:
         """The model drops the space after an icon, and those that tell `shop - cart.py` from `shop-cart.py`."""
-        ink, height = _ink(self._around(box, 0)), max(box.height, 12)
+        ink = _ink(self._around(box, 0))
+        height = max(box.height, 12)
         pitch = float(np.median(np.diff(places))) if len(places) > 1 else 0
         marks = [(letter, index == 0) for word in words for index, letter in enumerate(word)]
         letters: list[tuple[str, int]] = []

@@ -41,7 +41,8 @@ def find_statuses(window: Window) -> list[Mention]:
     for row in (*window.rows[-4:][::-1], *bars[-3:]):
         for before, match, box, after in _files_in(window, row):
             leads = len(before) < 40 and _LEADING_MODE.match(before)
-            line, mode = cursor_line(after), leads or _MODE.search(before[-30:])
+            line = cursor_line(after)
+            mode = leads or _MODE.search(before[-30:])
             if leads or (line and (mode or _STATUS.search(after) or _RULER.match(after))) or _OPENED.match(after):
                 unsaved = bool(re.match(r"\s?(\[\+\]|[+●•])", after) or re.search(r"\*\*", before[-16:]))
                 rank = bool(mode), (line or 0) > 1, screen.contrast(box)

@@ -78,7 +78,8 @@ def _crumb(box: Box, text: str, tabs: list[Mention]) -> Mention | None:
 def _is_underlined(window: Window, box: Box) -> bool:
     """Whether a line runs above or below this tab, and not along the whole strip."""
     band = window.screen.grey[max(0, box.top - box.height) : box.bottom + 3 * box.height // 2].astype(int)
-    here, strip = band[:, box.left : box.right], band[:, window.frame.left : window.frame.right]
+    here = band[:, box.left : box.right]
+    strip = band[:, window.frame.left : window.frame.right]
     is_even = here.max(axis=1) - here.min(axis=1) < 30
     is_marked = (abs(here.mean(axis=1) - np.median(strip, axis=1)) > 40) & is_even
     return 0 < int(is_marked.sum()) <= 6

@@ -32,7 +32,8 @@ def title_file(text: str) -> tuple[str, bool] | None:
     match = FILE.search(text) or (_ANY_FILE.match(text) if _EDITOR.search(text) else None)
     if not match or is_browser_title(text) or PROMPT.search(text):
         return None
-    path, rest = path_of(match) if match.re is FILE else match["name"], text[match.end() :]
+    path = path_of(match) if match.re is FILE else match["name"]
+    rest = text[match.end() :]
     if "/" not in path and (folder := _FOLDER.match(rest)):
         path = f"{folder[1].rstrip('/')}/{path}"
     return path, bool(_UNSAVED.search(text))

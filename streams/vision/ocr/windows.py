@@ -18,7 +18,8 @@ _CLOCK = re.compile(r"(\w{1,3}\s){0,3}[012]?\d:[0-5]\d(\s?[AP]M)?")
 
 class Window:
     def __init__(self, screen: Screen, frame: Box) -> None:
-        self.screen, self.frame = screen, frame
+        self.screen = screen
+        self.frame = frame
         self.boxes = [box for box in screen.boxes if frame.holds(box)]
         self.rows: list[Row] = []
         for box in sorted((box for box in self.boxes if not box.is_icon), key=lambda box: box.middle):

@@ -33,9 +33,13 @@ MAX_BACKLOG = 5_000
 
 class Feed:
     def __init__(self, backend: Backend, on_latency: Callable[[float], None] = lambda _: None) -> None:
-        self.on_latency, self.revoked = on_latency, set[str]()
-        self.backend, self.closed, self.answers = backend, False, Answers()
-        self.changes, self.lag = Changes(), Lag(backend)
+        self.on_latency = on_latency
+        self.revoked = set[str]()
+        self.backend = backend
+        self.closed = False
+        self.answers = Answers()
+        self.changes = Changes()
+        self.lag = Lag(backend)
         self.neighbourhoods = Neighbourhoods(backend, self.changes, self.lag)
         self.listeners: defaultdict[str, dict[asyncio.Queue[Intervention | None], str]] = defaultdict(dict)
 
@@ -97,7 +101,11 @@ class Feed:
         queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
         self.listeners[device.pod][queue] = device.id
         sent: set[str] = set()
-        live, patience, looked, looked_at, db = None, 0.25, -1, 0.0, self.backend.db
+        live = None
+        patience = 0.25
+        looked = -1
+        looked_at = 0.0
+        db = self.backend.db
         try:
             while True:
                 found = [live] if live else []
@@ -105,7 +113,8 @@ class Feed:
                 # What was published just before this stream began may not have been stored yet, and a card that comes
                 # out again is not published at all.
                 if not live and (is_due or self.changes.cards.get(device.pod, -1) > looked):
-                    looked, looked_at = await neighbours.position(db, device.pod) or -1, time.monotonic()
+                    looked = await neighbours.position(db, device.pod) or -1
+                    looked_at = time.monotonic()
                     found = await pods.open_interventions(db, device.pod, device.member)
                 if (found or is_due) and not await self.backend.access.authenticate(token):
                     return
@@ -119,7 +128,8 @@ class Feed:
                     if (live := await asyncio.wait_for(queue.get(), patience)) is None:
                         return
                 except TimeoutError:
-                    live, patience = None, min(2 * patience, KEEP_ALIVE_SECONDS)
+                    live = None
+                    patience = min(2 * patience, KEEP_ALIVE_SECONDS)
                     yield KEEP_ALIVE
         except PyMongoError:
             # The status line has gone out already. The client reconnects, and is told then.

@@ -13,7 +13,9 @@ class Changes:
     """The offsets of each pod's last record, the last that was more than a save, and the last to bring out a card."""
 
     def __init__(self) -> None:
-        self.latest, self.news, self.cards = dict[str, int](), dict[str, int](), dict[str, int]()
+        self.latest = dict[str, int]()
+        self.news = dict[str, int]()
+        self.cards = dict[str, int]()
         self._moved: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._closed = False
 

@@ -34,7 +34,8 @@ class Lag:
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self.accepted, self.logged = defaultdict[str, _Trail](_Trail), defaultdict[str, _Trail](_Trail)
+        self.accepted = defaultdict[str, _Trail](_Trail)
+        self.logged = defaultdict[str, _Trail](_Trail)
 
     async def of(self, pod_id: str) -> Behind | None:
         backend = self._backend

@@ -74,7 +74,9 @@ class _Pod:
 
 class Neighbourhoods:
     def __init__(self, backend: Backend, changes: Changes, lag: Lag) -> None:
-        self._backend, self._changes, self._lag = backend, changes, lag
+        self._backend = backend
+        self._changes = changes
+        self._lag = lag
         self._pods: dict[str, tuple[_Pod, asyncio.Task[None]]] = {}
         self._next_turn = 0.0
 
@@ -82,7 +84,8 @@ class Neighbourhoods:
         """Everything, then what changes. Ends when the token is revoked, or Mongo goes away or back in the log."""
         if device.pod not in self._pods:
             self._pods[device.pod] = (new := _Pod(device.pod)), asyncio.create_task(self._follow(new))
-        pod, listener = self._pods[device.pod][0], _Listener(device.member, token, asyncio.Queue())
+        pod = self._pods[device.pod][0]
+        listener = _Listener(device.member, token, asyncio.Queue())
         pod.joining.append(listener)
         self._changes.wake(pod.id)
         try:
@@ -117,11 +120,13 @@ class Neighbourhoods:
 
     async def _look(self, pod: _Pod) -> bool:
         """False if the streams must start again."""
-        position, joining = await neighbours.position(self._backend.db, pod.id), [*pod.joining]
+        position = await neighbours.position(self._backend.db, pod.id)
+        joining = [*pod.joining]
         if position is None or position < pod.position:
             return False
         # Heartbeats are not in the log, so a workspace's age changes with no new position.
-        was_behind, pod.behind = pod.behind, await self._lag.of(pod.id)
+        was_behind = pod.behind
+        pod.behind = await self._lag.of(pod.id)
         refresh = bool(joining) or pod.behind != was_behind or time.monotonic() - pod.refreshed_at >= REFRESH_SECONDS
         update = await self._update(pod, position, refresh) if refresh or position != pod.position else None
         everything = await self._touches(pod.id, None) if joining else ()
@@ -139,7 +144,8 @@ class Neighbourhoods:
         return True
 
     async def _update(self, pod: _Pod, position: int, refresh: bool) -> _Update:
-        db, changes = self._backend.db, self._changes
+        db = self._backend.db
+        changes = self._changes
         if refresh:
             pod.refreshed_at = time.monotonic()
         is_news = changes.news.get(pod.id, -1) > pod.position or changes.latest.get(pod.id, -1) < position

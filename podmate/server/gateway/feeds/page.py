@@ -23,17 +23,22 @@ REFRESH_SECONDS = 60
 
 async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncIterator[bytes]:
     """Ends when the token is revoked or Mongo goes away. The page connects again, and is told which."""
-    sent, sent_at, alive_at = None, 0.0, 0.0
+    sent = None
+    sent_at = 0.0
+    alive_at = 0.0
     with suppress(PyMongoError):
         while not feed.closed and await backend.access.authenticate(token):
-            version, now = await pods.version(backend.db, device.pod), time.monotonic()
+            version = await pods.version(backend.db, device.pod)
+            now = time.monotonic()
             # Pull requests are not in the log either.
             pulls = await recent_pulls(backend, device)
             behind = await feed.lag.of(device.pod)
             if (version, pulls, behind) != sent or now - sent_at > REFRESH_SECONDS:
                 heard_at = await backend.access.heard_at(device.pod)
                 if snapshot := await pods.snapshot(backend.db, device.pod, device.member, heard_at):
-                    sent, sent_at, alive_at = (version, pulls, behind), now, now
+                    sent = (version, pulls, behind)
+                    sent_at = now
+                    alive_at = now
                     uncompared = replace(snapshot.uncompared, behind=behind)
                     yield server_sent("snapshot", replace(snapshot, pulls=pulls, uncompared=uncompared), version or 0)
             if now - alive_at > KEEP_ALIVE_SECONDS:

@@ -33,7 +33,8 @@ routes = Routes()
 )
 async def invite(request: Request) -> Response:
     """For a newcomer, or for another device of one's own. An invite in a teammate's name would be their identity."""
-    backend, device = backend_of(request), await caller(request)
+    backend = backend_of(request)
+    device = await caller(request)
     member = (await body_of(request, InviteRequest)).member
     if member != device.member:
         refuse_replay(await pods.pod(backend.db, device.pod))
@@ -80,7 +81,8 @@ async def sign_out(request: Request) -> Response:
 async def sign_browser_out(request: Request) -> Response:
     """Needs no token, so a browser can forget its tokens at once and say so when the server is back."""
     count_stranger(request)
-    backend, body = backend_of(request), await body_of(request, SignOutRequest)
+    backend = backend_of(request)
+    body = await body_of(request, SignOutRequest)
     for device in await backend.access.signed_in(body.browser):
         await _end(backend, device)
     return Response(status_code=204)

@@ -44,7 +44,8 @@ routes = Routes()
     takes=OutcomeRequest,
 )
 async def outcome(request: Request) -> Response:
-    device, body = await caller(request), await body_of(request, OutcomeRequest)
+    device = await caller(request)
+    body = await body_of(request, OutcomeRequest)
     answered = await record_answer(backend_of(request), device, request.path_params["id"], body)
     # A pull request is not in the log, which is what pages wait on.
     request.app.state.feed.changes.wake(device.pod)
@@ -75,7 +76,8 @@ async def record_answer(
     position = await backend.kafka.signal(device.pod, answer)
 
     async def shown() -> bool:
-        pod, now = await pods.pod(backend.db, device.pod), await pods.intervention(backend.db, device.pod, wanted)
+        pod = await pods.pod(backend.db, device.pod)
+        now = await pods.intervention(backend.db, device.pod, wanted)
         given = {"member": device.member, "answer": body.answer}
         # The very same answer again changes nothing, so it leaves no record to wait for.
         repeated = given in raised["answers"] and body == OutcomeRequest(body.answer)
@@ -104,7 +106,9 @@ async def lessons_in_force(request: Request) -> Response:
     query={"only": bool},
 )
 async def forget(request: Request) -> Response:
-    backend, device, lesson = backend_of(request), await caller(request), request.path_params["id"]
+    backend = backend_of(request)
+    device = await caller(request)
+    lesson = request.path_params["id"]
     refuse_replay(await pods.pod(backend.db, device.pod))
     only = request.query_params.get("only", "false")
     if only not in ("true", "false"):
@@ -121,7 +125,8 @@ async def forget(request: Request) -> Response:
 
 @routes("GET /v1/graph", "The pod's graph", PodGraph, query={"mode": Mode})
 async def graph(request: Request) -> Response:
-    backend, device = backend_of(request), await caller(request)
+    backend = backend_of(request)
+    device = await caller(request)
     mode = request.query_params.get("mode", "whole")
     if mode not in get_args(Mode):
         raise HTTPException(400, f"Bad request: `mode` must be one of {', '.join(get_args(Mode))}.")
@@ -134,10 +139,12 @@ async def graph(request: Request) -> Response:
 
 @routes("GET /v1/graph/{question}", "Walk the graph from `about`", list[Node], query={"about": str}, path=Question)
 async def ask(request: Request) -> Response:
-    device, question = await caller(request), request.path_params["question"]
+    device = await caller(request)
+    question = request.path_params["question"]
     if question not in traversal.WALKS:
         raise HTTPException(404, f"The questions are: {', '.join(traversal.WALKS)}.")
-    start, about = traversal.WALKS[question].start, request.query_params.get("about")
+    start = traversal.WALKS[question].start
+    about = request.query_params.get("about")
     if not about:
         raise HTTPException(400, f"Bad request: `about` must name one {start}.")
     nodes = await traversal.ask(backend_of(request).db, device.pod, question, about)

@@ -32,7 +32,8 @@ class Metrics(Collector):
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         self.health: Health | None = None
-        self.read_at, self.reading = 0.0, asyncio.Lock()
+        self.read_at = 0.0
+        self.reading = asyncio.Lock()
         self.requests = Counter("podmate_http_requests", "Requests answered.", ["route", "status"], registry=registry)
         self.request_seconds = Histogram(
             "podmate_http_latency_seconds", "Until an answer starts.", ["route"], registry=registry, buckets=_BUCKETS
@@ -68,7 +69,8 @@ class Measured:
     """Counts each request under its route's pattern, since a path is whatever a client sent."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self.app, self.metrics = app, metrics
+        self.app = app
+        self.metrics = metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()

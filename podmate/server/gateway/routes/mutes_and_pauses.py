@@ -26,8 +26,11 @@ async def mutes(request: Request) -> Response:
 
 @routes("POST /v1/mutes", "Mute something for me", Acknowledged, statuses=(200, 202), takes=MuteRequest)
 async def mute(request: Request) -> Response:
-    backend, device, body = backend_of(request), await writer(request), await body_of(request, MuteRequest)
-    scope, members = body.scope, (await pods.pod(backend.db, device.pod) or {}).get("members", ())
+    backend = backend_of(request)
+    device = await writer(request)
+    body = await body_of(request, MuteRequest)
+    scope = body.scope
+    members = (await pods.pod(backend.db, device.pod) or {}).get("members", ())
     if scope.kind == "teammate" and (scope.value == device.member or scope.value not in members):
         others = listed([name for name in members if name != device.member], 10) or "none yet"
         raise HTTPException(400, f"That is not one of your teammates ({others}).")
@@ -39,7 +42,9 @@ async def mute(request: Request) -> Response:
 
 @routes("DELETE /v1/mutes/{id}", "Undo a mute", Acknowledged, statuses=(200, 202))
 async def unmute(request: Request) -> Response:
-    backend, device, wanted = backend_of(request), await writer(request), request.path_params["id"]
+    backend = backend_of(request)
+    device = await writer(request)
+    wanted = request.path_params["id"]
     if all(one.id != wanted for one in await pods.mutes(backend.db, device.pod, device.member)):
         raise HTTPException(404, "You have no mute with that id: `podmate mute --list` shows yours.")
     return await _done(backend, device, signals.UnmuteAsked(device.member, wanted))
@@ -54,13 +59,15 @@ async def unmute(request: Request) -> Response:
     needs_body=False,
 )
 async def pause(request: Request) -> Response:
-    device, body = await writer(request), await body_of(request, PauseRequest, empty=b"{}")
+    device = await writer(request)
+    body = await body_of(request, PauseRequest, empty=b"{}")
     return await _done(backend_of(request), device, signals.PauseAsked(device.member, body.seconds))
 
 
 @routes("DELETE /v1/pause", "Share again", Acknowledged, statuses=(200, 202))
 async def resume(request: Request) -> Response:
-    backend, device = backend_of(request), await writer(request)
+    backend = backend_of(request)
+    device = await writer(request)
     position = await backend.kafka.signal(device.pod, signals.ResumeAsked(device.member))
 
     async def shown() -> bool:

@@ -28,8 +28,10 @@ routes = Routes()
 
 @routes("POST /v1/neighbours", "Who has work in these paths", Neighbourhood, takes=NeighboursRequest)
 async def ask(request: Request) -> Response:
-    backend, device = backend_of(request), await caller(request)
-    body, db = await body_of(request, NeighboursRequest, MAX_REQUEST_BYTES), backend.db
+    backend = backend_of(request)
+    device = await caller(request)
+    body = await body_of(request, NeighboursRequest, MAX_REQUEST_BYTES)
+    db = backend.db
     if (pod := await pods.pod(db, device.pod)) is None:
         raise HTTPException(503, NOT_PROJECTED)
     heard_at = await backend.access.heard_at(device.pod)
@@ -37,8 +39,10 @@ async def ask(request: Request) -> Response:
     places = tuple(place for place in everywhere if not set(place.marks).isdisjoint(body.marks))
     touches = await neighbours.under(db, device.pod, [place.workspace for place in places], body.paths)
     conflicts = await neighbours.conflicts(db, device.pod, device.member)
-    members, complete = tuple(pod["members"]), len(touches) < neighbours.MAX_TOUCHES
-    mutes, silent = await _scopes(backend, device), await unseen(db, pod, heard_at)
+    members = tuple(pod["members"])
+    complete = len(touches) < neighbours.MAX_TOUCHES
+    mutes = await _scopes(backend, device)
+    silent = await unseen(db, pod, heard_at)
     behind = await request.app.state.feed.lag.of(device.pod)
     return json_response(Neighbourhood(places, touches, conflicts, (), members, complete, mutes, silent, behind))
 
@@ -49,5 +53,6 @@ async def _scopes(backend: Backend, device: Device) -> tuple[Scope, ...]:
 
 @routes("GET /v1/neighbours", "`neighbourhood` events: the pod's work, then its changes", Stream(Neighbourhood))
 async def follow(request: Request) -> Response:
-    device, feed = await caller(request), request.app.state.feed
+    device = await caller(request)
+    feed = request.app.state.feed
     return event_stream(request, device, feed.neighbourhoods.stream(device, token_of(request)))

@@ -25,7 +25,8 @@ routes = Routes()
 
 class Remembered:
     def __init__(self, backend: Backend, changes: Changes) -> None:
-        self._backend, self._changes = backend, changes
+        self._backend = backend
+        self._changes = changes
         self._pods: dict[str, Document] = {}
         self._numbers: dict[tuple[str, str], int] = {}
 
@@ -49,7 +50,9 @@ class Remembered:
 
 @routes("POST /v1/reports", "Report a workspace's whole state", Acknowledged, statuses=(202,), takes=Report)
 async def report(request: Request) -> Response:
-    backend, device, remembered = backend_of(request), await caller(request), request.app.state.remembered
+    backend = backend_of(request)
+    device = await caller(request)
+    remembered = request.app.state.remembered
     body = await body_of(request, Report, MAX_BODY_BYTES)
     refuse_replay(pod := await remembered.pod(device.pod))
     if body.work:

@@ -62,7 +62,8 @@ def rooms_of(request: Request) -> Rooms:
 
 @routes("GET /v1/room", "Whether the pod has a LiveKit room", RoomStatus)
 async def status(request: Request) -> Response:
-    device, rooms = await caller(request), rooms_of(request)
+    device = await caller(request)
+    rooms = rooms_of(request)
     bridge = await bridge_of(backend_of(request).access.db, device.pod) if rooms.livekit else None
     voice = bool(bridge and bridge["voice"])
     return json_response(RoomStatus(rooms.livekit is not None, bridge is not None, voice, rooms.problem))
@@ -70,7 +71,8 @@ async def status(request: Request) -> Response:
 
 @routes("POST /v1/room/token", "Tokens for the pod's rooms", RoomTokens, statuses=(201,))
 async def token(request: Request) -> Response:
-    device, rooms = await caller(request), rooms_of(request)
+    device = await caller(request)
+    rooms = rooms_of(request)
     refuse_replay(await pods.pod(backend_of(request).db, device.pod))
     if rooms.livekit is None:
         raise HTTPException(503, rooms.problem) if rooms.problem else HTTPException(404, NO_ROOM)
@@ -89,7 +91,8 @@ def _tokens(livekit: LiveKit, device: Device) -> RoomTokens:
 @routes("POST /v1/room/line", "Claim the `text` that is due to be spoken to me", dict[str, str | None])
 async def line(request: Request) -> Response:
     """Hands over what is due to be spoken to the caller, after which no one else speaks it."""
-    backend, device = backend_of(request), await caller(request)
+    backend = backend_of(request)
+    device = await caller(request)
     while due := await spoken_lines.due(backend, device.pod, device.member):
         if await spoken_lines.claim(backend, due):
             return json_response({"text": due.text})

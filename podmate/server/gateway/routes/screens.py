@@ -36,7 +36,8 @@ async def frame(request: Request) -> Response:
     "POST /v1/observations", "What was read from my screen", Acknowledged, statuses=(202,), takes=ObservationRequest
 )
 async def observation(request: Request) -> Response:
-    device, body = await sharer(request), await body_of(request, ObservationRequest)
+    device = await sharer(request)
+    body = await body_of(request, ObservationRequest)
     if body.origin == "agent" and not body.observation.topic:
         raise HTTPException(400, "Bad request: an agent's `observation` must be research, with a `topic`.")
     backend = backend_of(request)
@@ -49,6 +50,7 @@ async def observation(request: Request) -> Response:
 @routes("DELETE /v1/screen", "Withdraw this device's screen", Acknowledged, statuses=(202,))
 async def stop(request: Request) -> Response:
     """Said both ways: at once to the decide stage, and behind any frames that the vision stage has yet to read."""
-    kafka, device = backend_of(request).kafka, await writer(request)
+    kafka = backend_of(request).kafka
+    device = await writer(request)
     await kafka.frame(device.pod, device.member, device.id, None)
     return json_response(Acknowledged(await kafka.signal(device.pod, Observed(device.member, device.id, None))), 202)

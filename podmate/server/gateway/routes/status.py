@@ -17,7 +17,8 @@ routes = Routes()
 
 @routes("GET /v1/status", "Who is working where, and what collides", PodStatus)
 async def status(request: Request) -> Response:
-    backend, device = backend_of(request), await caller(request)
+    backend = backend_of(request)
+    device = await caller(request)
     pod = await pods.pod(backend.db, device.pod)
     if pod is None:
         raise HTTPException(503, NOT_PROJECTED)
@@ -34,5 +35,6 @@ async def interventions(request: Request) -> Response:
 
 @routes("GET /v1/live", "`snapshot` events: all that the page shows", Stream(Snapshot))
 async def live(request: Request) -> Response:
-    device, feed = await caller(request), request.app.state.feed
+    device = await caller(request)
+    feed = request.app.state.feed
     return event_stream(request, device, snapshots(backend_of(request), device, token_of(request), feed))

@@ -42,7 +42,8 @@ async def listing(request: Request) -> Response:
 
 
 async def opening(how: Opening, request: Request) -> Response:
-    device, body = await writer(request), await body_of(request, TaskRequest, BODY_BYTES)
+    device = await writer(request)
+    body = await body_of(request, TaskRequest, BODY_BYTES)
     text = TaskText(" ".join(body.title.split()), body.scope.strip(), _tag(body.action), _tag(body.component))
     return await _answered(request, device, partial(TaskOpened, how=how, text=text, workspace=body.workspace))
 
@@ -53,14 +54,16 @@ for how in get_args(Opening):
 
 @routes("POST /v1/tasks/{id}/start", "Start a planned or held task", TaskAnswer, takes=StartRequest, needs_body=False)
 async def start(request: Request) -> Response:
-    device, body = await writer(request), await body_of(request, StartRequest, empty=b"{}")
+    device = await writer(request)
+    body = await body_of(request, StartRequest, empty=b"{}")
     step = partial(TaskOpened, how="start", task=_task(request), workspace=body.workspace, override=body.override)
     return await _answered(request, device, step)
 
 
 @routes("POST /v1/tasks/{id}/verdict", "Say whether it is a duplicate", TaskAnswer, takes=VerdictRequest)
 async def verdict(request: Request) -> Response:
-    device, body = await writer(request), await body_of(request, VerdictRequest)
+    device = await writer(request)
+    body = await body_of(request, VerdictRequest)
     step = partial(
         TaskJudged, task=_task(request), verdict=body.verdict, reason=body.reason.strip(), against=body.against
     )
