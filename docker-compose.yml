@@ -1,4 +1,4 @@
-# See docs/deploying.md. There are no default secrets: it does not start until .env has them.
+# See docs/guides/deploying.md. There are no default secrets: it does not start until .env has them.
 name: podmate
 
 x-podmate: &podmate

@@ -23,7 +23,7 @@ def obstacle(python: "tuple[int, ...]", system: str, machine: str, version: str)
     return (
         f"The server's dependencies have no wheels for {this.get(system, system)} on {machine}: they need Linux with "
         f"glibc {_dotted(GLIBC)} or newer, or macOS {_dotted(MACOS)} or newer with a Python for Apple silicon. "
-        "docs/server.md has what you can install here, under Platforms."
+        "docs/reference/limits.md has what you can install here, under Platforms."
     )
 
 

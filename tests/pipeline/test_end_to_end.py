@@ -167,7 +167,7 @@ def test_every_record_matches_its_published_schema(server, team, collided):
 
 def test_the_subscriber_in_the_docs_prints_live_interventions_and_no_replayed_one(server, team, collided, tmp_path):
     example = DOCS / "examples" / "subscribe.py"
-    assert example.read_text() in (DOCS / "subscribing.md").read_text()
+    assert example.read_text() in (DOCS / "guides" / "data.md").read_text()
 
     async def beside(kafka):
         names = (f"{team.pod}-{number}" for number in range(1_000))

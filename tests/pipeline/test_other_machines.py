@@ -1,4 +1,4 @@
-"""The README's way to admit teammates, with the server and a laptop in two network namespaces."""
+"""The server guide's way to admit teammates, with the server and a laptop in two network namespaces."""
 
 import json
 import os
