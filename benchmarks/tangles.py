@@ -3,7 +3,7 @@
 from collections import Counter
 from shutil import rmtree
 
-from connectors.git.work.worktrees import Siblings
+from connectors.git.work.worktrees import Checkouts
 from podmate.laptop.check import check
 from tests.support.repos import reported
 from tests.support.tangles import Score, Tangle, score
@@ -18,7 +18,7 @@ def tangles(folder, _repo):
         tangle = Tangle(place, seed)
         truth, repos = tangle.truth(), [*tangle.branches.values()]
         real.update(histories=bool(truth.conflicts), conflicts=len(truth.conflicts))
-        found = {"check": check(Siblings.named([repo.root for repo in repos])).collisions, "reports": reported(*repos)}
+        found = {"check": check(Checkouts.named([repo.root for repo in repos])).collisions, "reports": reported(*repos)}
         for source, collisions in found.items():
             for kind, keys in score(truth, collisions)._asdict().items():
                 counts[source, kind] += len(keys)

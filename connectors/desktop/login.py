@@ -32,7 +32,7 @@ _TASK = """<?xml version="1.0" encoding="UTF-16"?>
 """
 
 
-class Entry(NamedTuple):
+class LoginItem(NamedTuple):
     """`stop` may fail, as when nothing is running. `output` says where the command's messages go."""
 
     path: Path
@@ -42,14 +42,14 @@ class Entry(NamedTuple):
     output: str
 
 
-def entry(command: Sequence[str], env: Mapping[str, str], home: Path, platform: str = sys.platform) -> Entry:
+def entry(command: Sequence[str], env: Mapping[str, str], home: Path, platform: str = sys.platform) -> LoginItem:
     """`home` is Podmate's own folder."""
     if odd := next((text for text in (*command, *env.values()) if not text.isprintable()), None):
         raise PodmateError(f"Cannot start at login with {odd!r}: it holds a character that is not printable.")
     return {"darwin": _launchd, "win32": _task}.get(platform, _systemd)(command, env, home)
 
 
-def install(chosen: Entry) -> None:
+def install(chosen: LoginItem) -> None:
     """Leaves nothing behind if the system refuses."""
     if chosen.path.exists():
         uninstall(chosen)
@@ -63,7 +63,7 @@ def install(chosen: Entry) -> None:
             )
 
 
-def uninstall(chosen: Entry) -> bool:
+def uninstall(chosen: LoginItem) -> bool:
     """False if it was not installed."""
     if not chosen.path.exists():
         return False
@@ -82,7 +82,7 @@ def _run(command: Command) -> str | None:
     return " ".join(done.stderr.split()).rstrip(".") or f"exit code {done.returncode}" if done.returncode else None
 
 
-def _systemd(command: Sequence[str], env: Mapping[str, str], _: Path) -> Entry:
+def _systemd(command: Sequence[str], env: Mapping[str, str], _: Path) -> LoginItem:
     def quoted(text: str) -> str:
         return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
 
@@ -101,7 +101,7 @@ def _systemd(command: Sequence[str], env: Mapping[str, str], _: Path) -> Entry:
     config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
     unit = f"{NAME}.service"
     control = "systemctl", "--user"
-    return Entry(
+    return LoginItem(
         Path(config, "systemd/user", unit),
         "\n".join([*lines, ""]).encode(),
         [(*control, "daemon-reload"), (*control, "enable", "--now", unit)],
@@ -110,7 +110,7 @@ def _systemd(command: Sequence[str], env: Mapping[str, str], _: Path) -> Entry:
     )
 
 
-def _launchd(command: Sequence[str], env: Mapping[str, str], home: Path) -> Entry:
+def _launchd(command: Sequence[str], env: Mapping[str, str], home: Path) -> LoginItem:
     path = Path.home() / f"Library/LaunchAgents/{LABEL}.plist"
     log = str(home / "watch.log")
     agent = {
@@ -124,10 +124,10 @@ def _launchd(command: Sequence[str], env: Mapping[str, str], home: Path) -> Entr
     }
     domain = f"gui/{Path.home().stat().st_uid}"
     start: Command = "launchctl", "bootstrap", domain, str(path)
-    return Entry(path, plistlib.dumps(agent), [start], [("launchctl", "bootout", f"{domain}/{LABEL}")], log)
+    return LoginItem(path, plistlib.dumps(agent), [start], [("launchctl", "bootout", f"{domain}/{LABEL}")], log)
 
 
-def _task(command: Sequence[str], _: Mapping[str, str], home: Path) -> Entry:
+def _task(command: Sequence[str], _: Mapping[str, str], home: Path) -> LoginItem:
     """A task gets the user's saved environment, and has no way to add to it. `pythonw` opens no console."""
     path = home / "task.xml"
     log = str(home / "watch.log")
@@ -136,7 +136,7 @@ def _task(command: Sequence[str], _: Mapping[str, str], home: Path) -> Entry:
     arguments = [*command[1:], "--log", log]
     fields = {"user": user, "program": program, "arguments": subprocess.list2cmdline(arguments)}
     named = "/TN", NAME
-    return Entry(
+    return LoginItem(
         path,
         _TASK.format(**{name: escape(value) for name, value in fields.items()}).encode("utf-16"),
         [("schtasks", "/Create", *named, "/XML", str(path), "/F"), ("schtasks", "/Run", *named)],

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from connectors.nearby import wording
-from connectors.nearby.findings import Clash, Gap, Neighbour, Notice
+from connectors.nearby.findings import FileConflict, Gap, Neighbour, Notice
 from connectors.nearby.quoting import quoted
 from schemas.text import counted
 
@@ -23,7 +23,7 @@ def warning(
     notices: list[Notice],
     denied: bool,
     doubts: Sequence[str] = (),
-    clashes: Sequence[Clash] = (),
+    clashes: Sequence[FileConflict] = (),
 ) -> str:
     """`files` are by the path that the agent knows."""
     doubt = _caveat(doubts)
@@ -49,7 +49,7 @@ def warning(
     return "\n".join([f"{opening} {DATA}", *lines, *cards, closing, *filter(None, [doubt])])
 
 
-def at_commit(worktree: str, clashes: Sequence[Clash], gaps: Sequence[Gap], room: int = MAX_CHARACTERS) -> str:
+def at_commit(worktree: str, clashes: Sequence[FileConflict], gaps: Sequence[Gap], room: int = MAX_CHARACTERS) -> str:
     """Empty if everything was compared, and merges."""
     doubt = _caveat([*map(wording.gap, gaps)], room // 4)
     if not clashes:
@@ -70,7 +70,7 @@ def _caveat(doubts: Sequence[str], room: int = 900) -> str:
     return f"{opening}: {'; '.join(parts)}." if parts else ""
 
 
-def _clashes(clashes: Sequence[Clash], most: int, room: int) -> list[str]:
+def _clashes(clashes: Sequence[FileConflict], most: int, room: int) -> list[str]:
     ordered = sorted(clashes, key=lambda one: one.unknown)
     lines = _fitting([*map(wording.clash, ordered[:most])], room)
     rest = ordered[len(lines) :]

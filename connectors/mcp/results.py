@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from connectors.nearby.findings import Clash, Gap, Neighbour
+from connectors.nearby.findings import FileConflict, Gap, Neighbour
 from connectors.nearby.quoting import inert
 from connectors.nearby.wording import age, main_age
 from schemas.domain.collisions import Intervention
@@ -71,7 +71,7 @@ class Conflict(WaysOut):
     quiet: Annotated[bool, Field(description="It is muted, or in a quiet path.")]
 
     @classmethod
-    def of(cls, one: Clash) -> "Conflict":
+    def of(cls, one: FileConflict) -> "Conflict":
         checkout, branch = (one.checkout, one.branch) if one.workspace else (None, one.checkout)
         return cls(
             path=inert(one.path, 200),
@@ -180,6 +180,6 @@ class Working(Result):
     not_compared: Annotated[list[Uncompared], Field(description="There may be work that is not listed.")]
 
 
-def _ways_out(one: Clash | Neighbour) -> dict[str, Any]:
+def _ways_out(one: FileConflict | Neighbour) -> dict[str, Any]:
     given = {"driver": one.driver, "rebase": one.rebase, "their_rebase": one.their_rebase}
     return {name: text and inert(text, 600) for name, text in given.items()}

@@ -23,7 +23,7 @@ Action = Annotated[str | None, Field(description="One verb, such as add, remove 
 Component = Annotated[str | None, Field(description="Where, such as server or client. Leave it out if unsure.")]
 TaskId = Annotated[str, Field(description="The id of one of your own tasks.")]
 CardId = Annotated[str, Field(description="An id from `list_interventions`, or from a hook's message.")]
-Real = Annotated[bool | None, Field(description="Whether the collision was real, if you know better than git.")]
+Real = Annotated[bool | None, Field(description="Whether the collision was real. By default, an accepted one is.")]
 Checkout = Annotated[str | None, Field(description="The full path of your git worktree, if you work in one.")]
 
 
@@ -184,7 +184,7 @@ class Tools:
 
     def _answer(self, intervention: str, answer: Answer, real: bool | None) -> results.Answered:
         if not (intervention.isascii() and intervention.isalnum() and len(intervention) <= 64):
-            raise PodmateError("That is not an intervention's id: `list_interventions` shows the open ones.")
+            raise PodmateError("That is not a card's id: `list_interventions` shows the open ones.")
         client = self._repository.client()
         pull = client.answer(intervention, OutcomeRequest(answer, real))
         said = printable(client.settled(pull).in_words) if pull else None

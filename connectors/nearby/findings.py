@@ -45,7 +45,7 @@ class Neighbour(NamedTuple):
         return 2 if self.conflict else int(self.unknown)
 
 
-class Clash(NamedTuple):
+class FileConflict(NamedTuple):
     """A file in which git will conflict with another workspace, or else with the main branch. If it is `unknown`, the
     two could not be compared.
 

@@ -8,7 +8,7 @@ from itertools import permutations
 from msgspec.structs import replace
 
 from connectors.files.places import folded
-from connectors.nearby.findings import Clash, Notice, Silence
+from connectors.nearby.findings import FileConflict, Notice, Silence
 from connectors.nearby.store import Heard, Mutes, Nearby, Viewer
 from schemas.codec import convert, decode, encode, plain
 from schemas.domain.kinds import KINDS
@@ -67,13 +67,13 @@ def viewer(workspace: str, own: Checkout) -> Viewer:
     return Viewer(workspace, [*own.repo.marks], commits, own.branch, fetched_at, own.root, own.release)
 
 
-def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> Clash | None:
+def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> FileConflict | None:
     """As this workspace sees it. Once the first side has landed, only the second has anything left to do."""
     at = conflict.workspaces.index(workspace)
     if conflict.held or (conflict.landed and workspace != conflict.workspaces[-1]):
         return None
     rebases = conflict.rebases or (None, None)
-    clash = Clash(conflict.paths[at], driver=conflict.driver, rebase=rebases[at], quiet=conflict.quiet)
+    clash = FileConflict(conflict.paths[at], driver=conflict.driver, rebase=rebases[at], quiet=conflict.quiet)
     if conflict.landed or len(places) < 2:
         return clash
     other = places[1 - at]
@@ -109,7 +109,7 @@ def _store_standing(nearby: Nearby, part: Neighbourhood, member: str) -> None:
     ]
 
 
-def _clashes(nearby: Nearby, part: Neighbourhood, member: str) -> dict[str, list[Clash]]:
+def _clashes(nearby: Nearby, part: Neighbourhood, member: str) -> dict[str, list[FileConflict]]:
     """For each of the member's workspaces, the conflicts that would interrupt, to tell at a call of any kind."""
 
     @lru_cache(None)
@@ -117,7 +117,7 @@ def _clashes(nearby: Nearby, part: Neighbourhood, member: str) -> dict[str, list
         row = nearby.db.execute("SELECT value FROM places WHERE workspace = ?", (workspace,)).fetchone()
         return decode(row[0], Place) if row else None
 
-    found: dict[str, list[Clash]] = {}
+    found: dict[str, list[FileConflict]] = {}
     for conflict in part.conflicts:
         places = [*filter(None, map(locate, conflict.workspaces))]
         if conflict.quiet or len(places) < len(conflict.workspaces):

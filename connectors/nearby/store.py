@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from connectors.files.places import folded
 from connectors.nearby.database import Database, Fact, as_json
-from connectors.nearby.findings import Clash, Neighbour, Notice, Silence
+from connectors.nearby.findings import FileConflict, Neighbour, Notice, Silence
 
 STALE_SECONDS = 15
 MEMO_SECONDS = 86_400
@@ -110,11 +110,11 @@ class Nearby(Database):
         if with_viewers:
             self.db.execute("DELETE FROM facts WHERE name GLOB 'viewer *'")
 
-    def clashes(self, workspace: str) -> list[Clash]:
+    def clashes(self, workspace: str) -> list[FileConflict]:
         """The conflicts that the server knows this workspace to be in."""
-        return [Clash(**clash) for clash in self.read_fact(f"clashes {workspace}") or ()]
+        return [FileConflict(**clash) for clash in self.read_fact(f"clashes {workspace}") or ()]
 
-    def set_clashes(self, by_workspace: dict[str, list[Clash]]) -> None:
+    def set_clashes(self, by_workspace: dict[str, list[FileConflict]]) -> None:
         self.db.execute("DELETE FROM facts WHERE name GLOB 'clashes *'")
         for workspace, clashes in by_workspace.items():
             self.write_fact(f"clashes {workspace}", clashes)

@@ -8,7 +8,7 @@ edit, even after a read has told of it.
 import time
 
 from connectors.files.places import folded
-from connectors.nearby.findings import Clash, Neighbour
+from connectors.nearby.findings import FileConflict, Neighbour
 from connectors.nearby.store import Nearby
 
 
@@ -47,7 +47,7 @@ def forget(nearby: Nearby, subject: str, cleared: list[str]) -> None:
             nearby.db.execute("DELETE FROM told WHERE subject = ? AND workspace = ?", (subject, workspace))
 
 
-def new_clashes(nearby: Nearby, session: str, root: str, clashes: list[Clash]) -> list[Clash]:
+def new_clashes(nearby: Nearby, session: str, root: str, clashes: list[FileConflict]) -> list[FileConflict]:
     """This worktree's conflicts that the session has not heard of, noted as told. One that ends is forgotten."""
     subject = f"clashes {folded(root)}"
     now = {ascii(clash[:2]): clash for clash in clashes}

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from itertools import pairwise
 
-from connectors.nearby.findings import Clash, Gap, Neighbour, Notice, Silence
+from connectors.nearby.findings import FileConflict, Gap, Neighbour, Notice, Silence
 from connectors.nearby.quoting import quoted
 from schemas.text import ago, fetched, listed
 
@@ -49,7 +49,7 @@ def work(path: str, one: Neighbour) -> str:
     return f"{text}.{_verdict(one)}{_ways_out(one)}"
 
 
-def clash(one: Clash) -> str:
+def clash(one: FileConflict) -> str:
     branch = f" on branch {quoted(one.branch, 40)}" if one.branch else ""
     if one.member:
         other = f"the work of {quoted(one.member, 40)}{branch}"
@@ -100,7 +100,7 @@ def _verdict(one: Neighbour) -> str:
     return " That could not be compared with this worktree's changes, and may conflict." * one.unknown
 
 
-def _ways_out(one: Neighbour | Clash) -> str:
+def _ways_out(one: Neighbour | FileConflict) -> str:
     text = f" The merge driver {quoted(one.driver, 40)} may settle it." if one.driver else ""
     for whose, command in (("this worktree's", one.rebase), ("their", one.their_rebase)):
         if command:

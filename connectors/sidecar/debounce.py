@@ -12,7 +12,7 @@ LOOK_SECONDS = 0.025
 SECOND_LOOK_SECONDS = 0.003
 
 
-class Pace:
+class Debounce:
     """The `stop_event` of a watch with no `step` of its own, and a timeout that ends each look that finds nothing."""
 
     def __init__(self, stop: Event) -> None:

@@ -45,7 +45,7 @@ class _Memory(Struct, frozen=True):
     landed_at: float = 0
 
 
-class Arrivals:
+class Landings:
     """`path` is where to remember. It is only read, unless `saves`."""
 
     def __init__(self, path: Path | None = None, saves: bool = True) -> None:
@@ -87,7 +87,7 @@ class Arrivals:
         kept = tuple(file for file in landed.files if not any(map(reader.config.ignores, (file.path, file.origin))))
         return landed if len(kept) == len(landed.files) else Changes(kept)
 
-    def hand_over(self, heir: "Arrivals") -> None:
+    def hand_over(self, heir: "Landings") -> None:
         """For a worktree that was removed, as one often is right after its merge was pulled."""
         heir._memory = replace(heir._memory, position=("", ""), worked=self._memory.worked | heir._memory.worked)
         if self._path:

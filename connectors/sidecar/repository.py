@@ -19,8 +19,8 @@ from connectors.git.personal_settings import Personal, PersonalFiles
 from connectors.git.plumbing.ref_storage import shared_folder
 from connectors.git.plumbing.repository import list_worktrees
 from connectors.git.repo_settings import RepoConfig
-from connectors.sidecar.debounce import Pace
-from connectors.sidecar.landings import Arrivals
+from connectors.sidecar.debounce import Debounce
+from connectors.sidecar.landings import Landings
 from connectors.sidecar.worktree import Follower
 from schemas.domain.work import Changes, Parked, Work
 from schemas.errors import PodmateError
@@ -56,7 +56,7 @@ class Sidecar:
         on_work: Callable[[dict[Path, Work | None]], None],
         on_notice: Callable[[str], None],
         personal: PersonalFiles | None = None,
-        arrivals: Callable[[Path], Arrivals] = lambda _: Arrivals(),
+        arrivals: Callable[[Path], Landings] = lambda _: Landings(),
     ) -> None:
         self.personal = personal
         self.arrivals = arrivals
@@ -108,7 +108,7 @@ class Sidecar:
     def _events(self, stop: Event) -> Iterator[set[str]]:
         folders = {self.common_dir, self._refs_folder, *self.followers}
         outermost = [folder for folder in folders if folders.isdisjoint(folder.parents)]
-        pace = Pace(stop)
+        pace = Debounce(stop)
         tick_at = 0.0
         try:
             for changes in watchfiles.watch(

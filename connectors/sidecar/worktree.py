@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from connectors.git.diff.distinctive import Surroundings
+from connectors.git.diff.distinctive import Distinctive
 from connectors.git.diff.listing import SCRATCH
 from connectors.git.keyed_hashes import Keyed
 from connectors.git.personal_settings import Personal
@@ -20,7 +20,7 @@ from connectors.git.plumbing.repository import Location, locate
 from connectors.git.repo_settings import FILE_NAME
 from connectors.git.work.parked import Parking
 from connectors.git.work.reader import Reader
-from connectors.sidecar.landings import Arrivals
+from connectors.sidecar.landings import Landings
 from connectors.sidecar.unfinished_writes import Writes
 from schemas.domain.work import Parked, Repo, Work
 
@@ -38,12 +38,12 @@ _RULES = (".gitignore", ".gitattributes", FILE_NAME)
 
 class Follower:
     def __init__(
-        self, root: Path, keyed: Keyed, personal: Callable[[], Personal] = Personal, arrivals: Arrivals | None = None
+        self, root: Path, keyed: Keyed, personal: Callable[[], Personal] = Personal, arrivals: Landings | None = None
     ) -> None:
         self.root = root
         self.keyed = keyed
         self.personal = personal
-        self.arrivals = arrivals or Arrivals()
+        self.arrivals = arrivals or Landings()
         self._parking = Parking()
         self._parked = tuple[Parked, ...]()
         self.due_at: float | None = 0.0
@@ -51,7 +51,7 @@ class Follower:
         self._own_refs = self._shared_refs = Path()
         self._repo: tuple[object, Repo | None] = None, None
         self._reader: Reader | None = None
-        self._surroundings: Surroundings | None = None
+        self._surroundings: Distinctive | None = None
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = self._burst_at = 0.0
@@ -166,7 +166,7 @@ class Follower:
         repo = self._repo[1] if depends_on == self._repo[0] else None
         reader = Reader(location, self.keyed, repo, personal=self.personal())
         if self._surroundings is None or self._surroundings.base != reader.base:
-            self._surroundings = Surroundings(reader.git, reader.base)
+            self._surroundings = Distinctive(reader.git, reader.base)
         reader.describer.surroundings = self._surroundings
         if reader.checkout.head:
             self._repo = depends_on, reader.checkout.repo

@@ -20,40 +20,39 @@ class _Listed(NamedTuple):
 
 
 _SECTIONS = {
-    "With no server": {
-        "check": _Listed("member.check", "Compare worktrees or checkouts now."),
-        "backtest": _Listed("tools.backtest", "Score Podmate on a repository's own history."),
-        "eval": _Listed("tools.evaluate", "Score a matcher or the screen reader on a labelled set."),
-        "doctor": _Listed("tools.doctor", "What is missing or unhealthy, and the fix."),
-        "schema": _Listed("tools.schema", "Print a record's JSON Schema."),
-    },
-    "In a checkout": {
-        "join": _Listed("member.pod", "Link this repository to a pod."),
-        "watch": _Listed("member.watch", "Share unpushed work, and show my nudges."),
+    "Every day": {
+        "check": _Listed("member.check", "Compare my checkouts now, with no server."),
+        "watch": _Listed("member.watch", "Share my unpushed work, and show my cards."),
         "status": _Listed("member.pod", "Who is working where, and what collides."),
-        "tail": _Listed("member.pod", "The pod's interventions, open ones first, then live."),
-        "accept": _Listed("member.memory", "Say that a nudge was useful."),
-        "dismiss": _Listed("member.memory", "Say that a nudge was not useful."),
-        "pulls": _Listed("member.pulls", "The sync pull requests that were asked for, or what they lack."),
-        "graph": _Listed("member.memory", "The pod's graph, and four questions about it."),
-        "lessons": _Listed("member.memory", "What the pod has learned."),
-        "forget": _Listed("member.memory", "Forget a lesson."),
+        "accept": _Listed("member.memory", "Say that a card was useful."),
+        "dismiss": _Listed("member.memory", "Say that a card was not useful."),
         "page": _Listed("member.devices", "Open the Team memory page, signed in."),
+        "task": _Listed("member.task", "Check, plan, start and finish tasks."),
+    },
+    "Setting up": {
+        "join": _Listed("member.pod", "Link this repository to a pod."),
+        "hook": _Listed("member.coding_agents", "Warn a coding agent as it edits, or me as I push."),
+        "mcp": _Listed("member.coding_agents", "Answer a coding agent over MCP."),
         "add-device": _Listed("member.devices", "Invite another machine of mine."),
         "trust": _Listed("member.devices", "Follow my server to TLS, or to a new certificate."),
-        "screen": _Listed("member.screen", "Share this machine's screen."),
-        "task": _Listed("member.task", "Check, plan, start and finish tasks."),
-        "mcp": _Listed("member.coding_agents", "Serve the pod to a coding agent, over MCP."),
-        "hook": _Listed("member.coding_agents", "Warn a coding agent as it edits, or git as it pushes."),
+        "doctor": _Listed("tools.doctor", "Find what is missing or broken, and say how to fix it."),
+        "leave": _Listed("member.pod", "Withdraw this repository's work, and unlink it."),
     },
-    "Under my control": {
+    "Sharing more or less": {
         "mute": _Listed("member.mute", "Stop telling me of a worktree, branch, path or teammate."),
         "unmute": _Listed("member.mute", "Undo a mute."),
         "pause": _Listed("member.pause", "Withdraw my work and my screen."),
         "resume": _Listed("member.pause", "Share again."),
         "ignore": _Listed("member.sharing", "Never send these paths."),
         "target": _Listed("member.sharing", "Show or choose the long-lived branch that my work is for."),
-        "leave": _Listed("member.pod", "Withdraw this repository's work, and unlink it."),
+        "screen": _Listed("member.screen", "Share this machine's screen."),
+    },
+    "The pod's cards and memory": {
+        "tail": _Listed("member.pod", "Print the pod's cards as they come."),
+        "lessons": _Listed("member.memory", "What the pod has learned."),
+        "forget": _Listed("member.memory", "Forget a lesson."),
+        "graph": _Listed("member.memory", "Show the pod's graph, or ask it a question."),
+        "pulls": _Listed("member.pulls", "List the sync pull requests, and why any failed."),
     },
     "On the server": {
         "demo": _Listed("tools.demo", "Watch two checkouts collide, through the real pipeline."),
@@ -70,6 +69,11 @@ _SECTIONS = {
         "room": _Listed("operator.room", "Bridge a pod's LiveKit room: frames in, cards and speech out."),
         "worker": _Listed("operator.serve", "Run one stage of a deployment."),
         "serve": _Listed("operator.serve", "Run the gateway of a deployment."),
+    },
+    "Measuring and inspecting": {
+        "backtest": _Listed("tools.backtest", "Score Podmate on a repository's own history."),
+        "eval": _Listed("tools.evaluate", "Score a matcher or the screen reader on a labelled set."),
+        "schema": _Listed("tools.schema", "Print a record's JSON Schema."),
     },
 }
 _COMMANDS = {name: listed for section in _SECTIONS.values() for name, listed in section.items()}

@@ -27,7 +27,7 @@ class Showing(NamedTuple):
     shared: bool = False
 
 
-def show_nudges(joined: Joined, stop: Event, how: Showing, on_break: Callable[[], None] = lambda: None) -> None:
+def show_cards(joined: Joined, stop: Event, how: Showing, on_break: Callable[[], None] = lambda: None) -> None:
     """`on_break` hears once of each spell in which no card can arrive."""
     path = joined.folder / "shown"
     member = joined.link.membership.member
@@ -42,21 +42,21 @@ def show_nudges(joined: Joined, stop: Event, how: Showing, on_break: Callable[[]
             on_break()
         failed_at = time.monotonic()
 
-    for nudge in joined.client().interventions(stop, offline):
-        card = nudge.card_of(member)
+    for raised in joined.client().interventions(stop, offline):
+        card = raised.card_of(member)
         if stop.is_set():
             return
-        if nudge.is_meant_for(member) and card not in shown:
+        if raised.is_meant_for(member) and card not in shown:
             is_first = _claim(claims / fingerprint(f"{member}/{card}"))
             if is_first or not how.shared:
                 with despite_full_disk():
-                    print_json(nudge) if how.as_json else print_card(nudge, answerable=member in nudge.engineers)
+                    print_json(raised) if how.as_json else print_card(raised, answerable=member in raised.engineers)
             shown = [*shown[-REMEMBERED:], card]
             # On a full disk, a card is at worst shown again after a restart.
             with suppress(OSError):
                 write_private(path, "\n".join(shown).encode())
             if is_first and how.notify:
-                notifications.notify(f"Podmate: {nudge.path}", f"{nudge.message} {nudge.next_step}")
+                notifications.notify(f"Podmate: {raised.path}", f"{raised.message} {raised.next_step}")
 
 
 def _claim(path: Path) -> bool:

@@ -26,7 +26,7 @@ from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from connectors.git.work.together import describe_together
 from connectors.git.work.trial_merge import Verdicts, merge_for_real
-from connectors.git.work.worktrees import Siblings
+from connectors.git.work.worktrees import Checkouts
 from schemas.domain.collisions import RANK, Collision
 from schemas.domain.work import Carried, Changes, Repo, Work
 from schemas.errors import PodmateError
@@ -52,10 +52,10 @@ def is_joined(location: Location) -> bool:
 
 def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], bool]) -> Checked:
     """Worktrees of one repository, with their work in the paths that `concerns` picks, whether or not it collides."""
-    return check(Siblings.read([root, *others], locate(root)), concerns=concerns)
+    return check(Checkouts.read([root, *others], locate(root)), concerns=concerns)
 
 
-def check(siblings: Siblings, concerns: Callable[[str], bool] | None = None) -> Checked:
+def check(siblings: Checkouts, concerns: Callable[[str], bool] | None = None) -> Checked:
     roots, here, common, unfound = siblings
     keyed = Keyed(os.urandom(32))
     problems = [*unfound]

@@ -77,7 +77,7 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     several = len({one.repo for one in status.collisions if one.repo}) > 1
     path = f"{collision.repo}: {collision.path}" if several and collision.repo else collision.path
     if collision.status == "settling":
-        return "cleared", path, who, f"was {collision.severity}, and is settling"
+        return "cleared", path, who, "no longer collides; closes once that has lasted"
     return collision.severity, path, who, why
 
 

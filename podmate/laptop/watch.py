@@ -1,4 +1,4 @@
-"""`podmate watch`: the sidecar, the sender, the listener for nudges and the hooks' relay, side by side."""
+"""`podmate watch`: the sidecar, the sender, the display of cards and the store of nearby work, side by side."""
 
 import secrets
 from collections.abc import Callable
@@ -11,11 +11,11 @@ from connectors.gateway.connection import Unreachable
 from connectors.gateway.outbox import Outbox
 from connectors.git.keyed_hashes import Keyed
 from connectors.git.personal_settings import PersonalFiles
-from connectors.sidecar.landings import Arrivals
+from connectors.sidecar.landings import Landings
 from connectors.sidecar.repository import Sidecar
-from podmate.laptop.card_display import Showing, show_nudges
+from podmate.laptop.card_display import Showing, show_cards
 from podmate.laptop.joined import Joined
-from podmate.laptop.nearby.updater import Relay
+from podmate.laptop.nearby.updater import NearbyUpdater
 from podmate.settings import home_folder
 from podmate.terminal import print_json, warn
 from schemas.domain.work import Work
@@ -50,7 +50,7 @@ def watch(joined: Joined, stop: Event, how: Showing) -> None:
     with joined.exclusively(_WATCHED, LOOK_SECONDS):
         outbox = joined.outbox()
         client = joined.client()
-        relay = Relay(joined, client, warn, outbox.resend)
+        relay = NearbyUpdater(joined, client, warn, outbox.resend)
 
         def offer(worktrees: dict[Path, Work | None]) -> None:
             outbox.offer(worktrees)
@@ -71,7 +71,7 @@ def watch(joined: Joined, stop: Event, how: Showing) -> None:
             sidecar.read_once()
             in_background(lambda: outbox.run(client, stop, warn))
             # The sender says when the server is away, but with nothing to send it would not notice for minutes.
-            in_background(lambda: show_nudges(joined, stop, how, on_break=outbox.resend))
+            in_background(lambda: show_cards(joined, stop, how, on_break=outbox.resend))
             in_background(lambda: _obey(joined, client, outbox, stop))
             for job in relay.jobs:
                 in_background(job)
@@ -115,8 +115,8 @@ def dry_run(common_dir: Path, joined: Joined | None) -> int:
 
 
 def _sidecar(joined: Joined, offer: Offer, saves: bool = True) -> Sidecar:
-    def arrivals(root: Path) -> Arrivals:
-        return Arrivals(
+    def arrivals(root: Path) -> Landings:
+        return Landings(
             joined.folder / "worked" / f"{joined.link.membership.device}-{joined.workspace(root)}.json", saves
         )
 

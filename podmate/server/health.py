@@ -34,7 +34,7 @@ SOURCES = {
 }
 
 
-class Pulse:
+class Heartbeat:
     """One process's beat. A stage sets `positions` to tell the next offset that it will read in each partition."""
 
     def __init__(self, private: Database, service: str) -> None:

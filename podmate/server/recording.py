@@ -27,7 +27,7 @@ class Header(Struct, frozen=True):
     v: int = 1
 
 
-class Entry(Struct, frozen=True):
+class Line(Struct, frozen=True):
     at: Moment
     events: tuple[Event, ...]
 
@@ -47,7 +47,7 @@ async def export(topics: Topics, pod: str) -> AsyncIterator[bytes]:
                 yield encode(Header("podmate-recording", pod))
             # Each line has to fit in one signal when it is replayed.
             for events in in_parts(record.events, MAX_RECORD_BYTES // 2):
-                yield encode(Entry(record.at, events))
+                yield encode(Line(record.at, events))
                 count += 1
     if not count:
         raise PodmateError(f"There is no pod called {pod}: check the name, or create it with `podmate invite`.")
@@ -63,7 +63,7 @@ class Recording:
         self.pod = ""
         self.records = sum(1 for _ in self.entries())
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[Line]:
         number = 0
         count = 0
         stage = "header"
@@ -82,7 +82,7 @@ class Recording:
                         raise Undecodable(f"it should hold {expected} records, but holds {count}")
                     stage = "done"
                 else:
-                    entry = convert(fields, Entry)
+                    entry = convert(fields, Line)
                     count = count + 1
                     if count == 1 and not (entry.events and isinstance(entry.events[0], PodCreated)):
                         raise Undecodable("it does not start with the creation of its pod")

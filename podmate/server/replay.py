@@ -23,7 +23,7 @@ PATIENCE_SECONDS = 30
 STALLED = "The replay is in Kafka but has not come out: check that the workers are running, and `podmate.rejected`."
 
 
-class Pace(NamedTuple):
+class Timing(NamedTuple):
     """A speed of 0 does not wait at all. `max_gap` is the longest wait, in seconds."""
 
     speed: float
@@ -38,7 +38,7 @@ async def replay(
     backend: Backend,
     recording: Recording,
     pod: str,
-    pace: Pace,
+    pace: Timing,
     on_created: Callable[[], Awaitable[None]],
     show: Callable[[Intervention], None],
 ) -> int:

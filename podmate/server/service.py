@@ -18,7 +18,7 @@ import uvloop
 
 from podmate import logs, settings
 from podmate.server.backend import Backend, Erasing, connect, find_servers
-from podmate.server.health import Pulse
+from podmate.server.health import Heartbeat
 from podmate.server.shared_snapshots import MongoSnapshots
 from schemas import environment
 from schemas.topics import EVENTS, FRAMES, SIGNALS
@@ -36,7 +36,7 @@ Job = Callable[[Backend, Callable[[], None]], Awaitable[None]]
 log = logging.getLogger("podmate")
 
 
-_pulse: ContextVar[Pulse] = ContextVar("pulse")
+_pulse: ContextVar[Heartbeat] = ContextVar("pulse")
 
 
 def run_service(job: Job, name: str = "service") -> None:
@@ -72,7 +72,7 @@ def run_service(job: Job, name: str = "service") -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, task.cancel)
         async with connect(servers) as backend:
-            _pulse.set(pulse := Pulse(backend.access.db, name))
+            _pulse.set(pulse := Heartbeat(backend.access.db, name))
             try:
                 await pulse.beat()
                 await _either(job(backend, ready), pulse.keep(vouch))
@@ -150,10 +150,10 @@ async def _stage(name: str, backend: Backend) -> "Stage":
         return Stage(kafka, EVENTS, partial(Matcher.resume, Snapshots(snapshots / "match", shared=shared), model, key))
     if name == "vision":
         from podmate.server.sealed_research import seal_if_possible
-        from streams.stages.vision import Eyes, Watcher
+        from streams.stages.vision import ReadingQueue, Watcher
         from streams.vision.readers import reader_from
 
-        eyes = Eyes(kafka, reader_from(os.environ), partial(seal_if_possible, backend))
+        eyes = ReadingQueue(kafka, reader_from(os.environ), partial(seal_if_possible, backend))
         return Stage(kafka, FRAMES, partial(Watcher.resume, eyes))
     from streams.stages.publish import Publisher
 

@@ -10,7 +10,7 @@ def metrics(records: Records) -> list[Metric]:
     answers = totals["accepted"] + totals["dismissed"]
     rate = f"{totals['accepted'] / answers:.0%}" if answers else "n/a"
     accepted = f"{totals['accepted']:,} of {counted(answers, 'answer')}" if answers else "No answers yet"
-    risks = f"Not counted: {records.uncompared.in_words}" if records.uncompared else "Worse than a shared file"
+    risks = f"Not counted: {records.uncompared.in_words}" if records.uncompared else "Open conflicts and warnings"
     return [
         Metric("learned_owners", "Learned owners", f"{totals['owner']:,}", "Files with a known owner"),
         Metric("open_risk_paths", "Open risk paths", f"{records.counts['risks']:,}", risks),

@@ -14,8 +14,8 @@ from typing import Any
 from projections.mongo import store
 from projections.mongo.batches import fold_together
 from projections.mongo.store import Database
-from projections.worker.partition import Place
-from projections.worker.time_share import Allowance
+from projections.worker.partition import Partition
+from projections.worker.time_share import TimeShare
 from schemas.events import Record
 
 BATCH = 1_000
@@ -28,7 +28,7 @@ BACKLOG_FIRST_SECONDS = 5.0
 async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled, on a started aiokafka consumer that is subscribed to the log. Raises on any failure."""
     await store.ensure_indexes(db)
-    places: dict[int, Place] = {}
+    places: dict[int, Partition] = {}
     try:
         await _follow(db, consumer, places, on_ready)
     finally:
@@ -36,9 +36,9 @@ async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None
             place.abandon()
 
 
-async def _follow(db: Database, consumer: Any, places: dict[int, Place], on_ready: Callable[[], None]) -> None:
-    folding = Allowance(0.15, 2)
-    drawing = Allowance(0.15, 3)
+async def _follow(db: Database, consumer: Any, places: dict[int, Partition], on_ready: Callable[[], None]) -> None:
+    folding = TimeShare(0.15, 2)
+    drawing = TimeShare(0.15, 3)
     while True:
         is_drawn = places and all(place.is_settled for place in places.values())
         backlog = sum(len(records) for place in places.values() for records in place.backlog.values())
@@ -61,7 +61,7 @@ async def _follow(db: Database, consumer: Any, places: dict[int, Place], on_read
             await asyncio.sleep(min(folding.wait(), GATHER_SECONDS))
 
 
-async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Place]) -> list[tuple[int, Record]]:
+async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Partition]) -> list[tuple[int, Record]]:
     """The records that follow each partition's place. Where the consumer is not at that place, it is sent there."""
     cursors = await store.load_cursors(db)
     records = []
@@ -74,7 +74,7 @@ async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Pla
         if place is None or place.stored != cursor:
             if place:
                 place.abandon()
-            place = places[where.partition] = Place.at(where.partition, cursor)
+            place = places[where.partition] = Partition.at(where.partition, cursor)
         if where not in consumer.assignment():
             continue
         messages = batches.get(where, [])
@@ -94,7 +94,7 @@ async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Pla
     return records
 
 
-async def _draw(db: Database, places: Iterable[Place], allowance: Allowance) -> None:
+async def _draw(db: Database, places: Iterable[Partition], allowance: TimeShare) -> None:
     waiting = [(one.due, pod, place) for place in places for pod, one in place.undrawn.items()]
     began = time.monotonic()
     for due, pod, place in sorted(waiting, key=lambda one: one[:2]):

@@ -34,7 +34,7 @@ class _Unfolded(NamedTuple):
 
 
 @dataclass
-class Place:
+class Partition:
     """A pod with a long record gets a `backlog`, which a task of its own folds beside the other pods' records."""
 
     partition: int
@@ -45,7 +45,7 @@ class Place:
     _tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
     @classmethod
-    def at(cls, partition: int, cursor: Cursor) -> "Place":
+    def at(cls, partition: int, cursor: Cursor) -> "Partition":
         return cls(partition, cursor, WholeRecords(cursor))
 
     @property

@@ -16,7 +16,7 @@ from projections.folds.records import Document
 from projections.mongo import failures, store
 from projections.mongo.store import IDS_PER_QUERY, Database
 from projections.worker import drawing
-from projections.worker.rebuild_buffer import Spill
+from projections.worker.rebuild_buffer import RebuildBuffer
 from schemas.events import Record
 from schemas.log import Cursor, WholeRecords
 from schemas.topics import EVENTS, Topics
@@ -31,7 +31,7 @@ class Rebuilt(NamedTuple):
 
 
 class _Fold:
-    def __init__(self, topics: Topics, documents: Spill) -> None:
+    def __init__(self, topics: Topics, documents: RebuildBuffer) -> None:
         self.topics = topics
         self.documents = documents
         self.logs = defaultdict[int, WholeRecords](lambda: WholeRecords(Cursor()))
@@ -67,7 +67,7 @@ class _Fold:
 
 
 async def rebuild(db: Database, topics: Topics) -> Rebuilt:
-    with closing(Spill()) as documents:
+    with closing(RebuildBuffer()) as documents:
         fresh = _Fold(topics, documents)
         await fresh.catch_up()
         while not (rebuilt := await _write(db, fresh)):

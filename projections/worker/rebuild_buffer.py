@@ -14,7 +14,7 @@ IN_MEMORY = 5_000
 _AS_MONGO_READS = bson.CodecOptions[Document](tz_aware=True)
 
 
-class Spill:
+class RebuildBuffer:
     def __init__(self) -> None:
         self._latest: dict[Key, Document] = {}
         # With no name, SQLite makes a file that is gone when this process is, however it ends.

@@ -3,7 +3,7 @@
 import time
 
 
-class Allowance:
+class TimeShare:
     def __init__(self, share: float, burst_seconds: float) -> None:
         self._share = share
         self._ahead = burst_seconds / share

@@ -18,7 +18,7 @@ Held = Literal["parked", "dormant", "review", "other_target"]
 HELD_WORDS: dict[Held, str] = {
     "parked": "one side is parked",
     "dormant": "one side is untouched for 14 days",
-    "review": "one side only has another's commits checked out",
+    "review": "one branch only contains someone else's commits",
     "other_target": "the two are for different long-lived branches",
 }
 Action = Literal["ping_teammate", "open_sync_pr", "hand_over", "rebase_on_main"]

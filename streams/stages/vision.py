@@ -38,7 +38,7 @@ class Share:
     ended: bool = False
 
 
-class Eyes:
+class ReadingQueue:
     """The process's one reader, which takes the screens that wait for it in turn.
 
     `seal` takes a pod's research to the match stage, since the signal goes without its topic.
@@ -97,14 +97,14 @@ class Eyes:
 class Watcher(Handler):
     """The screens of one partition."""
 
-    def __init__(self, eyes: Eyes, topics: Topics, partition: int, start: int) -> None:
+    def __init__(self, eyes: ReadingQueue, topics: Topics, partition: int, start: int) -> None:
         self.eyes = eyes
         self.next_offset = start
         self.rejections = Rejections(topics, FRAMES, partition)
         self.shares: dict[tuple[str, str, str], Share] = {}
 
     @classmethod
-    async def resume(cls, eyes: Eyes, topics: Topics, partition: int) -> "Watcher":
+    async def resume(cls, eyes: ReadingQueue, topics: Topics, partition: int) -> "Watcher":
         return cls(eyes, topics, partition, max(await topics.end(FRAMES, partition) - LOOK_BACK, 0))
 
     async def take(self, offset: int, value: bytes) -> None:

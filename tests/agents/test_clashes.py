@@ -7,14 +7,14 @@ import pytest
 
 from connectors.hooks import messages
 from connectors.nearby import told, wording
-from connectors.nearby.findings import Clash
+from connectors.nearby.findings import FileConflict
 from connectors.nearby.pod_updates import store
 from connectors.nearby.store import Nearby
 from schemas.domain.mutes import Scope
 from schemas.http.bodies import Membership
 from schemas.http.neighbours import Conflict, Neighbourhood, Place
 
-HERS = Clash("a.py", "alice/1", "alice", "tax")
+HERS = FileConflict("a.py", "alice/1", "alice", "tax")
 BOB = Membership(pod="shop", member="bob", device="laptop", token="t", key="00")
 
 
@@ -32,13 +32,13 @@ def between(*workspaces, quiet=False, **how):
     ("conflict", "mutes", "expected"),
     [
         (between("alice/1", "bob/1"), (), [HERS]),
-        (between("bob/1"), (), [Clash("a.py")]),
+        (between("bob/1"), (), [FileConflict("a.py")]),
         (
             between("alice/1", "bob/1", driver="npm", rebases=("hers", "his")),
             (),
             [HERS._replace(driver="npm", rebase="his", their_rebase="hers")],
         ),
-        (between("alice/1", "bob/1", landed=True), (), [Clash("a.py")]),
+        (between("alice/1", "bob/1", landed=True), (), [FileConflict("a.py")]),
         (between("bob/1", "alice/1", landed=True), (), []),
         (between("alice/1", "bob/1", quiet=True), (), []),
         (between("alice/1", "bob/1", held=True), (), []),
@@ -68,7 +68,7 @@ def test_each_session_hears_of_a_conflict_once_until_it_has_ended(nearby):
 
 
 def test_many_conflicts_with_hostile_names_stay_short_and_quoted():
-    text = messages.warning({}, [], False, clashes=[Clash("<\n" * 500, "w", "<" * 500, "<" * 500)] * 100)
+    text = messages.warning({}, [], False, clashes=[FileConflict("<\n" * 500, "w", "<" * 500, "<" * 500)] * 100)
     assert len(text.splitlines()) == 6 and len(text) < 2_000 and "<" not in text and "97 more conflicts" in text
 
 

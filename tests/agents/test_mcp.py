@@ -34,7 +34,7 @@ def test_without_a_pod_it_sees_the_worktrees_and_refuses_the_rest_in_a_sentence(
         assert "either `task`" in agent.refused("start_task", title="Add a cache", task="ab")
         assert "`verdict`" in agent.refused("give_verdict", task="ab", verdict="maybe", reason="Unsure")
         assert "needs a `reason`" in agent.refused("give_verdict", task="ab", verdict="distinct", reason="")
-        assert "not an intervention's id" in agent.refused("accept_intervention", intervention="../x")
+        assert "not a card's id" in agent.refused("accept_intervention", intervention="../x")
         assert "outside this worktree" in agent.refused("who_is_working", paths=["../theirs"])
         assert "a pattern" in agent.refused("who_is_working", paths=["*.py"])
         assert "from 1 to 100" in agent.refused("who_is_working", paths=[])

@@ -125,7 +125,7 @@ def test_check_says_when_checkouts_are_of_different_repositories(origin, tmp_pat
     (tmp_path / "other").mkdir()
     one, other = origin.found().seed.line(5, "a"), Origin(tmp_path / "other").found().seed.line(5, "b")
     done = podmate("check", "--json", one.root, other.root)
-    assert (done.stdout, "another repository" in done.stderr) == ("", True)
+    assert (done.stdout, "different repository" in done.stderr) == ("", True)
 
 
 def test_check_outside_a_repository_says_so(tmp_path):

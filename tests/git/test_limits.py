@@ -4,7 +4,7 @@ import pytest
 
 from connectors.git.plumbing import contents
 from connectors.git.work import candidates
-from connectors.git.work.worktrees import Siblings
+from connectors.git.work.worktrees import Checkouts
 from podmate.laptop.check import check
 from schemas.fields import MAX_FILES, MAX_HUNKS
 from tests.support.commands import podmate
@@ -44,7 +44,7 @@ def test_untracked_files_that_a_report_leaves_out_are_compared(littered, monkeyp
     assert foreseen(oak, elm) == {"lib/old": "unknown"}
     assert conflicts(oak, elm) == {"out/zz": "both_added"}
     monkeypatch.setattr(candidates, "MAX_TAKEN", 0)
-    assert [bool(one.work.checkout.notes) for one in check(Siblings.named([oak.root, elm.root])).workspaces] == [
+    assert [bool(one.work.checkout.notes) for one in check(Checkouts.named([oak.root, elm.root])).workspaces] == [
         True,
         True,
     ]

@@ -11,7 +11,7 @@ from connectors.git.plumbing.repository import locate
 from connectors.git.sized_cache import Recent
 from connectors.git.syntax import symbols
 from connectors.git.work.reader import Reader
-from connectors.git.work.worktrees import Siblings
+from connectors.git.work.worktrees import Checkouts
 from podmate.laptop.check import check
 from tests.support.repos import KEYED, numbered
 
@@ -25,7 +25,7 @@ def test_worktrees_read_together_are_as_each_read_alone(origin):
     alice.worktree("merged").git("merge", "-q", "--no-edit", "origin/main")
     alice.worktree("untouched", start="origin/main")
     alice.worktree("detached", start="stacked").line(2, "two").commit().git("switch", "-q", "--detach")
-    siblings = Siblings.around(stacked.root)
+    siblings = Checkouts.around(stacked.root)
     together = [Reader(siblings.locate(root), KEYED, common=siblings.common) for root in siblings.roots]
     for reader in together:
         assert reader.work() == Reader(locate(reader.location.root), KEYED).work()
@@ -42,7 +42,7 @@ def test_each_further_worktree_costs_check_few_processes(origin, monkeypatch, py
     for number in range(3):
         alice.worktree(f"tree{number}").line(1, f"first {number}").commit().line(9, "second")
         started.clear()
-        checked = check(Siblings.around(alice.root))
+        checked = check(Checkouts.around(alice.root))
         counts.append(len(started))
     assert [collision.cause for collision in checked.collisions] == ["same_lines"] * 3
     # Only git can read HEAD and the reflog out of reftable.

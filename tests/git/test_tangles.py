@@ -2,7 +2,7 @@
 
 import pytest
 
-from connectors.git.work.worktrees import Siblings
+from connectors.git.work.worktrees import Checkouts
 from podmate.laptop.check import check
 from tests.support.repos import reported
 from tests.support.tangles import Tangle, score
@@ -16,7 +16,7 @@ def test_no_tangled_history_gets_a_false_all_clear_or_a_false_alarm(tmp_path, fi
         tangle = Tangle(tmp_path / str(seed), seed)
         truth, repos = tangle.truth(), [*tangle.branches.values()]
         conflicts += len(truth.conflicts)
-        assert not any(score(truth, check(Siblings.named([repo.root for repo in repos])).collisions)), "\n".join(
+        assert not any(score(truth, check(Checkouts.named([repo.root for repo in repos])).collisions)), "\n".join(
             tangle.story
         )
         from_reports = score(truth, reported(*repos))

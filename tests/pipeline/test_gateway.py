@@ -124,8 +124,8 @@ def test_mistakes_get_one_sentence(server, team, pair, tmp_path):
     assert "not inside a git checkout" in refusal("join", team.invite("carol"), cwd=tmp_path)
     for url in ("nonsense", server.url, "http://[/join#x", "ftp://localhost/join#x", "http://localhost:99999/join#x"):
         assert "not an invite" in refusal("join", url, **alice.options)
-    assert "no intervention with that id" in refusal("accept", secrets.token_hex(8), **alice.options)
-    assert "not an intervention's id" in refusal("dismiss", "../status", **alice.options)
+    assert "no card with that id" in refusal("accept", secrets.token_hex(8), **alice.options)
+    assert "not a card's id" in refusal("dismiss", "../status", **alice.options)
     assert "cannot be a pod" in refusal("invite", "a/b", "alice", env=server.env)
     assert "cannot be a member" in refusal("invite", team.pod, "bob\n", env=server.env)
     for command in ("export", "settings", "devices"):

@@ -1,4 +1,4 @@
-"""Real screenshots through the gateway, the frames topic, the vision agent and the match agent."""
+"""Real screenshots through the gateway, the frames topic, the vision stage and the match stage."""
 
 import base64
 import io

@@ -1,4 +1,4 @@
-"""Tasks through the command, the gateway, the match agent and its real model."""
+"""Tasks through the command, the gateway, the match stage and its real model."""
 
 import signal
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""One member's research against another's edits. The match agent's part is played here with no model."""
+"""One member's research against another's edits. The match stage's part is played here with no model."""
 
 import pytest
 

@@ -9,7 +9,7 @@ from aiokafka.admin import NewTopic
 from pymongo import AsyncMongoClient
 
 from projections.mongo.batches import fold_together
-from projections.worker.partition import Place
+from projections.worker.partition import Partition
 from schemas import signals
 from schemas.codec import encode, parse
 from schemas.log import Cursor
@@ -34,7 +34,7 @@ def signal(body, pod="pod"):
 
 async def project(db, partition, cursor, messages):
     """One turn of the projection worker, on the messages that follow `cursor`."""
-    place = Place.at(partition, cursor)
+    place = Partition.at(partition, cursor)
     await fold_together(db, place.read(messages))
     while place.backlog:
         place.fold_backlog(db)

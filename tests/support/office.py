@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from connectors.git.personal_settings import PersonalFiles
 from connectors.git.plumbing.repository import locate
-from connectors.sidecar.landings import Arrivals
+from connectors.sidecar.landings import Landings
 from connectors.sidecar.repository import Sidecar
 from schemas.domain.work import Report
 from schemas.signals import Invited
@@ -48,7 +48,7 @@ class Office(Given):
         """By a new sidecar each time, so nothing can depend on its having been running, unless they are kept."""
 
         def arrivals(root):
-            return Arrivals(self.origin.folder / f"home-{name}" / hashed(root))
+            return Landings(self.origin.folder / f"home-{name}" / hashed(root))
 
         personal, common_dir = self.personal(name), locate(self.repos[name].root).common_dir
         sidecar = Sidecar(common_dir, KEYED, lambda _: None, lambda _: None, personal, arrivals)

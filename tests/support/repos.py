@@ -10,7 +10,7 @@ from pathlib import Path
 from connectors.git.keyed_hashes import Keyed
 from connectors.git.plumbing.repository import locate
 from connectors.git.work.reader import Reader
-from connectors.git.work.worktrees import Siblings
+from connectors.git.work.worktrees import Checkouts
 from podmate.laptop.check import check
 from schemas.codec import decode, encode
 from schemas.domain.work import Work
@@ -118,7 +118,7 @@ class Origin:
 
 
 def collisions(*repos, kind="file"):
-    checked = check(Siblings.named([repo.root for repo in repos]))
+    checked = check(Checkouts.named([repo.root for repo in repos]))
     assert checked.problems == []
     return [collision for collision in checked.collisions if collision.kind == kind]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from connectors.git.diff.distinctive import Surroundings
+from connectors.git.diff.distinctive import Distinctive
 from connectors.git.diff.hunks import make_hunks
 from connectors.git.diff.jobs import MAX_MEASURED_VERSIONS, Job, Past
 from connectors.git.diff.submodules import fast_forward
@@ -46,7 +46,7 @@ class Describer:
         self.most_hunks: int | None = MAX_HUNKS
         # With `merge.renormalize`, git goes by the merged attributes, which the worktree may not have yet.
         self.changes_attributes = False
-        self.surroundings: Surroundings | None = None
+        self.surroundings: Distinctive | None = None
         self.too_large: set[str] = set()
         self._known: dict[Job, FileChange] = {}
 

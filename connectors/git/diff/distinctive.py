@@ -24,7 +24,7 @@ UBIQUITOUS_FILES = 5
 MAX_IMPORTS = 12
 
 
-class Surroundings:
+class Distinctive:
     def __init__(self, git: Git, base: str) -> None:
         self.base = base
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)

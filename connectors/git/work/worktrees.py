@@ -18,7 +18,7 @@ from connectors.git.plumbing.repository import (
 from schemas.errors import PodmateError
 
 
-class Siblings(NamedTuple):
+class Checkouts(NamedTuple):
     """`here` is one of them, if that is known. Without `common`, each reads its own settings and branches."""
 
     roots: list[Path]
@@ -28,12 +28,12 @@ class Siblings(NamedTuple):
     """A sentence for each worktree that git has, but whose folder is not known."""
 
     @classmethod
-    def named(cls, paths: Iterable[Path]) -> "Siblings":
+    def named(cls, paths: Iterable[Path]) -> "Checkouts":
         """Checkouts of any repositories."""
         return cls(list(dict.fromkeys(locate(path).root for path in paths)))
 
     @classmethod
-    def around(cls, folder: Path) -> "Siblings":
+    def around(cls, folder: Path) -> "Checkouts":
         try:
             here = locate(folder)
         except PodmateError:
@@ -44,7 +44,7 @@ class Siblings(NamedTuple):
         return cls.read(list(dict.fromkeys([*list_worktrees(here.common_dir).roots, here.root])), here)
 
     @classmethod
-    def read(cls, roots: list[Path], here: Location | None) -> "Siblings":
+    def read(cls, roots: list[Path], here: Location | None) -> "Checkouts":
         unfound = unfound_beside(here) if here else ()
         try:
             common = Common.read(roots[0])

@@ -26,11 +26,11 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
 
     Uncommitted work counts. Exits with 1 if git would conflict, and with 2 if something could not be compared.
     """
-    from connectors.git.work.worktrees import Siblings
+    from connectors.git.work.worktrees import Checkouts
 
     # Git's first answers take as long as the remaining imports.
     with ThreadPoolExecutor(1) as pool:
-        finding = pool.submit(Siblings.named, paths) if paths else pool.submit(Siblings.around, Path.cwd())
+        finding = pool.submit(Checkouts.named, paths) if paths else pool.submit(Checkouts.around, Path.cwd())
         from podmate.laptop.check import check, is_joined
         from streams.rules.cards.wording import card_for, ways_out
 
@@ -45,7 +45,7 @@ def check(paths: tuple[Path, ...], as_json: bool) -> int:
     marks = [set(workspace.work.checkout.repo.marks) for workspace in workspaces]
     for workspace, own in zip(workspaces, marks, strict=True):
         if len(marks) > 1 and sum(not own.isdisjoint(other) for other in marks) == 1:
-            warn(f"{workspace.member} is of another repository than the rest, so it shares no file with them.")
+            warn(f"{workspace.member} belongs to a different repository, so it was not compared with the others.")
     conflicts = sum(collision.conflict for collision in collisions)
     uncompared = _uncompared(workspaces, collisions, problems)
     if as_json:

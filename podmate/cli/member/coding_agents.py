@@ -42,7 +42,7 @@ def mcp(directory: str | None) -> None:
 @click.option("--project", is_flag=True, help="This checkout's settings. The default for pre-push.")
 @click.option("--user", is_flag=True, help="My settings, for every checkout. The default for an agent.")
 def hook(words: tuple[str, ...], install: bool, uninstall: bool, project: bool, user: bool) -> None:
-    """Tell a coding agent who has unpushed work in the files that it touches, or git's user of open conflicts.
+    """Warn a coding agent of others' work as it edits, or warn me of conflicts as I push.
 
     The tool runs this itself, once it is installed. Run that way, it always exits with 0.
     """

@@ -21,7 +21,7 @@ ID_LENGTH = 16
 
 _card_id = click.argument("intervention", metavar="[ID]", required=False)
 _real = click.option(
-    "--real/--not-real", default=None, help="Whether the collision was real, if you know better than git."
+    "--real/--not-real", default=None, help="Whether the collision was real. By default, an accepted one is."
 )
 
 
@@ -36,7 +36,7 @@ def _checked(text: str, refusal: str) -> str:
 
 def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     if intervention is not None:
-        _checked(intervention, "That is not an intervention's id: `podmate status` lists the open ones.")
+        _checked(intervention, "That is not a card's id: `podmate status` lists the open ones.")
     client = joined().client()
     if intervention is None:
         status = client.status()
@@ -46,7 +46,7 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
         outcome = replace(outcome, whole=outcome.whole or len(cards[intervention]) > 1)
         say(cards[intervention][0].message)
     elif len(intervention) < ID_LENGTH:
-        missing = "This pod has no intervention with that id waiting: `podmate status` lists yours, or give a whole id."
+        missing = "This pod has no card with that id waiting: `podmate status` lists yours, or give a whole id."
         intervention = completed(intervention, (card.id for card in client.status().interventions), missing)
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
@@ -81,7 +81,7 @@ def accept(intervention: str | None, owner: str | None, action: Action | None, r
 @_real
 @_whole
 def dismiss(intervention: str | None, real: bool | None, whole: bool) -> None:
-    """Record that a card was not useful. Its like stays quiet for a while, unless git will conflict.
+    """Record that a card was not useful. Similar cards stay quiet for a while, unless git will conflict.
 
     The start of an ID will do, or none if only one card is waiting.
     """

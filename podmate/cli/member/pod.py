@@ -84,7 +84,7 @@ def status(as_json: bool) -> None:
 @click.command()
 @json_option
 def tail(as_json: bool) -> None:
-    """Print this pod's interventions: the open ones that I have not answered, then new ones until Ctrl-C."""
+    """Print this pod's cards: the open ones that I have not answered, then new ones until Ctrl-C."""
     here = joined()
     told = set[str]()
     cards = set[str]()

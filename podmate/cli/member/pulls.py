@@ -14,7 +14,7 @@ from schemas.text import listed
 def pulls(intervention: str | None, as_json: bool) -> None:
     """Show this pod's sync pull requests, or that for one intervention: the link, or what is missing."""
     if intervention and not (intervention.isascii() and intervention.isalnum()):
-        raise PodmateError("That is not an intervention's id: `podmate pulls` alone lists them.")
+        raise PodmateError("That is not a card's id: `podmate pulls` alone lists them.")
     found = joined().client().pulls(intervention)
     if intervention and not found:
         raise PodmateError("No one has asked for a pull request for that id: accept it with --action open_sync_pr.")

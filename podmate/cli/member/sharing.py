@@ -67,7 +67,7 @@ def _pattern(root: Path, typed: str) -> str:
 @click.argument("branch", required=False)
 @click.option("--auto", is_flag=True, help="Infer it again.")
 def target(branch: str | None, auto: bool) -> None:
-    """Show which long-lived branch this branch's work is for, or choose it. Overlaps across targets are `info`."""
+    """Show which long-lived branch this branch's work is for, or choose it. Work for other ones raises no card."""
     location = locate(Path.cwd())
     files = PersonalFiles(home_folder(), location.common_dir)
     keyed = Keyed(b"target")

@@ -95,7 +95,7 @@ def verdict(task_id: str, as_json: bool, **given: Any) -> int:
 @_optional_id
 @json_option
 def done(task_id: str | None, as_json: bool) -> int:
-    """Finish a task, by default my only started one. It still informs, and holds no one."""
+    """Finish a task, by default my only started one. It is still listed as similar, but holds back no other task."""
     return _end(task_id, "done", as_json)
 
 

@@ -27,7 +27,7 @@ from schemas.errors import PodmateError
 @click.option("--all", "everything", is_flag=True, help="Watch every joined repository on this machine.")
 @click.option("--install", is_flag=True, help="Run with --all now, and at every login.")
 @click.option("--uninstall", is_flag=True, help="Undo --install.")
-@click.option("--notify/--no-notify", default=True, help="Show nudges on the desktop too.")
+@click.option("--notify/--no-notify", default=True, help="Show cards on the desktop too.")
 @click.option("--home", hidden=True, type=click.Path(path_type=Path))
 @click.option("--log", hidden=True, type=click.Path(path_type=Path))
 @json_option
@@ -42,7 +42,7 @@ def watch(
     log: Path | None,
     as_json: bool,
 ) -> int:
-    """Report the unpushed work in this repository's worktrees as it changes, and show my nudges."""
+    """Report the unpushed work in this repository's worktrees as it changes, and show my cards."""
     if (dry_run or once) + (everything or install) + uninstall > 1:
         raise PodmateError(
             "Give only one of --once, --all, --install and --uninstall. --dry-run is for this repository."

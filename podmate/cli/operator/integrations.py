@@ -25,15 +25,18 @@ from schemas.errors import PodmateError
 _STATES = ("done", "waiting", "failed")
 
 _name = click.option("--name", callback=pod_name, help="What to call it. By default, its kind or repository.")
-_replace = click.option("--replace", is_flag=True, help="Change the one of this name, keeping what waits for it.")
+_replace = click.option("--replace", is_flag=True, help="Update this integration, and keep its waiting deliveries.")
 _severity = click.option(
-    "--severity", type=click.Choice(get_args(Severity)), default="info", help="The least severity that it is sent."
+    "--severity",
+    type=click.Choice(get_args(Severity)),
+    default="info",
+    help="Send only cards of this severity or worse.",
 )
 
 
 @click.group()
 def integrations() -> None:
-    """Send a pod's interventions to Slack or a webhook, and let its members open sync pull requests on GitHub."""
+    """Send a pod's cards to Slack or a webhook, and let its members open sync pull requests on GitHub."""
 
 
 @integrations.group()

@@ -79,7 +79,7 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, in_br
                     if in_browser and open_page(browsable(url)):
                         await asyncio.sleep(BROWSER_SECONDS)
 
-            return await replaying.replay(backend, recorded, name, replaying.Pace(speed, max_gap), created, show)
+            return await replaying.replay(backend, recorded, name, replaying.Timing(speed, max_gap), created, show)
 
         count = run(job)
     warn(f"Done: {counted(count, 'intervention')} in {name}.")
@@ -87,7 +87,7 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, in_br
 
 @click.command()
 def rebuild() -> None:
-    """Make MongoDB's projections equal to a fresh fold of the log. The server can keep running."""
+    """Rebuild MongoDB from the log. The server can keep running."""
     done = run(lambda backend: rebuilding.rebuild(backend.db, backend.kafka))
     documents = counted(done.documents, "document")
     records = counted(done.records, "record")

@@ -96,7 +96,10 @@ def revoke(pod: str, member: str, device: str | None) -> None:
     "--interrupt-at", type=click.Choice(["info", "warn", "critical"]), help="The least severity that gets a card."
 )
 @click.option(
-    "--settle", type=click.FloatRange(0, 86_400), callback=a_number, help="Seconds clear before a collision re-arms."
+    "--settle",
+    type=click.FloatRange(0, 86_400),
+    callback=a_number,
+    help="Seconds that a collision must stay gone before it closes.",
 )
 @click.option(
     "--together",
@@ -110,13 +113,19 @@ def revoke(pod: str, member: str, device: str | None) -> None:
     "--screen-settle",
     type=click.FloatRange(0, 86_400),
     callback=a_number,
-    help="Seconds clear before a screen's collision re-arms.",
+    help="The same, for a collision that was seen on a screen.",
 )
 @click.option(
-    "--research-at", type=click.FloatRange(0, 1), callback=a_number, help="The score at which research overlaps."
+    "--research-at",
+    type=click.FloatRange(0, 1),
+    callback=a_number,
+    help="How well a topic must match a teammate's file to raise a card.",
 )
 @click.option(
-    "--escalate-at", type=click.FloatRange(0, 1), callback=a_number, help="The score at which a task needs a verdict."
+    "--escalate-at",
+    type=click.FloatRange(0, 1),
+    callback=a_number,
+    help="How alike two tasks must be for the second to be held.",
 )
 @json_option
 def settings(pod: str, settle: float | None, screen_settle: float | None, as_json: bool, **others: Any) -> None:

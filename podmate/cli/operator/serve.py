@@ -24,7 +24,7 @@ def _listening(command: F) -> F:
         click.option(
             "--public-url", help="The address that teammates reach the gateway at. With https, it serves TLS."
         ),
-        click.option("--host", default="127.0.0.1", help="The address to listen on. Any other needs --public-url."),
+        click.option("--host", default="127.0.0.1", help="Where to listen. Any but loopback needs --public-url."),
         click.option("--port", default=DEFAULT_PORT, type=port_type, help="The gateway's port; 0 takes a free one."),
     ):
         command = option(command)

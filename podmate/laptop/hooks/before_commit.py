@@ -8,7 +8,7 @@ from connectors.hooks import messages
 from connectors.hooks.calls import DIALECTS, Call
 from connectors.nearby import told
 from connectors.nearby.database import FILE_NAME
-from connectors.nearby.findings import Clash
+from connectors.nearby.findings import FileConflict
 from connectors.nearby.store import Nearby
 
 PATIENCE_SECONDS = 7
@@ -46,11 +46,11 @@ def commit_warning(call: Call, here: Worktree | None) -> str:
     return "\n".join(dict.fromkeys(filter(None, found)))
 
 
-def _held_over(call: Call, tree: Worktree, clashes: list[Clash]) -> list[Clash]:
+def _held_over(call: Call, tree: Worktree, clashes: list[FileConflict]) -> list[FileConflict]:
     """For a model that hears only afterwards. By then, work that was committed on the main branch has landed."""
     name = f"commit {call.session} {tree.root}"
     with closing(Nearby(folder_for(tree))) as nearby:
-        before = [Clash(**clash) for clash in nearby.memo(name).value or ()]
+        before = [FileConflict(**clash) for clash in nearby.memo(name).value or ()]
         nearby.keep_memos([(name, None, clashes if call.is_before else [])])
     return clashes if call.is_before else clashes or before
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from connectors.git.plumbing.repository import locate
-from connectors.nearby.findings import Clash, Gap
+from connectors.nearby.findings import FileConflict, Gap
 from connectors.nearby.wording import age
 from podmate.laptop.nearby.conflicts import standing
 from podmate.terminal import say
@@ -29,7 +29,7 @@ def _print(heading: str, lines: list[str]) -> None:
         say(f"  and {len(lines) - MAX_SHOWN:,} more")
 
 
-def _line(clash: Clash) -> str:
+def _line(clash: FileConflict) -> str:
     if clash.workspace:
         text = f"with {clash.member or f'the worktree {clash.checkout}'}{f' on {clash.branch}' if clash.branch else ''}"
     else:

@@ -10,7 +10,7 @@ from connectors.hooks import calls, messages
 from connectors.hooks.calls import Call
 from connectors.nearby import told
 from connectors.nearby.database import FILE_NAME
-from connectors.nearby.findings import Clash, Neighbour, Notice
+from connectors.nearby.findings import FileConflict, Neighbour, Notice
 from connectors.nearby.store import Nearby
 from podmate.laptop.hooks.file_news import file_news
 from schemas import environment
@@ -64,7 +64,7 @@ def _news(call: Call, here: Worktree | None) -> tuple[str, bool]:
     denied = False
     doubts = list[str]()
     notices = list[Notice]()
-    clashes = list[Clash]()
+    clashes = list[FileConflict]()
     for tree, files in _by_worktree(call, here).items():
         folder = folder_for(tree)
         others = siblings(tree) if files else []
@@ -112,7 +112,7 @@ def _notices(call: Call, nearby: Nearby) -> list[Notice]:
     return notices
 
 
-def _clashes(call: Call, nearby: Nearby, tree: Worktree, news: dict[str, list[Neighbour]]) -> list[Clash]:
+def _clashes(call: Call, nearby: Nearby, tree: Worktree, news: dict[str, list[Neighbour]]) -> list[FileConflict]:
     """The conflicts that came about with no edit of this session's to tell them at."""
     if (viewer := nearby.viewer(tree.root)) is None:
         return []

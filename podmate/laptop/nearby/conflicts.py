@@ -7,8 +7,8 @@ from typing import NamedTuple
 from connectors.files.home import link_file
 from connectors.files.places import home, worktree_around
 from connectors.git.keyed_hashes import as_text
-from connectors.git.work.worktrees import Siblings
-from connectors.nearby.findings import Clash, Gap
+from connectors.git.work.worktrees import Checkouts
+from connectors.nearby.findings import FileConflict, Gap
 from podmate.laptop.check import Checked, check
 from podmate.laptop.nearby.deadline import begin, result
 from podmate.laptop.nearby.worktrees import clashes_of, gaps_in
@@ -18,7 +18,7 @@ from schemas.errors import PodmateError
 class Standing(NamedTuple):
     """It is clear only with no clashes and no gaps. `in_conflict` are all of this machine's worktrees that have one."""
 
-    clashes: list[Clash]
+    clashes: list[FileConflict]
     gaps: list[Gap]
     in_conflict: set[str]
 
@@ -27,7 +27,7 @@ def standing(root: Path, seconds: float) -> Standing:
     """This machine's worktrees and the main branch are read now. Whatever fails or is late becomes a gap."""
     deadline = time.monotonic() + seconds
     tree = worktree_around(str(root))
-    here = begin(lambda: check(Siblings.around(root)))
+    here = begin(lambda: check(Checkouts.around(root)))
     pod = None
     if tree and link_file(Path(home()), Path(tree.common_dir)).exists():
         from podmate.laptop.nearby.teammates import compared_with_teammates

@@ -14,7 +14,7 @@ from connectors.git.keyed_hashes import Keyed
 from connectors.git.plumbing.repository import Location, locate, worktrees
 from connectors.git.work.reader import Reader
 from connectors.nearby import pod_updates
-from connectors.nearby.findings import Clash, Gap, Neighbour
+from connectors.nearby.findings import FileConflict, Gap, Neighbour
 from connectors.nearby.pod_work import neighbour
 from connectors.nearby.store import Nearby
 from connectors.nearby.wording import age
@@ -61,7 +61,7 @@ class Teammates:
     def work(self, concerns: Callable[[str], bool]) -> list[Neighbour]:
         return [neighbour(plain(self.near[one.workspace]), plain(one)) for one in self._touches(concerns)]
 
-    def clashes(self, concerns: Callable[[str], bool] = lambda path: True) -> list[Clash]:
+    def clashes(self, concerns: Callable[[str], bool] = lambda path: True) -> list[FileConflict]:
         touches = self._touches(concerns)
         conflicts = [one for one in self.found.conflicts if self.workspace in one.workspaces]
         conflicts = [one for one in conflicts if any(map(concerns, (one.path, *one.paths)))]
@@ -70,7 +70,7 @@ class Teammates:
         work = self.reader.work(lambda job: any(not names.isdisjoint(entry.paths) for entry in job.entries))
         ours = Workspace(self.workspace, self.member, work)
         reported = self._as_reported(work)
-        found: dict[tuple[str, str], Clash | None] = {}
+        found: dict[tuple[str, str], FileConflict | None] = {}
         for key in {one.workspace for one in touches}:
             theirs = [one for one in touches if one.workspace == key]
             for clash in self._compared(ours, self.near[key], theirs):
@@ -94,7 +94,7 @@ class Teammates:
         state = f"is as it was {age(self.known_at)}" if self.known_at else "is unknown"
         return [Gap(f"Teammates' work {state}. {self.trouble}"), *noted]
 
-    def mutes(self, clash: Clash) -> bool:
+    def mutes(self, clash: FileConflict) -> bool:
         parties = [Party(self.member, self.workspace, self.checkout.branch)]
         if clash.workspace:
             theirs = clash.workspace if clash.member else self._id(Path(clash.workspace))
@@ -123,7 +123,7 @@ class Teammates:
         files = ((one, _change(one)) for one in own)
         return {one.path for one, file in files if not one.change or now[one.path] == (file.digest, file.base_digest)}
 
-    def _compared(self, ours: Workspace, place: Place, touches: list[Touch]) -> list[Clash]:
+    def _compared(self, ours: Workspace, place: Place, touches: list[Touch]) -> list[FileConflict]:
         changed = {name for file in ours.work.changes.files for name in _names(file.path, file.old_path)}
         files = tuple(_change(one) for one in touches if not changed.isdisjoint(_names(one.path, one.old_path)))
         commits = tuple({since.commit for file in files for since in file.since})
@@ -133,13 +133,13 @@ class Teammates:
         theirs = Workspace(place.workspace, place.member, Work(checkout, Changes(files)))
         return clashes_of(between(ours, theirs, Evidence(Reviews([ours]))), ours.id)
 
-    def _attributed(self, clash: Clash) -> Clash:
+    def _attributed(self, clash: FileConflict) -> FileConflict:
         if (place := self.near.get(clash.workspace)) is None:
             return clash
         return clash._replace(member=place.member, checkout=place.checkout, reported_at=place.reported_at.timestamp())
 
 
-def compared_with_teammates(root: Path, seconds: float) -> tuple[Teammates, list[Clash]]:
+def compared_with_teammates(root: Path, seconds: float) -> tuple[Teammates, list[FileConflict]]:
     teammates = _teammates_of(root, seconds)
     return teammates, teammates.clashes()
 

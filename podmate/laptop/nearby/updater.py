@@ -28,7 +28,7 @@ from streams.rules.prediction.workspace import Workspace
 BEAT_SECONDS = STALE_SECONDS / 4
 
 
-class Relay:
+class NearbyUpdater:
     """Each of `jobs` needs a thread. Trouble with the cache is told once, and never stops the sidecar."""
 
     def __init__(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.git.keyed_hashes import as_text
-from connectors.nearby.findings import Clash, Gap, Neighbour
+from connectors.nearby.findings import FileConflict, Gap, Neighbour
 from podmate.laptop.check import Checked, check_beside
 from schemas.domain.collisions import Collision
 from schemas.domain.work import Checkout, spans, symbol_name
@@ -21,7 +21,7 @@ class Beside(NamedTuple):
 
     neighbours: list[Neighbour]
     read: dict[str, Workspace]
-    clashes: list[Clash]
+    clashes: list[FileConflict]
     gaps: list[Gap]
 
 
@@ -77,20 +77,20 @@ def seen_from(ours: Workspace, theirs: Workspace, root: str, collisions: Iterabl
     ]
 
 
-def with_verdict(one: Neighbour, clash: Clash | None) -> Neighbour:
+def with_verdict(one: Neighbour, clash: FileConflict | None) -> Neighbour:
     if clash is None:
         return one
     ways = one._replace(driver=clash.driver, rebase=clash.rebase, their_rebase=clash.their_rebase)
     return ways._replace(conflict=not clash.unknown, unknown=clash.unknown)
 
 
-def clashes_of(collisions: Iterable[Collision], workspace: str) -> list[Clash]:
+def clashes_of(collisions: Iterable[Collision], workspace: str) -> list[FileConflict]:
     """The workspace's conflicts, and its files that could not be compared."""
     found = []
     for collision in collisions:
         ours = next((side for side in collision.sides if side.workspace == workspace), None)
         if ours and not collision.held and (collision.conflict or collision.cause == "unknown"):
-            clash = Clash(
+            clash = FileConflict(
                 collision.path,
                 driver=collision.driver,
                 rebase=ours.rebase,

@@ -1,4 +1,4 @@
-"""A pod's nudges room: cards and speech go out to each member there, and answers come back."""
+"""A pod's room for cards: cards and speech go out to each member there, and answers come back."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
@@ -31,7 +31,7 @@ MAX_WAITING_ANSWERS = 100
 Jobs = Mapping[tuple[str, str], Callable[[], Coroutine[None, None, None]]]
 
 
-class Nudges:
+class CardRoom:
     """Each connection and each member has tasks of their own, so that no one waits on a teammate."""
 
     def __init__(self, backend: Backend, pod: str, session: Session, speaker: Speaker) -> None:

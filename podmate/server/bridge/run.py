@@ -11,7 +11,7 @@ from connectors.livekit.session import KeyRefused, RoomLost, joined
 from connectors.livekit.settings import LiveKit
 from connectors.livekit.speech import Speaker
 from podmate.server.backend import MONGO_DOWN, Backend
-from podmate.server.bridge.cards import Nudges
+from podmate.server.bridge.cards import CardRoom
 from podmate.server.bridge.frames import Sampler
 from podmate.server.rooms.lease import RENEW_SECONDS, Lease
 
@@ -55,13 +55,13 @@ class Bridge:
         if not await self._lease.hold():
             raise RoomLost(_TAKEN)
         async with (
-            joined(self._livekit, self._pod, "nudges") as nudges,
+            joined(self._livekit, self._pod, "nudges") as cards,
             joined(self._livekit, self._pod, "screens") as screens,
             asyncio.TaskGroup() as group,
         ):
-            group.create_task(nudges.watch())
+            group.create_task(cards.watch())
             group.create_task(screens.watch())
-            group.create_task(Nudges(self._backend, self._pod, nudges, self._speaker).run())
+            group.create_task(CardRoom(self._backend, self._pod, cards, self._speaker).run())
             group.create_task(self._sampler.run(screens))
             while await self._lease.hold(joined=True, voice=self._speaker.able):
                 self._say(logging.INFO, "joined its rooms")

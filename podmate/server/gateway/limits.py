@@ -16,7 +16,7 @@ MAX_STREAMS = 200
 REMEMBERED = 10_000
 
 
-class Pace:
+class RateLimit:
     """Lets each caller send a burst, and then so many a second."""
 
     def __init__(self, a_second: float, burst: float, what: str) -> None:
@@ -41,8 +41,8 @@ class Limits:
         given = environment.RATE_LIMIT.read(os.environ)
         if not (given.isascii() and given.isdecimal() and int(given)):
             raise PodmateError("PODMATE_RATE_LIMIT must be a whole number of requests a second, from 1 up.")
-        self.requests = Pace(int(given), int(given) * BURST_SECONDS, "requests")
-        self.frames = Pace(2, 10, "frames")
+        self.requests = RateLimit(int(given), int(given) * BURST_SECONDS, "requests")
+        self.frames = RateLimit(2, 10, "frames")
         self._streams = Counter[str]()
 
     def stream(self, device: str, events: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

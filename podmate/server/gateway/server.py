@@ -112,7 +112,7 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     app.state.metrics = metrics = Metrics()
     app.state.limits = Limits()
     app.state.backend = backend
-    app.state.feed = feed = Feed(backend, metrics.nudge_seconds.observe)
+    app.state.feed = feed = Feed(backend, metrics.card_seconds.observe)
     app.state.remembered = Remembered(backend, feed.changes)
     # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
     app.router.redirect_slashes = False

@@ -78,7 +78,7 @@ def wait_for(what: str, look: Callable[[], T | None]) -> T:
     return found
 
 
-class Stage:
+class Cast:
     def __init__(self, folder: Path, data: Path, pod: str) -> None:
         self.folder = folder
         self.pod = pod
@@ -115,12 +115,12 @@ class Stage:
     @contextmanager
     def member(self, name: str, branch: str) -> Iterator["Member"]:
         root = self.folder / name / "shop"
-        nudges = self.folder / f"{name}.nudges"
+        cards = self.folder / f"{name}.cards"
         self.git(self.folder, "clone", self.origin.name, str(root))
         self.git(root, "switch", "-c", branch)
         self.podmate("join", self.podmate("invite", self.pod, name).split()[-1], where=root)
-        with self.running(root, nudges, "watch", "--json", "--no-notify"):
-            yield Member(self, root, nudges)
+        with self.running(root, cards, "watch", "--json", "--no-notify"):
+            yield Member(self, root, cards)
 
     @contextmanager
     def running(self, where: Path, output: Path, *arguments: str) -> Iterator[None]:
@@ -140,11 +140,11 @@ class Stage:
 
 
 class Member:
-    def __init__(self, stage: Stage, root: Path, nudges: Path) -> None:
-        self.stage = stage
+    def __init__(self, cast: Cast, root: Path, cards: Path) -> None:
+        self.cast = cast
         self.root = root
-        self._nudges = nudges
-        link = Links(stage.folder / "home").find(root / ".git")
+        self._cards = cards
+        link = Links(cast.folder / "home").find(root / ".git")
         assert link
         self.client = Client(link.server, link.membership.token, link.certificate)
 
@@ -152,6 +152,6 @@ class Member:
         path = self.root / file
         path.write_text(path.read_text().replace(old, new))
 
-    def nudges(self) -> list[Intervention]:
+    def cards(self) -> list[Intervention]:
         """What this member's own `podmate watch` has shown."""
-        return [decode(line, Intervention) for line in self._nudges.read_bytes().split(b"\n")[:-1]]
+        return [decode(line, Intervention) for line in self._cards.read_bytes().split(b"\n")[:-1]]

@@ -15,7 +15,7 @@ from podmate.tools.demo.cast import BeatMissed, Member
 @contextmanager
 def coding_agent(member: Member) -> Iterator[Callable[..., Any]]:
     """Gives a function that calls a tool by name, and returns its structured result."""
-    env = dict(os.environ | member.stage.env)
+    env = dict(os.environ | member.cast.env)
     server = StdioServerParameters(command=SELF[0], args=[*SELF[1:], "mcp"], cwd=member.root, env=env)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 

@@ -14,7 +14,7 @@ from podmate.server.local.ports import LOOPBACK
 from podmate.server.local.stopping import until_stopped
 from podmate.server.processes import is_alive
 from podmate.terminal import say
-from podmate.tools.demo.cast import Stage
+from podmate.tools.demo.cast import Cast
 from podmate.tools.demo.story import Story
 
 BEAT_SECONDS = 3
@@ -30,21 +30,21 @@ def run_demo(then_exit: bool) -> int:
         if running is None or not is_alive(running.processes["up"]):
             data = folder / "data"
             supervisor, running = cleanup.enter_context(stack.local_stack(data, LOOPBACK, 0, None))
-        stage = Stage(folder, data, f"demo-{secrets.token_hex(3)}")
-        stage.found_repository()
-        alice = cleanup.enter_context(stage.member("alice", "shipping-rates"))
-        bob = cleanup.enter_context(stage.member("bob", "receipts"))
-        say(f"Two scripted members of the pod {stage.pod}, each with a real clone and a real `podmate watch`.")
+        cast = Cast(folder, data, f"demo-{secrets.token_hex(3)}")
+        cast.found_repository()
+        alice = cleanup.enter_context(cast.member("alice", "shipping-rates"))
+        bob = cleanup.enter_context(cast.member("bob", "receipts"))
+        say(f"Two scripted members of the pod {cast.pod}, each with a real clone and a real `podmate watch`.")
         page = browsable(bob.client.invite("bob"))
         say(f"Watch it on the Team memory page, as bob: {page}")
         say()
-        Story(stage, alice, bob).tell(pause=BEAT_SECONDS if not then_exit and open_page(page) else 0)
+        Story(cast, alice, bob).tell(pause=BEAT_SECONDS if not then_exit and open_page(page) else 0)
         code = 0
         say("Every beat happened.", bold=True)
         if not then_exit:
             say("All of it keeps running until Ctrl-C. To go on as bob, in another terminal:")
             say()
-            say("  export " + " ".join(f"{name}={shlex.quote(value)}" for name, value in stage.env.items()))
+            say("  export " + " ".join(f"{name}={shlex.quote(value)}" for name, value in cast.env.items()))
             say(f"  export PATH={shlex.quote(str(Path(settings.SELF[0]).parent))}:$PATH")
             say(f"  cd {shlex.quote(str(bob.root))} && podmate status")
             say()

@@ -10,8 +10,8 @@ from podmate.tools.demo.cast import (
     VOICE_FILE,
     VOICE_SOURCE,
     BeatMissed,
+    Cast,
     Member,
-    Stage,
     wait_for,
 )
 from podmate.tools.demo.coding_agent import coding_agent
@@ -25,15 +25,15 @@ QUIET_SECONDS = 1.0
 
 
 class Story:
-    def __init__(self, stage: Stage, alice: Member, bob: Member) -> None:
-        self.stage = stage
+    def __init__(self, cast: Cast, alice: Member, bob: Member) -> None:
+        self.cast = cast
         self.alice = alice
         self.bob = bob
         self.told: list[Intervention] = []
 
     def tell(self, pause: float) -> None:
         """`pause` is the time for a viewer to look at the page before each beat."""
-        self.stage.podmate("settings", self.stage.pod, "--settle", str(SETTLE_SECONDS))
+        self.cast.podmate("settings", self.cast.pod, "--settle", str(SETTLE_SECONDS))
         wait_for("both sidecars to report", lambda: len(self.alice.client.status().workspaces) == 2)
         beats = (
             self.same_file,
@@ -67,17 +67,17 @@ class Story:
     def conflict(self) -> None:
         """bob changes the shipping rate too. Neither has committed."""
         self.bob.edit("rate = 4", "rate = 3")
-        self._expect_nudge("same_lines")
+        self._expect_card("same_lines")
 
     def more_typing(self) -> None:
         """bob keeps typing on those lines."""
         self.bob.edit("rate = 3", "rate = 3\n    rate += order.express")
         wait_for("bob's new line to be reported", lambda: (17, 18) in self._lines_of("bob"))
-        self._expect_quiet("Still one nudge: a collision interrupts once.")
+        self._expect_quiet("Still one card: a collision interrupts once.")
 
     def accept(self) -> None:
         """bob accepts the card: they open a sync PR."""
-        self.stage.podmate("accept", self.told[-1].id, "--action", "open_sync_pr", where=self.bob.root)
+        self.cast.podmate("accept", self.told[-1].id, "--action", "open_sync_pr", where=self.bob.root)
         lesson = wait_for("the pod to learn from that", self.bob.client.lessons)[0]
         wait_for("the lesson to reach the graph", lambda: self.bob.client.ask("owner", self.told[-1].id))
         self._expect_quiet(f"Learned: {lesson.summary}")
@@ -93,11 +93,11 @@ class Story:
         self.alice.edit("Your order", "Your shop order", OTHER_FILE)
         wait_for("alice's edit to be reported", lambda: (2, 2) in self._lines_of("alice"))
         self.bob.edit("Regards", "Best wishes", OTHER_FILE)
-        self._expect_nudge("same_function")
+        self._expect_card("same_function")
 
     def dismiss(self) -> None:
         """alice dismisses that one. bob undoes his edit, and later makes another."""
-        self.stage.podmate("dismiss", self.told[-1].id, where=self.alice.root)
+        self.cast.podmate("dismiss", self.told[-1].id, where=self.alice.root)
         self.bob.edit("Best wishes", "Regards", OTHER_FILE)
         wait_for("the collision to settle", lambda: not self.bob.client.status().interventions)
         self.bob.edit("Regards", "Yours", OTHER_FILE)
@@ -109,72 +109,72 @@ class Story:
     def seen_before(self) -> None:
         """bob goes back to the function where they first collided. This time the pod remembers."""
         self.bob.edit("return 12", "return 15")
-        self._expect_nudge("same_function")
+        self._expect_card("same_function")
         if not self.told[-1].seen_before or self.told[-1].severity != "critical":
             raise BeatMissed("The card did not use what the pod had learned.")
 
     def main_moves(self) -> None:
         """Someone else's change to the receipt lands on main, and bob fetches."""
-        seed = self.stage.folder / "seed"
+        seed = self.cast.folder / "seed"
         (seed / FILE).write_text((seed / FILE).read_text().replace("Thank you", "Cheers"))
-        self.stage.git(seed, "commit", "-am", "Shorten the receipt")
-        self.stage.git(seed, "push", str(self.stage.origin), "main")
-        self.stage.git(self.bob.root, "fetch")
-        self._expect_nudge("same_lines")
-        self.stage.podmate("accept", self.told[-1].id, where=self.bob.root)
+        self.cast.git(seed, "commit", "-am", "Shorten the receipt")
+        self.cast.git(seed, "push", str(self.cast.origin), "main")
+        self.cast.git(self.bob.root, "fetch")
+        self._expect_card("same_lines")
+        self.cast.podmate("accept", self.told[-1].id, where=self.bob.root)
 
     def research(self) -> None:
         """alice starts on livekit.py. bob shares his screen, a real screenshot of a browser, and OCR reads it."""
         (self.alice.root / VOICE_FILE).write_text(VOICE_SOURCE)
         wait_for("alice's new file to be reported", lambda: (1, 7) in self._lines_of("alice"))
-        with self.stage.running(self.bob.root, self.stage.folder / "screen.out", "screen", "--image", str(SCREENSHOT)):
-            self._expect_nudge("same_topic")
+        with self.cast.running(self.bob.root, self.cast.folder / "screen.out", "screen", "--image", str(SCREENSHOT)):
+            self._expect_card("same_topic")
         wait_for("bob's screen to be withdrawn", lambda: not self.bob.client.status().screens)
 
     def duplicate_task(self) -> None:
         """alice starts a task. bob's coding agent, over MCP, is about to start it too, in other words."""
         hers = "Add rate limiting to the checkout API"
         his = "Throttle requests to the checkout API"
-        self.stage.podmate("task", "start", hers, where=self.alice.root)
+        self.cast.podmate("task", "start", hers, where=self.alice.root)
         with coding_agent(self.bob) as call:
             answer = call("start_task", title=his)
             if answer["status"] != "requires_verdict":
                 raise BeatMissed(f"The agent's task was {answer['status']}, and not held for a verdict.")
-            self._expect_nudge("similar_task", timed=False)
+            self._expect_card("similar_task", timed=False)
             say("   The agent is handed both tasks, and answers that they are the same.")
             reason = "Both limit how often the checkout API can be called."
             call("give_verdict", task=answer["task"]["id"], verdict="duplicate", reason=reason)
-            self._expect_nudge("duplicate_task", timed=False)
+            self._expect_card("duplicate_task", timed=False)
 
     def replay(self) -> None:
         """The pod is exported, and replayed through Kafka into a new one."""
-        recording = self.stage.folder / "recording.jsonl"
-        recording.write_text(self.stage.podmate("export", self.stage.pod), encoding="utf-8")
-        lines = self.stage.podmate("replay", str(recording), "--speed", "0", "--json").splitlines()
+        recording = self.cast.folder / "recording.jsonl"
+        recording.write_text(self.cast.podmate("export", self.cast.pod), encoding="utf-8")
+        lines = self.cast.podmate("replay", str(recording), "--speed", "0", "--json").splitlines()
         replayed = [decode(line, Intervention) for line in lines]
         if [card.message for card in replayed] != [card.message for card in self.told]:
             raise BeatMissed("The replay did not give the same interventions.")
         self._expect_quiet(f"{replayed[0].pod} gave the same {counted(len(replayed), 'intervention')}.")
 
-    def _expect_nudge(self, cause: Cause, timed: bool = True) -> None:
+    def _expect_card(self, cause: Cause, timed: bool = True) -> None:
         """A task's card is out before its request returns, which leaves nothing to time."""
         started = time.monotonic()
-        nudge = wait_for("a nudge to reach bob", lambda: self.bob.nudges()[len(self.told) :])[0]
+        card = wait_for("a card to reach bob", lambda: self.bob.cards()[len(self.told) :])[0]
         took = time.monotonic() - started
-        if nudge.interrupts("alice"):
-            wait_for("the same nudge to reach alice", lambda: nudge in self.alice.nudges())
-        if nudge.cause != cause:
-            raise BeatMissed(f"The nudge was for {nudge.cause}, and not for {cause}.")
-        self.told.append(nudge)
+        if card.interrupts("alice"):
+            wait_for("the same card to reach alice", lambda: card in self.alice.cards())
+        if card.cause != cause:
+            raise BeatMissed(f"The card was for {card.cause}, and not for {cause}.")
+        self.told.append(card)
         after = f"After {took * 1000:.0f} ms, " if timed else ""
-        say(f"   {after}`podmate watch` shows {' and '.join(nudge.to or nudge.engineers)}:")
+        say(f"   {after}`podmate watch` shows {' and '.join(card.to or card.engineers)}:")
         say()
-        print_card(nudge, answerable=False)
+        print_card(card, answerable=False)
 
     def _expect_quiet(self, narration: str) -> None:
         time.sleep(QUIET_SECONDS)
-        hers = [nudge for nudge in self.told if nudge.interrupts("alice")]
-        if self.bob.nudges() != self.told or self.alice.nudges() != hers:
+        hers = [card for card in self.told if card.interrupts("alice")]
+        if self.bob.cards() != self.told or self.alice.cards() != hers:
             raise BeatMissed("Someone was interrupted who should not have been.")
         say(f"   {narration}")
         say()

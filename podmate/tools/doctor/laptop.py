@@ -57,7 +57,7 @@ def _sidecar(name: str, joined: Joined) -> Finding:
         return Finding(name, "note", "Sharing is paused: `podmate resume` starts it again.")
     if joined.is_watched():
         return Finding(name, "ok", "Its sidecar is running.")
-    return Finding(name, "problem", "No sidecar is running: start `podmate watch` there, or `podmate watch --install`.")
+    return Finding(name, "problem", "`podmate watch` is not running there: start it, or run `podmate watch --install`.")
 
 
 def _worktrees(joined: Joined) -> Iterator[Finding]:

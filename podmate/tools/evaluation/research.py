@@ -13,13 +13,12 @@ from streams.matching.embedding import Embedder
 from streams.rules.likeness.research import (
     NOTHING,
     THRESHOLD,
-    Edit,
     Overlap,
-    Reading,
     edit_texts,
     overlap,
     reading_text,
 )
+from streams.rules.likeness.subjects import Edit, Reading
 
 _OTHERS = 100
 

@@ -12,7 +12,7 @@ from streams.matching.loading import load_embedder
 
 
 def model_or_none() -> Embedder | None:
-    """Like the match agent, this carries on without a model and says so."""
+    """Like the match stage, this carries on without a model and says so."""
     try:
         return load_embedder(os.environ)
     except ModelUnavailable as error:

@@ -1,6 +1,6 @@
 """A task's life: checked, planned, started or held, judged and finished. Every request gets an answer in the log.
 
-A check, plan or start waits for the match agent's scores, and is decided on wording alone if they are late. Requests
+A check, plan or start waits for the match stage's scores, and is decided on wording alone if they are late. Requests
 are answered in the order of the log, so of two duplicates that start at one instant the second always finds the first.
 """
 

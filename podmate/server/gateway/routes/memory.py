@@ -61,12 +61,12 @@ async def record_answer(
     # A member can hear of an intervention a moment before Mongo does.
     raised = await eventually(lambda: pods.intervention(backend.db, device.pod, wanted), PROJECTION_SECONDS)
     if raised is None:
-        raise HTTPException(404, "This pod has no intervention with that id: `podmate status` lists the open ones.")
+        raise HTTPException(404, "This pod has no card with that id: `podmate status` lists the open ones.")
     refuse_replay(raised)
     if device.member not in raised["engineers"]:
-        raise HTTPException(403, "Only the members that an intervention names can answer it.")
+        raise HTTPException(403, "Only the members that a card names can answer it.")
     if raised["ended_at"] and datetime.now(UTC) - raised["ended_at"] >= ANSWERABLE_FOR:
-        raise HTTPException(410, f"That intervention ended over {ANSWERABLE_FOR.days} days ago, too long to answer.")
+        raise HTTPException(410, f"That card closed over {ANSWERABLE_FOR.days} days ago, too long to answer.")
     if body.action == "rebase_on_main" and not KINDS[raised["kind"]].is_private:
         raise HTTPException(400, "Bad request: that `action` is only for a conflict with the main branch.")
     members = (await pods.pod(backend.db, device.pod) or {}).get("members", ())

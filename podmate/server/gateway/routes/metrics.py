@@ -38,7 +38,7 @@ class Metrics(Collector):
         self.request_seconds = Histogram(
             "podmate_http_latency_seconds", "Until an answer starts.", ["route"], registry=registry, buckets=_BUCKETS
         )
-        self.nudge_seconds = Histogram(
+        self.card_seconds = Histogram(
             "podmate_intervention_latency_seconds",
             "From a signal to its intervention.",
             registry=registry,

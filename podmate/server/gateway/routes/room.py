@@ -84,8 +84,8 @@ def _tokens(livekit: LiveKit, device: Device) -> RoomTokens:
     from connectors.livekit.tokens import identity_of, member_token
 
     identity = identity_of(device.member, device.id)
-    nudges = member_token(livekit, device.pod, "nudges", identity)
-    return RoomTokens(livekit.public_url, identity, nudges, member_token(livekit, device.pod, "screens", identity))
+    cards = member_token(livekit, device.pod, "nudges", identity)
+    return RoomTokens(livekit.public_url, identity, cards, member_token(livekit, device.pod, "screens", identity))
 
 
 @routes("POST /v1/room/line", "Claim the `text` that is due to be spoken to me", dict[str, str | None])
