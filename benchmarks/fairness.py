@@ -4,12 +4,12 @@ import time
 from contextlib import ExitStack
 from threading import Thread
 
-from benchmarks.material import compare, medium, show
 from benchmarks.nudges import Pair
+from benchmarks.support.material import compare, medium, show
 from schemas.codec import encode
 from schemas.fields import MAX_FILES
 from tests.support.commands import wait_for
-from tests.support.formatting import formatted
+from tests.support.generated.formatting import formatted
 from tests.support.servers import Server, Team
 
 WORKTREES, REPORTS = 4, 60

@@ -8,8 +8,8 @@ import time
 from contextlib import contextmanager
 from itertools import count, repeat
 
-from benchmarks.material import longest_modules, medium
-from benchmarks.stores import Stores
+from benchmarks.support.material import longest_modules, medium
+from benchmarks.support.stores import Stores
 from connectors.git.keyed_hashes import Keyed
 from connectors.sidecar.worktree import Follower
 from podmate.server.health import health

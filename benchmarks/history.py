@@ -9,10 +9,10 @@ import httpx
 import psutil
 from aiokafka import TopicPartition
 
-from benchmarks.days import Days
-from benchmarks.material import compare, show
-from benchmarks.stores import PATIENCE_SECONDS, send_by_pod, stores, token_for
-from benchmarks.teams import desks, working
+from benchmarks.support.days import Days
+from benchmarks.support.material import compare, show
+from benchmarks.support.stores import PATIENCE_SECONDS, send_by_pod, stores, token_for
+from benchmarks.support.teams import desks, working
 from podmate.server.backend import eventually
 from podmate.settings import SELF
 from schemas.codec import encode, parse

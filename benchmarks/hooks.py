@@ -13,7 +13,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.material import longest_modules, mark_line, medium, show
+from benchmarks.support.material import longest_modules, mark_line, medium, show
 from connectors.gateway.links import Links
 from connectors.nearby.pod_work import teammates
 from connectors.nearby.store import Nearby

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import psutil
 
 from benchmarks.findings import compare
-from benchmarks.material import longest_modules, mark_line, medium, module, show
+from benchmarks.support.material import longest_modules, mark_line, medium, module, show
 from connectors.gateway.outbox import Outbox
 from connectors.sidecar.repository import Sidecar
 from connectors.sidecar.worktree import Follower

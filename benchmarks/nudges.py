@@ -9,10 +9,10 @@ from threading import Event, Thread
 
 from PIL import Image, ImageDraw
 
-from benchmarks.floor import floor
-from benchmarks.material import compare, longest_modules, mark_line, medium, module, show
-from benchmarks.stores import Stores, spent, token_for
-from benchmarks.teams import desks
+from benchmarks.support.floor import floor
+from benchmarks.support.material import compare, longest_modules, mark_line, medium, module, show
+from benchmarks.support.stores import Stores, spent, token_for
+from benchmarks.support.teams import desks
 from connectors.gateway.client import Client
 from podmate.server.health import health
 from schemas.signals import Configured, Invited
@@ -89,7 +89,7 @@ def crowd(server, folder):
     stores = Stores(folder, server.addresses)
     (folder / "crowd.json").write_text(json.dumps([server.url, stores.run(invited)]))
     wait_for(lambda: server.db.pods.count_documents({"members": "member9"}) == PODS)
-    load = Background(folder, sys.executable, "-m", "benchmarks.crowd", str(folder / "crowd.json"))
+    load = Background(folder, sys.executable, "-m", "benchmarks.support.crowd", str(folder / "crowd.json"))
     try:
         wait_for(lambda: "ready" in load.out)
         yield

@@ -4,8 +4,8 @@ import time
 
 import psutil
 
-from benchmarks.material import show
-from benchmarks.stores import spent
+from benchmarks.support.material import show
+from benchmarks.support.stores import spent
 from tests.support.commands import wait_for
 from tests.support.servers import Server, Team
 

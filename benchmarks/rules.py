@@ -4,8 +4,8 @@ import random
 import time
 from datetime import timedelta
 
-from benchmarks.material import compare, show
-from benchmarks.teams import desks, working
+from benchmarks.support.material import compare, show
+from benchmarks.support.teams import desks, working
 from schemas.codec import decode, encode
 from schemas.signals import Signal
 from streams.rules.ledger import Ledger

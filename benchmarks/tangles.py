@@ -5,8 +5,8 @@ from shutil import rmtree
 
 from connectors.git.work.worktrees import Checkouts
 from podmate.laptop.check import check
+from tests.support.generated.tangles import Score, Tangle, score
 from tests.support.repos import reported
-from tests.support.tangles import Score, Tangle, score
 
 HISTORIES = 200
 

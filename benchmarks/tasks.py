@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import product
 
-from benchmarks.material import show
+from benchmarks.support.material import show
 from tests.support.commands import wait_for
 from tests.support.servers import Server, Team
 

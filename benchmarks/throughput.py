@@ -5,9 +5,9 @@ import sys
 import time
 from datetime import UTC, datetime
 
-from benchmarks.forwarder import TARGET
-from benchmarks.stores import cpu_seconds, send_by_pod, stores
-from benchmarks.teams import desks, working
+from benchmarks.support.forwarder import TARGET
+from benchmarks.support.stores import cpu_seconds, send_by_pod, stores
+from benchmarks.support.teams import desks, working
 from schemas.codec import encode, parse
 from schemas.environment import PARTITIONS
 from schemas.signals import Invited
@@ -47,7 +47,7 @@ def throughput(folder, repo):
         return True
 
     with stores(folder, int(PARTITIONS.default)) as made:
-        forwarder = made.start("-m", "benchmarks.forwarder", program=[sys.executable])
+        forwarder = made.start("-m", "benchmarks.support.forwarder", program=[sys.executable])
         workers = {EVENTS: made.start("worker", "decide"), TARGET: forwarder}
         taken = made.run(measure)
     (ours, our_seconds), (theirs, their_seconds) = taken[EVENTS], taken[TARGET]

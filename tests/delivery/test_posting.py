@@ -16,7 +16,7 @@ from podmate.server.delivery.worker import back_off
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention
 from schemas.errors import PodmateError
-from tests.support.outside import HELD, KEY, LOST, SECRET_PATH, Receiver, Slack, text_objects
+from tests.support.services.outside import HELD, KEY, LOST, SECRET_PATH, Receiver, Slack, text_objects
 
 
 def post(url, card, key=KEY):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from connectors.outbound import github
 from connectors.outbound.http import GiveUp, TryLater
 from connectors.outbound.sync_pull import Branch, sync
-from tests.support.outside import LOST, TOKEN, GitHub, invalid
+from tests.support.services.outside import LOST, TOKEN, GitHub, invalid
 
 ALICE, BOB = Branch("alice", "alice", "1"), Branch("bob", "bob", "2")
 

@@ -11,7 +11,7 @@ from schemas.codec import decode, encode
 from schemas.domain.work import Report
 from schemas.errors import PodmateError
 from schemas.events import Record
-from tests.support.extremes import extreme_report
+from tests.support.generated.extremes import extreme_report
 from tests.support.given import Given, reported
 
 AS_MONGO = bson.CodecOptions(tz_aware=True)

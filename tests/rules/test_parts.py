@@ -9,7 +9,7 @@ from schemas.log import Cursor, WholeRecords
 from streams.rules import ledger as ledger_module
 from streams.rules.ledger import Ledger, TooLong
 from streams.rules.state.decision import Undecidable
-from tests.support.formatting import formatted
+from tests.support.generated.formatting import formatted
 from tests.support.given import Given, reported, signal
 
 SECOND = signal(reported("bob", formatted(1, 1, files=12)))

@@ -14,7 +14,7 @@ from streams.vision.gemini import GeminiReader, GeminiSettings
 from streams.vision.pictures import open_picture
 from streams.vision.readers import reader_from
 from streams.vision.reading import NOTHING, PRIVATE, Reading
-from tests.support.gemini import BLOCKED_ANSWER, BLOCKED_PROMPT, HANG_UP, SILENCE, failure, serving, text
+from tests.support.services.gemini import BLOCKED_ANSWER, BLOCKED_PROMPT, HANG_UP, SILENCE, failure, serving, text
 
 KEY = "hush-hush"
 PICTURE = Image.new("RGB", (320, 180), "navy")

@@ -12,7 +12,7 @@ import watchfiles
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
-from benchmarks.material import mark_line
+from benchmarks.support.material import mark_line
 from streams.kafka.security import security_for
 
 HOPS = ("floor.signals", "floor.events", "floor.interventions")

@@ -7,7 +7,7 @@ from schemas.domain.work import Report
 from schemas.http import bodies
 from schemas.topics import REJECTED, SIGNALS
 from tests.support.commands import json_lines, wait_for
-from tests.support.extremes import extreme, extreme_report
+from tests.support.generated.extremes import extreme, extreme_report
 
 WRITES = {
     "/v1/reports": (Report, 10),

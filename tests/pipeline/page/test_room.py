@@ -14,13 +14,13 @@ from playwright.sync_api import expect, sync_playwright
 from podmate.tools.demo.cast import SCREENSHOT
 from schemas import signals
 from schemas.topics import FRAMES
-from tests.support import gemini
 from tests.support.browser import DESKTOP, PHONE, shoot, sign_in
 from tests.support.commands import refusal, wait_for
 from tests.support.crowd import send
+from tests.support.generated.sounds import as_wav, audio, tone
 from tests.support.given import edit, report, reported
-from tests.support.livekit import Deployment, Guest, needs_livekit, sharing_browser
-from tests.support.sounds import as_wav, audio, tone
+from tests.support.services import gemini
+from tests.support.services.livekit import Deployment, Guest, needs_livekit, sharing_browser
 
 # Keeps what the page captures, connects and speaks, all of which still go to the browser.
 WATCHING = """

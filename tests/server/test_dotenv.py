@@ -55,7 +55,7 @@ def test_only_server_commands_read_it_and_the_environment_comes_first(origin):
 
 
 def test_no_setting_is_named_outside_their_one_table():
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     files = [
         file for name in ("connectors", "streams", "projections", "podmate") for file in root.glob(f"{name}/**/*.py")
     ]

@@ -16,7 +16,7 @@ from tests.support.commands import Background, json_lines, refusal, wait_for
 from tests.support.given import edit, hashed, report
 from tests.support.repos import Origin, numbered
 
-PICTURE = Path(__file__).parents[1] / "vision/editor.jpg"
+PICTURE = Path(__file__).parents[2] / "vision/editor.jpg"
 
 
 def working(team):

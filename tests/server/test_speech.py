@@ -9,8 +9,8 @@ import pytest
 
 from connectors.livekit import speech
 from connectors.livekit.speech import Speaker, Speech
-from tests.support import gemini as stand_in
-from tests.support.sounds import as_wav, audio, tone
+from tests.support.generated.sounds import as_wav, audio, tone
+from tests.support.services import gemini as stand_in
 
 LINE = "bob is researching LiveKit while alice works on the agent."
 TONE = tone(400, seconds=0.1)

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from benchmarks.teams import desks, working
+from benchmarks.support.teams import desks, working
 from schemas import signals
 from schemas.codec import parse
 from schemas.log import hash_of

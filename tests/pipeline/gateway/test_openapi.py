@@ -42,7 +42,7 @@ def scraped(server):
 def test_metrics_count_latency_rejections_and_model_calls_and_lag_drains(server, team, request):
     before = scraped(server)
     request.getfixturevalue("collided")
-    team.api("carol").post("/v1/frames", content=(Path(__file__).parents[1] / "vision/editor.jpg").read_bytes())
+    team.api("carol").post("/v1/frames", content=(Path(__file__).parents[2] / "vision/editor.jpg").read_bytes())
     server.with_kafka(lambda kafka: kafka.send(SIGNALS, 0, "nobody", b"not a signal"))
     for grown in (
         ("podmate_intervention_latency_seconds_count",),

@@ -4,8 +4,8 @@ import pytest
 
 from connectors.git.work.worktrees import Checkouts
 from podmate.laptop.check import check
+from tests.support.generated.tangles import Tangle, score
 from tests.support.repos import reported
-from tests.support.tangles import Tangle, score
 
 
 @pytest.mark.parametrize("first", range(0, 12, 4))

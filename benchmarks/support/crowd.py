@@ -1,6 +1,6 @@
 """Load on a gateway, as a process of its own: sidecars that each report every five seconds and hold their two streams.
 
-`python -m benchmarks.crowd FILE` takes the address and the tokens from FILE, and prints `ready` once all are at work,
+`python -m benchmarks.support.crowd FILE` takes the address and the tokens from FILE, and prints `ready` once all are at work,
 and its counts when it is interrupted. It speaks HTTP by hand, to leave the cores to the server.
 """
 
@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import uvloop
 
-from benchmarks.teams import desks
+from benchmarks.support.teams import desks
 from podmate.server.gateway.server import allow_many_connections
 from schemas.codec import encode
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.git.test_checkouts import everything_in
+from tests.git.reading.test_checkouts import everything_in
 from tests.support.commands import json_lines, podmate, refusal
 from tests.support.repos import Repo, numbered
 

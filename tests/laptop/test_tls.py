@@ -21,7 +21,7 @@ from podmate.settings import SELF
 from schemas.errors import PodmateError
 from schemas.http.bodies import Membership
 from tests.agents.calling import commit, mcp_agent
-from tests.pipeline.test_deployment import DOTENV
+from tests.pipeline.operating.test_deployment import DOTENV
 from tests.support.commands import Background, podmate, refusal, wait_for
 from tests.support.deployment import certificate, compose_services
 from tests.support.given import report
@@ -76,7 +76,7 @@ def repo(origin, other, tmp_path, monkeypatch):
 
 
 def test_no_command_hook_or_tool_sends_anything_to_another_certificate(repo, other, tmp_path):
-    picture = str(Path(__file__).parent / "vision/editor.jpg")
+    picture = str(Path(__file__).parents[1] / "vision/editor.jpg")
     screen = Background(tmp_path, *SELF, "screen", "--image", picture, "--send-pictures")
     try:
         for command in ("watch --once", "tail", "page"):

@@ -15,7 +15,7 @@ from schemas.codec import encode
 from schemas.topics import INTERVENTIONS
 from tests.support.commands import Background, wait_for
 from tests.support.given import Given, edit
-from tests.support.outside import HELD, KEY, Receiver, Slack, text_objects
+from tests.support.services.outside import HELD, KEY, Receiver, Slack, text_objects
 
 # It has what the subscriber in the docs needs, since that reads the same topic.
 HALF_A_CARD = {"id": "half", "pod": "none", "severity": "info", "message": ""}

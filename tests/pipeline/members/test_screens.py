@@ -14,7 +14,7 @@ from schemas.domain.screens import FRAMES_GONE_SECONDS, MAX_FRAME_BYTES
 from schemas.topics import CONFIGS, EVENTS, FRAMES, REJECTED, SIGNALS
 from tests.support.commands import json_lines, refusal, wait_for
 
-EDITOR, MAIL = (Path(__file__).parents[1] / "vision" / name for name in ("editor.jpg", "mail.jpg"))
+EDITOR, MAIL = (Path(__file__).parents[2] / "vision" / name for name in ("editor.jpg", "mail.jpg"))
 
 
 def showing(team):

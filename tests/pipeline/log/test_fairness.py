@@ -15,9 +15,9 @@ from projections.mongo import store
 from projections.worker.rebuild import rebuild
 from schemas.codec import encode, parse
 from schemas.topics import EVENTS, INTERVENTIONS
-from tests.pipeline.test_under_load import projecting
+from tests.pipeline.log.test_under_load import projecting
 from tests.support.bench import STORY, signal
-from tests.support.formatting import formatted
+from tests.support.generated.formatting import formatted
 from tests.support.given import edit, report, reported
 
 FILES = 300

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from connectors.git.plumbing import scratch_diff
-from connectors.git.syntax import symbols
+from connectors.git.plumbing import contents, scratch_diff
 from connectors.git.syntax.symbols import definitions, edited_definitions
 from tests.support.repos import collisions, merged_by_git
 
@@ -131,7 +130,7 @@ def test_only_names_count_as_definitions(path, source, names):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_parsing_only_the_edits_finds_what_a_whole_parse_does(seed):
-    chance, old = random.Random(seed), Path(symbols.__file__).with_name("contents.py").read_bytes()
+    chance, old = random.Random(seed), Path(contents.__file__).read_bytes()
     lines = old.split(b"\n")
     for at in sorted(chance.sample([n for n, line in enumerate(lines) if line.startswith(b"    def ")], 3))[::-1]:
         lines[at:at] = chance.choice([[b"    def added_%d(self):" % at, b"        pass", b""], [b"        pass"]])

@@ -27,7 +27,7 @@ RELEASED = "7166e7072bb1d720e03a156312cbdddcab45e5c7"
 @pytest.fixture
 def released(tmp_path):
     """The environment in which `podmate` is that release."""
-    done = subprocess.run(["git", "archive", RELEASED], cwd=Path(__file__).parents[2], capture_output=True)
+    done = subprocess.run(["git", "archive", RELEASED], cwd=Path(__file__).parents[3], capture_output=True)
     if done.returncode:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the whole history: run `git fetch --unshallow`")
     with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:

@@ -8,7 +8,7 @@ from tests.rules.test_revisions import edits
 from tests.support.browser import PHONE, region, settled, shoot
 from tests.support.crowd import send
 from tests.support.given import edit, report, reported
-from tests.support.outside import TOKEN, GitHub
+from tests.support.services.outside import TOKEN, GitHub
 
 expect.set_options(timeout=30_000)
 

@@ -3,9 +3,9 @@
 from schemas.topics import CONFIGS
 from tests.agents.calling import mcp_agent
 from tests.support.commands import json_lines, refusal, wait_for
-from tests.support.outside import KEY, TOKEN, GitHub, Receiver, Slack
 from tests.support.repos import Repo
 from tests.support.servers import Team
+from tests.support.services.outside import KEY, TOKEN, GitHub, Receiver, Slack
 
 
 def test_from_a_save_to_a_channel_a_webhook_and_one_pull_request(server, team, pair, origin, outside, tmp_path):

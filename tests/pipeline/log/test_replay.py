@@ -32,7 +32,7 @@ VARYING = {
 
 def documented_counts(server, pod):
     """What the manual's aggregations over all pods give, which are plain JSON once their keys are quoted."""
-    manual = (Path(__file__).parents[2] / "docs" / "guides" / "data.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs" / "guides" / "data.md").read_text()
 
     def parsed(text):
         return json.loads(re.sub(r"([$\w]+):", r'"\1":', text))

@@ -13,7 +13,7 @@ from tests.support.crowd import send
 from tests.support.given import edit, report, reported
 from tests.support.repos import numbered
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 def test_one_nudge_for_each_collision_through_a_crash_and_a_rebuild(server, team, pair):
