@@ -1,7 +1,7 @@
 """Load on a gateway, as a process of its own: sidecars that each report every five seconds and hold their two streams.
 
-`python -m benchmarks.support.crowd FILE` takes the address and the tokens from FILE, and prints `ready` once all are at work,
-and its counts when it is interrupted. It speaks HTTP by hand, to leave the cores to the server.
+`python -m benchmarks.support.crowd FILE` takes the address and the tokens from FILE. It prints `ready` once all are at
+work, and its counts when it is interrupted. It speaks HTTP by hand, to leave the cores to the server.
 """
 
 import asyncio

@@ -44,8 +44,8 @@ async def project(db, partition, cursor, messages):
     await place.store_cursor(db)
 
 
-class Crash(Exception):
-    pass
+class Crash(OSError):
+    """The machine's fault, and not a record's, so nothing may pass over it."""
 
 
 class Bench:

@@ -155,8 +155,11 @@ def test_with_no_sidecar_an_edit_and_a_commit_are_judged_against_teammates_on_an
     # The server still holds the conflict after it has been undone here.
     bob.run("watch", "--once")
     wait_for(lambda: bob.team.found("collisions", conflict=True))
-    bob.repo.replace("app.py", "+= 111\n", "+= 1\n").replace("app.py", "+= 5", "+= 500")
+    bob.repo.replace("app.py", "+= 111\n", "+= 1\n")
     assert commit(bob.repo) == ""
+    # Alice has not fetched what the main branch did to the file, so no other edit of it can be called safe.
+    bob.repo.replace("app.py", "+= 5", "+= 500")
+    assert "could not be compared" in (text := commit(bob.repo)) and "will conflict" not in text
 
 
 def test_a_teammate_with_work_left_out_is_not_clear_and_an_unrelated_history_is_not_near(team, pair):

@@ -47,5 +47,5 @@ def test_status_is_not_clear_while_a_file_or_a_checkout_could_not_be_compared(te
     cut = report(1, edit(1, "his", **huge))
     cut = replace(cut, work=replace(cut.work, checkout=replace(cut.work.checkout, notes=("Too many files.",))))
     send(team, [reported("alice", report(1, edit(1, "hers", **huge))), reported("bob", cut)])
-    assert alice.status()["uncompared"] == {"files": 1, "checkouts": 1}
+    assert alice.status()["uncompared"] == {"files": 1, "checkouts": 1, "behind": None}
     assert "No collisions found, but 1 file could not be compared and 1 checkout has" in alice.run("status").stdout

@@ -18,7 +18,7 @@ from tests.support.given import Given, edit
 from tests.support.services.outside import HELD, KEY, Receiver, Slack, text_objects
 
 # It has what the subscriber in the docs needs, since that reads the same topic.
-HALF_A_CARD = {"id": "half", "pod": "none", "severity": "info", "message": ""}
+HALF_A_CARD = {"replay": False, "id": "half", "pod": "none", "severity": "info", "message": ""}
 
 
 class Pod:
