@@ -19,7 +19,7 @@ BOB = Membership(pod="shop", member="bob", device="laptop", token="t", key="00")
 
 
 @pytest.fixture
-def cache(tmp_path):
+def nearby(tmp_path):
     with closing(Nearby(str(tmp_path))) as opened:
         yield opened
 

@@ -67,7 +67,7 @@ def test_no_owner_is_told_to_check_with_themselves(members, owner, start):
 def test_a_card_names_both_branches_and_a_cleared_collision_is_last_and_not_critical(capsys):
     print_status(status("bob", replace(OPEN, path="a.py", status="settling"), OPEN))
     shown = capsys.readouterr().out
-    assert "  critical  z.py  alice and bob  same lines\n  cleared   a.py  alice and bob  was critical" in shown
+    assert "  critical  z.py  alice and bob  same lines\n  cleared   a.py  alice and bob  no longer collides" in shown
     assert "  On:   alice-fix (alice) and bob-fix (bob)\n" in shown
 
 

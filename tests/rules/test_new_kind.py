@@ -52,7 +52,7 @@ given.reports("alice", edit(1, "a", "cart.js"), *others)
 given.reports("bob", edit(1, "b", "elsewhere.py"))
 steps = [given.reports("bob", edit(1, "b", "cart.ts"), edit(1, "b", "elsewhere.py"))]
 steps.append(given.reports("alice", edit(2, "more", "cart.js"), *others))
-steps.append(given.when(signals.Answered(given.cards[0].id, "bob", "dismissed")))
+steps.append(given.when(signals.Answered("bob", given.cards[0].id, "dismissed")))
 steps.append(given.reports("alice", *others))
 steps.append(given.later(60))
 documents = {}

@@ -8,8 +8,8 @@ import pytest
 PROGRAM = """
 import asyncio, os, signal, sys, time
 from pathlib import Path
-from podmate.local.stopping import until_stopped
-from podmate.local.supervisor import Child, Supervisor
+from podmate.server.local.stopping import until_stopped
+from podmate.server.local.supervisor import Child, Supervisor
 
 def terminate(*_):
     signal.raise_signal(signal.SIGTERM)

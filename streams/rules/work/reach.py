@@ -24,8 +24,9 @@ def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set
     if known.work.changes.moved_dirs or _depends_on_others(known, now):
         return None
     paths = {*event.cleared, *(file.path for file in event.changed)}
-    replaced = (file for file in known.work.changes.files if file.path in paths)
-    reach = _claiming(pod, Work(known.work.checkout, Changes((*event.changed, *replaced))))
+    replaced = tuple(file for file in known.work.changes.files if file.path in paths)
+    before, after = (Work(known.work.checkout, Changes(files)) for files in (replaced, event.changed))
+    reach = _claiming(pod, before) | _claiming(pod, after)
     for episode in pod.episodes_of(known.id):
         first, second = episode.collision.sides[0].workspace, episode.collision.sides[-1].workspace
         other = pod.workspaces.get(party := second if first == known.id else first)

@@ -217,7 +217,7 @@ def test_a_worker_with_no_time_to_draw_still_folds_and_leaves_the_drawing_to_the
         await bench.signal(*STORY[:3])
         await bench.drain(bench.decider())
         with monkeypatch.context() as patch:
-            patch.setattr(live.Allowance, "wait", lambda _: 0.05)
+            patch.setattr(live.TimeShare, "wait", lambda _: 0.05)
             async with projecting(bench):
                 assert await eventually(lambda: is_stored_up_to(3), 20)
                 await bench.signal(STORY[3], save(2))
