@@ -53,6 +53,7 @@ def test_a_choice_covers_a_card_of_40_files_counts_once_and_is_forgotten_at_once
     shoot(settled(page), "forty-learned")
 
     # Another file's conflict leads the page, and the pod has still learned something.
+    send(team, [signals.Configured(together_seconds=0)])
     send(team, [works(name, 2, *(edit(10, name, path) for path in ["new.py", *PATHS])) for name in ("alice", "bob")])
     expect(region(page, "Story")).to_contain_text(f"Nothing from this one so far. The latest lesson: {lesson}")
     page.get_by_role("button", name="Forget").click()
