@@ -2,7 +2,7 @@
 
 import time
 
-from podmate.cli.member.check import print_scores
+from podmate.cli.tools.backtest import print_scores
 from podmate.tools.backtest import scoring
 from podmate.tools.backtest.pairs import read_pairs
 

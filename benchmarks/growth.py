@@ -12,7 +12,7 @@ from benchmarks.support.material import longest_modules, medium
 from benchmarks.support.stores import Stores
 from connectors.git.keyed_hashes import Keyed
 from connectors.sidecar.worktree import Follower
-from podmate.server.health import health
+from podmate.server.health import read_health
 from schemas.codec import encode
 from schemas.domain.work import Report
 from schemas.topics import EVENTS, SIGNALS
@@ -77,7 +77,7 @@ def growth(folder, repo):
             for api, work in zip(apis, turn, strict=True):
                 post(api, seq, work)
                 time.sleep(1 / SAVES_A_SECOND)
-        wait_for(lambda: not Stores(folder, server.addresses).run(health).lag["decide"])
+        wait_for(lambda: not Stores(folder, server.addresses).run(read_health).lag["decide"])
         print(f"The same saves by {len(apis)} engineers in one partition, at up to {SAVES_A_SECOND} a second:")
         sizes(server)
 

@@ -14,7 +14,7 @@ from benchmarks.support.material import compare, longest_modules, mark_line, med
 from benchmarks.support.stores import Stores, spent, token_for
 from benchmarks.support.teams import desks
 from connectors.gateway.client import Client
-from podmate.server.health import health
+from podmate.server.health import read_health
 from schemas.signals import Configured, Invited
 from tests.support.commands import Background, wait_for
 from tests.support.servers import Server, Team
@@ -93,7 +93,7 @@ def crowd(server, folder):
     try:
         wait_for(lambda: "ready" in load.out)
         yield
-        lag = stores.run(health).lag
+        lag = stores.run(read_health).lag
     finally:
         load.stop()
     counts = json.loads(load.out.splitlines()[-1])
