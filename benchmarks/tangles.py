@@ -4,7 +4,8 @@ from collections import Counter
 from shutil import rmtree
 
 from connectors.git.work.worktrees import Checkouts
-from podmate.laptop.check import check
+from podmate.laptop.comparing.check import check
+from podmate.laptop.comparing.naming import Named
 from tests.support.generated.tangles import Score, Tangle, score
 from tests.support.repos import reported
 
@@ -18,7 +19,10 @@ def tangles(folder, _repo):
         tangle = Tangle(place, seed)
         truth, repos = tangle.truth(), [*tangle.branches.values()]
         real.update(histories=bool(truth.conflicts), conflicts=len(truth.conflicts))
-        found = {"check": check(Checkouts.named([repo.root for repo in repos])).collisions, "reports": reported(*repos)}
+        found = {
+            "check": check(Named(Checkouts.named([repo.root for repo in repos]))).collisions,
+            "reports": reported(*repos),
+        }
         for source, collisions in found.items():
             for kind, keys in score(truth, collisions)._asdict().items():
                 counts[source, kind] += len(keys)

@@ -16,7 +16,7 @@ from schemas.text import ago as in_words_ago
 from schemas.text import printable, printable_json
 
 if TYPE_CHECKING:
-    from schemas.domain.collisions import Intervention
+    from schemas.domain.collisions import Intervention, Side
 
 COLOURS = {"critical": "red", "warn": "yellow", "info": "blue"}
 PARTS_SHOWN = 8
@@ -51,6 +51,12 @@ def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
         say((indent + line).rstrip(), colour=COLOURS.get(row[0]))
 
 
+def _branch(side: "Side") -> str:
+    if side.pushed_at:
+        return f"{side.checkout} ({side.member}, {ago(side.pushed_at)})"
+    return f"{side.branch} ({side.member})"
+
+
 def print_card(card: "Intervention", answerable: bool, parts: Sequence["Intervention"] = ()) -> None:
     when = card.at.astimezone().strftime("%H:%M:%S")
     when += "  (seen before)" if card.seen_before else ""
@@ -59,7 +65,7 @@ def print_card(card: "Intervention", answerable: bool, parts: Sequence["Interven
     )
     say(title, bold=True, colour=COLOURS[card.severity])
     say(f"  {card.message}")
-    branches = [f"{one.branch} ({one.member})" for one in card.sides if one.branch]
+    branches = [_branch(one) for one in card.sides if one.branch]
     if branches and KINDS[card.kind].pairs_checkouts:
         say(f"  On:   {' and '.join(branches)}")
     say(f"  Why:  {card.why}")

@@ -1,7 +1,9 @@
 """The constrained types that records are made of, and the limits on their size."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated
+from unicodedata import normalize
 
 from msgspec import Meta
 
@@ -39,3 +41,9 @@ def is_in_range(moment: datetime) -> bool:
     `Moment` itself cannot require this, since an older log may hold any.
     """
     return EARLIEST <= moment < LATEST
+
+
+def as_member(name: str) -> str:
+    """The nearest `MemberId` to a name from git."""
+    words = re.sub(r"[^\w.@+' -]+", " ", normalize("NFC", name)).split()
+    return re.sub(r"^\W+|[^\w.]+$", "", " ".join(words)[:64]) or "someone"

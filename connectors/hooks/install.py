@@ -54,9 +54,9 @@ def command_line(program: Sequence[str], agent: str, platform: str = sys.platfor
 
 def install(path: Path, agent: str, program: Sequence[str]) -> bool:
     """False if it was there already. One from another installation of Podmate is replaced."""
-    file = SettingsFile(path)
+    file = SettingsFile(path, "hooks", allows_comments=agent == "gemini")
     wanted = _groups(agent, command_line(program, agent))
-    rest = _without_ours(file.hooks, agent)
+    rest = _without_ours(file.value, agent)
     in_place = {event: [group for group in file.groups(event) if group != wanted[event]] for event in wanted}
     if all(in_place[event] == rest.get(event, []) and file.groups(event).count(wanted[event]) == 1 for event in wanted):
         return False
@@ -64,10 +64,15 @@ def install(path: Path, agent: str, program: Sequence[str]) -> bool:
     return True
 
 
+def is_installed(path: Path, agent: str) -> bool:
+    hooks = SettingsFile(path, "hooks", allows_comments=agent == "gemini").value
+    return _without_ours(hooks, agent) != hooks
+
+
 def uninstall(path: Path, agent: str) -> bool:
     """False if it was not there."""
-    file = SettingsFile(path)
-    if (rest := _without_ours(file.hooks, agent)) == file.hooks:
+    file = SettingsFile(path, "hooks", allows_comments=agent == "gemini")
+    if (rest := _without_ours(file.value, agent)) == file.value:
         return False
     file.save(rest)
     return True

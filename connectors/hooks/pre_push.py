@@ -49,6 +49,10 @@ def install(path: Path, program: Sequence[str]) -> bool:
     return True
 
 
+def is_installed(path: Path) -> bool:
+    return bool(_OUR_LINE.search(_script(path) or b""))
+
+
 def uninstall(path: Path) -> bool:
     """False if it was not there."""
     before = _script(path)

@@ -62,7 +62,7 @@ class WaysOut(BaseModel):
 
 class Conflict(WaysOut):
     path: str
-    against: Literal["teammate", "worktree", "main"]
+    against: Literal["teammate", "worktree", "pushed", "main"]
     member: str | None
     checkout: Annotated[str | None, Field(description="The other checkout. Null for the main branch.")]
     branch: Annotated[str | None, Field(description="For the main branch, null if it needs a fetch first.")]
@@ -75,7 +75,7 @@ class Conflict(WaysOut):
         checkout, branch = (one.checkout, one.branch) if one.workspace else (None, one.checkout)
         return cls(
             path=inert(one.path, 200),
-            against="teammate" if one.member else "worktree" if one.workspace else "main",
+            against="pushed" if one.pushed else "teammate" if one.member else "worktree" if one.workspace else "main",
             member=one.member and inert(one.member, 64),
             checkout=checkout and inert(checkout, 80),
             branch=branch and inert(branch, 80),
@@ -106,6 +106,19 @@ class Cards(Result):
     not_compared: list[Uncompared]
     interventions: list[Card]
     omitted: int
+
+
+class Step(BaseModel):
+    branch: str
+    conflicts_with: Annotated[list[str], Field(description="Earlier branches, or the main branch, to rebase it over.")]
+    paths: Annotated[list[str], Field(description="Where it conflicts. Empty if it lands cleanly.")]
+
+
+class Order(Result):
+    message: str
+    steps: list[Step]
+    omitted: int
+    not_compared: list[str]
 
 
 class Answered(BaseModel):
@@ -147,6 +160,7 @@ class Work(WaysOut, Workspace):
     symbols: list[str]
     conflict: Annotated[bool, Field(description="Git will conflict with this worktree, and not in a quiet path.")]
     unknown: Unknown
+    pushed: Annotated[bool, Field(description="A pushed branch, named in `checkout`, whose author is `member`.")]
 
     @classmethod
     def by(cls, one: Neighbour) -> "Work":
@@ -158,6 +172,7 @@ class Work(WaysOut, Workspace):
             lines=one.lines[:SPANS_SHOWN],
             symbols=[inert(symbol, 60) for symbol in one.symbols[:SYMBOLS_SHOWN]],
             conflict=one.conflict,
+            pushed=bool(one.pushed),
             unknown=one.unknown,
             **_ways_out(one),
         )

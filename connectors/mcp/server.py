@@ -16,17 +16,17 @@ from connectors.nearby.quoting import inert
 from schemas.errors import PodmateError
 
 INSTRUCTIONS = f"""\
-Other people and agents are changing this repository now, in work that they have not pushed. Podmate knows where.
+Other people and agents are changing this repository now, in work that they have not merged. Podmate knows where.
 
 1. Before the first edit for any new piece of work, call start_task with a specific title and scope. Go on only if the
    status is `started`. On `requires_verdict`, compare the tasks and answer honestly with give_verdict. If yours is a
    duplicate, stop and tell the user; do not reword it to get through.
 2. Before you settle on which files to change, call who_is_working with them, and keep clear of others' lines.
 3. Before you commit or push, call list_interventions, and tell the user of its `conflicts`.
-4. When you stop, call finish_task or cancel_task.
+4. When you stop, call finish_task or cancel_task. Before you land several branches, call merge_order.
 
 If you work in a git worktree, pass its full path as `checkout`: this server does not follow you there.
-If Podmate cannot be reached, or the repository has not joined a pod, say so once and carry on with your work.
+If Podmate cannot be reached, say so once and carry on with your work.
 {DATA}"""
 
 
@@ -49,7 +49,7 @@ class _Server(MCPServer[None]):
 
 def build(tools: Tools) -> MCPServer[None]:
     server = _Server("podmate", instructions=INSTRUCTIONS, version=version("podmate"), log_level="WARNING")
-    reading = (tools.check_task, tools.list_tasks, tools.who_is_working, tools.list_interventions)
+    reading = (tools.check_task, tools.list_tasks, tools.who_is_working, tools.list_interventions, tools.merge_order)
     tasks = (tools.plan_task, tools.start_task, tools.give_verdict, tools.finish_task, tools.cancel_task)
     for tool in (*reading, *tasks, tools.accept_intervention, tools.dismiss_intervention):
         may_reach_github = tool == tools.accept_intervention

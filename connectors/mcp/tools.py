@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple, Protocol, TypeVar
 
 from pydantic import Field
 
-from connectors.gateway.client import Client
+from connectors.gateway.interface import PodClient
 from connectors.mcp import results, task_results
 from connectors.mcp.results import MAX_LISTED
 from schemas.codec import convert
@@ -30,7 +30,7 @@ Checkout = Annotated[str | None, Field(description="The full path of your git wo
 class Seat(NamedTuple):
     """`workspace` is the id of the worktree at `root`, and `caveat` says if that is only a guess."""
 
-    client: Client
+    client: PodClient
     workspace: str
     root: str
     caveat: str
@@ -43,11 +43,12 @@ class Seat(NamedTuple):
 class Repository(Protocol):
     """What the tools ask of this machine. `sender` and `seat` are for sending text, and refuse during a pause."""
 
-    def client(self) -> Client: ...
-    def sender(self) -> Client: ...
+    def client(self) -> PodClient: ...
+    def sender(self) -> PodClient: ...
     def seat(self, checkout: str | None) -> Seat: ...
     def working(self, paths: list[str], checkout: str | None) -> results.Working: ...
     def interventions(self, checkout: str | None) -> results.Cards: ...
+    def order(self, refs: list[str]) -> results.Order: ...
 
 
 class Tools:
@@ -144,10 +145,10 @@ class Tools:
         paths: Annotated[list[str], Field(description="Files or folders: absolute, or from the repository's top.")],
         checkout: Checkout = None,
     ) -> results.Working:
-        """Who has unpushed work in these files or folders: on which branch, and in which lines and functions.
+        """Who has unmerged work in these files or folders: on which branch, and in which lines and functions.
 
         Ask before you plan a change, and keep clear of their lines. An empty `work` says nothing about those in
-        `not_reporting` or `not_compared`. With no server it still sees this machine's other worktrees.
+        `not_reporting` or `not_compared`. With no server it still sees other worktrees and pushed branches.
         """
         if not 1 <= len(paths) <= MAX_PATHS:
             raise PodmateError(
@@ -163,6 +164,18 @@ class Tools:
         """
         return self._repository.interventions(checkout)
 
+    def merge_order(
+        self,
+        refs: Annotated[list[str] | None, Field(description="Branches or refs. By default, every worktree's.")] = None,
+    ) -> results.Order:
+        """In which order to land branches, so that as many as possible merge cleanly. Stacked ones stay in order.
+
+        The rest follow, each with what it must be rebased over, and where. Nothing is changed.
+        """
+        if refs and (len(refs) > MAX_LISTED or not all(ref.isprintable() and 0 < len(ref) < 256 for ref in refs)):
+            raise PodmateError(f"`refs` takes up to {MAX_LISTED} names of branches or commits.")
+        return self._repository.order(refs or [])
+
     def accept_intervention(self, intervention: CardId, real: Real = None) -> results.Answered:
         """Record that a card was useful. If the collision was real, the team learns whose file it is.
 
@@ -171,7 +184,7 @@ class Tools:
         return self._answer(intervention, "accepted", real)
 
     def dismiss_intervention(self, intervention: CardId, real: Real = None) -> results.Answered:
-        """Record that a card was not useful. Its like is then kept quiet for the whole team for a while, so be sure."""
+        """Record that a card was not useful. Similar cards then stay quiet for the whole team, so be sure."""
         return self._answer(intervention, "dismissed", real)
 
     def _open(

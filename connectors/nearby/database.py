@@ -33,6 +33,8 @@ CREATE TABLE IF NOT EXISTS memos (name PRIMARY KEY, stamp, value, at) WITHOUT RO
 CREATE TABLE IF NOT EXISTS told (
     session, subject, workspace, since, gravity, denied, at, PRIMARY KEY (subject, session, workspace)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS outlines (tip PRIMARY KEY, target, marks, paths, edited, lost);
+CREATE TABLE IF NOT EXISTS pushed (tip, name, key, stamp, paths, work, PRIMARY KEY (tip, name, key));
 PRAGMA user_version = 1;
 """
 _creating = allocate_lock()

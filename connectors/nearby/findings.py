@@ -34,6 +34,8 @@ class Neighbour(NamedTuple):
     apart: bool = False
     change: str | None = None
     at: list[list[int]] | None = None
+    pushed: str | None = None
+    """The tip of a pushed branch. Its `member` is the author, and `reported_at` the time, of that commit."""
 
     @property
     def names(self) -> list[str]:
@@ -64,6 +66,7 @@ class FileConflict(NamedTuple):
     reported_at: float | None = None
     unknown: bool = False
     quiet: bool = False
+    pushed: bool = False
 
 
 class Gap(NamedTuple):

@@ -2,7 +2,8 @@
 
 import json
 import os
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from datetime import datetime
 from typing import Any
 
@@ -22,6 +23,19 @@ def known_at(nearby: Nearby) -> float | None:
     """When the server was last heard. None if it never was, or the repository has left that pod."""
     heard = nearby.heard
     return heard.at if heard and heard.device == membership(nearby.folder).get("device") else None
+
+
+def reported_branches(folder: str) -> set[str]:
+    """The branches that teammates' sidecars report, in this repository, and that so are known better than as pushed."""
+    if not membership(folder):
+        return set()
+    with suppress(sqlite3.Error, OSError), closing(Nearby(folder)) as nearby:
+        places = [json.loads(value) for (value,) in nearby.db.execute("SELECT value FROM places")]
+        marks = set(nearby.marks)
+        ours = nearby.own_workspaces
+        theirs = (one for one in places if one["workspace"] not in ours and marks.intersection(one["marks"]))
+        return {one["branch"] for one in theirs if one["branch"]} if known_at(nearby) else set()
+    return set()
 
 
 def teammates(nearby: Nearby, viewer: Viewer, path: str) -> list[Neighbour]:

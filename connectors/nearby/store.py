@@ -73,6 +73,8 @@ class Nearby(Database):
     behind = Fact[str | None](lambda sentence: sentence)
     cards = Fact[list[Notice]](lambda cards: [Notice(**card) for card in cards or ()])
     mutes = Fact[Mutes | None](lambda mutes: mutes and Mutes(**mutes))
+    own_mutes = Fact[list[Any]](lambda mutes: mutes or [])
+    """Those that were set with no server, as JSON."""
     silences = Fact[list[Silence]](lambda silences: [Silence(**one) for one in silences or ()])
 
     @property

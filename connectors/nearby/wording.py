@@ -45,13 +45,16 @@ def work(path: str, one: Neighbour) -> str:
     if one.reported_at:
         is_old = one.fetched_at and time.time() - one.fetched_at >= OLD_SECONDS
         main = f"; their main branch was {main_age(one.fetched_at)}" if is_old and one.fetched_at else ""
-        text += f" (reported {age(one.reported_at)}{main})"
+        text += f" ({'last commit' if one.pushed else 'reported'} {age(one.reported_at)}{main})"
     return f"{text}.{_verdict(one)}{_ways_out(one)}"
 
 
 def clash(one: FileConflict) -> str:
     branch = f" on branch {quoted(one.branch, 40)}" if one.branch else ""
-    if one.member:
+    if one.pushed:
+        other = f"the pushed branch {quoted(one.checkout or '', 60)} of {quoted(one.member or '', 40)}"
+        other += f" (last commit {age(one.reported_at)})" if one.reported_at else ""
+    elif one.member:
         other = f"the work of {quoted(one.member, 40)}{branch}"
         other += f" (reported {age(one.reported_at)})" if one.reported_at else ""
     elif one.workspace:
@@ -86,6 +89,8 @@ def silence(one: Silence) -> str:
 def _who(one: Neighbour) -> str:
     if not one.workspace:
         return f"the main branch {quoted(one.checkout)}"
+    if one.pushed:
+        return f"{quoted(one.member or '')} on the pushed branch {quoted(one.checkout)}"
     branch = f"on branch {quoted(one.branch)}" if one.branch else "on a detached HEAD"
     if one.member is None:
         return f"the worktree {quoted(one.checkout)} {branch}"

@@ -21,8 +21,9 @@ class _Listed(NamedTuple):
 
 _SECTIONS = {
     "Every day": {
-        "check": _Listed("member.check", "Compare my checkouts now, with no server."),
-        "watch": _Listed("member.watch", "Share my unpushed work, and show my cards."),
+        "check": _Listed("member.check", "Find what my work conflicts with now."),
+        "order": _Listed("member.check", "Say in which order to land my branches."),
+        "watch": _Listed("member.watch", "Follow my work as it changes, and show my cards."),
         "status": _Listed("member.pod", "Who is working where, and what collides."),
         "accept": _Listed("member.memory", "Say that a card was useful."),
         "dismiss": _Listed("member.memory", "Say that a card was not useful."),
@@ -30,6 +31,7 @@ _SECTIONS = {
         "task": _Listed("member.task", "Check, plan, start and finish tasks."),
     },
     "Setting up": {
+        "init": _Listed("member.init", "Set this repository and my coding agents up, in one step."),
         "join": _Listed("member.pod", "Link this repository to a pod."),
         "hook": _Listed("member.coding_agents", "Warn a coding agent as it edits, or me as I push."),
         "mcp": _Listed("member.coding_agents", "Answer a coding agent over MCP."),

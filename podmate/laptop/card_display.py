@@ -5,14 +5,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from math import inf
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import NamedTuple
 
 from connectors.desktop import notifications
 from connectors.files.full_disk import despite_full_disk
 from connectors.files.home import fingerprint, write_private
 from podmate.laptop.joined import Joined
+from podmate.laptop.told_twice import told_the_other_way
 from podmate.terminal import print_card, print_json
+from schemas.domain.collisions import Answer, Intervention
+from schemas.errors import PodmateError
+from schemas.http.bodies import OutcomeRequest
 
 REMEMBERED = 5_000
 ONE_BREAK_SECONDS = 60
@@ -27,13 +31,50 @@ class Showing(NamedTuple):
     shared: bool = False
 
 
-def show_cards(joined: Joined, stop: Event, how: Showing, on_break: Callable[[], None] = lambda: None) -> None:
-    """`on_break` hears once of each spell in which no card can arrive."""
-    path = joined.folder / "shown"
-    member = joined.link.membership.member
-    claims = joined.links.home / "notified"
-    shown = path.read_text().split() if path.exists() else []
-    _prune(claims)
+class CardDisplay:
+    """May be used from several threads."""
+
+    def __init__(self, folder: Path, home: Path, member: str, how: Showing) -> None:
+        self._folder = folder
+        self._member = member
+        self._how = how
+        self._claims = home / "notified"
+        self._file = folder / "shown"
+        self._shown = self._file.read_text().split() if self._file.exists() else []
+        self._lock = Lock()
+        _prune(self._claims)
+
+    def show(self, raised: Intervention, by_server: bool) -> Answer | None:
+        """Returns the answer that was given to the same collision before this repository joined its pod."""
+        card = raised.card_of(self._member)
+        with self._lock:
+            if not raised.is_meant_for(self._member):
+                return None
+            earlier = told_the_other_way(self._folder, raised, by_server)
+            if card not in self._shown:
+                is_first = _claim(self._claims / fingerprint(f"{self._member}/{card}"))
+                if not earlier:
+                    self._print(raised, is_first)
+                self._shown = [*self._shown[-REMEMBERED:], card]
+                # On a full disk, a card is at worst shown again after a restart.
+                with suppress(OSError):
+                    write_private(self._file, "\n".join(self._shown).encode())
+                if is_first and self._how.notify and not earlier:
+                    notifications.notify(f"Podmate: {raised.path}", f"{raised.message} {raised.next_step}")
+            return earlier.answer if earlier else None
+
+    def _print(self, raised: Intervention, is_first: bool) -> None:
+        if is_first or not self._how.shared:
+            with despite_full_disk():
+                if self._how.as_json:
+                    print_json(raised)
+                else:
+                    print_card(raised, answerable=self._member in raised.engineers)
+
+
+def show_cards(joined: Joined, stop: Event, display: CardDisplay, on_break: Callable[[], None]) -> None:
+    """The server's. `on_break` hears once of each spell in which no card can arrive."""
+    client = joined.client()
     failed_at = -inf
 
     def offline(*_: object) -> None:
@@ -42,21 +83,12 @@ def show_cards(joined: Joined, stop: Event, how: Showing, on_break: Callable[[],
             on_break()
         failed_at = time.monotonic()
 
-    for raised in joined.client().interventions(stop, offline):
-        card = raised.card_of(member)
+    for raised in client.interventions(stop, offline):
         if stop.is_set():
             return
-        if raised.is_meant_for(member) and card not in shown:
-            is_first = _claim(claims / fingerprint(f"{member}/{card}"))
-            if is_first or not how.shared:
-                with despite_full_disk():
-                    print_json(raised) if how.as_json else print_card(raised, answerable=member in raised.engineers)
-            shown = [*shown[-REMEMBERED:], card]
-            # On a full disk, a card is at worst shown again after a restart.
-            with suppress(OSError):
-                write_private(path, "\n".join(shown).encode())
-            if is_first and how.notify:
-                notifications.notify(f"Podmate: {raised.path}", f"{raised.message} {raised.next_step}")
+        if answer := display.show(raised, by_server=True):
+            with suppress(PodmateError):
+                client.answer(raised.id, OutcomeRequest(answer))
 
 
 def _claim(path: Path) -> bool:

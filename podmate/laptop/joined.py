@@ -3,9 +3,7 @@
 import hmac
 import os
 import socket
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,19 +17,15 @@ from connectors.gateway.connection import pinned_certificate
 from connectors.gateway.links import Link, Links, workspace_id
 from connectors.gateway.outbox import Outbox
 from connectors.gateway.pausing import Pause
+from connectors.git.keyed_hashes import Keyed
 from connectors.git.personal_settings import PersonalFiles
 from connectors.git.plumbing.repository import locate, superproject
 from connectors.moved_home import remember
+from podmate.laptop.watch_lock import WatchLock
 from podmate.settings import home_folder
 from podmate.terminal import warn
 from schemas.errors import PodmateError
 from schemas.http.bodies import Membership
-
-HANDOVER_SECONDS = 30
-
-
-class AlreadyWatched(PodmateError):
-    pass
 
 
 class Joined(NamedTuple):
@@ -50,6 +44,22 @@ class Joined(NamedTuple):
     @property
     def folder(self) -> Path:
         return self.links.folder(self.common_dir)
+
+    @property
+    def member(self) -> str:
+        return self.link.membership.member
+
+    @property
+    def keyed(self) -> Keyed:
+        return Keyed(bytes.fromhex(self.link.membership.key))
+
+    @property
+    def lock(self) -> WatchLock:
+        return WatchLock(self.folder)
+
+    @property
+    def pushed_log(self) -> Path:
+        return self.folder / f"pushed-{self.link.membership.device}.db"
 
     @property
     def pause(self) -> Pause:
@@ -76,36 +86,6 @@ class Joined(NamedTuple):
     def outbox(self) -> Outbox:
         return Outbox(self.folder, self.links.machine(), self.pause.holds_back, warn)
 
-    @contextmanager
-    def exclusively(self, refusal: str, seconds: float = 0) -> Iterator[None]:
-        """Only one process at a time may number and send this repository's reports."""
-        try:
-            lock = FileLock(self.folder / "watch.lock").acquire(seconds)
-        except Timeout:
-            raise AlreadyWatched(refusal) from None
-        with lock:
-            yield
-
-    @contextmanager
-    def taken_over(self) -> Iterator[None]:
-        """Asks a running sidecar to stop, through a file, which works the same on every system."""
-        asking = self.folder / "stop"
-        asking.touch()
-        try:
-            with self.exclusively("`podmate watch` did not stop: end it, and try again.", HANDOVER_SECONDS):
-                yield
-        finally:
-            asking.unlink(missing_ok=True)
-
-    def is_asked_to_stop(self) -> bool:
-        """A request that outlived its process counts no longer."""
-        with suppress(FileNotFoundError):
-            return abs(time.time() - (self.folder / "stop").stat().st_mtime) < 2 * HANDOVER_SECONDS
-        return False
-
-    def is_watched(self) -> bool:
-        return is_watched(self.folder)
-
     def leave(self) -> None:
         """Withdraws the work and the screen. The token is revoked too, unless another repository here uses it."""
         token = self.link.membership.token
@@ -116,14 +96,6 @@ class Joined(NamedTuple):
             self.client().stop_sharing()
         else:
             self.client().sign_out()
-
-
-def is_watched(folder: Path) -> bool:
-    try:
-        with FileLock(folder / "watch.lock").acquire(blocking=False):
-            return False
-    except OSError as error:
-        return isinstance(error, Timeout)
 
 
 def join_repository(common_dir: Path, address: Address) -> Membership:
@@ -139,7 +111,8 @@ def join_repository(common_dir: Path, address: Address) -> Membership:
     same = (one for one in links.all() if (one.invite, one.server, one.certificate) == (invite, server, certificate))
     known = next((link.membership for link in same), None)
     replaced = Joined(earlier, links) if earlier and earlier.membership != known else None
-    with replaced.taken_over() if replaced else nullcontext():
+    lock = WatchLock(links.folder(common_dir))
+    with lock.taken_over() if replaced else nullcontext():
         if known:
             Client(server, known.token, certificate).status()
         membership = known or Client(server, None, certificate).join(code, socket.gethostname(), secret)
@@ -154,6 +127,10 @@ def join_repository(common_dir: Path, address: Address) -> Membership:
         links.save(
             Link(git_dir=str(common_dir), server=server, invite=invite, membership=membership, certificate=certificate)
         )
+    if earlier is None and lock.is_held():
+        # It has run with no server, and joining is not yet consent to share.
+        with lock.taken_over():
+            pass
     remember()
     return membership
 

@@ -91,7 +91,7 @@ def share(take: Callable[[], Image], joined: Joined, send_pictures: bool, stop: 
         return RepoConfig(private=personal.read().ignore).ignores(name.lstrip("/"))
 
     def is_held() -> bool:
-        return joined.pause.holds_back() or joined.is_asked_to_stop()
+        return joined.pause.holds_back() or joined.lock.is_asked_to_stop()
 
     is_refused = False
     sender = Frames(client) if send_pictures else Observations(client, is_private)

@@ -83,6 +83,8 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
 
 def _whose(side: Side, collision: CollisionStatus, status: PodStatus) -> str:
     """A member with several checkouts is named with the folder, then the branch, then the id: as far as it takes."""
+    if side.pushed_at:
+        return f"{side.checkout} ({side.member}, {ago(side.pushed_at)})"
     places = {
         one.workspace: (one.checkout, one.branch)
         for one in status.workspaces

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 
 from connectors.gateway.client import RETRY_SECONDS, Client
 from connectors.gateway.connection import Unreachable
@@ -13,25 +13,28 @@ from connectors.git.keyed_hashes import Keyed
 from connectors.git.personal_settings import PersonalFiles
 from connectors.sidecar.landings import Landings
 from connectors.sidecar.repository import Sidecar
-from podmate.laptop.card_display import Showing, show_cards
+from podmate.laptop.background import Background
+from podmate.laptop.card_display import CardDisplay, Showing, show_cards
+from podmate.laptop.handover import hand_over
 from podmate.laptop.joined import Joined
-from podmate.laptop.nearby.updater import NearbyUpdater
+from podmate.laptop.nearby.pod_updater import PodUpdater
+from podmate.laptop.serverless.beside_pod import WithPushed
+from podmate.laptop.serverless.watch import LOOK_SECONDS, REFS_SECONDS, PushedBesidePod
 from podmate.settings import home_folder
 from podmate.terminal import print_json, warn
 from schemas.domain.work import Work
 from schemas.errors import PodmateError
 from schemas.text import counted
 
-LOOK_SECONDS = 0.25
+PATIENCE_SECONDS = 5
 
-_WATCHED = "`podmate watch` is already running for this repository, and covers all its worktrees."
 _PAUSED = "Sharing is paused, so nothing is sent: `podmate resume` starts it again."
 
 Offer = Callable[[dict[Path, Work | None]], None]
 
 
 def report_once(joined: Joined) -> int:
-    with joined.exclusively(_WATCHED, LOOK_SECONDS):
+    with joined.lock.held(LOOK_SECONDS):
         if joined.pause.is_on():
             joined.pause.tell(joined.client())
             warn(_PAUSED)
@@ -40,55 +43,62 @@ def report_once(joined: Joined) -> int:
         sidecar = _sidecar(joined, outbox.offer)
         sidecar.read_once()
         outbox.flush(joined.client())
+        _hand_over(joined)
+        PushedBesidePod(joined, lambda _: None).take(sidecar.work)
         return 2 if sidecar.problems else 0
 
 
-def watch(joined: Joined, stop: Event, how: Showing) -> None:
+def watch(joined: Joined, stop: Event, how: Showing, fetch_seconds: float | None) -> None:
     """Runs until `stop`, which it also sets itself when it fails, or another command needs the repository."""
     membership = joined.link.membership
-    failures = list[Exception]()
-    with joined.exclusively(_WATCHED, LOOK_SECONDS):
+    background = Background(stop)
+    with joined.lock.held(LOOK_SECONDS):
         outbox = joined.outbox()
         client = joined.client()
-        relay = NearbyUpdater(joined, client, warn, outbox.resend)
+        updater = PodUpdater(joined, client, warn, outbox.resend)
+        display = CardDisplay(joined.folder, joined.links.home, joined.member, how)
 
         def offer(worktrees: dict[Path, Work | None]) -> None:
             outbox.offer(worktrees)
-            relay.offer(worktrees)
+            updater.offer(worktrees)
+            background.offer(worktrees)
 
-        def in_background(job: Callable[[], None]) -> None:
-            def guarded() -> None:
-                try:
-                    job()
-                except Exception as error:
-                    failures.append(error)
-                    stop.set()
+        def show_pushed(cards: WithPushed) -> None:
+            for raised in cards.with_pushed(stop):
+                display.show(raised, by_server=False)
 
-            Thread(target=guarded, daemon=True).start()
+        def follow_pushed() -> None:
+            # Until the server has said which branches teammates report, each of those would get a second card.
+            updater.has_asked.wait(PATIENCE_SECONDS)
+            pushed = PushedBesidePod(joined, lambda cards: background.start(lambda: show_pushed(cards)))
+            background.follow(pushed.take, REFS_SECONDS)
+            _hand_over(joined)
 
         sidecar = _sidecar(joined, offer)
         try:
             sidecar.read_once()
-            in_background(lambda: outbox.run(client, stop, warn))
+            background.start(lambda: outbox.run(client, stop, warn))
             # The sender says when the server is away, but with nothing to send it would not notice for minutes.
-            in_background(lambda: show_cards(joined, stop, how, on_break=outbox.resend))
-            in_background(lambda: _obey(joined, client, outbox, stop))
-            for job in relay.jobs:
-                in_background(job)
+            background.start(lambda: show_cards(joined, stop, display, on_break=outbox.resend))
+            background.start(lambda: _obey(joined, client, outbox, stop))
+            for job in (*updater.jobs, follow_pushed):
+                background.start(job)
+            if fetch_seconds:
+                background.fetch_every(fetch_seconds, joined.common_dir, joined.folder)
             what = counted(len(sidecar.followers), "worktree") + (f" of {joined.common_dir}" if how.shared else "")
             warn(f"Watching {what} as {membership.member} in {membership.pod}. Ctrl-C stops; your last report stays.")
             sidecar.run(stop)
         finally:
             stop.set()
-            relay.close()
+            updater.close()
             if joined.is_unlinked():
                 # With the token gone, nothing else could withdraw this work, and `pause` would not know of it.
                 outbox.offer({}, remember=joined.folder.exists())
-            if not failures and not joined.is_asked_to_stop():
+            if not background.failures and not joined.lock.is_asked_to_stop():
                 with suppress(PodmateError):
                     outbox.flush(client)
-        if failures:
-            raise failures[0]
+        if background.failures:
+            raise background.failures[0]
 
 
 def dry_run(common_dir: Path, joined: Joined | None) -> int:
@@ -114,13 +124,18 @@ def dry_run(common_dir: Path, joined: Joined | None) -> int:
     return 2 if sidecar.problems else 0
 
 
+def _hand_over(joined: Joined) -> None:
+    if brought := hand_over(joined):
+        warn(brought)
+
+
 def _sidecar(joined: Joined, offer: Offer, saves: bool = True) -> Sidecar:
     def arrivals(root: Path) -> Landings:
         return Landings(
             joined.folder / "worked" / f"{joined.link.membership.device}-{joined.workspace(root)}.json", saves
         )
 
-    keyed = Keyed(bytes.fromhex(joined.link.membership.key))
+    keyed = joined.keyed
     return Sidecar(joined.common_dir, keyed, offer, warn, joined.personal, arrivals)
 
 
@@ -129,7 +144,7 @@ def _obey(joined: Joined, client: Client, outbox: Outbox, stop: Event) -> None:
     pause = joined.pause
     known = (joined.pause.state()[0], False)
     while not stop.wait(LOOK_SECONDS):
-        if joined.is_asked_to_stop():
+        if joined.lock.is_asked_to_stop():
             warn("Stopped watching, since this repository is leaving its pod, or is being linked anew.")
             stop.set()
         elif joined.is_unlinked():

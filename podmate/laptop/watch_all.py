@@ -9,8 +9,9 @@ from filelock import Timeout
 from connectors.gateway.client import SignedOut
 from connectors.gateway.links import Link, Links
 from podmate.laptop.card_display import Showing
-from podmate.laptop.joined import AlreadyWatched, Joined, all_lock
+from podmate.laptop.joined import Joined, all_lock
 from podmate.laptop.watch import watch
+from podmate.laptop.watch_lock import AlreadyWatched
 from podmate.terminal import warn
 from schemas.errors import PodmateError
 
@@ -23,17 +24,18 @@ RETRY_SECONDS = 30
 class _Watcher(Thread):
     """One repository's trouble stops no other. It is said once, and tried again later."""
 
-    def __init__(self, joined: Joined, how: Showing, problem: str = "") -> None:
+    def __init__(self, joined: Joined, how: Showing, fetch_seconds: float | None, problem: str = "") -> None:
         super().__init__()
         self.joined = joined
         self.how = how
+        self.fetch_seconds = fetch_seconds
         self.problem = problem
         self.stop = Event()
         self.retry_at = 0.0
 
     def run(self) -> None:
         try:
-            watch(self.joined, self.stop, self.how)
+            watch(self.joined, self.stop, self.how, self.fetch_seconds)
         except Exception as error:
             if str(error) != self.problem:
                 warn(f"{self.joined.common_dir}: {error}")
@@ -49,7 +51,7 @@ class _Watcher(Thread):
         return not self.is_alive() and time.monotonic() >= self.retry_at
 
 
-def watch_all(links: Links, stop: Event, how: Showing) -> None:
+def watch_all(links: Links, stop: Event, how: Showing, fetch_seconds: float | None) -> None:
     links.home.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         lock = all_lock(links).acquire(LOOK_SECONDS)
@@ -73,8 +75,8 @@ def watch_all(links: Links, stop: Event, how: Showing) -> None:
                         watchers.pop(link).stop.set()
                 for joined in linked:
                     last = watchers.get(joined.link)
-                    if (last is None or last.is_due()) and not joined.is_asked_to_stop():
-                        watchers[joined.link] = _Watcher(joined, how, last.problem if last else "")
+                    if (last is None or last.is_due()) and not joined.lock.is_asked_to_stop():
+                        watchers[joined.link] = _Watcher(joined, how, fetch_seconds, last.problem if last else "")
                         watchers[joined.link].start()
                 stop.wait(LOOK_SECONDS)
         finally:

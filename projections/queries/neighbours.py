@@ -10,6 +10,7 @@ from projections.folds.records import Document
 from projections.mongo.store import Database
 from projections.queries import pods
 from projections.queries.presence import reported_at, unseen
+from projections.views.open_cards import is_muted
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
@@ -122,7 +123,7 @@ def _conflict(found: Document) -> Conflict:
 def _unanswered(found: list[Document], member: str, mutes: list[Mute]) -> tuple[Intervention, ...]:
     own = (one for one in found if member in one["engineers"])
     raised = (convert(one, Intervention) for one in own if all(given["member"] != member for given in one["answers"]))
-    meant = [card for card in raised if card.is_meant_for(member) and not pods.is_muted(card, member, mutes)]
+    meant = [card for card in raised if card.is_meant_for(member) and not is_muted(card, member, mutes)]
     return tuple(meant[:MAX_CARDS])
 
 

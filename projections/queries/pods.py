@@ -9,8 +9,9 @@ from projections.folds.records import Document
 from projections.mongo.store import Database
 from projections.queries import lessons, page_cards
 from projections.queries.presence import reported_at, uncompared, unseen
+from projections.views.open_cards import cards_for, unanswered, worst_first
 from schemas.codec import convert
-from schemas.domain.collisions import RANK, Intervention
+from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import PRIVATE
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
@@ -19,15 +20,6 @@ from schemas.http.graph import PodGraph
 
 PAGE_ROWS = 50
 FINISHED_ROWS = 100
-
-
-def is_for(intervention: Intervention, member: str) -> bool:
-    """The pod sees what happens between members. That the main branch moved under someone is told to them alone."""
-    return intervention.kind not in PRIVATE or member in intervention.engineers
-
-
-def is_muted(intervention: Intervention, member: str, mutes: list[Mute]) -> bool:
-    return any(mute.scope.covers(member, intervention) for mute in mutes)
 
 
 async def mutes(db: Database, pod_id: str, member: str | None = None) -> list[Mute]:
@@ -47,20 +39,13 @@ async def intervention(db: Database, pod_id: str, intervention_id: str) -> Docum
 
 async def open_cards(db: Database, pod_id: str, member: str) -> list[OpenCard]:
     """The highest rank first, and then the oldest. What the member mutes comes back when they stop."""
-    found = db.interventions.find({"pod": pod_id, "status": "open"})
-    cards = [convert({"intervention": raised, "answers": raised["answers"]}, OpenCard) async for raised in found]
-    cards.sort(key=lambda card: (card.intervention.at, len(card.intervention.part_of), card.intervention.path))
-    cards.sort(key=lambda card: card.intervention.rank, reverse=True)
-    muted = await mutes(db, pod_id, member)
-    return [
-        card for card in cards if is_for(card.intervention, member) and not is_muted(card.intervention, member, muted)
-    ]
+    found = await db.interventions.find({"pod": pod_id, "status": "open"}).to_list()
+    return cards_for(member, found, await mutes(db, pod_id, member))
 
 
 async def open_interventions(db: Database, pod_id: str, member: str) -> list[Intervention]:
     """Those still open that this member has not answered."""
-    cards = await open_cards(db, pod_id, member)
-    return [card.intervention for card in cards if all(given.member != member for given in card.answers)]
+    return unanswered(member, await open_cards(db, pod_id, member))
 
 
 async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], most_files: int = 0) -> list[Document]:
@@ -100,13 +85,12 @@ async def status(db: Database, of: Document, member: str, heard_at: dict[str, da
     pod_id = of["pod"]
     visible = {"$or": [{"kind": {"$nin": PRIVATE}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
-    collisions.sort(key=lambda one: (-RANK[one["severity"]], not one["seen_before"], one["path"]))
     working = await workspaces(db, pod_id, heard_at)
     fields = {
         "member": member,
         "replay": bool(of["replay"]),
         "workspaces": working,
-        "collisions": [collision | {"episode": collision["id"]} for collision in collisions],
+        "collisions": worst_first(collisions),
         "uncompared": await uncompared(db, pod_id, working, member),
         "unseen": await unseen(db, of, heard_at),
         "interventions": await open_interventions(db, pod_id, member),

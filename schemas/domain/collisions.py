@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from schemas.domain.kinds import KINDS, Cause, Kind
 from schemas.domain.work import Span, Status, Symbols
@@ -12,13 +12,14 @@ from schemas.fields import MAX_HUNKS, Label, Moment, Note, Text
 Severity = Literal["info", "warn", "critical"]
 RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
 
-Held = Literal["parked", "dormant", "review", "other_target"]
+Held = Literal["parked", "dormant", "review", "other_target", "bot"]
 """Why a collision is `info` whatever its cause."""
 
 HELD_WORDS: dict[Held, str] = {
     "parked": "one side is parked",
     "dormant": "one side is untouched for 14 days",
     "review": "one branch only contains someone else's commits",
+    "bot": "one side is a bot's branch",
     "other_target": "the two are for different long-lived branches",
 }
 Action = Literal["ping_teammate", "open_sync_pr", "hand_over", "rebase_on_main"]
@@ -36,6 +37,7 @@ class Side(Struct, frozen=True):
 
     A screen or a task stands in for a workspace, with the name on the screen, the topic or the title as its `path`.
     `rebase` is a git command that ends the conflict when this party runs it, by leaving out commits that have landed.
+    Only a pushed branch has `pushed_at`, the time of its last commit. Its `member` is that commit's author.
     """
 
     member: Label
@@ -46,12 +48,13 @@ class Side(Struct, frozen=True):
     status: Status | Literal["viewing", "unsaved", "researching", "declared"]
     lines: Annotated[tuple[Span, ...], Meta(max_length=MAX_HUNKS)] = ()
     rebase: Text | None = None
+    pushed_at: Moment | UnsetType = UNSET
 
 
 def side_names(sides: Sequence[Side]) -> list[str]:
-    """One member's two workspaces are told apart by folder, or else by branch."""
+    """One member's two workspaces are told apart by folder, or else by branch. A pushed branch is always named."""
     if len({side.member for side in sides}) == len(sides):
-        return [side.member for side in sides]
+        return [f"{side.member}'s {side.checkout}" if side.pushed_at else side.member for side in sides]
     by_folder = sides[0].checkout != sides[-1].checkout
     return [f"{side.member}'s {side.checkout if by_folder else side.branch or side.checkout}" for side in sides]
 

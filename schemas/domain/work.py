@@ -4,6 +4,7 @@ Defaults are left off the wire, so changing one changes the meaning of stored re
 """
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Annotated, Literal
 from unicodedata import normalize
 
@@ -18,6 +19,7 @@ from schemas.fields import (
     FilePath,
     Label,
     Line,
+    MemberId,
     Moment,
     Note,
     Seq,
@@ -35,6 +37,8 @@ Form = Literal["text", "union", "binary", "submodule", "unknown"]
 
 Mode = Annotated[str, Meta(pattern="^[0-7]{6}$")]
 Symbols = Annotated[tuple[Label, ...], Meta(max_length=MAX_SYMBOLS)]
+
+DORMANT_AFTER = timedelta(days=14)
 
 
 class Hunk(Struct, frozen=True, omit_defaults=True):
@@ -158,6 +162,18 @@ class Merging(Struct, frozen=True, omit_defaults=True):
     directory_renames: Literal["conflict", "true", "false"] = "conflict"
 
 
+class Pushed(Struct, frozen=True, omit_defaults=True):
+    """Whose a remote-tracking branch is, by its last commit. This stays on the laptop.
+
+    `tips` are the commit that the branch is at, and those that it was at before it was rewritten.
+    """
+
+    author: MemberId
+    at: Moment
+    is_bot: bool = False
+    tips: Commits = ()
+
+
 class Checkout(Struct, frozen=True, omit_defaults=True):
     """Where a workspace stands. `base` is where it left `target`, the main branch; `commits` are its own since then.
 
@@ -169,6 +185,7 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     Of the commits, `received` were not made in this worktree or on this branch, and `foreign` are by someone else too.
     `former` were made on the branch and have been rewritten. `touched_at` is the hour of the last change.
     `inherited` are on the local main branch, not yet pushed, and are the work of the worktree that has that.
+    With `pushed`, it is a remote-tracking branch, and `name` is that with its remote.
     """
 
     name: Label
@@ -192,6 +209,7 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     root: Digest = ""
     merging: Merging = Merging()
     inherited: Commits = ()
+    pushed: Pushed | None = None
 
 
 class Carried(Struct, frozen=True, omit_defaults=True):

@@ -100,6 +100,11 @@ class TaskRequest(TaskText, frozen=True):
 
     workspace: Digest | None = None
 
+    @property
+    def text(self) -> TaskText:
+        action, component = (" ".join((tag or "").split()) or None for tag in (self.action, self.component))
+        return TaskText(" ".join(self.title.split()), self.scope.strip(), action, component)
+
 
 class StartRequest(Struct, frozen=True):
     """For a task that is planned or held. `override` is a person's word that it starts regardless."""

@@ -11,7 +11,8 @@ from connectors.git.keyed_hashes import Keyed
 from connectors.git.plumbing.repository import locate
 from connectors.git.work.reader import Reader
 from connectors.git.work.worktrees import Checkouts
-from podmate.laptop.check import check
+from podmate.laptop.comparing.check import check
+from podmate.laptop.comparing.naming import Named
 from schemas.codec import decode, encode
 from schemas.domain.work import Work
 from streams.rules.detectors.interface import Evidence
@@ -118,7 +119,7 @@ class Origin:
 
 
 def collisions(*repos, kind="file"):
-    checked = check(Checkouts.named([repo.root for repo in repos]))
+    checked = check(Named(Checkouts.named([repo.root for repo in repos])))
     assert checked.problems == []
     return [collision for collision in checked.collisions if collision.kind == kind]
 

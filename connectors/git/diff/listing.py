@@ -34,6 +34,8 @@ class Source(NamedTuple):
     tree: str
     untracked: str | None = None
     forks: tuple[str, ...] = ()
+    target: str | None = None
+    """The long-lived branch that it is for, if that is not to be inferred."""
 
 
 class Listing:

@@ -12,10 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from connectors.git.history.default_branch import DEVELOP_NAMES, MAIN_NAMES, find_default
+from connectors.git.history.default_branch import DEVELOP_NAMES, MAIN_NAMES, as_recorded, find_default
 from connectors.git.history.merges import merge_bases
 from connectors.git.plumbing.command import Git
-from connectors.git.plumbing.refs import Refs
+from connectors.git.plumbing.refs import Common, Refs
 
 MAX_COMPARED = 20
 
@@ -91,6 +91,16 @@ def find_mainline(
         return at(names[0]) if names else None
     hinted = [*islice(filter(is_long_lived, dict.fromkeys(map(refs.bare, hints()))), 1)]
     return at(_nearest(git, refs, names, head, hinted))
+
+
+def long_lived(common: Common, patterns: tuple[str, ...]) -> set[str]:
+    """By their names alone. Work is merged into these, so their own commits are nobody's."""
+    settings, refs = common
+    default = as_recorded(refs, settings)
+    named = _configured(refs, patterns, default)
+    usual = {*_SHARED_NAMES, *DEVELOP_NAMES}
+    inferred = (name for name in refs.remote_names() if name in usual or _RELEASE.fullmatch(name))
+    return {*(named or inferred), *filter(None, [default])}
 
 
 def other_tracked(

@@ -48,12 +48,16 @@ class GitFailed(PodmateError):
     pass
 
 
+def users_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
 class Git:
     """`blanked` names the filter drivers to disable: comparing a file runs its filter, and LFS's writes objects."""
 
     def __init__(self, folder: Path, blanked: Iterable[str] = (), env: Mapping[str, str] | None = None) -> None:
         self.folder = folder
-        self.env = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        self.env = users_environment()
         self.env |= {**_ENVIRONMENT, **(env or {})}
         filters = [f"filter.{name}.{off}" for name in blanked for off in ("clean=", "process=", "required=false")]
         self.prefix = [_program(), *(word for setting in (*_SETTINGS, *filters) for word in ("-c", setting))]

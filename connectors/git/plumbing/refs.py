@@ -24,6 +24,8 @@ class Refs:
         self.chains = Chains()
         self.checked_out: dict[Path, str] = {}
         """The commit of each worktree that is on a branch."""
+        self.in_worktrees = set[str]()
+        """Those branches."""
         self._answers: dict[object, Any] = {}
         self._asking = Lock()
         places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in self.remotes)]
@@ -33,6 +35,7 @@ class Refs:
             ref, tip, target, worktree = row.lstrip("\n").split(" ", 3)
             if worktree:
                 self.checked_out[Path(worktree).resolve()] = tip
+                self.in_worktrees.add(ref.removeprefix("refs/heads/"))
             if target:
                 links[ref] = target
             else:
@@ -78,7 +81,10 @@ class Common(NamedTuple):
 
     @classmethod
     def read(cls, root: Path) -> "Common":
-        git = Git(root)
+        return cls.through(Git(root))
+
+    @classmethod
+    def through(cls, git: Git) -> "Common":
         settings = repository.settings(git)
         return cls(settings, Refs(git, settings))
 

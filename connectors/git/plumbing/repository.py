@@ -75,6 +75,20 @@ def common_dir_around(folder: Path) -> Path | None:
     return Path(found[0]).resolve() if found else None
 
 
+def locate_any(folder: Path) -> Location:
+    """A bare repository will do, as its own root."""
+    try:
+        return locate(folder)
+    except PodmateError:
+        if (bare := common_dir_around(folder)) is None:
+            raise
+        return Location(bare, bare, bare, git_in(bare).lines("rev-parse", "--show-object-format")[0])
+
+
+def git_at(location: Location, blanked: Iterable[str] = ()) -> Git:
+    return (git_in if location.root == location.git_dir else Git)(location.root, blanked)
+
+
 def superproject(location: Location) -> Location | None:
     found = Git(location.root).lines("rev-parse", "--show-superproject-working-tree")
     return locate(Path(found[0])) if found else None

@@ -21,13 +21,28 @@ class Candidates:
 
     def __init__(self, readers: list[Reader], concerns: Callable[[str], bool] | None) -> None:
         self._concerns = concerns
+        self._beyond = list[Reach]()
         self.outlines = {reader: reader.outline() for reader in readers}
         self._reaches = {reader: self._reach(reader) for reader in readers}
         self.unread = {reader: self._take_left_out(reader) for reader in readers if reader.listing.left_out}
         self.jobs = {reader: self._chosen(reader, self.outlines[reader][0]) for reader in readers}
 
+    def entries(self) -> list[Entry]:
+        """All that the checkouts have changed, under every name that it may have."""
+        return [entry for reader in self.outlines for entry in self._entries(reader)]
+
+    def widen(self, reach: Reach) -> None:
+        """To the files that could collide with other work, which is not among the checkouts."""
+        self._beyond.append(reach)
+        self.unread |= {reader: self._take_left_out(reader) for reader in self.outlines if reader.listing.left_out}
+        self.jobs = {reader: self._chosen(reader, jobs) for reader, (jobs, _) in self.outlines.items()}
+
     def pairs(self, readers: list[Reader]) -> list[tuple[Reader, Reader]]:
         return [pair for pair in combinations(readers, 2) if self._may_collide(*pair)]
+
+    @property
+    def reach_beyond(self) -> bool:
+        return bool(self._beyond)
 
     def _may_collide(self, first: Reader, second: Reader) -> bool:
         if not (first.checkout.base_known and second.checkout.base_known):
@@ -55,7 +70,7 @@ class Candidates:
         on_main = reader.unmerged.upstream.entries
         moves = self.outlines[reader][1]
         others = [reach for other, reach in self._reaches.items() if other is not reader]
-        others.append(Reach(on_main.values(), []))
+        others += (Reach(on_main.values(), []), *self._beyond)
         gone = {parent for old, new in on_main.values() if old and not new for parent in parents(old.path)}
         return [
             job
@@ -66,13 +81,16 @@ class Candidates:
         ]
 
     def _reach(self, reader: Reader) -> Reach:
-        (jobs, moves) = self.outlines[reader]
+        return Reach(self._entries(reader), self.outlines[reader][1])
+
+    def _entries(self, reader: Reader) -> list[Entry]:
+        jobs, _ = self.outlines[reader]
         on_main = reader.unmerged.upstream.entries
         entries = [*(entry for job in jobs for entry in job.entries), *_left_out(reader)]
         # A file that the main branch removed may have any of the names that it added.
         if any(path in on_main and not on_main[path].new for entry in entries for path in entry.paths):
             entries += [entry for entry in on_main.values() if not entry.old]
-        return Reach(entries, moves)
+        return entries
 
 
 def _left_out(reader: Reader) -> list[Entry]:

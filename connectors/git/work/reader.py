@@ -24,7 +24,6 @@ from connectors.git.history.shallow import Usable, usable_history
 from connectors.git.keyed_hashes import Keyed, as_text
 from connectors.git.personal_settings import Personal
 from connectors.git.plumbing import reflogs, repository
-from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.contents import Contents
 from connectors.git.plumbing.merge_settings import MergeSettings, is_true
 from connectors.git.plumbing.objects import Objects
@@ -59,8 +58,7 @@ class Reader:
         given = source.forks if source else ()
         self.config = RepoConfig() if given else read_config(location.root)._replace(private=personal.ignore)
         settings, refs = self.common = common or Common.read(location.root)
-        is_bare = location.root == location.git_dir
-        self.git = git = (repository.git_in if is_bare else Git)(location.root, repository.filter_drivers(settings))
+        self.git = git = repository.git_at(location, repository.filter_drivers(settings))
         if _is_on(settings, "index.sparse"):
             # Git expands a sparse index in memory to read it, and writes its trees as it does.
             git.divert_writes()
@@ -72,7 +70,7 @@ class Reader:
                 yield from (branch, settings.get(f"branch.{branch}.merge", branch))
                 yield from reflogs.forebears(git, history(), branch)
 
-        chosen = personal.target_for(location.root, branch)
+        chosen = (source and source.target) or personal.target_for(location.root, branch)
         merging = MergeSettings.of(settings)
         self.sandbox = cache(lambda: Sandbox([location], merging))
         if given:

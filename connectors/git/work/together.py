@@ -24,7 +24,7 @@ class Described(NamedTuple):
 
 def describe_together(readers: list[Reader], candidates: Candidates, share_objects: bool, each: Map) -> Described:
     """With one process for their blobs, they can have one diff too. `each` is `map`, or a pool's."""
-    _ask_only_what_is_needed(readers)
+    _ask_only_what_is_needed(readers, candidates.reach_beyond)
     # Whichever fails is named below.
     with suppress(PodmateError):
         if share_objects:
@@ -48,8 +48,12 @@ def _described(reader: Reader, candidates: Candidates) -> Work | PodmateError:
     return work
 
 
-def _ask_only_what_is_needed(readers: list[Reader]) -> None:
-    skewed = len({one.base for one in readers}) > 1 or any(one.unmerged.upstream.entries for one in readers)
+def _ask_only_what_is_needed(readers: list[Reader], has_other_bases: bool) -> None:
+    skewed = (
+        has_other_bases
+        or len({one.base for one in readers}) > 1
+        or any(one.unmerged.upstream.entries for one in readers)
+    )
     commits = [commit for reader in readers for commit in reader.commits.ids]
     for reader in readers:
         reader.describer.anchors = skewed

@@ -33,26 +33,26 @@ class Verdicts(NamedTuple):
 
 def merge_for_real(readers: list[Reader], candidates: Candidates) -> Verdicts:
     verdicts = Verdicts({}, {}, {})
-    for family in _families(readers):
+    for family in families(readers):
         wanted = {reader: {job.entry.path for job in candidates.jobs[reader]} for reader in family}
         _Trial(wanted, candidates.pairs(family), verdicts)
     return verdicts
 
 
-def _families(readers: list[Reader]) -> list[list[Reader]]:
+def families(readers: list[Reader]) -> list[list[Reader]]:
     """Those of one repository that are for one target, each in the order given."""
-    families = list[list[Reader]]()
+    found = list[list[Reader]]()
     for reader in readers:
         ours = reader.checkout
         kin = list[Reader]()
-        for family in [*families]:
+        for family in [*found]:
             theirs = family[0].checkout
             marks = {mark for one in family for mark in one.checkout.repo.marks}
             if (ours.release, ours.root) == (theirs.release, theirs.root) and marks & set(ours.repo.marks):
-                families.remove(family)
+                found.remove(family)
                 kin += family
-        families.append([one for one in readers if one in kin or one is reader])
-    return families
+        found.append([one for one in readers if one in kin or one is reader])
+    return found
 
 
 class _Trial:

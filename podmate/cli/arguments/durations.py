@@ -1,4 +1,4 @@
-"""`--for`: a length of time as people type it."""
+"""A length of time as people type it."""
 
 import re
 
@@ -20,7 +20,7 @@ _UNITS = {
 _PART = re.compile(r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*([a-z]+)\s*")
 
 
-def seconds_in(text: str) -> float:
+def seconds_in(text: str, option: str) -> float:
     parts = [
         (number, [n for name, n in _UNITS.items() if name.startswith(unit)])
         for number, unit in _PART.findall(text.lower())
@@ -29,7 +29,7 @@ def seconds_in(text: str) -> float:
         raise PodmateError(f"{text[:80]!r} is not a length of time: write it as 90s, 30m, 2h, 1h30m, 3d or 1w.")
     seconds = sum(float(number) * units[0] for number, units in parts)
     if not 0 < seconds <= MAX_SECONDS:
-        raise PodmateError("--for must be more than nothing and at most 365 days: leave it out for no end.")
+        raise PodmateError(f"{option} must be more than nothing and at most 365 days.")
     return seconds
 
 
@@ -37,6 +37,6 @@ for_option = click.option(
     "--for",
     "seconds",
     metavar="TIME",
-    callback=lambda _context, _parameter, text: None if text is None else seconds_in(text),
+    callback=lambda _context, _parameter, text: None if text is None else seconds_in(text, "--for"),
     help="End by itself after this long, such as 30m, 2h or 3d.",
 )

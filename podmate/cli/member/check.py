@@ -1,95 +1,103 @@
-"""`podmate check`."""
+"""`podmate check` and `podmate order`."""
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from podmate.terminal import json_option, print_json, print_table, say, warn
-from schemas.codec import plain
-from schemas.domain.collisions import HELD_WORDS, Collision, Side
-from schemas.domain.kinds import KINDS
-from schemas.domain.work import in_words
-from schemas.text import counted, listed
+from schemas.text import listed
 
-if TYPE_CHECKING:
-    from streams.rules.prediction.workspace import Workspace
+MANY_BRANCHES = 30
+
+_names = click.argument("names", nargs=-1, metavar="[FOLDER|REF]...")
+_fetch = click.option("--fetch", is_flag=True, help="Run `git fetch` first.")
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@_names
+@click.option("--local", is_flag=True, help="Leave out pushed branches.")
+@_fetch
 @json_option
-def check(paths: tuple[Path, ...], as_json: bool) -> int:
-    """Compare these checkouts, or this repository's worktrees, with each other and with the main branch.
+def check(names: tuple[str, ...], local: bool, fetch: bool, as_json: bool) -> int:
+    """Compare this repository's worktrees with each other, the main branch and the pushed branches.
 
-    Uncommitted work counts. Exits with 1 if git would conflict, and with 2 if something could not be compared.
+    Name folders or refs to compare just those. Uncommitted work counts. Exits with 1 if git would conflict, and with 2
+    if something could not be compared.
     """
-    from connectors.git.work.worktrees import Checkouts
+    from podmate.laptop.comparing.naming import named
 
+    if fetch:
+        _fetch_for(names)
     # Git's first answers take as long as the remaining imports.
     with ThreadPoolExecutor(1) as pool:
-        finding = pool.submit(Checkouts.named, paths) if paths else pool.submit(Checkouts.around, Path.cwd())
-        from podmate.laptop.check import check, is_joined
-        from streams.rules.cards.wording import card_for, ways_out
+        finding = pool.submit(named, names, Path.cwd())
+        from podmate.laptop.comparing.check import check
+        from podmate.laptop.comparing.pushed import Scope
+        from podmate.laptop.comparing.report import report
 
-    workspaces, collisions, problems = check(siblings := finding.result())
+    chosen = finding.result()
+    with_pushed = not (local or chosen.refs or names[1:])
+    checked = check(chosen, Scope(everything=True, on_reading=_say_if_slow) if with_pushed else None)
     # Spares a collection as the process exits.
     gc.freeze()
+    return report(checked, chosen, with_pushed, as_json)
+
+
+@click.command()
+@_names
+@_fetch
+@json_option
+def order(names: tuple[str, ...], fetch: bool, as_json: bool) -> int:
+    """Say in which order to land this repository's worktrees, or these folders and refs.
+
+    As many as possible land cleanly first. Each of the rest is listed with what it must be rebased over. Exits with 2
+    if something could not be compared.
+    """
+    from podmate.laptop.comparing.naming import named
+    from podmate.laptop.comparing.order import landing_order
+
+    if fetch:
+        _fetch_for(names)
+    steps, problems = landing_order(named(names, Path.cwd(), alone=True))
+    if as_json:
+        for step in steps:
+            print_json(step)
+    elif steps:
+        rows = [
+            (
+                f"{place}.",
+                step.branch,
+                f"rebase over {listed(step.conflicts_with, 6)}, in {listed(step.paths, 6)}"
+                if step.paths
+                else "lands cleanly",
+            )
+            for place, step in enumerate(steps, 1)
+        ]
+        print_table(rows)
+        clean = sum(not step.paths for step in steps)
+        doubt = ", as far as they could be compared" if problems else ""
+        say(f"{clean:,} of {len(steps):,} can land as they are, in this order{doubt}.", bold=True)
+    elif not problems:
+        say("There is no unmerged work to land.")
     for problem in problems:
         warn(problem)
-    for workspace in workspaces:
-        for note in workspace.work.checkout.notes:
-            warn(f"{workspace.member}: {note}")
-    marks = [set(workspace.work.checkout.repo.marks) for workspace in workspaces]
-    for workspace, own in zip(workspaces, marks, strict=True):
-        if len(marks) > 1 and sum(not own.isdisjoint(other) for other in marks) == 1:
-            warn(f"{workspace.member} belongs to a different repository, so it was not compared with the others.")
-    conflicts = sum(collision.conflict for collision in collisions)
-    uncompared = _uncompared(workspaces, collisions, problems)
-    if as_json:
-        for collision in collisions:
-            print_json(plain(collision) | {"engineers": collision.engineers, "message": card_for(collision).message})
-        if uncompared:
-            warn(f"{uncompared}.")
-    elif workspaces:
-        if collisions:
-            print_table([("SEVERITY", "PATH", "GIT", "BETWEEN", "WHY"), *map(_row, collisions)])
-        for way in dict.fromkeys(
-            f"{collision.path}: {way}" if collision.driver else way
-            for collision in collisions
-            for way in ways_out(collision)
-        ):
-            say(way)
-        if siblings.here and is_joined(siblings.here):
-            say("Teammates' work was not compared: `podmate status` shows that.")
-        if conflicts:
-            verdict = ", and ".join(filter(None, (f"git will conflict in {counted(conflicts, 'place')}", uncompared)))
-        else:
-            verdict = f"{uncompared}, so a conflict could go unseen" if uncompared else "no conflict found"
-        say(f"{counted(len(workspaces), 'checkout')} compared: {verdict}.", bold=True)
-    return 2 if problems else 1 if conflicts else 2 if uncompared else 0
+    return 2 if problems else 0
 
 
-def _uncompared(workspaces: "list[Workspace]", collisions: list[Collision], problems: list[str]) -> str:
-    files = len({collision.path for collision in collisions if collision.cause == "unknown"})
-    partly = sum(bool(workspace.work.checkout.notes) for workspace in workspaces)
-    parts = [
-        files and counted(files, "file"),
-        partly and f"part of {counted(partly, 'checkout')}",
-        problems and counted(len(problems), "other checkout"),
-    ]
-    named = [part for part in parts if isinstance(part, str)]
-    return f"{listed(named)} could not be compared" if named else ""
+def _fetch_for(names: tuple[str, ...]) -> None:
+    """In the repository of each folder that is named, and in this one for anything else."""
+    from connectors.files.home import repository_folder
+    from connectors.git.plumbing.repository import locate_any
+    from connectors.pushed.fetching import fetch
+    from podmate.settings import home_folder
+
+    folders = [Path(name) if Path(name).is_dir() else Path.cwd() for name in names or (".",)]
+    for common_dir, root in {one.common_dir: one.root for one in map(locate_any, folders)}.items():
+        fetch(root, repository_folder(home_folder(), common_dir), in_background=False)
 
 
-def _row(collision: Collision) -> tuple[str, ...]:
-    def party(side: Side) -> str:
-        return f"{side.member} ({in_words(side.lines, 2) if side.lines else side.status})"
-
-    parties = [*map(party, collision.sides), *[collision.target or "main"] * KINDS[collision.kind].is_private]
-    git = "conflicts" if collision.conflict else "unknown" if collision.cause == "unknown" else "merges"
-    why = collision.cause.replace("_", " ") + (f": {', '.join(collision.symbols[:3])}" if collision.symbols else "")
-    why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
-    return collision.severity, collision.path, git, " and ".join(parties), why
+def _say_if_slow(count: int) -> None:
+    if count > MANY_BRANCHES:
+        warn(f"Reading {count:,} pushed branches that touch your files. This is kept for next time; --local skips it.")

@@ -11,10 +11,10 @@ from schemas.errors import PodmateError
 
 HOOKS = ("claude-code", "codex", "gemini", "pre-push")
 
-_NEXT = {
-    "claude-code": "It applies from Claude Code's next session.",
-    "codex": "Codex runs it once you have trusted it: type /hooks there.",
-    "gemini": "It applies from Gemini CLI's next session, in folders that it trusts.",
+NEXT_STEPS = {
+    "claude-code": "The hook applies from Claude Code's next session.",
+    "codex": "Codex runs the hook once you have trusted it: type /hooks there.",
+    "gemini": "The hook applies from Gemini CLI's next session, in folders that it trusts.",
     "pre-push": "It prints open conflicts, and never stops a push.",
 }
 
@@ -27,7 +27,7 @@ _NEXT = {
     help="The checkout to serve, for a client that starts its servers elsewhere.",
 )
 def mcp(directory: str | None) -> None:
-    """Serve tasks, who is working where, and my interventions to a coding agent, over MCP on standard input."""
+    """Serve tasks, who is working where, and my cards to a coding agent, over MCP on standard input."""
     from podmate.laptop.mcp.serve import serve
 
     if directory:
@@ -92,12 +92,12 @@ def _set_up(name: str, wanted: bool, project: bool) -> None:
         return say(f"Removed the hook from {path}." if changed else f"The hook is not in {path}.")
     remember()
     done = f"Added the hook to {path}." if changed else f"The hook is already in {path}."
-    if switches := [] if name == "pre-push" else _switched_off(name, path):
+    if switches := [] if name == "pre-push" else switched_off(name, path):
         say(f"{done} But it is switched off, and will not run until this is changed:", bold=True)
         for switch in switches:
             say(f"  {switch}")
     else:
-        say(f"{done} {_NEXT[name]}" if changed else done)
+        say(f"{done} {NEXT_STEPS[name]}" if changed else done)
     if hidden:
         say("It names a path on this machine, so .git/info/exclude now keeps it out of your commits.")
     elif changed and here and path.is_relative_to(here.root) and not path.is_relative_to(here.common_dir):
@@ -105,7 +105,7 @@ def _set_up(name: str, wanted: bool, project: bool) -> None:
     return None
 
 
-def _switched_off(agent: str, installed: Path) -> list[str]:
+def switched_off(agent: str, installed: Path) -> list[str]:
     """For an agent that is started in this folder."""
     from connectors.files.places import worktree_around
     from connectors.hooks import switches

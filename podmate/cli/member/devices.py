@@ -60,9 +60,9 @@ def trust(address: str) -> None:
     certificate = pinned_certificate(server, pin)
     Client(server, link.membership.token, certificate).status()
     moving = [one for one in all_joined() if one.link.server == link.server]
-    was_watched = any(one.is_watched() for one in moving)
+    was_watched = any(one.lock.is_held() for one in moving)
     for one in moving:
-        with one.taken_over():
+        with one.lock.taken_over():
             one.links.save(replace(one.link, server=server, certificate=certificate))
     say(f"{server} is now reached over TLS, with the same sign-in, from {counted(len(moving), 'checkout')}.")
     if was_watched and not is_watching_all():

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from connectors.gateway.unanswered import waiting_for_me
 from podmate.cli.arguments.ids import completed, the_only
+from podmate.laptop.here import client_of, here
 from podmate.laptop.joined import joined
 from podmate.terminal import ago, json_option, print_json, print_table, say
 from schemas.domain.collisions import Action, as_cards
@@ -37,7 +38,7 @@ def _checked(text: str, refusal: str) -> str:
 def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     if intervention is not None:
         _checked(intervention, "That is not a card's id: `podmate status` lists the open ones.")
-    client = joined().client()
+    client = client_of(here())
     if intervention is None:
         status = client.status()
         cards = {parts[0].id: parts for parts in as_cards(waiting_for_me(status), status.member)}
@@ -92,7 +93,7 @@ def dismiss(intervention: str | None, real: bool | None, whole: bool) -> None:
 @json_option
 def lessons(as_json: bool) -> None:
     """List the lessons in force, newest first."""
-    found = joined().client().lessons()
+    found = client_of(here()).lessons()
     if as_json:
         for lesson in found:
             print_json(lesson)
@@ -112,7 +113,7 @@ def forget(lesson: str, only: bool) -> None:
 
     Forgetting a dismissal brings its card back, if the collision is still open.
     """
-    client = joined().client()
+    client = client_of(here())
     if len(_checked(lesson, "That is not a lesson's id: `podmate lessons` lists them.")) < ID_LENGTH:
         missing = "This pod has no lesson in force with that id: `podmate lessons` lists them."
         lesson = completed(lesson, (one.id for one in client.lessons()), missing)
@@ -136,13 +137,13 @@ def graph(question: Question | None, about: str | None, mode: Mode, as_json: boo
     intervention COLLISION  Which intervention came from this collision?
     owner INTERVENTION      Which learned owner came from this intervention?
     """
-    here = joined()
+    pod = joined()
     if question is None:
-        drawn = here.client().graph(mode)
+        drawn = pod.client().graph(mode)
         return print_json(drawn) if as_json else _print_graph(drawn)
     if not about and question != "risks":
         raise PodmateError(f"Say which one: podmate graph {question} ID, with a card's id from `podmate status`.")
-    nodes = here.client().ask(question, about or here.link.membership.member)
+    nodes = pod.client().ask(question, about or pod.member)
     if as_json:
         for node in nodes:
             print_json(node)

@@ -1,21 +1,26 @@
 """`podmate mute` and `unmute`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from connectors.git.keyed_hashes import Keyed, as_text
+from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing.repository import worktrees
 from connectors.git.work.reader import Reader
 from podmate.cli.arguments.durations import for_option
 from podmate.cli.arguments.patterns import from_top
-from podmate.laptop.joined import Joined, joined
+from podmate.laptop.here import client_of, here
+from podmate.laptop.joined import Joined
 from podmate.laptop.mcp.checkout import worktree_of
 from podmate.terminal import json_option, print_json, print_table, say
 from schemas.domain.mutes import Mute, MuteKind, Scope
 from schemas.errors import PodmateError
 from schemas.http.bodies import MuteRequest
 from schemas.text import lasting, listed
+
+if TYPE_CHECKING:
+    from podmate.laptop.here import Here
 
 
 @click.command()
@@ -30,11 +35,11 @@ from schemas.text import lasting, listed
 @json_option
 def mute(seconds: float | None, only_list: bool, as_json: bool, **chosen: tuple[str, ...]) -> None:
     """Stop telling me about something, conflicts included. Teammates are still told, and it stays on record."""
-    here = joined()
-    client = here.client()
-    member = here.link.membership.member
+    repository = here()
+    client = client_of(repository)
+    member = repository.member
     kinds: tuple[MuteKind, ...] = "worktree", "branch", "path", "teammate"
-    scopes = [_scope(here, kind, value) for kind in kinds for value in chosen[kind]]
+    scopes = [_scope(repository, kind, value) for kind in kinds for value in chosen[kind]]
     if (scopes and only_list) or (seconds and not scopes):
         raise PodmateError("Say what to mute with --worktree, --branch, --path or --teammate, or else only --list.")
     for scope in scopes:
@@ -55,7 +60,7 @@ def mute(seconds: float | None, only_list: bool, as_json: bool, **chosen: tuple[
 @click.option("--all", "everything", is_flag=True, help="Undo all my mutes.")
 def unmute(mutes: tuple[str, ...], everything: bool) -> None:
     """Undo mutes, each named by its id or by what it mutes. What they kept back and is still open is then shown."""
-    client = joined().client()
+    client = client_of(here())
     known = client.mutes()
     if bool(mutes) == everything:
         raise PodmateError("Give either the ids from `podmate mute --list`, or --all.")
@@ -72,22 +77,22 @@ def _left(one: Mute) -> str:
     return f"until {one.until.astimezone():%a %d %b %Y, %H:%M}" if one.until else "until undone"
 
 
-def _scope(here: Joined, kind: MuteKind, value: str) -> Scope:
+def _scope(repository: "Here", kind: MuteKind, value: str) -> Scope:
     if not value.strip() or len(value) > 255 or not value.isprintable():
         raise PodmateError(f"--{kind} takes 1 to 255 printable characters.")
     if kind == "teammate":
         return Scope(kind, value)
     if kind == "worktree":
-        root = _worktree(here, value)
-        return Scope(kind, here.workspace(root), as_text(root.name)[:255])
-    location = worktree_of(here)
-    repo = Reader(location, Keyed(bytes.fromhex(here.link.membership.key))).checkout.repo
+        root = _worktree(repository, value)
+        return Scope(kind, repository.workspace(root), as_text(root.name)[:255])
+    location = worktree_of(repository if isinstance(repository, Joined) else None)
+    repo = Reader(location, repository.keyed).checkout.repo
     return Scope(kind, from_top(location.root, value) if kind == "path" else value, None, repo.name, repo.marks)
 
 
-def _worktree(here: Joined, given: str) -> Path:
+def _worktree(repository: "Here", given: str) -> Path:
     """By its folder's name, or any path in it."""
-    roots = worktrees(here.common_dir)
+    roots = worktrees(repository.common_dir)
     folder = Path(given).resolve()
     around = [root for root in (folder, *folder.parents) if root in roots and folder.exists()]
     if found := [root for root in roots if root.name == given and not folder.exists()] or around:

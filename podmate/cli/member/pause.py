@@ -12,7 +12,8 @@ from connectors.gateway.connection import Unreachable
 from connectors.gateway.links import Links
 from connectors.gateway.pausing import Pause
 from podmate.cli.arguments.durations import for_option
-from podmate.laptop.joined import Joined, is_watched
+from podmate.laptop.joined import Joined
+from podmate.laptop.watch_lock import WatchLock
 from podmate.settings import home_folder
 from podmate.terminal import say, warn
 from schemas.errors import PodmateError
@@ -78,7 +79,7 @@ def resume() -> int:
     is_done = _for_each(linked, tell, lambda here: f"{here.place} is still paused.")
     for problem in damaged.values():
         warn(f"{problem} Then resume again.")
-    if not any(here.is_watched() for here in linked):
+    if not any(here.lock.is_held() for here in linked):
         warn("Your work is sent again once `podmate watch` runs.")
     return 0 if is_done and not damaged else 2
 
@@ -124,6 +125,6 @@ def _way_out(here: Joined) -> str:
 def _is_told_by_its_sidecar(folder: Path) -> bool:
     """One that is running still has the token."""
     deadline = time.monotonic() + SIDECAR_SECONDS
-    while not Pause(folder).is_told() and is_watched(folder) and time.monotonic() < deadline:
+    while not Pause(folder).is_told() and WatchLock(folder).is_held() and time.monotonic() < deadline:
         time.sleep(0.1)
     return Pause(folder).is_told()

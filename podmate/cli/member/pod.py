@@ -1,4 +1,4 @@
-"""Commands that a member runs inside a checkout. They talk only to the gateway."""
+"""Joining and leaving a pod, and seeing how things stand."""
 
 import signal
 from contextlib import suppress
@@ -11,7 +11,8 @@ from connectors.gateway.addresses import is_in_the_clear, split_invite
 from connectors.gateway.client import SignedOut
 from connectors.gateway.connection import Unreachable
 from connectors.git.plumbing.repository import locate
-from podmate.laptop.joined import is_watching_all, join_repository, joined
+from podmate.laptop.here import client_of, here
+from podmate.laptop.joined import Joined, is_watching_all, join_repository, joined
 from podmate.laptop.page_link import behind_relay
 from podmate.laptop.status import print_status
 from podmate.terminal import json_option, print_card, print_json, print_part, say, warn
@@ -23,10 +24,13 @@ from schemas.text import listed
 @click.argument("url")
 def join(url: str) -> None:
     """Link this repository and its worktrees to a pod. One invite serves all the repositories of one device."""
+    from podmate.laptop.handover import hand_over
+
     common_dir = locate(Path.cwd()).common_dir
     address = behind_relay(split_invite(url))
     membership = join_repository(common_dir, address)
     server = address.server
+    brought = hand_over(joined())
     others = []
     with suppress(PodmateError):
         others = [name for name in joined().client().status().members if name != membership.member]
@@ -43,6 +47,8 @@ def join(url: str) -> None:
     say("             Cards also go to any Slack channel, webhook or GitHub repository that the operator connects.")
     say("  How long:  shown until it lands, or for 7 days after your last report; kept in the server's log for good.")
     say("To see exactly what is sent: podmate watch --dry-run. To hold back: podmate ignore, pause or leave.")
+    if brought:
+        say(brought)
     if is_in_the_clear(server):
         warn(f"{server} is plain HTTP, so whoever is on the network can read your token and what you share.")
 
@@ -51,44 +57,48 @@ def join(url: str) -> None:
 @click.option("--force", is_flag=True, help="Forget the link even if the server is gone. The work expires there.")
 def leave(force: bool) -> None:
     """Withdraw this repository's work and my screen from the pod, stop its sidecar, and forget its link."""
-    here = joined()
-    with here.taken_over():
+    pod = joined()
+    with pod.lock.taken_over():
         try:
             with suppress(SignedOut):
-                here.leave()
+                pod.leave()
         except Unreachable as error:
             if not force:
                 raise PodmateError(
                     f"{str(error)[:-1]}, or forget the link here with `podmate leave --force`."
                 ) from None
-        here.links.remove(here.link)
-    say(f"Left {here.link.membership.pod}.")
+        pod.links.remove(pod.link)
+    say(f"Left {pod.link.membership.pod}.")
 
 
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
     """Show who is working where, what collides, and the cards that wait for my answer."""
-    here = joined()
-    current = here.client().status()
+    repository = here()
+    current = client_of(repository).status()
     if as_json:
         print_json(current)
-    else:
-        print_status(current)
-        if here.pause.is_on():
-            warn("Sharing is paused on this machine: `podmate resume` starts it again.")
-        elif not here.is_watched():
-            warn("`podmate watch` is not running for this repository, so your own work here may be out of date.")
+        return
+    print_status(current)
+    if not isinstance(repository, Joined):
+        say("This repository has joined no pod, so teammates' unpushed work is unknown.")
+    elif repository.pause.is_on():
+        warn("Sharing is paused on this machine: `podmate resume` starts it again.")
+    elif not repository.lock.is_held():
+        warn("`podmate watch` is not running for this repository, so your own work here may be out of date.")
 
 
 @click.command()
 @json_option
 def tail(as_json: bool) -> None:
     """Print this pod's cards: the open ones that I have not answered, then new ones until Ctrl-C."""
-    here = joined()
+    repository = here()
+    if not (isinstance(repository, Joined) or repository.lock.is_held()):
+        warn("`podmate watch` is not running for this repository, so no save will raise a card.")
     told = set[str]()
     cards = set[str]()
-    member = here.link.membership.member
+    member = repository.member
 
     def offline(error: Unreachable, was_connected: bool) -> None:
         if not was_connected:
@@ -101,7 +111,7 @@ def tail(as_json: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        for intervention in here.client().interventions(Event(), offline):
+        for intervention in client_of(repository).interventions(Event(), offline):
             told.clear()
             if as_json:
                 print_json(intervention)

@@ -9,7 +9,7 @@ import click
 
 from connectors.git.plumbing.repository import locate
 from podmate.cli.arguments.ids import completed, the_only
-from podmate.laptop.joined import Joined, joined
+from podmate.laptop.here import client_of, here
 from podmate.terminal import json_option, print_json, print_table, say
 from schemas.codec import convert
 from schemas.domain.tasks import Opening, TaskAnswer, Verdict
@@ -75,8 +75,7 @@ def start(task_id: str | None, override: bool, as_json: bool, **text: Any) -> in
         return _open("start", text, as_json)
     if any(text.values()):
         raise PodmateError("--id starts a task as it was declared: leave out the title, scope, action and component.")
-    here = joined()
-    return _show(here.client().start_task(_whole(task_id), StartRequest(override, _workspace(here))), as_json)
+    return _show(client_of(here()).start_task(_whole(task_id), StartRequest(override, _workspace())), as_json)
 
 
 @task.command()
@@ -88,7 +87,7 @@ def start(task_id: str | None, override: bool, as_json: bool, **text: Any) -> in
 def verdict(task_id: str, as_json: bool, **given: Any) -> int:
     """Say whether a task duplicates the one that it resembles. A distinct one starts."""
     request = _checked(given | {"against": given["against"] and _whole(given["against"])}, VerdictRequest)
-    return _show(joined().client().judge_task(_whole(task_id), request), as_json)
+    return _show(client_of(here()).judge_task(_whole(task_id), request), as_json)
 
 
 @task.command()
@@ -112,7 +111,7 @@ def cancel(task_id: str | None, as_json: bool) -> int:
 @json_option
 def listing(finished: bool, as_json: bool) -> None:
     """List the pod's open tasks, the last changed first."""
-    found = joined().client().tasks(finished)
+    found = client_of(here()).tasks(finished)
     if as_json:
         for one in found:
             print_json(one)
@@ -123,17 +122,16 @@ def listing(finished: bool, as_json: bool) -> None:
 
 
 def _open(how: Opening, text: dict[str, Any], as_json: bool) -> int:
-    here = joined()
-    return _show(here.client().open_task(how, _checked(text | {"workspace": _workspace(here)}, TaskRequest)), as_json)
+    return _show(client_of(here()).open_task(how, _checked(text | {"workspace": _workspace()}, TaskRequest)), as_json)
 
 
 def _end(task_id: str | None, how: Literal["done", "cancel"], as_json: bool) -> int:
-    here = joined()
     if task_id is None:
-        mine = [one for one in here.client().tasks() if one.member == here.link.membership.member]
+        repository = here()
+        mine = [one for one in client_of(repository).tasks() if one.member == repository.member]
         choices = {one.id: one.text.title for one in mine if how == "cancel" or one.status == "started"}
         task_id = the_only(choices, "open task" if how == "cancel" else "started task")
-    return _show(here.client().end_task(_whole(task_id), how), as_json)
+    return _show(client_of(here()).end_task(_whole(task_id), how), as_json)
 
 
 def _whole(task_id: str) -> str:
@@ -141,11 +139,11 @@ def _whole(task_id: str) -> str:
     if len(task_id) >= ID_LENGTH or task_id.strip(hexdigits):
         return task_id
     missing = "This pod has no open task with that id: `podmate task list` shows them."
-    return completed(task_id, (one.id for one in joined().client().tasks()), missing)
+    return completed(task_id, (one.id for one in client_of(here()).tasks()), missing)
 
 
-def _workspace(here: Joined) -> str:
-    return here.workspace(locate(Path.cwd()).root)
+def _workspace() -> str:
+    return here().workspace(locate(Path.cwd()).root)
 
 
 def _checked(fields: dict[str, Any], kind: type[T]) -> T:

@@ -6,7 +6,9 @@ from typing import IO
 
 import click
 
-from connectors.git.history.merges import past_merges
+from connectors.git.history.merges import has_lately_merged, past_merges
+from connectors.git.plumbing.command import Git
+from connectors.pushed.concurrent import concurrent_pairs, fetch_command
 from podmate.terminal import json_option, print_json, print_table, say, warn
 from podmate.tools.backtest import scoring
 from podmate.tools.backtest.pairs import Pair, read_pairs
@@ -14,25 +16,28 @@ from podmate.tools.backtest.scoring import Result, scores
 from schemas.errors import PodmateError
 from schemas.text import counted
 
+MOST_PAIRS = 1_000
+
 
 @click.command()
 @click.argument("repo", type=click.Path(path_type=Path))
 @click.option(
     "--pairs", "pairs_file", type=click.File("rb"), help="JSON Lines of commit pairs, in place of the merges."
 )
-@click.option("--last", type=click.IntRange(1), help="Only this many of the newest merges.")
+@click.option("--last", type=click.IntRange(1), help="Only this many of the newest merges or pairs.")
 @json_option
 def backtest(repo: Path, pairs_file: IO[bytes] | None, last: int | None, as_json: bool) -> int:
-    """Show what Podmate would have said before each merge in REPO's history, beside what git really did."""
+    """Show what Podmate would have said before each merge in REPO's history, beside what git really did.
+
+    With no recent merge commits, it pairs the pull requests and pushed branches that were open at the same time.
+    """
     git = scoring.open_repository(repo)
     if pairs_file:
         pairs = read_pairs(pairs_file.read(), pairs_file.name)[:last]
         if not pairs:
             raise PodmateError(f'{pairs_file.name} holds no pairs: write a line of {{"left": ID, "right": ID}} each.')
     else:
-        pairs = [Pair(*parents) for parents in past_merges(git, last)]
-        if not pairs:
-            raise PodmateError(f"{repo} has no merge commits to test on: give pairs of branch tips with --pairs.")
+        pairs = _from_history(git, repo, last)
     results = []
     running = scoring.backtest(git, pairs, with_truth=not (as_json and pairs_file))
     with click.progressbar(running, len(pairs), "Pairs", file=sys.stderr, hidden=as_json, show_pos=True) as bar:
@@ -46,6 +51,27 @@ def backtest(repo: Path, pairs_file: IO[bytes] | None, last: int | None, as_json
     if not as_json:
         print_scores(results)
     return 2 if failed and (pairs_file or len(failed) == len(results)) else 0
+
+
+def _from_history(git: Git, repo: Path, last: int | None) -> list[Pair]:
+    """A team that squashes or rebases has no merge commits, or only a few from before it did."""
+    merged = [Pair(*parents) for parents in past_merges(git, last)]
+    if merged and has_lately_merged(git):
+        return merged
+    pairs = [
+        Pair(left.tip, right.tip, None, left.base, right.base)
+        for left, right in concurrent_pairs(git, last or MOST_PAIRS)
+    ]
+    if not (pairs or merged):
+        raise PodmateError(
+            f"{repo} has no merge commits, and no two pull requests or pushed branches that were open at the same "
+            f"time. To bring its pull requests, run this there: {fetch_command(git)}"
+        )
+    if pairs:
+        warn(
+            "No merge commit is recent, so these are pull requests and pushed branches that were open at the same time."
+        )
+    return pairs or merged
 
 
 def _line(result: Result) -> dict[str, object]:
@@ -72,8 +98,6 @@ def print_scores(results: list[Result]) -> None:
         f"{counted(len(scored), 'pair')} scored, of which {sum(bool(one.truth) for one in scored):,} conflict.",
         bold=True,
     )
-    if unlabelled := sum(result.truth is None and not result.error for result in results):
-        say(f"{counted(unlabelled, 'pair')} from different bases had no `conflicts` to be scored against.")
     rows = [
         (
             rule,

@@ -30,11 +30,15 @@ def _print(heading: str, lines: list[str]) -> None:
 
 
 def _line(clash: FileConflict) -> str:
-    if clash.workspace:
+    if clash.pushed:
+        text = f"with {clash.member}'s pushed branch {clash.checkout}"
+    elif clash.workspace:
         text = f"with {clash.member or f'the worktree {clash.checkout}'}{f' on {clash.branch}' if clash.branch else ''}"
     else:
         text = f"with {clash.checkout}" if clash.checkout else "this is on main now, so fetch and rebase"
-    if clash.reported_at and (ago := age(clash.reported_at)) != "just now":
+    if clash.reported_at and clash.pushed:
+        text += f" (last commit {age(clash.reported_at)})"
+    elif clash.reported_at and (ago := age(clash.reported_at)) != "just now":
         text += f" (reported {ago})"
     if clash.driver:
         text += f"; the merge driver {clash.driver} may settle it"

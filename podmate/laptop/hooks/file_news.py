@@ -38,10 +38,11 @@ def file_news(
     for path, rewrite in files.items():
         if rewrite and (call.takes_context or path in strict):
             near[path] = with_edit(nearby, tree, path, rewrite, call.is_before, near[path])
-    if viewer and any(near.values()) and (mutes := nearby.mutes):
-        from connectors.nearby.mutes import without_muted
+    if any(near.values()) and (nearby.own_mutes or (viewer and nearby.mutes)):
+        from connectors.nearby.mutes import muting
 
-        near = {path: without_muted(near[path], viewer, nearby, mutes) for path in files}
+        is_muted = muting(nearby, tree.root, viewer)
+        near = {path: [one for one in near[path] if not is_muted(one)] for path in files}
     news = {}
     denied = False
     # A subagent that cannot be told from its parent would use up the one warning.

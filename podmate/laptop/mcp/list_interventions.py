@@ -1,12 +1,15 @@
 """The answer to `list_interventions`: one worktree's conflicts as they stand, and the cards that wait for it."""
 
+from collections.abc import Callable
+from pathlib import Path
+
+from connectors.gateway.interface import PodClient
 from connectors.gateway.unanswered import waiting_in
 from connectors.git.keyed_hashes import as_text
 from connectors.mcp.results import MAX_LISTED, Card, Cards, Conflict, Uncompared
 from connectors.nearby.quoting import quoted
 from podmate.laptop.mcp.checkout import Viewpoint
 from podmate.laptop.nearby.conflicts import standing
-from podmate.laptop.nearby.last_known import client_for
 from schemas.domain.collisions import Intervention
 from schemas.errors import PodmateError
 from schemas.text import counted, listed
@@ -14,20 +17,20 @@ from schemas.text import counted, listed
 PATIENCE_SECONDS = 30
 
 
-def interventions(view: Viewpoint) -> Cards:
+def interventions(view: Viewpoint, client: Callable[[], PodClient], workspace: Callable[[Path], str]) -> Cards:
     root = view.location.root
     cards = list[Intervention]()
     clashes, gaps, in_conflict = standing(root, PATIENCE_SECONDS)
-    about_cards = "This repository has not joined a pod, so there are no cards, and no teammate's work was seen."
-    if view.joined:
-        try:
-            status = client_for(view.joined).status()
-            cards = waiting_in(status, view.joined.workspace(root))
-            about_cards = f"{counted(len(cards), 'card')} to answer."
-            if unseen := [*dict.fromkeys(quoted(one.member) for one in status.unseen if one.member != status.member)]:
-                about_cards += f" Paused or not reporting, so their present work is unknown: {listed(unseen)}."
-        except PodmateError as error:
-            about_cards = f"The cards are unknown. {error}"
+    try:
+        status = client().status()
+        cards = waiting_in(status, workspace(root))
+        about_cards = f"{counted(len(cards), 'card')} to answer."
+        if unseen := [*dict.fromkeys(quoted(one.member) for one in status.unseen if one.member != status.member)]:
+            about_cards += f" Paused or not reporting, so their present work is unknown: {listed(unseen)}."
+    except PodmateError as error:
+        about_cards = f"The cards are unknown. {error}"
+    if not view.joined:
+        about_cards += " This repository has not joined a pod, so no one's unpushed work was seen."
     conflicts = sum(not clash.unknown for clash in clashes)
     doubts = len(clashes) - conflicts + len(gaps)
     verdict = f"{quoted(root.name)} has {counted(conflicts, 'conflict') if conflicts else 'no known conflict'}"

@@ -22,7 +22,7 @@ def working(view: Viewpoint) -> Working:
         return not view.paths.isdisjoint((".", path, *parents(path)))
 
     root = str(view.location.root)
-    neighbours, read, clashes, gaps = read_beside(root, [*map(str, view.others)], concerns)
+    neighbours, read, clashes, gaps = read_beside(root, [*map(str, view.others)], concerns, pushed=True)
     related = {key: one.work for key, one in read.items() if one.work.checkout.root == read[root].work.checkout.root}
     unsure = {key for key, work in related.items() if left_out_of(work.checkout)}
     if view.rivals:
@@ -42,6 +42,8 @@ def working(view: Viewpoint) -> Working:
         for one in pod.work(concerns):
             verdict = verdicts.get((one.path, one.workspace)) or verdicts.get((one.old_path or "", one.workspace))
             neighbours.append(with_verdict(one, verdict))
+        reported = {place.branch for place in pod.near.values()}
+        neighbours = [one for one in neighbours if not (one.pushed and one.branch in reported)]
         known = {clash[:2] for clash in clashes}
         clashes += [clash for clash in theirs if clash[:2] not in known]
         gaps += pod.gaps()
@@ -56,7 +58,7 @@ def working(view: Viewpoint) -> Working:
     idle = [key for key in places if key not in busy and key not in unsure]
     with_main = [clash for clash in clashes if not clash.workspace]
     sentences = [
-        f"Unpushed work in these paths: {counted(len(busy), 'other workspace')}." if busy else "No work was found.",
+        f"Unmerged work in these paths: {counted(len(busy), 'other checkout')}." if busy else "No work was found.",
         "The main branch has changed them too: see `main_conflicts`." * bool(with_main),
         view.caveat,
         "That worktree has work of its own in them." * bool(view.rivals and root in unsure),
@@ -87,7 +89,7 @@ def _about_the_pod(pod: Teammates | None, silent: int, old: int) -> list[str]:
         return [f"The server is away, so teammates' work is as it was {age(pod.known_at)}."]
     if pod is None or pod.trouble:
         cause = pod.trouble if pod else "This repository has not joined a pod."
-        return [f"Only this machine's worktrees were seen, and no teammate's. {cause}"]
+        return [f"Only this machine's worktrees and the pushed branches were seen, and no one's unpushed work. {cause}"]
     fetched_at = pod.checkout.fetched_at
     return [
         f"Nothing is known of {counted(silent, 'member')} in this repository." * bool(silent),

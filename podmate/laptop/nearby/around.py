@@ -8,6 +8,7 @@ from connectors.files.places import Worktree
 from connectors.nearby import pod_work
 from connectors.nearby.findings import Gap, Neighbour
 from connectors.nearby.store import Nearby, Viewer
+from podmate.laptop.nearby.pushed import pushed_neighbours
 
 if TYPE_CHECKING:
     from connectors.hooks.edits import Rewrite
@@ -43,11 +44,16 @@ def around(nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[s
         from podmate.laptop.nearby.unwatched import neighbours_beside
 
         found, gaps = neighbours_beside(nearby, tree, others, paths)
+    pushed, unread = pushed_neighbours(nearby, tree, others, paths)
+    gaps = [*dict.fromkeys((*gaps, *unread))]
     if not pod_work.known_at(nearby):
-        return Around(found, gaps, None)
+        return Around({path: [*found[path], *pushed.get(path, ())] for path in paths}, gaps, None)
     # A worktree that was added a moment ago is of the same repository as the rest.
     viewer = viewer or Viewer("", nearby.marks, [])
-    found = {path: [*found[path], *pod_work.teammates(nearby, viewer, path)] for path in paths}
+    for path in paths:
+        theirs = pod_work.teammates(nearby, viewer, path)
+        reported = {one.branch for one in theirs}
+        found[path] = [*found[path], *theirs, *(one for one in pushed.get(path, ()) if one.branch not in reported)]
     return Around(found, [*gaps, *pod_work.gaps(nearby, viewer)], viewer)
 
 

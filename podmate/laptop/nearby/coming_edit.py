@@ -63,7 +63,8 @@ class _Edit:
         self._on_main: set[str] = set()
 
     def judged(self, one: Neighbour, main: MainBranch) -> Neighbour:
-        fork = main.base if one.member else self._fork_from(one.workspace) if one.workspace else main.fork
+        is_reported = one.member and not one.pushed
+        fork = main.base if is_reported else self._fork_from(one) if one.workspace else main.fork
         base = self._blob(f"{fork}:{self.path}")
         before, after = self._texts(base)
         if before == after:
@@ -71,7 +72,7 @@ class _Edit:
         if self.rewrite.deletes or one.status == "deleted":
             conflicts = self.rewrite.deletes != (one.status == "deleted") and bool(base) and after != base
             return one._replace(conflict=True, at=[]) if conflicts else one
-        theirs = self._reported(one, base) if one.member else self._read(one, main, base)
+        theirs = self._reported(one, base) if is_reported else self._read(one, main, base)
         attributes = self.git.fields("check-attr", "-z", "merge", "filter", "--", self.path)
         merge = attributes[2]
         filtered = attributes[5] not in ("unspecified", "unset")
@@ -106,15 +107,21 @@ class _Edit:
             after = after.replace(b"\n", b"\r\n")
         return _like(base, now), _like(base, after)
 
-    def _fork_from(self, worktree: str) -> str:
-        head = Git(Path(worktree)).commit("HEAD")
+    def _fork_from(self, one: Neighbour) -> str:
+        head = one.pushed or Git(Path(one.workspace)).commit("HEAD")
         if not (fork := head and self.git.lines("merge-base", "HEAD", head, ok=(0, 1, 128))):
             raise _Incomparable
         return fork[0]
 
     def _read(self, one: Neighbour, main: MainBranch, base: bytes) -> FileChange:
         """The main branch is judged first, and a worktree is not blamed for what it has from there."""
-        text = _like(base, _text_of(Path(one.workspace, one.path))) if one.workspace else None
+        text = None
+        if one.workspace:
+            text = (
+                self._blob(f"{one.pushed}:{one.path}")
+                if one.pushed
+                else _like(base, _text_of(Path(one.workspace, one.path)))
+            )
         hunks = self._hunks(base, self._blob(f"{main.tip}:{one.path}") if text is None else text)
         hunks = tuple(hunk for hunk in hunks if hunk.digest not in self._on_main)
         if text is None:

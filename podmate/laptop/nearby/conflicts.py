@@ -1,15 +1,23 @@
 """One worktree's conflicts as they stand, whatever has become of their cards: for a commit, a push and MCP."""
 
+import os
+import sqlite3
 import time
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from connectors.files.home import link_file
-from connectors.files.places import home, worktree_around
+from connectors.files.places import Worktree, folder_for, home, worktree_around
 from connectors.git.keyed_hashes import as_text
 from connectors.git.work.worktrees import Checkouts
+from connectors.nearby.database import FILE_NAME
 from connectors.nearby.findings import FileConflict, Gap
-from podmate.laptop.check import Checked, check
+from connectors.nearby.mutes import muting
+from connectors.nearby.store import Nearby
+from podmate.laptop.comparing.check import Checked, check
+from podmate.laptop.comparing.naming import Named
+from podmate.laptop.comparing.pushed import Scope
 from podmate.laptop.nearby.deadline import begin, result
 from podmate.laptop.nearby.worktrees import clashes_of, gaps_in
 from schemas.errors import PodmateError
@@ -27,7 +35,7 @@ def standing(root: Path, seconds: float) -> Standing:
     """This machine's worktrees and the main branch are read now. Whatever fails or is late becomes a gap."""
     deadline = time.monotonic() + seconds
     tree = worktree_around(str(root))
-    here = begin(lambda: check(Checkouts.around(root)))
+    here = begin(lambda: check(Named(Checkouts.around(root)), Scope()))
     pod = None
     if tree and link_file(Path(home()), Path(tree.common_dir)).exists():
         from podmate.laptop.nearby.teammates import compared_with_teammates
@@ -44,12 +52,16 @@ def standing(root: Path, seconds: float) -> Standing:
         if pod:
             late = "Teammates' work took too long: run `podmate status`."
             teammates, theirs = result(pod, deadline - time.monotonic(), late)
+            reported = {place.branch for place in teammates.near.values()}
+            clashes = [clash for clash in clashes if not (clash.pushed and clash.branch in reported)]
             known = {clash[:2] for clash in clashes if not clash.unknown}
             clashes += [clash for clash in theirs if clash[:2] not in known]
             clashes = [clash._replace(quiet=True) if teammates.mutes(clash) else clash for clash in clashes]
             gaps += teammates.gaps()
     except (PodmateError, OSError) as error:
         gaps.append(Gap(str(error)))
+    if tree:
+        clashes = _with_own_mutes(clashes, tree)
     return Standing(sorted(clashes, key=lambda clash: (clash.unknown, clash.quiet, clash[:2])), gaps, in_conflict)
 
 
@@ -57,3 +69,12 @@ def _own(checked: Checked, root: Path) -> Standing:
     ours = as_text(str(root))
     sides = (side for one in checked.collisions if one.conflict and not one.held for side in one.sides)
     return Standing(clashes_of(checked.collisions, ours), gaps_in(checked, ours), {side.workspace for side in sides})
+
+
+def _with_own_mutes(clashes: list[FileConflict], tree: Worktree) -> list[FileConflict]:
+    with suppress(sqlite3.Error, OSError):
+        if clashes and os.path.exists(os.path.join(folder_for(tree), FILE_NAME)):
+            with closing(Nearby(folder_for(tree))) as nearby:
+                is_muted = muting(nearby, tree.root, None)
+                return [clash._replace(quiet=True) if is_muted(clash) else clash for clash in clashes]
+    return clashes

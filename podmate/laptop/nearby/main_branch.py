@@ -47,9 +47,9 @@ def _read(root: str) -> MainBranch:
     from pathlib import Path
 
     from connectors.git.plumbing.command import Git, GitFailed
-    from podmate.laptop.check import check_beside
+    from podmate.laptop.comparing.check import check_beside
 
-    workspaces = check_beside(Path(root), [], lambda path: False).workspaces
+    workspaces = check_beside(Path(root), [], lambda path: False, pushed=False).workspaces
     if not workspaces:
         raise GitFailed(f"{root} could not be read.")
     git = Git(Path(root))

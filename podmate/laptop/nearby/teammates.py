@@ -10,7 +10,6 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from connectors.gateway.links import Links
-from connectors.git.keyed_hashes import Keyed
 from connectors.git.plumbing.repository import Location, locate, worktrees
 from connectors.git.work.reader import Reader
 from connectors.nearby import pod_updates
@@ -42,9 +41,7 @@ class Teammates:
     def __init__(self, joined: Joined, location: Location, seconds: float) -> None:
         self.joined = joined
         self.member = joined.link.membership.member
-        self.reader = Reader(
-            location, Keyed(bytes.fromhex(joined.link.membership.key)), personal=joined.personal.read()
-        )
+        self.reader = Reader(location, joined.keyed, personal=joined.personal.read())
         self.checkout = self.reader.checkout
         self.workspace = self._id(location.root)
         ours = {self.workspace, *map(self._id, worktrees(location.common_dir))}

@@ -45,7 +45,9 @@ def neighbours_beside(
         from podmate.laptop.nearby.worktrees import read_beside
 
         wanted = {folded(path) for _, _, path, _ in unknown}
-        read = read_beside(tree.root, sorted({root for *_, root in unknown}), lambda path: folded(path) in wanted)
+        read = read_beside(
+            tree.root, sorted({root for *_, root in unknown}), lambda path: folded(path) in wanted, pushed=False
+        )
         memos = []
         for name, stamp, path, root in unknown:
             theirs_there = [one for one in read.neighbours if one.workspace == root and folded(path) in one.names]

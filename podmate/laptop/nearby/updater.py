@@ -1,25 +1,21 @@
-"""Keeps the store of nearby work current while `watch` runs, and passes on the research that hooks hand over."""
+"""Keeps the worktrees' views of each other current in the store of nearby work, while `watch` runs."""
 
 import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from itertools import chain, permutations
+from itertools import permutations
 from pathlib import Path
 from threading import Event
+from typing import Protocol
 
-from connectors.gateway.client import RETRY_SECONDS, Client
-from connectors.hooks import research
+from connectors.gateway.client import RETRY_SECONDS
 from connectors.moved_home import remember
 from connectors.nearby import pod_updates
 from connectors.nearby.findings import Neighbour
 from connectors.nearby.store import STALE_SECONDS, Inlet, Nearby
-from podmate.laptop.joined import Joined
 from podmate.laptop.nearby.worktrees import left_out_of, seen_from
 from schemas.domain.work import Work
-from schemas.errors import PodmateError
-from schemas.http.bodies import ObservationRequest
-from schemas.http.neighbours import Neighbourhood
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.table import between
 from streams.rules.prediction.reviews import Reviews
@@ -28,24 +24,22 @@ from streams.rules.prediction.workspace import Workspace
 BEAT_SECONDS = STALE_SECONDS / 4
 
 
+class Repository(Protocol):
+    @property
+    def folder(self) -> Path: ...
+    @property
+    def member(self) -> str: ...
+    def workspace(self, root: Path) -> str: ...
+
+
 class NearbyUpdater:
     """Each of `jobs` needs a thread. Trouble with the cache is told once, and never stops the sidecar."""
 
-    def __init__(
-        self,
-        joined: Joined,
-        client: Client,
-        on_notice: Callable[[str], None],
-        on_resumed: Callable[[], None] = lambda: None,
-    ) -> None:
-        """`on_resumed` hears that the member's pause has ended, on whichever device that was asked for."""
-        self.on_resumed = on_resumed
-        self._paused = False
-        self.joined = joined
-        self.client = client
+    def __init__(self, repository: Repository, on_notice: Callable[[str], None]) -> None:
+        self.repository = repository
         self.on_notice = on_notice
         self.stop = Event()
-        self.jobs = (lambda: self._keep(self._local), lambda: self._keep(self._remote), self._research)
+        self.jobs: list[Callable[[], None]] = [lambda: self._keep(self._local)]
         self._work: dict[Path, Work | None] = {}
         self._wake = Event()
         self._complained = False
@@ -59,7 +53,7 @@ class NearbyUpdater:
     def close(self) -> None:
         """From now on the hooks read the worktrees for themselves, and have teammates' work as it was last known."""
         self.stop.set()
-        with suppress(sqlite3.Error, OSError), closing(Nearby(str(self.joined.folder))) as nearby, nearby.writing():
+        with suppress(sqlite3.Error, OSError), closing(Nearby(str(self.repository.folder))) as nearby, nearby.writing():
             nearby.forget_local(with_viewers=False)
             nearby.remote_at = 0
             nearby.inlet = None
@@ -68,12 +62,12 @@ class NearbyUpdater:
         while not self.stop.is_set():
             nearby = None
             try:
-                with closing(nearby := Nearby(str(self.joined.folder), wait_seconds=10)):
+                with closing(nearby := Nearby(str(self.repository.folder), wait_seconds=10)):
                     job(nearby)
             except (sqlite3.Error, OSError) as error:
                 if not (nearby and nearby.discard_if_damaged(error)) and not self._complained:
                     self._complained = True
-                    self.on_notice(f"Cannot keep the hooks' cache in {self.joined.folder} ({error}). Still trying.")
+                    self.on_notice(f"Cannot keep the hooks' cache in {self.repository.folder} ({error}). Still trying.")
             self.stop.wait(RETRY_SECONDS)
 
     def _is_kept(self, nearby: Nearby) -> bool:
@@ -88,8 +82,8 @@ class NearbyUpdater:
         while self._is_kept(nearby):
             self._wake.clear()
             offered = self._work
-            member = self.joined.link.membership.member
-            ids = {root: f"{member}/{self.joined.workspace(root)}" for root in offered}
+            member = self.repository.member
+            ids = {root: f"{member}/{self.repository.workspace(root)}" for root in offered}
             now = {root: Workspace(ids[root], member, work) for root, work in offered.items() if work}
             changed = {root for root in now.keys() | known.keys() if now.get(root) != known.get(root)}
             known = {root: now[root] if root in changed else known[root] for root in now}
@@ -109,49 +103,6 @@ class NearbyUpdater:
                 nearby.inlet = self._inlet
                 nearby.local_at = 0 if self.stop.is_set() else time.time()
             self._wake.wait(BEAT_SECONDS)
-
-    def _remote(self, nearby: Nearby) -> None:
-        """Returns when the connection ends. The sender says when the server is away."""
-        try:
-            with suppress(PodmateError):
-                parts = self.client.neighbourhood()
-                # What was last known stays until all of its successor is here.
-                first = pod_updates.whole(parts)
-                for part in chain([first], parts) if first else ():
-                    if part.complete:
-                        self._follow_pause(part)
-                    with nearby.writing():
-                        if not self._is_kept(nearby):
-                            return
-                        pod_updates.store(nearby, part, self.joined.link.membership, is_all=part is first)
-                        nearby.remote_at = time.time()
-        finally:
-            nearby.remote_at = 0
-
-    def _follow_pause(self, part: Neighbourhood) -> None:
-        was = self._paused
-        member = self.joined.link.membership.member
-        self._paused = any(one.member == member and one.why == "paused" for one in part.unseen)
-        if was and not self._paused:
-            self.on_resumed()
-
-    def _research(self) -> None:
-        try:
-            listener, secret = research.receiver()
-        except OSError as error:
-            self.on_notice(f"Coding agents' research cannot be received ({error.strerror}), so it is not shared.")
-            return
-        with listener:
-            self._inlet = Inlet(listener.getsockname()[1], secret)
-            self._wake.set()
-            for topic, address in research.received(listener, secret, self.stop):
-                from streams.vision import privacy
-
-                # Research that cannot be sent now is not worth sending later.
-                with suppress(PodmateError):
-                    observation = privacy.research(topic, address)
-                    if observation.mode != "other" and not (self._paused or self.joined.pause.holds_back()):
-                        self.client.observe(ObservationRequest(observation, origin="agent"))
 
 
 def _view(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from connectors.git.keyed_hashes import as_text
 from connectors.nearby.findings import FileConflict, Gap, Neighbour
-from podmate.laptop.check import Checked, check_beside
+from podmate.laptop.comparing.check import Checked, check_beside
 from schemas.domain.collisions import Collision
 from schemas.domain.work import Checkout, spans, symbol_name
 from schemas.fields import MAX_SPANS, MAX_SYMBOLS
@@ -25,9 +25,9 @@ class Beside(NamedTuple):
     gaps: list[Gap]
 
 
-def read_beside(root: str, others: list[str], concerns: Callable[[str], bool]) -> Beside:
+def read_beside(root: str, others: list[str], concerns: Callable[[str], bool], pushed: bool) -> Beside:
     """Reads these worktrees now, as far as the paths that `concerns` picks."""
-    checked = check_beside(Path(root), list(map(Path, others)), concerns)
+    checked = check_beside(Path(root), list(map(Path, others)), concerns, pushed)
     by_id = {workspace.id: workspace for workspace in checked.workspaces}
     if (ours := by_id.get(as_text(root))) is None:
         return Beside([], {}, [], gaps_in(checked, as_text(root)))
@@ -35,6 +35,13 @@ def read_beside(root: str, others: list[str], concerns: Callable[[str], bool]) -
     neighbours = [
         one for other in read if other != root for one in seen_from(ours, read[other], other, checked.collisions)
     ]
+    for theirs in checked.pushed:
+        if (about := theirs.work.checkout.pushed) and theirs.concerns(ours):
+            neighbours += (
+                one._replace(member=about.author, reported_at=about.at.timestamp(), pushed=theirs.work.checkout.head)
+                for one in seen_from(ours, theirs, theirs.id, checked.collisions)
+                if concerns(one.path) or (one.old_path and concerns(one.old_path))
+            )
     return Beside(neighbours, read, clashes_of(checked.collisions, ours.id), gaps_in(checked, ours.id))
 
 
@@ -102,6 +109,9 @@ def clashes_of(collisions: Iterable[Collision], workspace: str) -> list[FileConf
                 clash = clash._replace(
                     workspace=other.workspace, branch=other.branch, checkout=other.member, their_rebase=other.rebase
                 )
+                if other.pushed_at:
+                    at = other.pushed_at.timestamp()
+                    clash = clash._replace(member=other.member, checkout=other.checkout, reported_at=at, pushed=True)
             found.append(clash)
     return found
 
@@ -109,7 +119,7 @@ def clashes_of(collisions: Iterable[Collision], workspace: str) -> list[FileConf
 def gaps_in(checked: Checked, workspace: str) -> list[Gap]:
     """What this workspace was not compared with, and what of its own was not compared."""
     roots = {one.work.checkout.root for one in checked.workspaces if one.id == workspace}
-    near = (one for one in checked.workspaces if one.work.checkout.root in roots)
+    near = (one for one in (*checked.workspaces, *checked.pushed) if one.work.checkout.root in roots)
     left_out = [Gap(note, one.member) for one in near if (note := left_out_of(one.work.checkout))]
     return [*map(Gap, checked.problems), *left_out]
 

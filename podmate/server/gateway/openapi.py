@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from podmate.server.gateway.operations import IMAGE, Operation, Stream
 
@@ -59,7 +59,8 @@ def describe(operations: list[Operation]) -> dict[str, Any]:
         paths.setdefault(path, {})[method.lower()] = described | body | ({"security": []} if one.public else {})
     for struct in _only_in_answers(operations):
         if not struct.__struct_config__.omit_defaults:
-            components[struct.__name__]["required"] = [*components[struct.__name__]["properties"]]
+            fields = msgspec.structs.fields(struct)
+            components[struct.__name__]["required"] = [one.encode_name for one in fields if one.default is not UNSET]
     return {
         "openapi": "3.1.0",
         "info": {

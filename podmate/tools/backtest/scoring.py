@@ -11,13 +11,15 @@ from os import cpu_count
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from connectors.git.diff.listing import Source
 from connectors.git.history import merges
 from connectors.git.keyed_hashes import Keyed, as_text
 from connectors.git.plumbing.command import Git, GitFailed
 from connectors.git.plumbing.objects import Objects
-from connectors.git.plumbing.refs import Common, Refs
-from connectors.git.plumbing.repository import Location, git_in, settings, worktrees
+from connectors.git.plumbing.refs import Common
+from connectors.git.plumbing.repository import Location, git_in, worktrees
 from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from connectors.git.work.together import describe_together
@@ -63,8 +65,7 @@ class _History:
         asked = ("--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format")
         git_dir, common_dir, object_format = git.lines("rev-parse", *asked)
         self._location = Location(git.folder.resolve(), Path(git_dir).resolve(), Path(common_dir), object_format)
-        config = settings(git)
-        self._common = Common(config, Refs(git, config))
+        self._common = Common.through(git)
 
     def compare(self, left: Source, right: Source) -> tuple[list[Collision], list[set[str]]]:
         """With all the paths that each side touched."""
@@ -134,6 +135,10 @@ def _result(history: _History, sandboxed: Git | None, pair: Pair) -> Result:
         # Between different bases, a plain merge would also count what the main branch did.
         if sandboxed and ours.forks == theirs.forks:
             truth = frozenset(merges.real_conflicts(sandboxed, pair.left, pair.right))
+        elif sandboxed and truth is None and pair.right_base:
+            with_main, between_them = merges.conflicts_once_updated(sandboxed, pair.left, pair.right, pair.right_base)
+            pair = replace(pair, left_vs_main=pair.left_vs_main | with_main)
+            truth = frozenset(between_them - with_main)
     except GitFailed as error:
         return Result(pair, error=str(error))
     names = {_name(path) for path in left} & {_name(path) for path in right}

@@ -1,6 +1,6 @@
 """A workspace conflicts with what the main branch has gained since it left that."""
 
-from schemas.domain.collisions import Card, Collision, Held
+from schemas.domain.collisions import Card, Collision, Held, side_names
 from schemas.domain.work import Changes
 from streams.rules.detectors.interface import Detector, Evidence
 from streams.rules.detectors.phrases import file_name, what_they_did, why_it_matters
@@ -38,7 +38,7 @@ def with_main(workspace: Workspace, evidence: Evidence, unfetched: Changes | Non
 def _card(collision: Collision) -> Card:
     side = collision.sides[0]
     target = collision.target or "main"
-    message = f"{target} moved: it and {side.member} {what_they_did(collision)}"
+    message = f"{target} moved: it and {side_names(collision.sides)[0]} {what_they_did(collision)}"
     step = side.rebase or f"Rebase onto {target} or merge it now, while the conflict is small."
     spoken = f"{side.member}, your changes to {file_name(collision.path)} conflict with the main branch."
     voice = spoken if collision.severity == "critical" else None

@@ -72,7 +72,7 @@ def reconcile(
             adopted.add(earlier.id)
             known.pop(key_of(earlier.collision), None)
             episode = earlier
-        episode, collision = _advance(decision, episode, unless_dormant(pod, collision, decision.at))
+        episode, collision = _advance(decision, episode, unless_held(pod, collision, decision.at))
         if is_due(pod, episode, collision):
             due.append((episode, collision))
     for episode in known.values():
@@ -162,9 +162,9 @@ def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "su
     decision.emit(e.EpisodeClosed(episode.id))
 
 
-def unless_dormant(pod: Pod, collision: Collision, now: datetime) -> Collision:
+def unless_held(pod: Pod, collision: Collision, now: datetime) -> Collision:
     """A workspace's lease is renewed every few hours, and that is when its collisions are looked at again."""
     for side in collision.sides:
-        if (workspace := pod.workspaces.get(side.workspace)) and workspace.is_dormant(now):
-            return held_back(collision, "dormant")
+        if (workspace := pod.workspaces.get(side.workspace)) and (why := workspace.held_as(now)):
+            return held_back(collision, why)
     return collision

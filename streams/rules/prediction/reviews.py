@@ -28,6 +28,6 @@ class Reviews:
         for other in self._workspaces:
             # A member who parked a branch on one machine and has it out on another is at work on it.
             for line in (other, *(other.parked if other.member != workspace.member else ())):
-                if other.id != workspace.id:
+                if other.id != workspace.id and not other.work.checkout.pushed:
                     checkout = line.work.checkout
                     yield from {*checkout.commits, *checkout.former}.difference(checkout.received, checkout.inherited)

@@ -2,22 +2,20 @@
 
 import shlex
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from schemas.domain.collisions import Side
-from schemas.domain.work import Changes, FileChange, Work, spans
+from schemas.domain.collisions import Held, Side
+from schemas.domain.work import DORMANT_AFTER, Changes, FileChange, Work, spans
 from schemas.fields import MAX_SPANS
 from streams.rules.prediction.claims import claims_beyond_edits
 from streams.rules.prediction.clashes import Clash
 from streams.rules.prediction.footprint import Footprint
 from streams.rules.prediction.lines import Hunks, is_borrowed
 from streams.rules.prediction.merge import foresee
-
-DORMANT_AFTER = timedelta(days=14)
 
 
 class Workspace(Struct, frozen=True, dict=True):
@@ -93,6 +91,19 @@ class Workspace(Struct, frozen=True, dict=True):
         touched_at = self.work.checkout.touched_at
         return touched_at is not None and now - touched_at >= DORMANT_AFTER
 
+    def concerns(self, other: "Workspace") -> bool:
+        """Not if both are pushed branches, or one is a pushed branch that the other is a copy of or is built on."""
+        for one, two in ((self, other), (other, self)):
+            if pushed := one.work.checkout.pushed:
+                checkout = two.work.checkout
+                return not checkout.pushed and {*checkout.commits, *checkout.former}.isdisjoint(pushed.tips)
+        return True
+
+    def held_as(self, now: datetime) -> Held | None:
+        """Why all of its collisions are only `info`."""
+        pushed = self.work.checkout.pushed
+        return "dormant" if self.is_dormant(now) else "bot" if pushed and pushed.is_bot else None
+
     def shares_repo_with(self, other: "Workspace") -> bool:
         return not set(self.work.checkout.repo.marks).isdisjoint(other.work.checkout.repo.marks)
 
@@ -103,4 +114,6 @@ class Workspace(Struct, frozen=True, dict=True):
         lines = spans(hunks[:MAX_SPANS])
         words = ["git", "rebase", "--onto", carried.onto, carried.after, *filter(None, [checkout.branch])]
         rebase = shlex.join(words) if is_avoidable and carried.after and not self.is_parked else None
-        return Side(self.member, self.id, checkout.name, checkout.branch, file.path, file.status, lines, rebase)
+        side = Side(self.member, self.id, checkout.name, checkout.branch, file.path, file.status, lines, rebase)
+        pushed = checkout.pushed
+        return replace(side, member=pushed.author, pushed_at=pushed.at, rebase=None) if pushed else side

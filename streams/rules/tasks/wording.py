@@ -24,5 +24,5 @@ def in_words(answer: TaskAnswer) -> str:
         "done": "Done.",
         "cancelled": "Cancelled.",
     }
-    late = " The model gave no scores in time, so only the wording was compared." if answer.lexical_only else ""
+    late = " No model's scores were at hand, so only the wording was compared." if answer.lexical_only else ""
     return sentences[answer.status] + late

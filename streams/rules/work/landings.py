@@ -15,7 +15,7 @@ from schemas.domain.work import Changes, FileChange
 from streams.rules.detectors.interface import Evidence, Key
 from streams.rules.detectors.main import with_main
 from streams.rules.detectors.table import key_of
-from streams.rules.episodes.lifecycle import shelve, unless_dormant
+from streams.rules.episodes.lifecycle import shelve, unless_held
 from streams.rules.prediction.collisions import Borrowed
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
@@ -59,7 +59,12 @@ def follow(
         for first, second in (episode.collision.sides, episode.collision.sides[::-1]):
             behind = pod.workspaces.get(second.workspace)
             path = episode.collision.path
-            if behind is None or Key("main", path, frozenset([behind.id])) in taken or first.member in pod.paused:
+            if (
+                behind is None
+                or second.pushed_at
+                or Key("main", path, frozenset([behind.id])) in taken
+                or first.member in pod.paused
+            ):
                 continue
             if behind.id not in fetched:
                 fetched[behind.id] = {collision.path: collision for collision in with_main(behind, Evidence(borrowed))}
@@ -122,7 +127,7 @@ def _has_ended(episode: Episode, reporter: Workspace, still: set[Key]) -> bool:
 def _land(
     decision: Decision, episode: Episode, first: Side, rest: Collision, changes: Changes | None, tip: str
 ) -> None:
-    rest = unless_dormant(decision.pod, rest, decision.at)
+    rest = unless_held(decision.pod, rest, decision.at)
     how = {name: getattr(rest, name) for name in ("severity", "cause", "conflict", "held", "target", "driver")}
     collision = replace(episode.collision, sides=(replace(first, rebase=None), *rest.sides), landed=True, **how)
     decision.emit(e.CollisionLanded(episode.id, collision, changes, tip))

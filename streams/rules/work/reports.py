@@ -136,10 +136,11 @@ def reconcile_workspace(
         borrowed = Reviews(pod.workspaces.values())
         others = whole_reach(pod, workspace) if reach is None else reach
         for other in pod.workspaces.values() if others else ():
-            if other.id in others and other is not workspace:
+            if other.id in others and other is not workspace and other.concerns(workspace):
                 met = table.between(other, workspace, Evidence(borrowed), paths)
                 found += (one for one in met if not landings.is_on_main(pod, one))
-        found += table.alone(workspace, Evidence(borrowed))
+        if not workspace.work.checkout.pushed:
+            found += table.alone(workspace, Evidence(borrowed))
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed)]
     reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)

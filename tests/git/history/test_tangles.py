@@ -3,7 +3,8 @@
 import pytest
 
 from connectors.git.work.worktrees import Checkouts
-from podmate.laptop.check import check
+from podmate.laptop.comparing.check import check
+from podmate.laptop.comparing.naming import Named
 from tests.support.generated.tangles import Tangle, score
 from tests.support.repos import reported
 
@@ -16,8 +17,8 @@ def test_no_tangled_history_gets_a_false_all_clear_or_a_false_alarm(tmp_path, fi
         tangle = Tangle(tmp_path / str(seed), seed)
         truth, repos = tangle.truth(), [*tangle.branches.values()]
         conflicts += len(truth.conflicts)
-        assert not any(score(truth, check(Checkouts.named([repo.root for repo in repos])).collisions)), "\n".join(
-            tangle.story
+        assert not any(score(truth, check(Named(Checkouts.named([repo.root for repo in repos]))).collisions)), (
+            "\n".join(tangle.story)
         )
         from_reports = score(truth, reported(*repos))
         assert not (from_reports.missed or from_reports.false_alarms), "\n".join(tangle.story)

@@ -5,7 +5,8 @@ import pytest
 from connectors.git.plumbing import contents
 from connectors.git.work import candidates
 from connectors.git.work.worktrees import Checkouts
-from podmate.laptop.check import check
+from podmate.laptop.comparing.check import check
+from podmate.laptop.comparing.naming import Named
 from schemas.fields import MAX_FILES, MAX_HUNKS
 from tests.support.commands import podmate
 from tests.support.repos import causes, collisions, foreseen, numbered
@@ -44,7 +45,9 @@ def test_untracked_files_that_a_report_leaves_out_are_compared(littered, monkeyp
     assert foreseen(oak, elm) == {"lib/old": "unknown"}
     assert conflicts(oak, elm) == {"out/zz": "both_added"}
     monkeypatch.setattr(candidates, "MAX_TAKEN", 0)
-    assert [bool(one.work.checkout.notes) for one in check(Checkouts.named([oak.root, elm.root])).workspaces] == [
+    assert [
+        bool(one.work.checkout.notes) for one in check(Named(Checkouts.named([oak.root, elm.root]))).workspaces
+    ] == [
         True,
         True,
     ]

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -73,3 +74,18 @@ def test_bad_input_is_named(origin, tmp_path):
     assert "Line 2 of" in refusal("backtest", origin.url, "--pairs", "-", stdin='\n{"left": "--all", "right": "x"}')
     Repo(tmp_path).git("init", "unborn")
     assert "no merge commits" in refusal("backtest", tmp_path / "unborn")
+
+
+def test_a_team_that_squashes_is_told_what_to_fetch_and_then_scored_on_its_pull_requests(origin):
+    seed = origin.found().seed
+    for number, (line, day) in enumerate([(10, 10), (10, 10), (30, 10), (10, 20)]):
+        seed.branch(f"pull{number}", "main").line(line, f"pull {number}").git("add", "-A")
+        seed.git(
+            "commit", "-qm", "work", env={f"GIT_{who}_DATE": f"2025-03-{day}T12:00Z" for who in ("AUTHOR", "COMMITTER")}
+        )
+        seed.git("push", "-q", "origin", f"HEAD:refs/pull/{number}/head")
+    seed.git("switch", "-q", "main"), seed.git("merge", "--squash", "pull0"), origin.land()
+    clone = origin.clone("clone")
+    clone.git(*shlex.split(refusal("backtest", clone.root).partition("run this there: git ")[2]))
+    lines = json_lines(podmate("backtest", clone.root, "--json").stdout)
+    assert sorted((line["predicted"], line["conflicts"]) for line in lines) == [([], []), ([], []), (["app.txt"],) * 2]

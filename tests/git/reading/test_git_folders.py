@@ -7,7 +7,7 @@ import pytest
 
 from connectors.files import places
 from connectors.sidecar.repository import Sidecar
-from podmate.laptop.check import check_beside
+from podmate.laptop.comparing.check import check_beside
 from tests.support.commands import podmate
 from tests.support.repos import KEYED, Repo
 

@@ -12,7 +12,8 @@ from connectors.git.sized_cache import Recent
 from connectors.git.syntax import symbols
 from connectors.git.work.reader import Reader
 from connectors.git.work.worktrees import Checkouts
-from podmate.laptop.check import check
+from podmate.laptop.comparing.check import check
+from podmate.laptop.comparing.naming import Named
 from tests.support.repos import KEYED, numbered
 
 
@@ -42,7 +43,7 @@ def test_each_further_worktree_costs_check_few_processes(origin, monkeypatch, py
     for number in range(3):
         alice.worktree(f"tree{number}").line(1, f"first {number}").commit().line(9, "second")
         started.clear()
-        checked = check(Checkouts.around(alice.root))
+        checked = check(Named(Checkouts.around(alice.root)))
         counts.append(len(started))
     assert [collision.cause for collision in checked.collisions] == ["same_lines"] * 3
     # Only git can read HEAD and the reflog out of reftable.

@@ -19,6 +19,7 @@ from podmate.server.gateway.feeds.neighbourhoods import Neighbourhoods
 from podmate.server.gateway.feeds.sse import KEEP_ALIVE, server_sent
 from projections.mongo.store import load_cursors
 from projections.queries import neighbours, pods
+from projections.views.open_cards import is_for, is_muted
 from schemas.codec import decode
 from schemas.domain.collisions import Intervention
 from schemas.errors import Undecodable
@@ -94,7 +95,7 @@ class Feed:
         """The decide stage answers for those whom it concerns. A bystander's mutes are in Mongo."""
         if raised.is_meant_for(device.member):
             return device.member in raised.muted
-        return pods.is_muted(raised, device.member, await pods.mutes(self.backend.db, device.pod, device.member))
+        return is_muted(raised, device.member, await pods.mutes(self.backend.db, device.pod, device.member))
 
     async def stream(self, device: Device, token: str) -> AsyncIterator[bytes]:
         """The open interventions, then new ones. Ends when the token is revoked, before anything more is sent."""
@@ -121,7 +122,7 @@ class Feed:
                 for raised in found:
                     if live and await self._is_muted(live, device):
                         continue
-                    if raised.id not in sent and pods.is_for(raised, device.member):
+                    if raised.id not in sent and is_for(raised, device.member):
                         sent.add(raised.id)
                         yield server_sent("intervention", raised, raised.id)
                 try:

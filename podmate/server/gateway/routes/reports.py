@@ -57,7 +57,7 @@ async def report(request: Request) -> Response:
     refuse_replay(pod := await remembered.pod(device.pod))
     if body.work:
         refuse_paused(pod, device)
-        _check_times(body.work)
+        _check_work(body.work)
     position = await backend.kafka.signal(device.pod, Reported(device.member, device.id, body))
     request.app.state.feed.lag.accepted[device.pod].note(position, datetime.now(UTC))
     if not remembered.is_new(device.id, body):
@@ -65,8 +65,10 @@ async def report(request: Request) -> Response:
     return json_response(Acknowledged(position), 202)
 
 
-def _check_times(work: Work) -> None:
+def _check_work(work: Work) -> None:
     for checkout in (work.checkout, *(parked.checkout for parked in work.parked)):
+        if checkout.pushed:
+            raise HTTPException(400, "Bad request: `pushed` names a commit's author, and stays on the laptop.")
         for name, moment in (("fetched_at", checkout.fetched_at), ("touched_at", checkout.touched_at)):
             if moment and not is_in_range(moment):
                 raise HTTPException(400, f"Bad request: `{name}` must be between the years 1970 and 3000.")

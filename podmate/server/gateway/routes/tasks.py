@@ -17,7 +17,7 @@ from podmate.server.backend import eventually
 from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import backend_of, body_of, caller, json_response, writer
 from projections.queries import pods
-from schemas.domain.tasks import Opening, Task, TaskAnswer, TaskText
+from schemas.domain.tasks import Opening, Task, TaskAnswer
 from schemas.events import Refusal, RequestRefused
 from schemas.http.bodies import StartRequest, TaskRequest, VerdictRequest
 from schemas.signals import TaskEnded, TaskJudged, TaskOpened, TaskStep
@@ -44,8 +44,7 @@ async def listing(request: Request) -> Response:
 async def opening(how: Opening, request: Request) -> Response:
     device = await writer(request)
     body = await body_of(request, TaskRequest, BODY_BYTES)
-    text = TaskText(" ".join(body.title.split()), body.scope.strip(), _tag(body.action), _tag(body.component))
-    return await _answered(request, device, partial(TaskOpened, how=how, text=text, workspace=body.workspace))
+    return await _answered(request, device, partial(TaskOpened, how=how, text=body.text, workspace=body.workspace))
 
 
 for how in get_args(Opening):
@@ -105,7 +104,3 @@ def _task(request: Request) -> str:
     if not re.fullmatch(r"[0-9a-f]{1,64}", task):
         raise HTTPException(404, "That is not a task's id: `podmate task list` shows them.")
     return task
-
-
-def _tag(given: str | None) -> str | None:
-    return " ".join((given or "").split()) or None

@@ -1,0 +1,1 @@
+"""The remote-tracking branches that git has fetched, read as unmerged work."""

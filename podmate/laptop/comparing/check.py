@@ -1,0 +1,111 @@
+"""`podmate check`: the pipeline's own collision rules, run once on checkouts that are all on this machine.
+
+Since both sides are here, git's own merge has the last word on what conflicts. Pushed branches that were not named may
+be hundreds, so those are judged as a teammate's report is.
+"""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from itertools import combinations, product
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from connectors.files.home import link_file
+from connectors.files.places import home
+from connectors.git.keyed_hashes import as_text
+from connectors.git.plumbing.repository import Location, locate
+from connectors.git.work.candidates import Candidates
+from connectors.git.work.reader import Reader
+from connectors.git.work.together import describe_together
+from connectors.git.work.trial_merge import Verdicts, merge_for_real
+from connectors.git.work.worktrees import Checkouts
+from connectors.pushed.branches import remote_branches
+from podmate.laptop.comparing.naming import Named, Ref
+from podmate.laptop.comparing.pushed import Around, Scope, pushed_around
+from podmate.laptop.comparing.readers import Readers
+from schemas.domain.collisions import RANK, Collision
+from schemas.domain.work import Carried, Changes, Work
+from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.main import with_main
+from streams.rules.detectors.table import alone, between
+from streams.rules.prediction.collisions import held_back
+from streams.rules.prediction.reviews import Reviews
+from streams.rules.prediction.workspace import Workspace
+
+
+class Checked(NamedTuple):
+    """`problems` name what could not be read. The rest is still compared.
+
+    `pushed` are the pushed branches that could meet the workspaces, of the `unmerged` ones that were looked at.
+    """
+
+    workspaces: list[Workspace]
+    collisions: list[Collision]
+    problems: list[str]
+    pushed: list[Workspace]
+    unmerged: int
+
+
+def is_joined(location: Location) -> bool:
+    return link_file(Path(home()), location.common_dir).exists()
+
+
+def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], bool], pushed: bool) -> Checked:
+    """Worktrees of one repository, with their work in the paths that `concerns` picks, whether or not it collides."""
+    return check(Named(Checkouts.read([root, *others], locate(root))), Scope() if pushed else None, concerns)
+
+
+def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], bool] | None = None) -> Checked:
+    with Readers(named) as readers:
+        readers.open(with_local_mains=not concerns)
+        candidates = Candidates(readers.all, concerns)
+        around = Around(0, [], [])
+        if pushed and readers.all:
+            around = pushed_around(readers.all, candidates, concerns, pushed)
+        works, failures = describe_together(readers.all, candidates, bool(readers.objects), readers.pool.map)
+        workspaces = {
+            reader: Workspace(
+                readers.id(reader), readers.name(reader), _attributed(work, reader, readers.refs.get(reader))
+            )
+            for reader, work in works.items()
+        }
+        collisions = _collisions(workspaces, around.near, merge_for_real([*workspaces], candidates))
+    if concerns:
+        collisions = [one for one in collisions if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
+    shown = [one for reader, one in workspaces.items() if reader in readers.refs or not reader.listing.source]
+    problems = [*readers.problems, *map(str, failures), *around.problems]
+    return Checked(shown, collisions, problems, around.near, around.unmerged)
+
+
+def _attributed(work: Work, reader: Reader, ref: Ref | None) -> Work:
+    """A ref that was named is never held back for its age or its author."""
+    if ref is None:
+        return work
+    own = replace(work.checkout, name=as_text(ref.name)[:255], touched_at=None, received=(), foreign=(), former=())
+    if ref.full.startswith("refs/remotes/"):
+        for branch in remote_branches(reader.git, reader.common, ref.full)[:1]:
+            own = replace(own, pushed=replace(branch.described(), is_bot=False))
+    return replace(work, checkout=own)
+
+
+def _collisions(workspaces: dict[Reader, Workspace], pushed: list[Workspace], verdicts: Verdicts) -> list[Collision]:
+    borrowed = Reviews([*workspaces.values()], by_author=False)
+    found = list[Collision]()
+    for first, second in combinations(workspaces, 2):
+        evidence = Evidence(borrowed, verdicts.between.get((first, second)))
+        found += between(workspaces[first], workspaces[second], evidence)
+    for reader, workspace in workspaces.items():
+        found += alone(workspace, Evidence(borrowed, verdicts.with_main.get(reader)))
+        if reader.tracked and (verdict := verdicts.with_tracked.get(reader)):
+            checkout = replace(workspace.work.checkout, target=as_text(reader.tracked[0])[:255])
+            pulling = replace(workspace.work, checkout=checkout, main=Changes(), carried=Carried())
+            found += with_main(replace(workspace, work=pulling), Evidence(borrowed, verdict))
+    for theirs, ours in product(pushed, workspaces.values()):
+        if theirs.concerns(ours):
+            found += between(theirs, ours, Evidence(borrowed))
+    now = datetime.now(UTC)
+    held = {workspace.id: workspace.held_as(now) for workspace in (*workspaces.values(), *pushed)}
+    found = [held_back(one, held[one.sides[0].workspace] or held[one.sides[-1].workspace]) for one in found]
+    return sorted(found, key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))

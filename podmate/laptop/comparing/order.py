@@ -1,0 +1,129 @@
+"""`podmate order`: in which order to land branches, found by having git really merge them."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from connectors.git.plumbing.raw_diff import SHORT
+from connectors.git.work.candidates import Candidates
+from connectors.git.work.landing import Landing
+from connectors.git.work.reader import Reader
+from connectors.git.work.together import describe_together
+from connectors.git.work.trial_merge import families
+from podmate.laptop.comparing.naming import Named
+from podmate.laptop.comparing.readers import Readers
+from schemas.text import listed
+from streams.rules.prediction.landing_order import most_that_fit, parents_first
+
+
+class Step(Struct, frozen=True):
+    """`conflicts_with` are earlier branches, or the main branch. With no `paths`, it lands cleanly."""
+
+    branch: str
+    conflicts_with: list[str]
+    paths: list[str]
+
+
+class Order(NamedTuple):
+    steps: list[Step]
+    problems: list[str]
+
+
+def landing_order(named: Named) -> Order:
+    """Work for different targets cannot conflict, so each target's is ordered apart."""
+    with Readers(named) as readers:
+        readers.open(with_local_mains=True)
+        candidates = Candidates(readers.all, None)
+        works, failures = describe_together(readers.all, candidates, bool(readers.objects), readers.pool.map)
+        order = Order([], [*readers.problems, *map(str, failures)])
+        for reader, work in works.items():
+            order.problems.extend(f"{readers.name(reader)}: {note}" for note in work.checkout.notes)
+        unmerged = [one for one in works if one.listing.entries and one.head and not one.unmerged.is_complete]
+        for family in families(unmerged):
+            branches = [one.checkout.branch for one in family]
+            names = [
+                branch if branch and one not in readers.refs and branches.count(branch) == 1 else readers.name(one)
+                for one, branch in zip(family, branches, strict=True)
+            ]
+            plan = _Plan(family, names, candidates)
+            order.steps.extend(plan.steps())
+            if unjudged := sorted(plan.landing.unjudged):
+                order.problems.append(f"{listed(unjudged)} could not be compared, so the order may not hold there.")
+    # The clean ones of every target come first.
+    order.steps.sort(key=lambda step: bool(step.paths))
+    return order
+
+
+class _Plan:
+    """A branch is its place in `readers`."""
+
+    def __init__(self, readers: list[Reader], names: list[str], candidates: Candidates) -> None:
+        self._readers = readers
+        self._names = names
+        self._places = range(len(readers))
+        self.landing = Landing({one: {job.entry.path for job in candidates.jobs[one]} for one in readers})
+        self._parents = {
+            child: frozenset(one for one in self._places if _is_built_on(readers[child], readers[one]))
+            for child in self._places
+        }
+        alone = self.landing.landed([(self.landing.main, reader) for reader in readers])
+        self._with_main = [paths for _, paths in alone]
+        pairs = [(readers.index(first), readers.index(second)) for first, second in candidates.pairs(readers)]
+        found = self.landing.conflicts([(alone[first][0], readers[second]) for first, second in pairs])
+        self._between: dict[tuple[int, int], set[str]] = {}
+        for (first, second), paths in zip(pairs, found, strict=True):
+            if own := paths - self._with_main[first] - self._with_main[second]:
+                self._between[first, second] = self._between[second, first] = own
+
+    def steps(self) -> list[Step]:
+        """Two that merge can still conflict with a third together, so the choice is tried in full."""
+        conflicts = {
+            one: frozenset(other for other in self._places if self._excludes(one, other)) for one in self._places
+        }
+        able = [one for one in self._places if not any(self._with_main[part] for part in self._stack(one))]
+        chosen = most_that_fit(able, conflicts)
+        main = self.landing.main
+        clean = list[int]()
+        for place in parents_first(sorted(able, key=lambda one: one not in chosen), self._parents):
+            if self._parents[place] <= set(clean):
+                ((after, paths),) = self.landing.landed([(main, self._readers[place])])
+                if not paths:
+                    main = after
+                    clean.append(place)
+        rest = parents_first([one for one in self._places if one not in clean], self._parents)
+        found = self.landing.conflicts([(main, self._readers[place]) for place in rest])
+        steps = {place: Step(self._names[place], [], []) for place in clean}
+        for place, paths in zip(rest, found, strict=True):
+            steps[place] = self._rebased(place, steps, paths)
+        return [*steps.values()]
+
+    def _stack(self, place: int) -> set[int]:
+        return {place, *self._parents[place]}
+
+    def _excludes(self, one: int, other: int) -> bool:
+        """A branch cannot land without those that it is built on."""
+        return one != other and any((a, b) in self._between for a in self._stack(one) for b in self._stack(other))
+
+    def _rebased(self, place: int, earlier: dict[int, Step], after_the_clean: set[str]) -> Step:
+        blamed = {one: self._between[one, place] for one in earlier if (one, place) in self._between}
+        explained = self._with_main[place].union(*blamed.values())
+        for one, step in earlier.items():
+            if one in self._parents[place] and step.paths:
+                # Rebasing its parent rewrites the commits that it is built on.
+                blamed[one] = {*blamed.get(one, ()), *step.paths}
+            elif shared := (after_the_clean - explained) & self._readers[one].listing.entries.keys():
+                blamed[one] = blamed.get(one, set()) | shared
+        paths = after_the_clean.union(self._with_main[place], *blamed.values())
+        main = [self._readers[place].checkout.target or "main"] if self._with_main[place] or not blamed else []
+        return Step(self._names[place], [*main, *(self._names[one] for one in earlier if one in blamed)], sorted(paths))
+
+
+def _is_built_on(child: Reader, parent: Reader) -> bool:
+    """It has the parent's last commit, or was started from one that the parent made."""
+    ours, theirs = child.checkout, parent.checkout
+    if ours.head == theirs.head:
+        return bool(ours.received) and not theirs.received and bool(theirs.commits)
+    made = {*theirs.commits} - {*theirs.received}
+    return (parent.head or "")[:SHORT] in ours.commits or (
+        not parent.listing.source and not made.isdisjoint(ours.received)
+    )

@@ -1,0 +1,129 @@
+"""How `podmate check` reads."""
+
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+from connectors.files.home import repository_folder
+from connectors.files.places import home
+from connectors.pushed.fetching import fetched_at
+from podmate.laptop.comparing.check import Checked, is_joined
+from podmate.laptop.comparing.naming import Named
+from podmate.terminal import ago, print_json, print_table, say, warn
+from schemas.codec import plain
+from schemas.domain.collisions import HELD_WORDS, Collision, Side
+from schemas.domain.kinds import KINDS
+from schemas.domain.work import in_words
+from schemas.text import counted, fetched, listed
+from streams.rules.cards.wording import card_for, ways_out
+
+MINOR_ROWS = 10
+"""Of the overlaps with pushed branches that are only `info`. A busy repository has hundreds."""
+
+
+def report(checked: Checked, named: Named, with_pushed: bool, as_json: bool) -> int:
+    """Returns the exit code."""
+    _warn_of_gaps(checked)
+    counting = [one for one in checked.collisions if not (one.held and _is_with_pushed(one))]
+    conflicts = sum(collision.conflict for collision in counting)
+    uncompared = _uncompared(checked, counting)
+    if as_json:
+        for collision in checked.collisions:
+            print_json(plain(collision) | {"engineers": collision.engineers, "message": _message(collision)})
+        if uncompared:
+            warn(f"{uncompared}.")
+    elif checked.workspaces:
+        _print_collisions(checked.collisions)
+        if with_pushed or named.refs:
+            _print_fetch(checked, named)
+        if named.checkouts.here and not named.refs and is_joined(named.checkouts.here):
+            say("Teammates' unpushed work was not compared: `podmate status` shows that.")
+        if conflicts:
+            verdict = ", and ".join(filter(None, (f"git will conflict in {counted(conflicts, 'place')}", uncompared)))
+        else:
+            verdict = f"{uncompared}, so a conflict could go unseen" if uncompared else "no conflict found"
+            if any(one.conflict for one in checked.collisions):
+                verdict += ", except with the branches marked `info`"
+        say(f"{_compared(checked)} compared: {verdict}.", bold=True)
+    return 2 if checked.problems else 1 if conflicts else 2 if uncompared else 0
+
+
+def _warn_of_gaps(checked: Checked) -> None:
+    for problem in checked.problems:
+        warn(problem)
+    for workspace in (*checked.workspaces, *checked.pushed):
+        for note in workspace.work.checkout.notes:
+            warn(f"{workspace.member}: {note}")
+    marks = [set(workspace.work.checkout.repo.marks) for workspace in checked.workspaces]
+    for workspace, own in zip(checked.workspaces, marks, strict=True):
+        if len(marks) > 1 and sum(not own.isdisjoint(other) for other in marks) == 1:
+            warn(f"{workspace.member} belongs to a different repository, so it was not compared with the others.")
+
+
+def _is_with_pushed(collision: Collision) -> bool:
+    return any(side.pushed_at for side in collision.sides)
+
+
+def _message(collision: Collision) -> str:
+    ages = [
+        f"The last commit on {side.checkout} was {ago(side.pushed_at)}. " for side in collision.sides if side.pushed_at
+    ]
+    return "".join(ages) + card_for(collision).message
+
+
+def _print_collisions(collisions: list[Collision]) -> None:
+    minor = [one for one in collisions if one.severity == "info" and _is_with_pushed(one) and one.cause != "unknown"]
+    left_out = set(map(id, minor[MINOR_ROWS:]))
+    if shown := [one for one in collisions if id(one) not in left_out]:
+        print_table([("SEVERITY", "PATH", "GIT", "BETWEEN", "WHY"), *map(_row, shown)])
+    if left_out:
+        say(f"And {len(left_out):,} more at `info` with pushed branches: --json lists them.")
+    for way in dict.fromkeys(f"{one.path}: {way}" if one.driver else way for one in shown for way in ways_out(one)):
+        say(way)
+
+
+def _print_fetch(checked: Checked, named: Named) -> None:
+    here = named.home or named.checkouts.here
+    times = [at.timestamp() for one in checked.workspaces if (at := one.work.checkout.fetched_at)]
+    if here and times:
+        latest = max(*times, fetched_at(repository_folder(Path(home()), here.common_dir)))
+        say(f"The remote's branches were {fetched(time.time() - latest)}. To fetch them first, add --fetch.")
+
+
+def _compared(checked: Checked) -> str:
+    refs = sum(workspace.id.startswith("ref:") for workspace in checked.workspaces)
+    checkouts = len(checked.workspaces) - refs
+    parts = [
+        counted(checkouts, "checkout") * bool(checkouts),
+        counted(refs, "ref") * bool(refs),
+        f"{checked.unmerged:,} pushed branch{'es' * (checked.unmerged != 1)}" * bool(checked.unmerged),
+    ]
+    return listed([part for part in parts if part])
+
+
+def _uncompared(checked: Checked, collisions: list[Collision]) -> str:
+    files = len({collision.path for collision in collisions if collision.cause == "unknown"})
+    live = (one for one in checked.pushed if not one.held_as(datetime.now(UTC)))
+    partly = sum(bool(workspace.work.checkout.notes) for workspace in (*checked.workspaces, *live))
+    parts = [
+        counted(files, "file") * bool(files),
+        f"part of {counted(partly, 'checkout')}" * bool(partly),
+        counted(len(checked.problems), "other checkout") * bool(checked.problems),
+    ]
+    named = [part for part in parts if part]
+    return f"{listed(named)} could not be compared" if named else ""
+
+
+def _party(side: Side) -> str:
+    where = in_words(side.lines, 2) if side.lines else side.status
+    if side.pushed_at:
+        return f"{side.checkout} ({where}; {side.member}, {ago(side.pushed_at)})"
+    return f"{side.member} ({where})"
+
+
+def _row(collision: Collision) -> tuple[str, ...]:
+    parties = [*map(_party, collision.sides), *[collision.target or "main"] * KINDS[collision.kind].is_private]
+    git = "conflicts" if collision.conflict else "unknown" if collision.cause == "unknown" else "merges"
+    why = collision.cause.replace("_", " ") + (f": {', '.join(collision.symbols[:3])}" if collision.symbols else "")
+    why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
+    return collision.severity, collision.path, git, " and ".join(parties), why

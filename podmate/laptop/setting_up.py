@@ -1,0 +1,173 @@
+"""`podmate init`: what it would change on this machine, and the record by which that is undone."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from connectors import mcp_clients
+from connectors.files.home import write_private
+from connectors.git.plumbing.command import Git
+from connectors.git.plumbing.repository import Location
+from connectors.hooks import exclude, install, pre_push
+from connectors.mcp_clients import CLIENTS
+from podmate.settings import SELF, home_folder
+from schemas.codec import decode, encode
+from schemas.errors import PodmateError, Undecodable
+
+
+class Change(Struct, frozen=True):
+    """`tool` is a coding agent or an editor, or git."""
+
+    what: Literal["hook", "mcp"]
+    tool: str
+    path: str
+
+    def __str__(self) -> str:
+        if self.tool == "git":
+            return f"git's pre-push hook, in {self.path}"
+        return f"{CLIENTS[self.tool].title}'s {'hook' if self.what == 'hook' else 'MCP server'}, in {self.path}"
+
+
+class _Made(Struct, frozen=True):
+    """`users` are the repositories that were set up with it. It is undone with the last of them."""
+
+    change: Change
+    users: tuple[str, ...]
+
+
+class Plan(NamedTuple):
+    """`present` needs no change. `skipped` says what cannot be changed, and why."""
+
+    new: list[Change]
+    present: list[Change]
+    skipped: list[str]
+
+
+def plan(location: Location) -> Plan:
+    found = Plan([], [], [])
+    for find in _wanted(location):
+        try:
+            change = find()
+            if _is_there(change):
+                found.present.append(change)
+            elif _is_tracked(location, Path(change.path)):
+                found.skipped.append(f"{change.path} is in git, and would name a path on this machine.")
+            else:
+                found.new.append(change)
+        except (PodmateError, OSError) as error:
+            found.skipped.append(str(error))
+    return found
+
+
+def carry_out(location: Location, planned: Plan) -> list[str]:
+    """Returns what failed. A change is noted before it is made, so that none is left that cannot be undone."""
+    made = _read()
+    for change in (*planned.new, *(one for one in planned.present if one in made)):
+        made[change] = (*dict.fromkeys((*made.get(change, ()), str(location.common_dir))),)
+    _write(made)
+    return [failure for change in planned.new if (failure := _tried(partial(_make, location, change)))]
+
+
+def to_undo(location: Location) -> tuple[list[Change], list[Change]]:
+    """What would be taken out, and what stays because another repository was set up with it."""
+    ours = {change: users for change, users in _read().items() if str(location.common_dir) in users}
+    shared = [change for change, users in ours.items() if sum(Path(user).exists() for user in users) > 1]
+    return [change for change in ours if change not in shared], shared
+
+
+def undo(location: Location) -> list[str]:
+    going, staying = to_undo(location)
+    made = _read()
+    failures = []
+    for change in going:
+        if failure := _tried(partial(_take_back, location, change)):
+            failures.append(failure)
+        else:
+            del made[change]
+    _write(made | {one: tuple(user for user in made[one] if user != str(location.common_dir)) for one in staying})
+    return failures
+
+
+def _wanted(location: Location) -> list[Callable[[], Change]]:
+    found: list[Callable[[], Change]] = []
+    for name in filter(mcp_clients.is_here, CLIENTS):
+        if not CLIENTS[name].project:
+            found.append(partial(Change, "hook", name, str(install.settings_path(name, None))))
+        found.append(partial(Change, "mcp", name, str(mcp_clients.list_of(name, location.root))))
+    return [*found, lambda: Change("hook", "git", str(pre_push.hook_path(location.root)))]
+
+
+def _is_there(change: Change) -> bool:
+    path = Path(change.path)
+    if change.what == "mcp":
+        return mcp_clients.is_listed(change.tool, path)
+    return pre_push.is_installed(path) if change.tool == "git" else install.is_installed(path, change.tool)
+
+
+def _inside(location: Location, path: Path) -> str | None:
+    """Its name in the worktree."""
+    if path.is_relative_to(location.root) and not path.is_relative_to(location.common_dir):
+        return path.relative_to(location.root).as_posix()
+    return None
+
+
+def _is_tracked(location: Location, path: Path) -> bool:
+    name = _inside(location, path)
+    return bool(name and Git(location.root).lines("ls-files", "--", name))
+
+
+def _make(location: Location, change: Change) -> None:
+    path = Path(change.path)
+    if not path.exists() and (name := _inside(location, path)):
+        exclude.hide(location.common_dir, name)
+    if change.what == "mcp":
+        where = ["--directory", str(location.root)] if CLIENTS[change.tool].project else []
+        mcp_clients.add(change.tool, path, [*SELF, "mcp", *where])
+    elif change.tool == "git":
+        pre_push.install(path, SELF)
+    else:
+        install.install(path, change.tool, SELF)
+
+
+def _take_back(location: Location, change: Change) -> None:
+    path = Path(change.path)
+    if not _is_there(change):
+        pass
+    elif change.what == "mcp":
+        mcp_clients.remove(change.tool, path)
+    elif change.tool == "git":
+        pre_push.uninstall(path)
+    else:
+        install.uninstall(path, change.tool)
+    if change.tool != "git" and (project := CLIENTS[change.tool].project):
+        exclude.reveal(location.common_dir, project)
+        with suppress(OSError):
+            path.parent.rmdir()
+    elif name := _inside(location, path):
+        exclude.reveal(location.common_dir, name)
+
+
+def _tried(step: Callable[[], None]) -> str | None:
+    try:
+        step()
+    except (PodmateError, OSError) as error:
+        return str(error)
+    return None
+
+
+def _read() -> dict[Change, tuple[str, ...]]:
+    path = home_folder() / "init.json"
+    try:
+        return {one.change: one.users for one in decode(path.read_bytes(), list[_Made])} if path.exists() else {}
+    except Undecodable as error:
+        raise PodmateError(
+            f"{path} is damaged ({error}): delete it, and undo with `podmate hook --uninstall`."
+        ) from None
+
+
+def _write(made: dict[Change, tuple[str, ...]]) -> None:
+    write_private(home_folder() / "init.json", encode([_Made(change, users) for change, users in made.items()]))
