@@ -15,6 +15,7 @@ from benchmarks import (
     laptop,
     nudges,
     pipeline,
+    pushed,
     rules,
     tangles,
     tasks,
@@ -35,6 +36,8 @@ BENCHMARKS = {
     "tasks": tasks.tasks,
     "hooks": hooks.hooks,
     "tangles": tangles.tangles,
+    "pushed": pushed.pushed,
+    "pull-requests": pushed.pull_requests,
 }
 
 

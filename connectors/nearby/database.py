@@ -35,6 +35,7 @@ CREATE TABLE IF NOT EXISTS told (
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS outlines (tip PRIMARY KEY, target, marks, paths, edited, lost);
 CREATE TABLE IF NOT EXISTS pushed (tip, name, key, stamp, paths, work, PRIMARY KEY (tip, name, key));
+CREATE TABLE IF NOT EXISTS verdicts (tip, viewer, stamp, verdict, PRIMARY KEY (tip, viewer));
 PRAGMA user_version = 1;
 """
 _creating = allocate_lock()

@@ -6,9 +6,12 @@ from collections.abc import Collection
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+from connectors.git.plumbing.merge_settings import MergeSettings
 from connectors.nearby.database import Database
+from connectors.pushed.branches import Branch
 from connectors.pushed.outlines import Outline
 from schemas.codec import decode, encode
+from schemas.domain.merges import Verdict
 from schemas.domain.work import Work
 from schemas.errors import Undecodable
 
@@ -40,8 +43,8 @@ class PushedCache:
             rows = [(tip, target, *map(_packed, outline)) for tip, outline in outlines.items()]
             db.executemany("REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?)", rows)
             gone = [row for row in db.execute("SELECT tip FROM outlines") if row[0] not in present]
-            db.executemany("DELETE FROM outlines WHERE tip = ?", gone)
-            db.executemany("DELETE FROM pushed WHERE tip = ?", gone)
+            for table in ("outlines", "pushed", "verdicts"):
+                db.executemany(f"DELETE FROM {table} WHERE tip = ?", gone)
 
     def reads(self, key: str, tips: dict[str, str]) -> dict[str, Read]:
         """By name, for these names and tips, with hashes under this key."""
@@ -57,6 +60,25 @@ class PushedCache:
         with suppress(sqlite3.Error, OSError), closing(Database(self._folder)) as file:
             row = tip, os.fsencode(name), key, read.stamp, _packed(read.paths), encode(read.work)
             file.db.execute("REPLACE INTO pushed VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def verdicts(self, viewer: str, stamps: dict[Branch, str]) -> dict[Branch, Verdict]:
+        found = {}
+        with suppress(sqlite3.Error, OSError, Undecodable), closing(Database(self._folder)) as file:
+            for branch, stamp in stamps.items():
+                asked = "SELECT verdict FROM verdicts WHERE tip = ? AND viewer = ? AND stamp = ?"
+                for (verdict,) in file.db.execute(asked, (branch.tip, viewer, stamp)):
+                    found[branch] = decode(verdict, Verdict)
+        return found
+
+    def keep_verdicts(self, viewer: str, verdicts: dict[Branch, tuple[str, Verdict]]) -> None:
+        with suppress(sqlite3.Error, OSError), closing(Database(self._folder)) as file, file.writing() as db:
+            rows = [(branch.tip, viewer, stamp, encode(verdict)) for branch, (stamp, verdict) in verdicts.items()]
+            db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows)
+
+
+def in_order(settings: MergeSettings) -> list[object]:
+    """The same in every process, so that it can go into a stamp."""
+    return [sorted(one) if isinstance(one, frozenset) else one for one in settings]
 
 
 def _packed(names: Collection[str]) -> bytes:

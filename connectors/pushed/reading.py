@@ -22,7 +22,7 @@ from connectors.git.plumbing.repository import Location
 from connectors.git.repo_settings import read_config
 from connectors.git.work.reader import Reader
 from connectors.pushed.branches import Branch, copies_of, has_any, remote_branches
-from connectors.pushed.cache import PushedCache, Read
+from connectors.pushed.cache import PushedCache, Read, in_order
 from connectors.pushed.outlines import Outline, marks_of, read_outlines, sought_by
 from schemas.domain.work import REGULAR, Repo, Work
 from schemas.errors import PodmateError
@@ -138,9 +138,7 @@ class PushedBranches:
 
     @cached_property
     def _stamp(self) -> str:
-        merging = [
-            sorted(one) if isinstance(one, frozenset) else one for one in MergeSettings.of(self._common.settings)
-        ]
+        merging = in_order(MergeSettings.of(self._common.settings))
         return fingerprint(ascii((self._main, self._targets, self._config, merging)))
 
     def _still_serves(self, read: Read | None, wanted: frozenset[str]) -> bool:

@@ -1,4 +1,4 @@
-"""What git's own merge found, where both sides were on one machine. It is never stored or sent."""
+"""What git's own merge found, where both sides were on one machine. It is never logged or sent."""
 
 from typing import NamedTuple
 

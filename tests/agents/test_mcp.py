@@ -3,7 +3,7 @@
 from tests.agents.calling import answered, call, mcp_agent
 
 
-def test_without_a_pod_it_sees_the_worktrees_and_refuses_the_rest_in_a_sentence(trees):
+def test_without_a_pod_it_sees_the_worktrees_and_refuses_bad_arguments_in_a_sentence(trees):
     ours, theirs = trees
     with mcp_agent(ours.root / "lib") as agent:
         tools = agent.portal.call(agent.client.list_tools).tools
@@ -19,7 +19,7 @@ def test_without_a_pod_it_sees_the_worktrees_and_refuses_the_rest_in_a_sentence(
             [[8, 8]],
             ["step_1"],
         )
-        assert found["source"] == "local" and "no teammate's" in found["message"]
+        assert found["source"] == "local" and "no one's unpushed work" in found["message"]
         found = agent("who_is_working", paths=["li", "lib/"])
         assert (found["work"], [place["checkout"] for place in found["clear"]]) == ([], ["theirs"])
         for number in range(60):
@@ -27,7 +27,6 @@ def test_without_a_pod_it_sees_the_worktrees_and_refuses_the_rest_in_a_sentence(
         found = agent("who_is_working", paths=["."])
         assert (len(found["work"]), found["omitted"]) == (50, 11)
 
-        assert "has not joined a pod" in agent.refused("start_task", title="Add a cache")
         assert "has not joined a pod" in agent("list_interventions")["message"]
         assert "`title` has no words" in agent.refused("check_task", title=" ")
         assert "`title` is over its limit of 300" in agent.refused("start_task", title="x" * 100_000)

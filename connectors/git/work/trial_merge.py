@@ -39,6 +39,13 @@ def merge_for_real(readers: list[Reader], candidates: Candidates) -> Verdicts:
     return verdicts
 
 
+def merge_with_each(reader: Reader, wanted: Collection[str], others: list[Reader]) -> dict[Reader, Verdict]:
+    """For work of one repository and one target. The others are not merged with each other."""
+    verdicts = Verdicts({}, {}, {})
+    _Trial(dict.fromkeys((*others, reader), wanted), [(other, reader) for other in others], verdicts)
+    return {other: verdict for (other, _), verdict in verdicts.between.items()}
+
+
 def families(readers: list[Reader]) -> list[list[Reader]]:
     """Those of one repository that are for one target, each in the order given."""
     found = list[list[Reader]]()

@@ -1,7 +1,7 @@
 """`podmate check`: the pipeline's own collision rules, run once on checkouts that are all on this machine.
 
 Since both sides are here, git's own merge has the last word on what conflicts. Pushed branches that were not named may
-be hundreds, so those are judged as a teammate's report is.
+be hundreds, so those are judged as a teammate's report is, and merged only where that is least sure.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,9 +23,10 @@ from connectors.git.work.trial_merge import Verdicts, merge_for_real
 from connectors.git.work.worktrees import Checkouts
 from connectors.pushed.branches import remote_branches
 from podmate.laptop.comparing.naming import Named, Ref
-from podmate.laptop.comparing.pushed import Around, Scope, pushed_around
+from podmate.laptop.comparing.pushed import Around, Scope, pushed_around, really_merged
 from podmate.laptop.comparing.readers import Readers
 from schemas.domain.collisions import RANK, Collision
+from schemas.domain.merges import Verdict
 from schemas.domain.work import Carried, Changes, Work
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.main import with_main
@@ -71,7 +72,8 @@ def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], b
             )
             for reader, work in works.items()
         }
-        collisions = _collisions(workspaces, around.near, merge_for_real([*workspaces], candidates))
+        merged = really_merged(around, workspaces, readers.pool) if pushed and pushed.everything else {}
+        collisions = _collisions(workspaces, merge_for_real([*workspaces], candidates), around.near, merged)
     if concerns:
         collisions = [one for one in collisions if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
     shown = [one for reader, one in workspaces.items() if reader in readers.refs or not reader.listing.source]
@@ -90,7 +92,12 @@ def _attributed(work: Work, reader: Reader, ref: Ref | None) -> Work:
     return replace(work, checkout=own)
 
 
-def _collisions(workspaces: dict[Reader, Workspace], pushed: list[Workspace], verdicts: Verdicts) -> list[Collision]:
+def _collisions(
+    workspaces: dict[Reader, Workspace],
+    verdicts: Verdicts,
+    pushed: list[Workspace],
+    merged: dict[tuple[str, str], Verdict],
+) -> list[Collision]:
     borrowed = Reviews([*workspaces.values()], by_author=False)
     found = list[Collision]()
     for first, second in combinations(workspaces, 2):
@@ -104,7 +111,7 @@ def _collisions(workspaces: dict[Reader, Workspace], pushed: list[Workspace], ve
             found += with_main(replace(workspace, work=pulling), Evidence(borrowed, verdict))
     for theirs, ours in product(pushed, workspaces.values()):
         if theirs.concerns(ours):
-            found += between(theirs, ours, Evidence(borrowed))
+            found += between(theirs, ours, Evidence(borrowed, merged.get((theirs.id, ours.id))))
     now = datetime.now(UTC)
     held = {workspace.id: workspace.held_as(now) for workspace in (*workspaces.values(), *pushed)}
     found = [held_back(one, held[one.sides[0].workspace] or held[one.sides[-1].workspace]) for one in found]

@@ -1,17 +1,24 @@
 """The pushed branches around the checkouts that are being compared."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from connectors.files.home import repository_folder
 from connectors.files.places import home
 from connectors.git.diff.overlap import Reach
+from connectors.git.keyed_hashes import as_text
 from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from connectors.nearby.pod_work import reported_branches
+from connectors.pushed.branches import Branch
+from connectors.pushed.cache import PushedCache
 from connectors.pushed.reading import PushedBranches, edited, entries_in
+from connectors.pushed.second_opinion import second_opinions
 from podmate.laptop.comparing.readers import KEYED
+from schemas.domain.merges import Verdict
 from schemas.errors import PodmateError
 from streams.rules.prediction.workspace import Workspace
 
@@ -24,11 +31,15 @@ class Scope(NamedTuple):
 
 
 class Around(NamedTuple):
-    """`unmerged` counts the branches that were looked at, and `near` are those that could meet the checkouts."""
+    """`unmerged` counts the branches that were looked at, and `near` are those that could meet the checkouts.
+
+    `branches` has the branch of each of those.
+    """
 
     unmerged: int
     near: list[Workspace]
     problems: list[str]
+    branches: tuple[Branch, ...] = ()
 
 
 def pushed_around(
@@ -36,7 +47,7 @@ def pushed_around(
 ) -> Around:
     """For readers of one repository. It widens the candidates to what the pushed branches have changed."""
     first = readers[0]
-    folder = str(repository_folder(Path(home()), first.location.common_dir))
+    folder = _folder(first)
     local = {*first.common.refs.in_worktrees, *(reader.branch for reader in readers if reader.branch)}
     reported = set() if scope.everything else reported_branches(folder)
     try:
@@ -52,4 +63,21 @@ def pushed_around(
     if works:
         candidates.widen(Reach(entries_in(works), [move for work in works for move in work.changes.moved_dirs]))
     near = [Workspace(f"pushed:{work.checkout.name}", work.checkout.name, work) for work in works]
-    return Around(unmerged, near, problems)
+    by_name = {as_text(one.name)[:255]: one for one in branches.branches}
+    return Around(unmerged, near, problems, tuple(by_name[work.checkout.name] for work in works))
+
+
+def really_merged(around: Around, own: dict[Reader, Workspace], pool: Executor) -> dict[tuple[str, str], Verdict]:
+    """By the ids of a live pushed branch and a checkout."""
+    now = datetime.now(UTC)
+    live = {branch: one for branch, one in zip(around.branches, around.near, strict=True) if not one.held_as(now)}
+    found: dict[tuple[str, str], Verdict] = {}
+    for reader, ours in own.items() if live else ():
+        pushed = [(branch, theirs.work) for branch, theirs in live.items() if theirs.concerns(ours)]
+        verdicts = second_opinions(reader, ours.work, pushed, PushedCache(_folder(reader)), pool)
+        found |= {(live[branch].id, ours.id): verdict for branch, verdict in verdicts.items()}
+    return found
+
+
+def _folder(reader: Reader) -> str:
+    return str(repository_folder(Path(home()), reader.location.common_dir))

@@ -17,6 +17,7 @@ from schemas.domain.work import in_words
 from schemas.text import counted, fetched, listed
 from streams.rules.cards.wording import card_for, ways_out
 
+FRESH_SECONDS = 3_600
 MINOR_ROWS = 10
 """Of the overlaps with pushed branches that are only `info`. A busy repository has hundreds."""
 
@@ -86,8 +87,9 @@ def _print_fetch(checked: Checked, named: Named) -> None:
     here = named.home or named.checkouts.here
     times = [at.timestamp() for one in checked.workspaces if (at := one.work.checkout.fetched_at)]
     if here and times:
-        latest = max(*times, fetched_at(repository_folder(Path(home()), here.common_dir)))
-        say(f"The remote's branches were {fetched(time.time() - latest)}. To fetch them first, add --fetch.")
+        seconds = time.time() - max(*times, fetched_at(repository_folder(Path(home()), here.common_dir)))
+        if checked.unmerged or named.refs or seconds > FRESH_SECONDS:
+            say(f"The remote's branches were {fetched(seconds)}. To fetch them first, add --fetch.")
 
 
 def _compared(checked: Checked) -> str:

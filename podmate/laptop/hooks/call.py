@@ -13,7 +13,7 @@ from connectors.nearby.database import FILE_NAME
 from connectors.nearby.findings import FileConflict, Neighbour, Notice
 from connectors.nearby.store import Nearby
 from podmate.laptop.hooks.file_news import file_news
-from podmate.laptop.nearby.pushed import has_remote
+from podmate.laptop.nearby.pushed import may_have_pushed
 from schemas import environment
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def _news(call: Call, here: Worktree | None) -> tuple[str, bool]:
     for tree, files in _by_worktree(call, here).items():
         folder = folder_for(tree)
         others = siblings(tree) if files else []
-        has_company = others or (files and (tree.git_dir != tree.common_dir or has_remote(tree)))
+        has_company = others or (files and (tree.git_dir != tree.common_dir or may_have_pushed(tree)))
         if not (has_company or any(files.values()) or os.path.exists(os.path.join(folder, FILE_NAME))):
             continue
         with closing(Nearby(folder)) as nearby:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 from connectors.files.places import Worktree, folded
 from connectors.nearby.findings import Gap, Neighbour
@@ -19,18 +20,25 @@ def refs_stamp(common_dir: str) -> list[list[int]]:
     return stamp_of(*shared, *sorted(folders))
 
 
-def has_remote(tree: Worktree) -> bool:
-    try:
-        with open(os.path.join(tree.common_dir, "config"), "rb") as file:
-            return b"[remote " in file.read() or os.path.isdir(os.path.join(tree.common_dir, "refs", "remotes"))
-    except OSError:
-        return False
+def may_have_pushed(tree: Worktree) -> bool:
+    """False only if the files show no remote-tracking branch, or just a main one. That spares starting git."""
+    if os.path.isdir(os.path.join(tree.common_dir, "reftable")):
+        with suppress(OSError), open(os.path.join(tree.common_dir, "config"), "rb") as file:
+            return b"[remote " in file.read()
+    top = os.path.join(tree.common_dir, "refs", "remotes")
+    names = {
+        os.fsencode(os.path.join(folder, name)[len(top) + 1 :]) for folder, _, in_it in os.walk(top) for name in in_it
+    }
+    with suppress(OSError), open(os.path.join(tree.common_dir, "packed-refs"), "rb") as file:
+        names.update(rest.partition(b"\n")[0] for rest in file.read().split(b" refs/remotes/", 3)[1:])
+    names.discard(b"origin/HEAD")
+    return len(names) > 1 or not names <= {b"origin/main", b"origin/master"}
 
 
 def pushed_neighbours(
     nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[str]
 ) -> tuple[dict[str, list[Neighbour]], list[Gap]]:
-    if not has_remote(tree):
+    if not may_have_pushed(tree):
         return {}, []
     refs = refs_stamp(tree.common_dir)
     touched, gaps = _touched(nearby, tree, refs)

@@ -73,7 +73,7 @@ def test_a_main_worktree_far_away_is_missed_aloud_until_podmate_has_run_in_it(or
     assert "main worktree" in podmate("check", cwd=oak.root, code=2).stderr
     assert "main worktree" in podmate("watch", "--dry-run", cwd=oak.root, code=2).stderr
     assert "main worktree" in followed(git_dir).work[oak.root].checkout.notes[0]
-    assert "main worktree" in check_beside(oak.root, [], lambda path: True).problems[0]
+    assert "main worktree" in check_beside(oak.root, [], lambda path: True, False).problems[0]
     for repo in (main, oak):
         assert podmate("check", cwd=repo.root, code=1).stderr == ""
     sidecar = followed(git_dir)
