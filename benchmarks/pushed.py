@@ -113,7 +113,7 @@ def pull_requests(folder, repo):
 
 
 def _was_open(clone, tip, then, later):
-    """It has work that has not landed by a squash or otherwise, and is built on nothing that the main branch did not have yet."""
+    """It has work that has not landed, and is built on nothing that the main branch did not have yet."""
     own = clone.git("rev-list", "--first-parent", f"{then}..{tip}").split()
     if not (0 < len(own) <= 30 and clone.git("merge-base", then, tip, check=False)) or later & {*own[1:]}:
         return False
@@ -127,14 +127,13 @@ def _as_if_new(clone, tip):
 
 
 def _merged(clone, first, second):
-    tree, *paths = clone.git(
-        "merge-tree", "--write-tree", "--name-only", "--no-messages", first, second, check=False
-    ).split("\n")
+    asked = "merge-tree", "--write-tree", "--name-only", "--no-messages", first, second
+    tree, *paths = clone.git(*asked, check=False).split("\n")
     return clone.git("commit-tree", "-p", first, "-p", second, "-m", "merge", tree), {*paths}
 
 
 def _judged(clone, main, tips):
-    """Git lands one and then merges the other. Stacks, and files that conflict with the main branch, are not scored."""
+    """Git lands them in both orders. Stacks, and files that conflict with the main branch, are not scored."""
     said, counts = {}, Counter()
     for tip in tips:
         clone.git("update-ref", f"refs/remotes/origin/pull/{tip}", tip)
@@ -151,8 +150,8 @@ def _judged(clone, main, tips):
     for first, second in combinations(tips, 2):
         for ours, theirs in ((first, second), (second, first)) if own[first].isdisjoint(own[second]) else ():
             unscored = landed[ours][1] | landed[theirs][1]
-            unscored |= {new for old, new in renamed[ours] + renamed[theirs] if old in unscored}
-            truth = _merged(clone, landed[theirs][0], ours)[1] - unscored
+            unscored |= {name for names in renamed[ours] + renamed[theirs] if unscored & {*names} for name in names}
+            truth = (_merged(clone, landed[theirs][0], ours)[1] | _merged(clone, landed[ours][0], theirs)[1]) - unscored
             found = [one for one in said.get((ours, theirs), ()) if one[0].isdisjoint(unscored)]
             missed = truth.difference(*(names for names, _ in found))
             false = [names for names, conflict in found if conflict and names.isdisjoint(truth)]

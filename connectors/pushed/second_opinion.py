@@ -1,7 +1,7 @@
 """Has git really merge a checkout with the pushed branches about which the prediction is least sure.
 
-Two edits to a file that the main branch has changed between their bases are placed by the lines around them, which is
-wrong about once in a hundred conflicts. Git's answer is kept until a shared file or the main branch changes.
+Where the main branch has changed a file since either side left it, the prediction must guess how git will line the
+three versions up. Git's own answer is kept until a shared file or the main branch changes.
 """
 
 from collections.abc import Iterable
@@ -49,7 +49,7 @@ def _stamp(reader: Reader, ours: Work, theirs: Work) -> str | None:
     one, other = ours.checkout, theirs.checkout
     shared = _names(ours) & _names(theirs)
     moved = {name for work in (ours, theirs) for file in work.main.files for name in (file.path, file.origin)}
-    if one.base == other.base or (one.release, one.root) != (other.release, other.root) or shared.isdisjoint(moved):
+    if (one.release, one.root) != (other.release, other.root) or shared.isdisjoint(moved):
         return None
     files = [file for file in ours.changes.files if not shared.isdisjoint((file.path, file.origin, file.main_path))]
     return fingerprint(ascii((one.head, one.tip, files, in_order(reader.contents.settings), reader.config)))

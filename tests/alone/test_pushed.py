@@ -16,11 +16,15 @@ from tests.support.commands import json_lines, podmate, refusal
 from tests.support.repos import Repo
 
 
-def found(repo):
-    """Each collision's pushed branch, path and severity."""
+def everything(repo):
     checked = check(named((), repo.root), Scope(everything=True))
     assert checked.problems == []
-    return sorted((one.sides[0].checkout, one.path, one.severity) for one in checked.collisions)
+    return checked.collisions
+
+
+def found(repo):
+    """Each collision's pushed branch, path and severity."""
+    return sorted((one.sides[0].checkout, one.path, one.severity) for one in everything(repo))
 
 
 def test_check_names_the_branch_its_author_and_its_age_and_local_leaves_it_out(me, pushes):
@@ -164,3 +168,28 @@ def test_the_manuals_step_for_pull_requests(origin, me, pushes, tmp_path, monkey
     script = f'podmate() {{ {" ".join(map(json.dumps, SELF))} "$@"; }}; {step}'
     done = subprocess.run(["bash", "-ec", script], cwd=runner.root, capture_output=True, text=True)
     assert (done.returncode, "origin/proposed" in done.stdout) == (code, False), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "main", "conflict"),
+    [
+        ("top..a..old..end", "top..b..old..end", "top.top..old..old..end", False),
+        ("top..a.old..end", "top.b...old..end", "top..old.old..end", True),
+    ],
+)
+def test_git_has_the_last_word_where_main_has_changed_the_file_too(origin, me, ours, theirs, main, conflict):
+    """A dot ends a line. Among repeated lines, git places an addition differently once the main branch has moved."""
+
+    def writes(repo, text):
+        return repo.write("log.txt", text.replace(".", "\n") + "\n")
+
+    def conflicts():
+        return [one.conflict for one in everything(me) if one.kind == "file"]
+
+    writes(origin.seed, "top..old..end"), origin.land(), me.git("pull", "-q", "origin", "main")
+    writes(origin.seed.branch("theirs"), theirs).commit().git("push", "-q", "origin", "HEAD")
+    origin.seed.git("switch", "-q", "main"), writes(origin.seed, main), origin.land()
+    writes(me, ours).git("fetch", "-q")
+    assert conflicts() == conflicts() == [conflict]
+    writes(me, "top..old..end.more")
+    assert conflicts() == [False]
