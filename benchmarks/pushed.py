@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
+from threading import Timer
 
 import psutil
 
@@ -18,7 +19,7 @@ from podmate.laptop.comparing.naming import named
 from podmate.laptop.comparing.pushed import Scope
 from tests.support.repos import Repo
 
-BRANCHES, LIVE, SAVES = 3_000, 200, 30
+BRANCHES, LIVE, SAVES = 3_000, 200, 20
 MOMENTS, OPEN_DAYS, MOST_OPEN = 12, 45, 25
 PODMATE = Path(sys.executable).with_name("podmate")
 
@@ -47,7 +48,7 @@ def pushed(folder, repo):
 
 
 def _add_branches(clone):
-    """Each has one commit, which changes a line in three modules."""
+    """Each has one commit, which changes a line in three modules. The first ten lines are left for the saves."""
     chance, now, stream = random.Random(0), int(time.time()), []
     files = {path: (clone.root / path).read_bytes().split(b"\n") for path in longest_modules(clone, 1_000)}
     main = clone.git("rev-parse", "HEAD")
@@ -57,7 +58,7 @@ def _add_branches(clone):
         stream.append(f"commit refs/remotes/origin/b{number}\ncommitter {who}\ndata 0\nfrom {main}\n".encode())
         for path in chance.sample(sorted(files), 3):
             lines = [*files[path]]
-            lines[chance.randrange(len(lines))] += f"  # {number}".encode()
+            lines[chance.randrange(10 * (len(lines) > 10), len(lines))] += f"  # {number}".encode()
             content = b"\n".join(lines)
             stream.append(f"M 100644 inline {path}\ndata {len(content)}\n".encode() + content + b"\n")
     subprocess.run(["git", "fast-import", "--quiet"], cwd=clone.root, input=b"".join(stream), check=True)
@@ -71,8 +72,9 @@ def _saves(clone):
         mark_line(other, path, 3, "other")
     words = [PODMATE, "watch", "--json", "--no-notify"]
     with subprocess.Popen(words, cwd=clone.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watching:
+        (limit := Timer(30 + 3 * SAVES, watching.terminate)).start()
         try:
-            watching.stderr.readline(), time.sleep(20)
+            watching.stderr.readline(), time.sleep(10)
             for path in paths:
                 # Saves that follow each other faster share one card.
                 time.sleep(2.2)
@@ -82,7 +84,7 @@ def _saves(clone):
                 taken.append(time.perf_counter() - started)
             return taken, psutil.Process(watching.pid).memory_info().rss >> 20
         finally:
-            watching.terminate()
+            limit.cancel(), watching.terminate()
 
 
 def pull_requests(folder, repo):
