@@ -98,9 +98,12 @@ class PushedBranches:
         return sum(bool(self.outlines[one.tip].marks) for one in self.branches)
 
     def near(
-        self, entries: Collection[Entry], keyed: Keyed, repo: Repo, on_reading: Callable[[int], None] = lambda _: None
+        self, entries: Collection[Entry], keyed: Keyed, repo: Repo, on_waiting: Callable[[int], None] | None = None
     ) -> Near:
-        """The work that could meet these changes. `on_reading` hears how many branches are not in the cache."""
+        """The work that could meet these changes. `on_waiting` hears how many branches are not in the cache.
+
+        Without it no one is waiting, and they are read one at a time, which takes less memory.
+        """
         sought = sought_by(entries)
         names = {entry.path.rpartition("/")[2] for entry in entries}
         wanted = {
@@ -109,8 +112,8 @@ class PushedBranches:
         known = self._cache.reads(keyed("key"), {one.name: one.tip for one in wanted})
         unread = [one for one in wanted if not self._still_serves(known.get(one.name), wanted[one])]
         problems = []
-        if unread:
-            on_reading(len(unread))
+        if unread and on_waiting:
+            on_waiting(len(unread))
 
         def read(branch: Branch) -> None:
             earlier = known.pop(branch.name, None)
@@ -123,7 +126,7 @@ class PushedBranches:
                 problems.append(f"{as_text(branch.name)} could not be read: {error}")
 
         with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
-            list(pool.map(read, unread))
+            list((pool.map if on_waiting else map)(read, unread))
         works = (known[one.name].work for one in wanted if one.name in known)
         return Near(
             [replace(work, checkout=replace(work.checkout, repo=repo)) for work in works if _is_work(work)], problems

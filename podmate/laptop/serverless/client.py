@@ -53,7 +53,7 @@ class LocalClient:
                 with self._pod.documents() as documents:
                     waiting = documents.waiting(self._member)
                 yield waiting
-            stop.wait(POLL_SECONDS)
+            self._pod.rest(POLL_SECONDS)
 
     def interventions(self, stop: Event, on_offline: OnOffline) -> Iterator[Intervention]:
         self._refresh()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import RLock
+from threading import Condition, RLock
 
 from msgspec.structs import replace
 
@@ -29,6 +29,7 @@ class LocalPod:
     def __init__(self, file: Path, founder: Callable[[], str]) -> None:
         self._file = file
         self._lock = RLock()
+        self._written = Condition()
         self._documents = InMemory()
         self._folded = 0, 0
         with self._using():
@@ -39,7 +40,15 @@ class LocalPod:
 
     def submit(self, *bodies: signals.Body) -> list[Record]:
         with self._using():
-            return self._host.submit(bodies, datetime.now(UTC))
+            records = self._host.submit(bodies, datetime.now(UTC))
+        with self._written:
+            self._written.notify_all()
+        return records
+
+    def rest(self, seconds: float) -> None:
+        """Ends early when this process writes to the log."""
+        with self._written:
+            self._written.wait(seconds)
 
     @contextmanager
     def state(self) -> Iterator[Pod]:
