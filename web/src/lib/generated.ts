@@ -131,6 +131,7 @@ export interface Intervention {
  *
  * A screen or a task stands in for a workspace, with the name on the screen, the topic or the title as its `path`.
  * `rebase` is a git command that ends the conflict when this party runs it, by leaving out commits that have landed.
+ * Only a pushed branch has `pushed_at`, the time of its last commit. Its `member` is that commit's author.
  */
 export interface Side {
   member: string;
@@ -141,6 +142,7 @@ export interface Side {
   status: "added" | "deleted" | "modified" | "renamed" | "undone" | "declared" | "researching" | "unsaved" | "viewing";
   lines: [number, number][];
   rebase: string | null;
+  pushed_at?: string;
 }
 /**
  * What the pod learned from an earlier collision in this file.
@@ -447,7 +449,7 @@ export interface CollisionStatus {
     | "unknown";
   engineers: string[];
   status: "open" | "settling";
-  held: "dormant" | "other_target" | "parked" | "review" | null;
+  held: "bot" | "dormant" | "other_target" | "parked" | "review" | null;
   landed: boolean;
   episode: string;
   conflict: boolean;
