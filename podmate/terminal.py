@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 COLOURS = {"critical": "red", "warn": "yellow", "info": "blue"}
 PARTS_SHOWN = 8
-WIDEST_COLUMN = 60
+WIDEST_COLUMN = 90
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 

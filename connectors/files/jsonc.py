@@ -27,6 +27,10 @@ def loads(text: str) -> Any:
     return json.loads(_plain(text), object_pairs_hook=_without_repeats)
 
 
+def comments(text: str) -> list[str]:
+    return [comment for comment in _COMMENT.findall(text) if comment]
+
+
 def patched(text: str, wanted: Any, place: Place = ()) -> str:
     """The text, with the fewest edits that make the value at `place` the wanted one."""
     present = loads(text)

@@ -41,9 +41,11 @@ class SettingsFile:
         return groups
 
     def save(self, value: dict[str, Any]) -> None:
-        """An empty one goes, and so does a file that has nothing else in it."""
+        """An empty one goes unless it has a comment, and so does a file that has nothing else in it."""
         rest = {name: one for name, one in self._settings.items() if name != self._member}
-        text = jsonc.patched(self._text, rest | ({self._member: value} if value else {}))
+        text = jsonc.patched(self._text, rest | {self._member: value})
+        if not value and jsonc.comments(without := jsonc.patched(text, rest)) == jsonc.comments(text):
+            text = without
         if text.strip() == "{}" and not self.path.is_symlink():
             return self.path.unlink()
         # A lone surrogate can only have come from an escape in a string, and is written as one again.

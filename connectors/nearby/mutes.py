@@ -26,7 +26,8 @@ def muting(nearby: Nearby, root: str, in_pod: Viewer | None) -> Callable[[Neighb
 
     def is_muted(one: Neighbour | FileConflict) -> bool:
         beside = None if one.member else nearby.viewer(one.workspace)
-        theirs = Party(one.member or member, beside.workspace if beside else one.workspace, one.branch)
+        workspace = beside.workspace if beside else one.workspace
+        theirs = Party(one.member or member, workspace, one.branch, one.checkout if one.pushed else None)
         parties = [Party(member, viewer.workspace, viewer.branch), *([theirs] if one.workspace else [])]
         return any(scope.matches(member, [one.path], parties) for scope in scopes)
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from connectors.git.history.mainline import long_lived
 from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing.command import Git
+from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.plumbing.refs import Common
-from schemas.domain.work import DORMANT_AFTER, Pushed
+from schemas.domain.work import DORMANT_AFTER, Checkout, Pushed
 from schemas.fields import as_member
 
 _BOT_AUTHOR = re.compile(r"\[bot\]|(?<![a-z])(dependa|renovate|snyk-?)?bot@|^renovate bot ", re.IGNORECASE)
@@ -63,22 +64,42 @@ def has_any(common: Common, patterns: tuple[str, ...]) -> bool:
     return bool({*_remotes(common)} - {*refs.remotes} or {*refs.remote_names()} - long_lived(common, patterns))
 
 
-def copies_of(common: Common, local: Collection[str]) -> set[str]:
-    """The names that these local branches have on the remotes, or are built on."""
+def copies_of(git: Git, common: Common, local: Collection[str], branches: list[Branch]) -> set[str]:
+    """The names of those that are only the remotes' copies of these local branches.
+
+    A name is not enough: a teammate may have pushed to one's branch, or chosen the same name for theirs.
+    """
+    settings = common.settings
+    given = (settings.get("user.email"), settings.get("author.email"), git.env.get("GIT_AUTHOR_EMAIL"))
+    mine = {f"<{address}>".lower() for address in given if address}
+    named = {name: branch for branch in local for name in _names_for(common, branch)}
+    copies = (one for one in branches if one.name in named)
+    return {one.name for one in copies if one.email.lower() in mine or _has_had(git, named[one.name], one.tip)}
+
+
+def built_on(common: Common, checkouts: Collection[Checkout]) -> set[str]:
+    """The local branches that these checkouts are on, or have all the commits of."""
+    refs = common.refs
+    found = {checkout.branch for checkout in checkouts if checkout.branch}
+    commits = {commit for checkout in checkouts for commit in checkout.commits}
+    return found | {name for name in refs.names("refs/heads/") if refs.tips[f"refs/heads/{name}"][:SHORT] in commits}
+
+
+def _names_for(common: Common, branch: str) -> set[str]:
     settings, refs = common
-    found = set()
-    for branch in local:
-        tracked = settings.get(f"branch.{branch}.remote")
-        remotes = (
-            *refs.remotes,
-            tracked,
-            settings.get(f"branch.{branch}.pushremote"),
-            settings.get("remote.pushdefault"),
-        )
-        found |= {f"{remote}/{branch}" for remote in remotes if remote}
-        if merge := settings.get(f"branch.{branch}.merge"):
-            found.add(f"{tracked}/{merge.removeprefix('refs/heads/')}")
+    tracked = settings.get(f"branch.{branch}.remote")
+    pushed_to = settings.get(f"branch.{branch}.pushremote"), settings.get("remote.pushdefault")
+    found = {f"{remote}/{branch}" for remote in (*refs.remotes, tracked, *pushed_to) if remote}
+    if merge := settings.get(f"branch.{branch}.merge"):
+        found.add(f"{tracked}/{merge.removeprefix('refs/heads/')}")
     return found
+
+
+def _has_had(git: Git, branch: str, commit: str) -> bool:
+    """Whether the local branch has held this commit at any time that its reflog remembers."""
+    earlier = git.lines("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--", ok=(0, 128))
+    stdin = "".join([f"{commit}\n", *(f"^{tip}\n" for tip in earlier)]).encode()
+    return not git.run("rev-list", "--max-count=1", "--stdin", stdin=stdin)
 
 
 def _remotes(common: Common) -> list[str]:

@@ -21,10 +21,10 @@ from connectors.git.plumbing.refs import Common
 from connectors.git.plumbing.repository import Location
 from connectors.git.repo_settings import read_config
 from connectors.git.work.reader import Reader
-from connectors.pushed.branches import Branch, copies_of, has_any, remote_branches
+from connectors.pushed.branches import Branch, built_on, copies_of, has_any, remote_branches
 from connectors.pushed.cache import PushedCache, Read, in_order
 from connectors.pushed.outlines import Outline, marks_of, read_outlines, sought_by
-from schemas.domain.work import REGULAR, Repo, Work
+from schemas.domain.work import REGULAR, Checkout, Repo, Work
 from schemas.errors import PodmateError
 
 MAX_TIPS = 50
@@ -42,7 +42,7 @@ class Near(NamedTuple):
 class PushedBranches:
     """A repository's, at one moment. Without `quiet_too`, dormant and bots' branches are left out.
 
-    So are the remote copies of the `local` branches, and those with a bare name that is `reported` some other way.
+    So are the remote copies of the `checkouts`' branches, and those with a bare name that is `reported` another way.
     """
 
     def __init__(
@@ -50,7 +50,7 @@ class PushedBranches:
         location: Location,
         common: Common,
         folder: str,
-        local: Collection[str],
+        checkouts: Collection[Checkout],
         reported: Collection[str] = (),
         quiet_too: bool = False,
     ) -> None:
@@ -67,7 +67,8 @@ class PushedBranches:
         )
         default = as_recorded(common.refs, common.settings)
         self._main = common.refs.tips[common.refs.copies(default)[0]] if default else ""
-        own = copies_of(common, local)
+        local = {*common.refs.in_worktrees, *built_on(common, checkouts)} if checkouts else set()
+        own = copies_of(self._git, common, local, self._all)
         self.branches = [
             one
             for one in self._all

@@ -7,16 +7,20 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from connectors import mcp_clients
 from connectors.files.home import write_private
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.repository import Location
-from connectors.hooks import exclude, install, pre_push
+from connectors.hooks import exclude, install, pre_push, user_files
 from connectors.mcp_clients import CLIENTS
 from podmate.settings import SELF, home_folder
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
+
+BLANK_BYTES = 200
+_BY_HAND = {"mcp": "Add the server `podmate mcp` to it.", "hook": "Add `podmate hook pre-push` to it."}
 
 
 class Change(Struct, frozen=True):
@@ -33,10 +37,15 @@ class Change(Struct, frozen=True):
 
 
 class _Made(Struct, frozen=True):
-    """`users` are the repositories that were set up with it. It is undone with the last of them."""
+    """`users` are the repositories that were set up with it. It is undone with the last of them.
+
+    Undoing deletes a file or a folder that is left with no settings. `blank` is such a file as it was before.
+    """
 
     change: Change
     users: tuple[str, ...]
+    blank: bytes | None = None
+    had_folder: bool = True
 
 
 class Plan(NamedTuple):
@@ -55,7 +64,9 @@ def plan(location: Location) -> Plan:
             if _is_there(change):
                 found.present.append(change)
             elif _is_tracked(location, Path(change.path)):
-                found.skipped.append(f"{change.path} is in git, and would name a path on this machine.")
+                found.skipped.append(
+                    f"{change.path} is in git, so no path of this machine goes into it. {_BY_HAND[change.what]}"
+                )
             else:
                 found.new.append(change)
         except (PodmateError, OSError) as error:
@@ -67,14 +78,15 @@ def carry_out(location: Location, planned: Plan) -> list[str]:
     """Returns what failed. A change is noted before it is made, so that none is left that cannot be undone."""
     made = _read()
     for change in (*planned.new, *(one for one in planned.present if one in made)):
-        made[change] = (*dict.fromkeys((*made.get(change, ()), str(location.common_dir))),)
+        known = made.get(change) or _as_found(change)
+        made[change] = replace(known, users=(*dict.fromkeys((*known.users, str(location.common_dir))),))
     _write(made)
     return [failure for change in planned.new if (failure := _tried(partial(_make, location, change)))]
 
 
 def to_undo(location: Location) -> tuple[list[Change], list[Change]]:
     """What would be taken out, and what stays because another repository was set up with it."""
-    ours = {change: users for change, users in _read().items() if str(location.common_dir) in users}
+    ours = {change: one.users for change, one in _read().items() if str(location.common_dir) in one.users}
     shared = [change for change, users in ours.items() if sum(Path(user).exists() for user in users) > 1]
     return [change for change in ours if change not in shared], shared
 
@@ -84,11 +96,14 @@ def undo(location: Location) -> list[str]:
     made = _read()
     failures = []
     for change in going:
-        if failure := _tried(partial(_take_back, location, change)):
+        if failure := _tried(partial(_take_back, location, made[change])):
             failures.append(failure)
         else:
             del made[change]
-    _write(made | {one: tuple(user for user in made[one] if user != str(location.common_dir)) for one in staying})
+    for change in staying:
+        others = tuple(user for user in made[change].users if user != str(location.common_dir))
+        made[change] = replace(made[change], users=others)
+    _write(made)
     return failures
 
 
@@ -120,6 +135,12 @@ def _is_tracked(location: Location, path: Path) -> bool:
     return bool(name and Git(location.root).lines("ls-files", "--", name))
 
 
+def _as_found(change: Change) -> _Made:
+    path = Path(change.path)
+    is_small = path.is_file() and path.stat().st_size <= BLANK_BYTES
+    return _Made(change, (), path.read_bytes() if is_small else None, path.parent.is_dir())
+
+
 def _make(location: Location, change: Change) -> None:
     path = Path(change.path)
     if not path.exists() and (name := _inside(location, path)):
@@ -133,9 +154,10 @@ def _make(location: Location, change: Change) -> None:
         install.install(path, change.tool, SELF)
 
 
-def _take_back(location: Location, change: Change) -> None:
+def _take_back(location: Location, made: _Made) -> None:
+    change = made.change
     path = Path(change.path)
-    if not _is_there(change):
+    if not (is_there := _is_there(change)):
         pass
     elif change.what == "mcp":
         mcp_clients.remove(change.tool, path)
@@ -143,11 +165,12 @@ def _take_back(location: Location, change: Change) -> None:
         pre_push.uninstall(path)
     else:
         install.uninstall(path, change.tool)
-    if change.tool != "git" and (project := CLIENTS[change.tool].project):
-        exclude.reveal(location.common_dir, project)
+    if is_there and made.blank is not None and not path.exists():
+        user_files.replace(path, made.blank, 0o600)
+    if not made.had_folder:
         with suppress(OSError):
             path.parent.rmdir()
-    elif name := _inside(location, path):
+    if name := CLIENTS[change.tool].project if change.tool in CLIENTS else _inside(location, path):
         exclude.reveal(location.common_dir, name)
 
 
@@ -159,15 +182,15 @@ def _tried(step: Callable[[], None]) -> str | None:
     return None
 
 
-def _read() -> dict[Change, tuple[str, ...]]:
+def _read() -> dict[Change, _Made]:
     path = home_folder() / "init.json"
     try:
-        return {one.change: one.users for one in decode(path.read_bytes(), list[_Made])} if path.exists() else {}
+        return {one.change: one for one in decode(path.read_bytes(), list[_Made])} if path.exists() else {}
     except Undecodable as error:
         raise PodmateError(
             f"{path} is damaged ({error}): delete it, and undo with `podmate hook --uninstall`."
         ) from None
 
 
-def _write(made: dict[Change, tuple[str, ...]]) -> None:
-    write_private(home_folder() / "init.json", encode([_Made(change, users) for change, users in made.items()]))
+def _write(made: dict[Change, _Made]) -> None:
+    write_private(home_folder() / "init.json", encode([*made.values()]))

@@ -52,9 +52,9 @@ class Side(Struct, frozen=True):
 
 
 def side_names(sides: Sequence[Side]) -> list[str]:
-    """One member's two workspaces are told apart by folder, or else by branch. A pushed branch is always named."""
-    if len({side.member for side in sides}) == len(sides):
-        return [f"{side.member}'s {side.checkout}" if side.pushed_at else side.member for side in sides]
+    """One member's two workspaces are told apart by folder, or else by branch. A pushed branch goes by its name."""
+    if len({side.member for side in sides}) == len(sides) or any(side.pushed_at for side in sides):
+        return [side.checkout if side.pushed_at else side.member for side in sides]
     by_folder = sides[0].checkout != sides[-1].checkout
     return [f"{side.member}'s {side.checkout if by_folder else side.branch or side.checkout}" for side in sides]
 

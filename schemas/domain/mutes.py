@@ -20,9 +20,12 @@ MuteKind = Literal["worktree", "branch", "path", "teammate"]
 
 
 class Party(NamedTuple):
+    """A `pushed` branch also goes by that name, which has its remote's in it."""
+
     member: str
     workspace: str
     branch: str | None
+    pushed: str | None = None
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):
@@ -44,7 +47,9 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     def covers(self, member: str, about: Collision | Intervention) -> bool:
         elsewhere = self.repo and about.repo and about.repo != self.repo and about.repo_id not in self.marks
         paths = (about.path,) if KINDS[about.kind].has_path else ()
-        parties = (Party(side.member, side.workspace, side.branch) for side in about.sides)
+        parties = (
+            Party(one.member, one.workspace, one.branch, one.checkout if one.pushed_at else None) for one in about.sides
+        )
         return not elsewhere and self.matches(member, paths, parties)
 
     def matches(self, member: str, paths: Iterable[str], parties: Iterable[Party]) -> bool:
@@ -52,7 +57,8 @@ class Scope(Struct, frozen=True, omit_defaults=True):
             case "worktree":
                 return any(party.workspace == f"{member}/{self.value}" for party in parties)
             case "branch":
-                return any(party.branch and fnmatchcase(party.branch, self.value) for party in parties)
+                names = (name for party in parties for name in (party.branch, party.pushed) if name)
+                return any(fnmatchcase(name, self.value) for name in names)
             case "teammate":
                 return any(party.member == self.value != member for party in parties)
             case "path":

@@ -106,3 +106,10 @@ def test_an_edit_gives_the_wanted_value_and_an_added_member_leaves_every_comment
         added = jsonc.patched(text, value | {"new": wanted})
         assert jsonc.loads(added) == value | {"new": wanted}
         assert all(note in jsonc.patched(added, value) for note in notes)
+
+
+@pytest.mark.parametrize("text", ["", "{}", '{"servers": {}}\n', '{\n  "servers": {\n    // "docs": {}\n  }\n}\n'])
+def test_a_file_with_no_settings_in_it_is_still_there_after_undoing(me, user, text):
+    me.write(".vscode/mcp.json", text)
+    podmate("init", cwd=me.root), podmate("init", "--undo", cwd=me.root)
+    assert (me.root / ".vscode/mcp.json").read_text() == text

@@ -71,6 +71,8 @@ def test_watch_fetches_when_asked_and_tail_hears_of_the_pushed_branch(origin, me
         assert [one["id"] for one in wait_for(tail.lines)] == [card["id"]]
     finally:
         tail.stop()
+    assert "origin/tax was there first" in card["next_step"]
+    assert "Test." in refusal("mute", "--teammate", "Tset", cwd=me.root)
     run("accept", card["id"][:6])
     origin.seed.git("push", "-q", "origin", "tax:main")
     wait_for(lambda: [one for one in status(run)["collisions"] if one["kind"] == "main" or one["landed"]], 15)
@@ -100,7 +102,7 @@ def test_a_fetch_in_the_background_never_asks_for_a_password(me, watch, tmp_path
 
 
 @pytest.mark.parametrize(
-    "scope", [("--path", "app.txt"), ("--branch", "tax"), ("--teammate", "Ida Lund"), ("--worktree", ".")]
+    "scope", [("--path", "app.txt"), ("--branch", "origin/tax"), ("--teammate", "Ida Lund"), ("--worktree", ".")]
 )
 def test_a_mute_holds_for_cards_and_hooks_until_it_is_undone(me, pushes, run, scope):
     pushes("tax")

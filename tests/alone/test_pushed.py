@@ -56,10 +56,10 @@ def test_two_branches_of_other_people_are_compared_only_when_named(me, pushes):
     assert "nowhere is not a folder, nor a branch" in refusal("check", "origin/one", "nowhere", cwd=me.root)
 
 
-@pytest.mark.parametrize("then", ["edit", "amend", "rebase", "rename", "stop"])
+@pytest.mark.parametrize("then", ["edit", "amend", "rebase", "rename", "stop", "detach", "branch off"])
 @pytest.mark.parametrize("name", ["mine", "another-name"])
 def test_my_own_branchs_copy_is_not_a_rival(origin, me, name, then):
-    me.line(10, "first").commit().git("push", "-q", "origin", f"HEAD:{name}")
+    me.line(10, "first").commit().git("push", "-qu", "origin", f"HEAD:{name}")
     me.replace("app.txt", "first", "second")
     if then != "edit":
         me.git("commit", "-qa", "--amend", "--no-edit")
@@ -70,6 +70,23 @@ def test_my_own_branchs_copy_is_not_a_rival(origin, me, name, then):
         me.git("branch", "-m", "renamed")
     elif then == "stop":
         me.git("rebase", "--exec", "false", "origin/main", check=False)
+    elif then in ("detach", "branch off"):
+        me.git("switch", "-q", "--detach" if then == "detach" else "-cnext")
+    assert found(me) == [] == check(named((), me.root)).collisions
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_someone_elses_commits_under_my_branchs_name_are_a_rival(origin, me, is_shared):
+    if is_shared:
+        me.line(30, "first").commit().git("push", "-qu", "origin", "mine"), origin.seed.git("fetch", "-q")
+    origin.seed.branch("mine", "origin/mine" if is_shared else "main").line(10, "theirs")
+    origin.seed.git("commit", "-qam", "theirs", "--author", "Ida Lund <ida@example.com>")
+    origin.seed.git("push", "-q", "origin", "mine")
+    me.line(10, "ours").commit().git("fetch", "-q")
+    assert found(me) == [("origin/mine", "app.txt", "critical")]
+    assert "origin/mine" in commit(me)
+    me.git("reset", "-q", "--hard", "origin/mine")
+    me.replace("app.txt", "theirs", "better").git("commit", "-qa", "--amend", "--no-edit")
     assert found(me) == []
 
 

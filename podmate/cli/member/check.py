@@ -42,7 +42,7 @@ def check(names: tuple[str, ...], local: bool, fetch: bool, as_json: bool) -> in
     checked = check(chosen, Scope(everything=True, on_reading=_say_if_slow) if with_pushed else None)
     # Spares a collection as the process exits.
     gc.freeze()
-    return report(checked, chosen, with_pushed, as_json)
+    return report(checked, chosen, bool(with_pushed or chosen.refs) and not fetch, as_json)
 
 
 @click.command()

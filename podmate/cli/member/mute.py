@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from connectors.git.keyed_hashes import as_text
-from connectors.git.plumbing.repository import worktrees
+from connectors.git.plumbing.refs import Common
+from connectors.git.plumbing.repository import git_in, worktrees
 from connectors.git.work.reader import Reader
+from connectors.pushed.branches import remote_branches
 from podmate.cli.arguments.durations import for_option
 from podmate.cli.arguments.patterns import from_top
 from podmate.laptop.here import client_of, here
@@ -81,6 +83,8 @@ def _scope(repository: "Here", kind: MuteKind, value: str) -> Scope:
     if not value.strip() or len(value) > 255 or not value.isprintable():
         raise PodmateError(f"--{kind} takes 1 to 255 printable characters.")
     if kind == "teammate":
+        if not isinstance(repository, Joined):
+            _must_have_pushed(repository.common_dir, value)
         return Scope(kind, value)
     if kind == "worktree":
         root = _worktree(repository, value)
@@ -100,3 +104,11 @@ def _worktree(repository: "Here", given: str) -> Path:
     raise PodmateError(
         f"That is not a worktree of this repository, which has {listed([root.name for root in roots], 10)}."
     )
+
+
+def _must_have_pushed(common_dir: Path, author: str) -> None:
+    git = git_in(common_dir)
+    authors = [*dict.fromkeys(one.described().author for one in remote_branches(git, Common.through(git)))]
+    if author not in authors:
+        known = f" The latest are by {listed(authors, 10)}." if authors else ""
+        raise PodmateError(f"No pushed branch here is by {author[:80]}.{known}")

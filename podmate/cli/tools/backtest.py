@@ -37,7 +37,7 @@ def backtest(repo: Path, pairs_file: IO[bytes] | None, last: int | None, as_json
         if not pairs:
             raise PodmateError(f'{pairs_file.name} holds no pairs: write a line of {{"left": ID, "right": ID}} each.')
     else:
-        pairs = _from_history(git, repo, last)
+        pairs = _from_history(git, repo.resolve(), last)
     results = []
     running = scoring.backtest(git, pairs, with_truth=not (as_json and pairs_file))
     with click.progressbar(running, len(pairs), "Pairs", file=sys.stderr, hidden=as_json, show_pos=True) as bar:

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from connectors.files.home import link_file
 from connectors.files.places import home
 from connectors.git.keyed_hashes import as_text
+from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.plumbing.repository import Location, locate
 from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
@@ -78,7 +79,8 @@ def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], b
         collisions = [one for one in collisions if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
     shown = [one for reader, one in workspaces.items() if reader in readers.refs or not reader.listing.source]
     problems = [*readers.problems, *map(str, failures), *around.problems]
-    return Checked(shown, collisions, problems, around.near, around.unmerged)
+    skipped = sum(not any(map(theirs.concerns, workspaces.values())) for theirs in around.near)
+    return Checked(shown, collisions, problems, around.near, around.unmerged - skipped)
 
 
 def _attributed(work: Work, reader: Reader, ref: Ref | None) -> Work:
@@ -105,7 +107,7 @@ def _collisions(
         found += between(workspaces[first], workspaces[second], evidence)
     for reader, workspace in workspaces.items():
         found += alone(workspace, Evidence(borrowed, verdicts.with_main.get(reader)))
-        if reader.tracked and (verdict := verdicts.with_tracked.get(reader)):
+        if reader.tracked and _is_news(reader, pushed) and (verdict := verdicts.with_tracked.get(reader)):
             checkout = replace(workspace.work.checkout, target=as_text(reader.tracked[0])[:255])
             pulling = replace(workspace.work, checkout=checkout, main=Changes(), carried=Carried())
             found += with_main(replace(workspace, work=pulling), Evidence(borrowed, verdict))
@@ -116,3 +118,9 @@ def _collisions(
     held = {workspace.id: workspace.held_as(now) for workspace in (*workspaces.values(), *pushed)}
     found = [held_back(one, held[one.sides[0].workspace] or held[one.sides[-1].workspace]) for one in found]
     return sorted(found, key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
+
+
+def _is_news(reader: Reader, pushed: list[Workspace]) -> bool:
+    """Whether the branch that it tracks is neither its own earlier state, nor compared as a pushed branch."""
+    name, tip = reader.tracked or ("", "")
+    return tip[:SHORT] not in reader.checkout.former and all(one.work.checkout.name != name for one in pushed)

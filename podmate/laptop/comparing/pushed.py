@@ -48,7 +48,7 @@ def pushed_around(
     """For readers of one repository. It widens the candidates to what the pushed branches have changed."""
     first = readers[0]
     folder = _folder(first)
-    local = {*first.common.refs.in_worktrees, *(reader.branch for reader in readers if reader.branch)}
+    local = [reader.checkout for reader in readers]
     reported = set() if scope.everything else reported_branches(folder)
     try:
         branches = PushedBranches(first.location, first.common, folder, local, reported, scope.everything)

@@ -22,8 +22,8 @@ MINOR_ROWS = 10
 """Of the overlaps with pushed branches that are only `info`. A busy repository has hundreds."""
 
 
-def report(checked: Checked, named: Named, with_pushed: bool, as_json: bool) -> int:
-    """Returns the exit code."""
+def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> int:
+    """Returns the exit code. `tells_fetch`: say how old the remote's branches are."""
     _warn_of_gaps(checked)
     counting = [one for one in checked.collisions if not (one.held and _is_with_pushed(one))]
     conflicts = sum(collision.conflict for collision in counting)
@@ -35,7 +35,7 @@ def report(checked: Checked, named: Named, with_pushed: bool, as_json: bool) -> 
             warn(f"{uncompared}.")
     elif checked.workspaces:
         _print_collisions(checked.collisions)
-        if with_pushed or named.refs:
+        if tells_fetch:
             _print_fetch(checked, named)
         if named.checkouts.here and not named.refs and is_joined(named.checkouts.here):
             say("Teammates' unpushed work was not compared: `podmate status` shows that.")
@@ -67,9 +67,9 @@ def _is_with_pushed(collision: Collision) -> bool:
 
 def _message(collision: Collision) -> str:
     ages = [
-        f"The last commit on {side.checkout} was {ago(side.pushed_at)}. " for side in collision.sides if side.pushed_at
+        f" The last commit on {side.checkout} was {ago(side.pushed_at)}." for side in collision.sides if side.pushed_at
     ]
-    return "".join(ages) + card_for(collision).message
+    return card_for(collision).message + "".join(ages)
 
 
 def _print_collisions(collisions: list[Collision]) -> None:

@@ -83,7 +83,7 @@ def _touched(nearby: Nearby, tree: Worktree, refs: list[list[int]]) -> tuple[set
     from schemas.errors import PodmateError
 
     try:
-        branches = PushedBranches(locate(Path(tree.root)), Common.read(Path(tree.root)), nearby.folder, local=())
+        branches = PushedBranches(locate(Path(tree.root)), Common.read(Path(tree.root)), nearby.folder, checkouts=())
         moved = (path.rpartition("/")[2] for outline in branches.outlines.values() for path in outline.lost)
         touched = {*map(folded, (*branches.paths, *moved))}
     except PodmateError as error:

@@ -32,8 +32,9 @@ class PushedFollower:
         own = {root: work for root, work in worktrees.items() if work}
         entries = entries_in(own.values())
         reported = reported_branches(str(self._folder))
-        local = {work.checkout.branch for work in own.values() if work.checkout.branch}
-        stamp = refs_stamp(str(self._common_dir)), {*entries}, local, reported, time.time() // KEPT_SECONDS
+        local = [work.checkout for work in own.values()]
+        heads = {(one.branch, one.head) for one in local}
+        stamp = refs_stamp(str(self._common_dir)), {*entries}, heads, reported, time.time() // KEPT_SECONDS
         if stamp == self._stamp or not own:
             return
         root, first = next(iter(own.items()))

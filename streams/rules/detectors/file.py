@@ -94,6 +94,7 @@ def _card(collision: Collision) -> Card:
     names = side_names(collision.sides)
     first, second = names[0], names[-1]
     message = f"{first} and {second} {what_they_did(collision)}"
+    message += "".join(f" {side.checkout} is {side.member}'s branch." for side in collision.sides if side.pushed_at)
     outcome = "Git will conflict." if collision.conflict else "That has been a problem before."
     spoken = f"{first} and {second} are both changing {file_name(collision.path)}. {outcome}"
     voice = spoken if collision.severity == "critical" else None

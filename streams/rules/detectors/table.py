@@ -35,7 +35,9 @@ def key_of(collision: Collision) -> Key:
 def between(
     first: Workspace, second: Workspace, evidence: Evidence, paths: frozenset[str] | None = None
 ) -> list[Collision]:
-    """With `paths`, shared files are looked for only there."""
+    """With `paths`, shared files are looked for only there. A pushed branch was there first, whenever it was read."""
+    if second.work.checkout.pushed and not first.work.checkout.pushed:
+        first, second = second, first
     found = list[Collision]()
     for kind, one in _seen_in("git").items() if first.shares_repo_with(second) else ():
         if one.between and paths and KINDS[kind].is_shared_file:
