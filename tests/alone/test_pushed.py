@@ -120,6 +120,7 @@ def test_what_i_am_stacked_on_stays_silent_when_it_is_amended(origin, me, pushes
     origin.seed.replace("app.txt", "base", "better").git("commit", "-qa", "--amend", "--no-edit")
     origin.seed.git("push", "-qf", "origin", "base"), me.git("fetch", "-q")
     assert found(me) == []
+    assert "me is built on origin/base, which has been rewritten" in podmate("check", cwd=me.root).stderr
 
 
 def test_what_is_kept_between_checks_is_never_stale(origin, me, pushes):

@@ -14,7 +14,7 @@ from streams.rules.ledger import Ledger
 from streams.rules.state import episode_index
 from streams.rules.state.pod import Pod
 from streams.rules.work import reach, reports
-from tests.rules.test_properties import assume, decided
+from tests.rules.log.test_properties import assume, decided
 from tests.support.given import START, edit, hashed, report, reported, signal
 
 MEMBERS = ("alice", "bob", "carol", "dave")

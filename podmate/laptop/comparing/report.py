@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 
 from connectors.files.home import repository_folder
@@ -55,6 +56,11 @@ def _warn_of_gaps(checked: Checked) -> None:
     for workspace in (*checked.workspaces, *checked.pushed):
         for note in workspace.work.checkout.notes:
             warn(f"{workspace.member}: {note}")
+    for theirs, ours in product(checked.pushed, checked.workspaces):
+        own = ours.work.checkout
+        if not theirs.concerns(ours) and theirs.work.checkout.head not in (*own.commits, *own.former):
+            name = theirs.work.checkout.name
+            warn(f"{ours.member} is built on {name}, which has been rewritten. To compare the two, name it.")
     marks = [set(workspace.work.checkout.repo.marks) for workspace in checked.workspaces]
     for workspace, own in zip(checked.workspaces, marks, strict=True):
         if len(marks) > 1 and sum(not own.isdisjoint(other) for other in marks) == 1:

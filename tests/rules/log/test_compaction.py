@@ -15,7 +15,7 @@ from schemas.log import Cursor, advance
 from streams.rules.state.decision import Undecidable
 from streams.runtime import local_host
 from streams.runtime.local_host import LocalHost
-from tests.rules.test_properties import MEMBERS, history
+from tests.rules.log.test_properties import MEMBERS, history
 from tests.support.given import START, edit, report, reported
 
 
