@@ -57,8 +57,8 @@ def _warn_of_gaps(checked: Checked) -> None:
         for note in workspace.work.checkout.notes:
             warn(f"{workspace.member}: {note}")
     for theirs, ours in product(checked.pushed, checked.workspaces):
-        own = ours.work.checkout
-        if not theirs.concerns(ours) and theirs.work.checkout.head not in (*own.commits, *own.former):
+        mine = ours.work.checkout
+        if not theirs.concerns(ours) and theirs.work.checkout.head not in (*mine.commits, *mine.former):
             name = theirs.work.checkout.name
             warn(f"{ours.member} is built on {name}, which has been rewritten. To compare the two, name it.")
     marks = [set(workspace.work.checkout.repo.marks) for workspace in checked.workspaces]
