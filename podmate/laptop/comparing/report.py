@@ -17,6 +17,7 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.work import in_words
 from schemas.text import counted, fetched, listed
 from streams.rules.cards.wording import card_for, ways_out
+from streams.rules.prediction.workspace import Workspace
 
 FRESH_SECONDS = 3_600
 MINOR_ROWS = 10
@@ -39,7 +40,8 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
         if tells_fetch:
             _print_fetch(checked, named)
         if named.checkouts.here and not named.refs and is_joined(named.checkouts.here):
-            say("Teammates' unpushed work was not compared: `podmate status` shows that.")
+            apart = ", apart from their pushed branches" * bool(checked.unmerged)
+            say(f"Teammates' work was not compared{apart}: `podmate status` shows that.")
         if conflicts:
             verdict = ", and ".join(filter(None, (f"git will conflict in {counted(conflicts, 'place')}", uncompared)))
         else:
@@ -53,9 +55,11 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
 def _warn_of_gaps(checked: Checked) -> None:
     for problem in checked.problems:
         warn(problem)
-    for workspace in (*checked.workspaces, *checked.pushed):
+    own_notes = {note for workspace in checked.workspaces for note in workspace.work.checkout.notes}
+    for workspace in (*checked.workspaces, *_live(checked)):
         for note in workspace.work.checkout.notes:
-            warn(f"{workspace.member}: {note}")
+            if workspace in checked.workspaces or note not in own_notes:
+                warn(f"{workspace.member}: {note}")
     for theirs, ours in product(checked.pushed, checked.workspaces):
         mine = ours.work.checkout
         if not theirs.concerns(ours) and theirs.work.checkout.head not in (*mine.commits, *mine.former):
@@ -65,6 +69,10 @@ def _warn_of_gaps(checked: Checked) -> None:
     for workspace, own in zip(checked.workspaces, marks, strict=True):
         if len(marks) > 1 and sum(not own.isdisjoint(other) for other in marks) == 1:
             warn(f"{workspace.member} belongs to a different repository, so it was not compared with the others.")
+
+
+def _live(checked: Checked) -> list[Workspace]:
+    return [one for one in checked.pushed if not one.held_as(datetime.now(UTC))]
 
 
 def _is_with_pushed(collision: Collision) -> bool:
@@ -111,8 +119,7 @@ def _compared(checked: Checked) -> str:
 
 def _uncompared(checked: Checked, collisions: list[Collision]) -> str:
     files = len({collision.path for collision in collisions if collision.cause == "unknown"})
-    live = (one for one in checked.pushed if not one.held_as(datetime.now(UTC)))
-    partly = sum(bool(workspace.work.checkout.notes) for workspace in (*checked.workspaces, *live))
+    partly = sum(bool(workspace.work.checkout.notes) for workspace in (*checked.workspaces, *_live(checked)))
     parts = [
         counted(files, "file") * bool(files),
         f"part of {counted(partly, 'checkout')}" * bool(partly),

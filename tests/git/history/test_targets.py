@@ -69,7 +69,8 @@ def test_a_default_branch_whose_new_name_cannot_be_told_is_no_all_clear(origin, 
     alice = renamed(origin, "live", prune=False)
     origin.seed.git("push", "origin", "HEAD:refs/heads/other")
     alice.git("-c", "remote.origin.followRemoteHEAD=never", "fetch", *["--prune"] * prune)
-    assert "git remote set-head origin -a" in podmate("check", cwd=alice.root, code=2).stderr
+    assert "git remote set-head origin -a" in podmate("check", "--local", cwd=alice.root, code=2).stderr
+    assert podmate("check", cwd=alice.root, code=1).stderr.count("git remote set-head origin -a") == 1
     alice.git("remote", "set-head", "origin", "-a")
     podmate("check", cwd=alice.root, code=1)
 

@@ -88,7 +88,7 @@ def test_an_invite_serves_one_device_and_all_its_repositories(server, team, orig
     wait_for(lambda: team.found("engineer_states", status="removed"))
     assert [workspace["checkout"] for workspace in first.status()["workspaces"]] == ["alice"]
     first.run("leave")
-    assert "has not joined" in refusal("status", **first.options)
+    assert "has joined no pod" in first.run("status").stdout and "has not joined" in refusal("page", **first.options)
     assert "revoked" in server.run("devices", team.pod).stdout
 
 
