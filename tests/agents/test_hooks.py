@@ -202,14 +202,18 @@ def test_the_process_exits_0_and_prints_nothing_whatever_goes_wrong(trees, tmp_p
     assert "step_1" in subprocess.check_output(by_click, input=good, text=True)
 
 
-def test_a_call_loads_nothing_slow_unless_a_worktree_must_be_read(trees, origin, tmp_path):
+def test_a_call_loads_nothing_slow_unless_a_worktree_must_be_read(trees, origin, tmp_path, pytestconfig):
     def slow(repo, path):
         sent = json.dumps(call(repo.root, "Edit", file_path=path))
         env = {"PYTHONPROFILEIMPORTTIME": "1", "PODMATE_HOME": str(tmp_path / "home")}
         loaded = podmate("hook", "claude-code", stdin=sent, env=env).stderr.split()
         return {"click", "httpx", "msgspec", "platformdirs", "subprocess"} & set(loaded)
 
-    assert slow(origin.clone("alone"), "app.py") == set() and not (tmp_path / "home").exists()
+    alone = origin.clone("alone")
+    if is_reftable := pytestconfig.getoption("git") == "reftable":
+        # Only git can list the pushed branches there, which it is asked once after each fetch.
+        slow(alone, "app.py"), slow(trees[0], "yarn.lock")
+    assert slow(alone, "app.py") == set() and (tmp_path / "home").exists() == is_reftable
     assert slow(trees[0], "yarn.lock") == set()
     assert slow(trees[0], "app.py") == {"msgspec", "subprocess"}
     assert slow(trees[0], "app.py") == set()

@@ -186,6 +186,8 @@ def test_a_users_diff_settings_change_nothing(origin, tmp_path, monkeypatch):
         f"[diff]\nexternal={tool}\nalgorithm=patience\nnoprefix=true\ncontext=9\ninterHunkContext=9\nrenames=false\n"
         f'suppressBlankEmpty=true\norderFile=/missing\n[diff "x"]\ntextconv={tool}\n[color]\nui=always\ndiff=always\n'
         f"[core]\nfsmonitor={tool}\npager={tool}\nabbrev=5\n[status]\nshowUntrackedFiles=no\n"
+        # A newer git's merge goes by diff.renames too, unless it is told otherwise.
+        "[merge]\nrenames=true\n"
     )
     alice.write(".git/info/attributes", "* diff=x")
     for name, value in {"GIT_CONFIG_GLOBAL": config, "GIT_EXTERNAL_DIFF": tool, "GIT_DIFF_OPTS": "-u9"}.items():
