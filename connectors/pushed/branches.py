@@ -58,10 +58,11 @@ def remote_branches(git: Git, common: Common, pattern: str = "refs/remotes") -> 
     return sorted(found, key=lambda branch: -branch.at)
 
 
-def has_any(common: Common, patterns: tuple[str, ...]) -> bool:
-    """False spares starting git, in a repository whose remotes have only long-lived branches."""
+def if_any_is_work(git: Git, common: Common, patterns: tuple[str, ...]) -> list[Branch]:
+    """All the remotes' branches, or none if they are all long-lived, which spares starting git. It is asked once."""
     refs = common.refs
-    return bool({*_remotes(common)} - {*refs.remotes} or {*refs.remote_names()} - long_lived(common, patterns))
+    has_any = {*_remotes(common)} - {*refs.remotes} or {*refs.remote_names()} - long_lived(common, patterns)
+    return refs.once("remote branches", lambda: remote_branches(git, common)) if has_any else []
 
 
 def copies_of(git: Git, common: Common, local: Collection[str], branches: list[Branch]) -> set[str]:

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Collection
 from contextlib import closing, suppress
+from functools import cache
 from typing import NamedTuple
 
 from connectors.git.plumbing.merge_settings import MergeSettings
@@ -34,7 +35,9 @@ class PushedCache:
         """Each with the target's tip that `lost` was found for."""
         with suppress(sqlite3.Error, OSError), closing(Database(self._folder)) as file:
             rows = file.db.execute("SELECT tip, target, marks, paths, edited, lost FROM outlines")
-            return {tip: (target, Outline(*map(_unpacked, sets))) for tip, target, *sets in rows if tip in tips}
+            # Most of an outline's sets are equal, or empty.
+            shared = cache(_unpacked)
+            return {tip: (target, Outline(*map(shared, sets))) for tip, target, *sets in rows if tip in tips}
         return {}
 
     def keep_outlines(self, target: str, outlines: dict[str, Outline], present: Collection[str]) -> None:

@@ -21,7 +21,7 @@ from connectors.git.plumbing.refs import Common
 from connectors.git.plumbing.repository import Location
 from connectors.git.repo_settings import read_config
 from connectors.git.work.reader import Reader
-from connectors.pushed.branches import Branch, built_on, copies_of, has_any, remote_branches
+from connectors.pushed.branches import Branch, built_on, copies_of, if_any_is_work
 from connectors.pushed.cache import PushedCache, Read, in_order
 from connectors.pushed.outlines import Outline, marks_of, read_outlines, sought_by
 from schemas.domain.work import REGULAR, Checkout, Repo, Work
@@ -61,7 +61,7 @@ class PushedBranches:
         self._config = read_config(location.root)
         self._now = time.time()
         targets = long_lived(common, self._config.branches)
-        self._all = remote_branches(self._git, common) if has_any(common, self._config.branches) else []
+        self._all = if_any_is_work(self._git, common, self._config.branches)
         self._targets = sorted(
             {one.tip for one in self._all if one.bare in targets and one.remote in common.refs.remotes}
         )
@@ -135,8 +135,10 @@ class PushedBranches:
 
     def _wanted(self, branch: Branch, sought: set[str], names: set[str]) -> frozenset[str]:
         """A file that the main branch no longer has may be any of ours, under a new name."""
-        marks, *_, lost = self.outlines[branch.tip]
-        if lost and not branch.is_live(self._now):
+        marks, _, _, lost = self.outlines[branch.tip]
+        if not lost:
+            return marks & sought
+        if not branch.is_live(self._now):
             lost = frozenset(path for path in lost if path.rpartition("/")[2] in names)
         return marks & sought | {mark for path in lost for mark in marks_of(path, False, False)}
 

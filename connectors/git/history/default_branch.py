@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -52,7 +53,7 @@ def find_default(git: Git, refs: Refs, common_dir: Path, config: dict[str, str])
     return _heir(name, heirs) if heirs else Default(name)
 
 
-def _heir(name: str | None, heirs: list[str]) -> Default:
+def _heir(name: str | None, heirs: Sequence[str]) -> Default:
     usual = [heir for heir in (*MAIN_NAMES, *DEVELOP_NAMES) if heir in heirs]
     return Default((usual or heirs)[0]) if usual or len(heirs) == 1 else Default(name, is_gone=True)
 
@@ -61,7 +62,7 @@ def _tip(refs: Refs, name: str) -> str:
     return refs.tips[refs.copies(name)[0]]
 
 
-def _continuing(git: Git, refs: Refs, name: str, among: list[str]) -> list[str]:
+def _continuing(git: Git, refs: Refs, name: str, among: Sequence[str]) -> list[str]:
     """Those that have all of its commits."""
     asked = ("--format=%(refname)", "--contains", _tip(refs, name), "refs/remotes")
     holding = set(git.lines("for-each-ref", *asked))

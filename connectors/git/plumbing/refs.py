@@ -1,6 +1,7 @@
 """A repository's branches and settings at one moment, which its worktrees have in common."""
 
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar, cast
@@ -27,7 +28,7 @@ class Refs:
         self.in_worktrees = set[str]()
         """Those branches."""
         self._answers: dict[object, Any] = {}
-        self._asking = Lock()
+        self._asking: dict[object, Lock] = {}
         places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in self.remotes)]
         links = {}
         shown = "--format=%(refname) %(objectname) %(symref) %(worktreepath)%00"
@@ -44,11 +45,11 @@ class Refs:
             if prefix + "HEAD" in links:
                 self.defaults.append(links[prefix + "HEAD"].removeprefix(prefix))
 
-    def names(self, prefix: str) -> list[str]:
-        return [ref.removeprefix(prefix) for ref in self.tips if ref.startswith(prefix)]
+    def names(self, prefix: str) -> tuple[str, ...]:
+        return self.once(prefix, lambda: tuple(ref[len(prefix) :] for ref in self.tips if ref.startswith(prefix)))
 
-    def remote_names(self) -> list[str]:
-        return [name for remote in self.remotes for name in self.names(f"refs/remotes/{remote}/")]
+    def remote_names(self) -> tuple[str, ...]:
+        return tuple(chain.from_iterable(self.names(f"refs/remotes/{remote}/") for remote in self.remotes))
 
     def copies(self, name: str) -> list[str]:
         remote = [ref for remote in self.remotes if (ref := f"refs/remotes/{remote}/{name}") in self.tips]
@@ -56,7 +57,7 @@ class Refs:
 
     def once(self, question: object, ask: Callable[[], T]) -> T:
         """Asked once, for all the worktrees that are being read side by side."""
-        with self._asking:
+        with self._asking.setdefault(question, Lock()):
             if question not in self._answers:
                 self._answers[question] = ask()
             return cast(T, self._answers[question])

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from connectors.files.home import link_file
 from connectors.files.places import home
 from connectors.git.keyed_hashes import as_text
+from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.plumbing.repository import Location, locate
 from connectors.git.work.candidates import Candidates
@@ -22,7 +23,7 @@ from connectors.git.work.reader import Reader
 from connectors.git.work.together import describe_together
 from connectors.git.work.trial_merge import Verdicts, merge_for_real
 from connectors.git.work.worktrees import Checkouts
-from connectors.pushed.branches import remote_branches
+from connectors.pushed.branches import if_any_is_work, remote_branches
 from podmate.laptop.comparing.naming import Named, Ref
 from podmate.laptop.comparing.pushed import Around, Scope, pushed_around, really_merged
 from podmate.laptop.comparing.readers import Readers
@@ -61,6 +62,9 @@ def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], b
 
 def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], bool] | None = None) -> Checked:
     with Readers(named) as readers:
+        if pushed and (here := named.checkouts.here) and (common := named.checkouts.common):
+            # Git lists thousands of branches while the checkouts are opened.
+            readers.pool.submit(if_any_is_work, Git(here.root), common, ())
         readers.open(with_local_mains=not concerns)
         candidates = Candidates(readers.all, concerns)
         around = Around(0, [], [])
