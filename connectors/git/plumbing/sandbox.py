@@ -137,7 +137,9 @@ def _read(path: Path) -> bytes:
 
 
 def _commands(mark: int, draft: Draft) -> Iterator[bytes]:
-    yield b"reset refs/heads/draft\ncommit refs/heads/draft\nmark :%d\ncommitter Podmate <> 0 +0000\ndata 0\n" % mark
+    yield b"reset refs/heads/draft\ncommit refs/heads/draft\nmark :%d\n" % mark
+    # Git looks for merge bases from the newest commit down. Behind an old date, it would walk the whole history first.
+    yield b"committer Podmate <> 4000000000 +0000\ndata 0\n"
     for place, parent in enumerate(dict.fromkeys(draft.parents)):
         yield f"{'merge' if place else 'from'} {parent}\n".encode()
     if draft.tree:
