@@ -6,6 +6,7 @@ import os
 import sys
 from datetime import UTC, datetime
 
+from connectors.gateway.addresses import is_loopback
 from schemas import environment
 from schemas.errors import PodmateError
 from schemas.text import printable
@@ -68,4 +69,8 @@ def start(service: str) -> None:
     )
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
+    brokers = environment.KAFKA.read(os.environ) or "localhost"
+    if all(is_loopback(one.strip().rsplit(":", 1)[0].strip("[]")) for one in brokers.split(",")):
+        # It warns of this at every connection, though the password never leaves the machine.
+        logging.getLogger("aiokafka.conn").addFilter(lambda record: "in the clear" not in record.getMessage())
     logging.getLogger("podmate").setLevel(level.upper())

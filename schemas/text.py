@@ -40,16 +40,19 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def lasting(seconds: float) -> str:
-    """In whole units, the largest that fit: `3 days`."""
-    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
-        if seconds >= length:
-            return counted(int(seconds // length), unit)
-    return counted(max(int(seconds), 1), "second")
+def lasting(seconds: float, units: int = 2) -> str:
+    """In the largest whole units that fit: `1 hour and 30 minutes`."""
+    parts = list[str]()
+    left = max(int(seconds), 1)
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)):
+        count, left = divmod(left, length)
+        if count or parts:
+            parts.append(counted(count, unit) * bool(count))
+    return " and ".join(filter(None, parts[:units]))
 
 
 def ago(seconds: float) -> str:
-    return "just now" if seconds < 60 else f"{lasting(seconds)} ago"
+    return "just now" if seconds < 60 else f"{lasting(seconds, units=1)} ago"
 
 
 def fetched(seconds: float) -> str:

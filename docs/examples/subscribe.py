@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import logging
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from aiokafka import AIOKafkaConsumer
@@ -26,4 +28,6 @@ async def main(brokers: str, login_file: str | None = None) -> None:
                 print(card["pod"], card["severity"], json.dumps(card["message"]), flush=True)
 
 
-asyncio.run(main(*sys.argv[1:]))
+logging.getLogger("aiokafka").setLevel(logging.ERROR)  # it warns of a password without TLS, even on loopback
+with suppress(KeyboardInterrupt):
+    asyncio.run(main(*sys.argv[1:]))

@@ -28,8 +28,9 @@ def print_status(status: PodStatus) -> None:
         for task in status.tasks:
             if task.member == member:
                 say(f"{member}: task {task.id}, {task.status.replace('_', ' ')}: {task.text.title}")
-        if not workspaces:
-            paused = any(one.member == member and one.why == "paused" for one in status.unseen)
+        unseen_as = {one.why for one in status.unseen if one.member == member}
+        if not workspaces and (unseen_as or status.replay or member == status.member):
+            paused = "paused" in unseen_as
             start = ". Start with: podmate " + ("resume" if paused else "watch")
             say(f"{member}: {'paused' if paused else 'not reporting'}{start if member == status.member else ''}")
     say()
@@ -77,7 +78,7 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     several = len({one.repo for one in status.collisions if one.repo}) > 1
     path = f"{collision.repo}: {collision.path}" if several and collision.repo else collision.path
     if collision.status == "settling":
-        return "cleared", path, who, "no longer collides; closes once that has lasted"
+        return "cleared", path, who, "no longer collides, and will close if it stays so"
     return collision.severity, path, who, why
 
 

@@ -9,7 +9,7 @@ from projections.folds.fold import POSITION
 from projections.folds.records import Document
 from projections.mongo.store import Database
 from projections.queries import pods
-from projections.queries.presence import reported_at, unseen
+from projections.queries.presence import Heard, reported_at, unseen
 from projections.views.open_cards import is_muted
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention
@@ -78,9 +78,9 @@ class Standing(NamedTuple):
         )
 
 
-async def standing(db: Database, pod_id: str, heard_at: dict[str, datetime]) -> Standing:
+async def standing(db: Database, pod_id: str, heard: Heard) -> Standing:
     pod = await pods.pod(db, pod_id)
-    silent = await unseen(db, pod, heard_at) if pod else ()
+    silent = await unseen(db, pod, heard) if pod else ()
     members = tuple(pod["members"]) if pod else ()
     mutes = await pods.mutes(db, pod_id)
     return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), mutes, silent, members)

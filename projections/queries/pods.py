@@ -8,7 +8,7 @@ from projections.folds.fold import NEWEST_FIRST, POSITION, document_id
 from projections.folds.records import Document
 from projections.mongo.store import Database
 from projections.queries import lessons, page_cards
-from projections.queries.presence import reported_at, uncompared, unseen
+from projections.queries.presence import Heard, reported_at, uncompared, unseen
 from projections.views.open_cards import cards_for, unanswered, worst_first
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention
@@ -81,18 +81,18 @@ async def has_task(db: Database, pod_id: str, task: Task) -> bool:
     return stored is not None and convert(stored, Task) == task
 
 
-async def status(db: Database, of: Document, member: str, heard_at: dict[str, datetime]) -> PodStatus:
+async def status(db: Database, of: Document, member: str, heard: Heard) -> PodStatus:
     pod_id = of["pod"]
     visible = {"$or": [{"kind": {"$nin": PRIVATE}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
-    working = await workspaces(db, pod_id, heard_at)
+    working = await workspaces(db, pod_id, heard.at)
     fields = {
         "member": member,
         "replay": bool(of["replay"]),
         "workspaces": working,
         "collisions": worst_first(collisions),
         "uncompared": await uncompared(db, pod_id, working, member),
-        "unseen": await unseen(db, of, heard_at),
+        "unseen": await unseen(db, of, heard),
         "interventions": await open_interventions(db, pod_id, member),
         "screens": await screens(db, pod_id),
         "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
@@ -117,14 +117,14 @@ async def graph(db: Database, pod_id: str) -> PodGraph | None:
     return convert(drawn | fields, PodGraph)
 
 
-async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, datetime]) -> Snapshot | None:
+async def snapshot(db: Database, pod_id: str, member: str, heard: Heard) -> Snapshot | None:
     of = await pod(db, pod_id)
     drawn = await graph(db, pod_id)
     if of is None or drawn is None:
         return None
     cards = await page_cards.gathered(db, pod_id, await open_cards(db, pod_id, member), member)
     cards.sort(key=lambda card: member not in card.intervention.engineers)
-    working = await workspaces(db, pod_id, heard_at, most_files=400)
+    working = await workspaces(db, pod_id, heard.at, most_files=400)
     fields = {
         "member": member,
         "replay": bool(of["replay"]),
@@ -134,7 +134,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard_at: dict[str, d
         "taught": await lessons.by_answers(db, pod_id, PAGE_ROWS),
         "uncompared": await uncompared(db, pod_id, working, member),
         "graph": drawn,
-        "unseen": await unseen(db, of, heard_at),
+        "unseen": await unseen(db, of, heard),
         "screens": await screens(db, pod_id),
         "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
     }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from projections.folds.records import Document
 from projections.mongo.store import Database
@@ -9,8 +10,14 @@ from schemas.domain.kinds import PRIVATE
 from schemas.http.presence import SILENT_AFTER, Uncompared, Unseen
 
 
+class Heard(NamedTuple):
+    """What the log does not say: each workspace's last heartbeat, and the members whom the operator has cut off."""
+
+    at: dict[str, datetime]
+    cut_off: frozenset[str] = frozenset()
+
+
 def reported_at(state: Document, heard_at: dict[str, datetime]) -> datetime:
-    """`heard_at` has each workspace's last heartbeat, which the log does not."""
     logged: datetime = state["reported_at"]
     return max(logged, heard_at.get(state["workspace"]) or logged)
 
@@ -27,24 +34,24 @@ async def uncompared(db: Database, pod_id: str, workspaces: list[Document], memb
     return Uncompared(len(files), sum(bool(workspace["notes"]) for workspace in workspaces))
 
 
-async def unseen(db: Database, pod: Document, heard_at: dict[str, datetime]) -> tuple[Unseen, ...]:
+async def unseen(db: Database, pod: Document, heard: Heard) -> tuple[Unseen, ...]:
     """Nothing in a replay, whose workspaces never send a heartbeat."""
     if pod["replay"]:
         return ()
     active = defaultdict(list)
     wanted = {"member": 1, "workspace": 1, "checkout": 1, "reported_at": 1}
     async for state in db.engineer_states.find({"pod": pod["pod"], "status": "active"}, wanted):
-        active[state["member"]].append((reported_at(state, heard_at), state["checkout"]))
+        active[state["member"]].append((reported_at(state, heard.at), state["checkout"]))
     pauses = {pause["member"]: pause["until"] for pause in pod.get("paused", ())}
     found = []
     since = datetime.now(UTC) - SILENT_AFTER
-    for member in pod["members"]:
+    for member in (one for one in pod["members"] if one not in heard.cut_off):
         if member in pauses:
             found.append(Unseen(member, "paused", until=pauses[member]))
         elif not active[member]:
             where = {"pod": pod["pod"], "member": member}
             last = await db.engineer_states.find_one(where, wanted, sort=[("reported_at", -1)])
-            found.append(Unseen(member, "absent", reported_at(last, heard_at) if last else None))
+            found.append(Unseen(member, "absent", reported_at(last, heard.at) if last else None))
         elif (newest := max(active[member])[0]) < since:
             found.append(Unseen(member, "silent", newest))
         else:

@@ -1,6 +1,7 @@
 """Whose work may not be as reported. Without this, "no collision" could be taken for safe."""
 
 from datetime import datetime, timedelta
+from math import ceil
 from typing import Literal
 
 from msgspec import Struct
@@ -32,8 +33,10 @@ class Unseen(Struct, frozen=True):
 
     def state(self, now: datetime) -> str:
         if self.why == "paused":
-            left = f" for another {lasting((self.until - now).total_seconds())}" if self.until else ""
-            return f"has paused sharing{left}"
+            if not self.until:
+                return "has paused sharing"
+            minutes = ceil((self.until - now) / timedelta(minutes=1))
+            return f"has paused sharing for another {lasting(60 * minutes)}"
         if self.reported_at is None:
             return "has never reported"
         last = f"last reported {ago((now - self.reported_at).total_seconds())}"

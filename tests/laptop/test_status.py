@@ -1,5 +1,7 @@
 """How `podmate status` words its verdict."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from msgspec.structs import replace
 
@@ -7,7 +9,7 @@ from podmate.laptop.status import print_status
 from schemas.domain.collisions import Side
 from schemas.domain.pod_settings import PodSettings
 from schemas.http.bodies import CollisionStatus, PodStatus
-from schemas.http.presence import Uncompared
+from schemas.http.presence import Uncompared, Unseen
 
 SIDES = tuple(Side(name, f"{name}/1", "shop", name, "app.py", "modified") for name in ("alice", "bob"))
 CONFLICT = CollisionStatus("file", "shop", "app.py", "critical", "same_lines", ("alice", "bob"), "open", sides=SIDES)
@@ -55,3 +57,13 @@ def test_checkouts_that_are_named_alike_on_two_machines_are_told_apart(capsys):
     sides = tuple(replace(SIDES[0], workspace=f"alice/{name}") for name in ("0a1b2c3d", "4e5f6a7b"))
     row = printed(capsys, replace(CONFLICT, engineers=("alice",), sides=sides))[1]
     assert "alice (shop on alice, 0a1b2c) and alice (shop on alice, 4e5f6a)" in row
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words"),
+    [(7_198, "2 hours"), (5_400, "1 hour and 30 minutes"), (172_000, "1 day and 23 hours"), (20, "1 minute")],
+)
+def test_a_pause_is_not_made_out_shorter_than_it_is(seconds, words):
+    now = datetime.now(UTC)
+    paused = Unseen("alice", "paused", until=now + timedelta(seconds=seconds))
+    assert paused.state(now) == f"has paused sharing for another {words}"

@@ -105,6 +105,12 @@ def test_a_person_can_override(pod, his, verdict):
     assert (answer.status, answer.task.overridden, pod.open()) == ("started", True, [("task", HERS, "info")])
 
 
+def test_the_only_verdict_can_be_changed_without_naming_the_other_task(pod, hers, his):
+    pod.judges("bob", his, "distinct")
+    changed = pod.judges("bob", his, "duplicate")
+    assert [(match.task, match.verdict) for match in changed.matches] == [(hers, "duplicate")]
+
+
 def test_each_escalated_match_needs_its_own_verdict(pod, hers, his):
     pod.judges("bob", his, "distinct")
     third = pod.opens("carol", "start", "Slow down order traffic", 0.9).task.id

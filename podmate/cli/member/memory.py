@@ -38,7 +38,8 @@ def _checked(text: str, refusal: str) -> str:
 def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     if intervention is not None:
         _checked(intervention, "That is not a card's id: `podmate status` lists the open ones.")
-    client = client_of(here())
+    repository = here()
+    client = client_of(repository)
     if intervention is None:
         status = client.status()
         cards = {parts[0].id: parts for parts in as_cards(waiting_for_me(status), status.member)}
@@ -51,7 +52,7 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
         intervention = completed(intervention, (card.id for card in client.status().interventions), missing)
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
-    known = client.lessons()
+    known = [lesson for lesson in client.lessons() if lesson.member == repository.member]
     answers = {lesson.choice or lesson.id for lesson in known if lesson.intervention == intervention}
     for taught in by_answer(lesson for lesson in known if (lesson.choice or lesson.id) in answers):
         say(f"Learned: {taught.summary}")

@@ -33,7 +33,11 @@ def join(url: str) -> None:
     brought = hand_over(joined())
     others = []
     with suppress(PodmateError):
-        others = [name for name in joined().client().status().members if name != membership.member]
+        current = joined().client().status()
+        if current.replay:
+            say(f"Joined {membership.pod}, which is a replay and takes no work. To look at it, run: podmate status")
+            return
+        others = [name for name in current.members if name != membership.member]
     teammates = f" ({listed(others, 8)})" if others else ""
     when = "Nothing is shared until you run: podmate watch"
     if joined().pause.is_on():
@@ -56,7 +60,7 @@ def join(url: str) -> None:
 @click.command()
 @click.option("--force", is_flag=True, help="Forget the link even if the server is gone. The work expires there.")
 def leave(force: bool) -> None:
-    """Withdraw this repository's work and my screen from the pod, stop its sidecar, and forget its link."""
+    """Withdraw this repository's work and my screen from the pod, stop watching it, and forget its link."""
     pod = joined()
     with pod.lock.taken_over():
         try:

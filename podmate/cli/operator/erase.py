@@ -14,7 +14,7 @@ from podmate.server.backend import connect
 from podmate.server.erasure import run
 from podmate.server.erasure.copying import COPIED
 from podmate.server.local.stack import stores_alone
-from podmate.terminal import say
+from podmate.terminal import say, warn
 from schemas.errors import PodmateError
 from schemas.text import counted
 
@@ -31,6 +31,8 @@ def erase(pod: str, member: str | None, yes: bool) -> None:
     data = settings.data_folder()
     if not yes and sys.stdin.isatty():
         click.confirm(f"Erase {what}? This cannot be undone", abort=True, err=True)
+    if sys.stderr.isatty():
+        warn("Erasing. This takes half a minute or more.")
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     kafka, mongo = settings.external()
 

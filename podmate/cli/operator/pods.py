@@ -39,7 +39,13 @@ async def invite_url(backend: Backend, pod: str, member: str) -> str:
 @member_argument
 def invite(pod: str, member: str) -> None:
     """Invite MEMBER to POD, creating both if they are new. Prints the URL to give to `podmate join`."""
-    url = run(lambda backend: invite_url(backend, pod, member))
+
+    async def job(backend: Backend) -> tuple[bool, str]:
+        return await pods.pod(backend.db, pod) is None, await invite_url(backend, pod, member)
+
+    is_new, url = run(job)
+    if is_new:
+        warn(f"Created the pod {pod}.")
     warn(f"For {member}, once, within {INVITE_LASTS.days} days: `podmate join URL` in a checkout, then `podmate page`.")
     say(url)
 
@@ -81,6 +87,8 @@ def revoke(pod: str, member: str, device: str | None) -> None:
         if device and device not in theirs:
             raise PodmateError(f"{member} has no device {device}: `podmate devices {pod}` lists them.")
         chosen = [device] if device else theirs
+        if not device:
+            await backend.access.cut_off(pod, member)
         for one in chosen:
             await backend.access.revoke(pod, one)
             invites += await backend.access.invites.cancel_of_device(pod, member, one)

@@ -1,5 +1,6 @@
 """Commands that run servers."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -46,6 +47,8 @@ def up(port: int, host: str, public_url: str | None) -> None:
 def _print_transport(url: str) -> None:
     if is_in_the_clear(url):
         warn(f"{url} is plain HTTP, so tokens cross the network in the clear: give --public-url as https to get TLS.")
+    elif url.startswith("http:") and tls.CERT_FILE.read(os.environ):
+        warn(f"{tls.CERT_FILE} is not used, since {url} is plain HTTP: give --public-url as https to get TLS.")
     elif url.startswith("https:") and (gateway := run(lambda backend: backend.access.gateway())):
         say(f"TLS      {gateway.trust_line}  # only for devices that joined before this certificate")
 

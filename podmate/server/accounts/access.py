@@ -15,6 +15,7 @@ from connectors.gateway.connection import pin_of
 from podmate.server.accounts.invites import Invites, hashed
 from projections.folds.records import Document
 from projections.mongo.store import Database
+from projections.queries.presence import Heard
 from schemas.errors import PodmateError
 from schemas.http.bodies import Invitation, InvitationRequest, JoinRequest, Membership
 
@@ -59,6 +60,7 @@ class Access:
         """The gateway says where members reach it, for the invites to come."""
         await self.db.invites.create_index("expires_at", expireAfterSeconds=0)
         await self.db.heartbeats.create_index("pod")
+        await self.db.cut_off.create_index("pod")
         await self.db.devices.create_index("browser", sparse=True)
         await self.db.gateway.replace_one({"_id": "gateway"}, gateway._asdict(), upsert=True)
 
@@ -119,12 +121,18 @@ class Access:
         beat = {"pod": pod, "workspace": workspace, "at": datetime.now(UTC)}
         await self.db.heartbeats.update_one({"_id": f"{pod}/{workspace}"}, {"$set": beat}, upsert=True)
 
-    async def heard_at(self, pod: str) -> dict[str, datetime]:
-        return {beat["workspace"]: beat["at"] async for beat in self.db.heartbeats.find({"pod": pod})}
+    async def cut_off(self, pod: str, member: str) -> None:
+        """No work is expected of this member until they join again."""
+        await self.db.cut_off.replace_one({"_id": f"{pod}/{member}"}, {"pod": pod, "member": member}, upsert=True)
+
+    async def heard(self, pod: str) -> Heard:
+        beats = {beat["workspace"]: beat["at"] async for beat in self.db.heartbeats.find({"pod": pod})}
+        return Heard(beats, frozenset(await self.db.cut_off.distinct("member", {"pod": pod})))
 
     async def _admit(self, pod: str, member: str, token: str, request: JoinRequest) -> Document | None:
         device: Document = {"id": secrets.token_hex(6), "pod": pod, "member": member, "name": request.device_name}
         device["joined_at"] = datetime.now(UTC)
+        await self.db.cut_off.delete_one({"_id": f"{pod}/{member}"})
         if request.browser:
             device["browser"] = hashed(request.browser)
             known = (one.id for one in await self.signed_in(request.browser) if (one.pod, one.member) == (pod, member))

@@ -106,7 +106,7 @@ def event_stream(request: Request, device: Device, events: AsyncIterator[bytes])
 
 def refuse_replay(document: Document | None) -> None:
     if document and document["replay"]:
-        raise HTTPException(409, "This pod is a replay, and can only be watched: use `podmate tail` or `status`.")
+        raise HTTPException(409, "This pod is a replay, and takes no work or answers: use `podmate tail` or `status`.")
 
 
 def refuse_paused(document: Document | None, device: Device) -> None:

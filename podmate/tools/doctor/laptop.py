@@ -56,7 +56,7 @@ def _sidecar(name: str, joined: Joined) -> Finding:
     if joined.pause.is_on():
         return Finding(name, "note", "Sharing is paused: `podmate resume` starts it again.")
     if joined.lock.is_held():
-        return Finding(name, "ok", "Its sidecar is running.")
+        return Finding(name, "ok", "`podmate watch` is running there.")
     return Finding(name, "problem", "`podmate watch` is not running there: start it, or run `podmate watch --install`.")
 
 

@@ -117,12 +117,15 @@ def _judge(decision: Decision, step: TaskJudged) -> None:
     live = [match.task for match in matches if match.task in pod.tasks]
     awaited = [match.task for match in matches if match.escalated and match.verdict is None]
     chosen = [step.against] if step.against else awaited or [match.task for match in matches if match.holds]
+    is_held = task.status in ("requires_verdict", "duplicate")
+    if not (chosen or is_held):
+        chosen = [match.task for match in matches if match.verdict and match.task in live]
     if len(chosen) > 1:
         raise _Refused("wrong_state", f"Say which task the verdict is against: {', '.join(chosen)}.")
     if step.against and all(match.task != step.against for match in matches):
         raise _Refused("unknown", "The task to judge against is not among this task's matches.")
-    if not chosen and task.status not in ("requires_verdict", "duplicate"):
-        raise _Refused("wrong_state", "That task awaits no verdict: name the task to judge it against.")
+    if not (chosen or is_held):
+        raise _Refused("wrong_state", "That task awaits no verdict: say which task to judge it `against`.")
     matches = [
         replace(match, verdict=step.verdict, verdict_reason=step.reason)
         if match.task in chosen and match.task in live

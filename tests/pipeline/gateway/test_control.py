@@ -61,7 +61,7 @@ def test_a_pause_withdraws_work_and_screen_and_nothing_is_sent_until_resuming(se
     assert "withdrawn" in alice.run("pause", "--for", "3h").stdout
     assert (working(team), team.found("screens", status="shared")) == (["bob"], [])
     status = bob.run("status").stdout
-    assert "No collisions" in status and "alice has paused sharing for another 2 hours" in status
+    assert "No collisions" in status and "alice has paused sharing for another 3 hours" in status
     assert "app.txt" not in status.partition("No collisions")[2]
 
     alice.repo.write("while-paused.txt", "x")

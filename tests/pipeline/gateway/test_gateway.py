@@ -117,6 +117,14 @@ def test_revoking_cuts_off_a_device_and_withdraws_its_work(server, team, pair, c
     assert (tail.process.wait(60), sidecar.process.wait(60)) == (2, 2)
     assert "unknown, used or expired" in refusal("join", unused, **bob.options)
     assert [workspace["member"] for workspace in alice.status()["workspaces"]] == ["alice"]
+    assert alice.status()["unseen"] == [] and "bob: not reporting" not in alice.run("status").stdout
+    team.api("bob").close()
+    assert [(one["member"], one["why"]) for one in alice.status()["unseen"]] == [("bob", "absent")]
+
+
+def test_an_invite_says_when_it_creates_the_pod(server, team):
+    said = [server.run("invite", team.pod, name).stderr for name in ("alice", "bob")]
+    assert [f"Created the pod {team.pod}." in one for one in said] == [True, False]
 
 
 def test_mistakes_get_one_sentence(server, team, pair, tmp_path):

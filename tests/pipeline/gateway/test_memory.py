@@ -25,6 +25,13 @@ def started(team, *paths):
     return api
 
 
+def test_an_answer_is_not_credited_with_what_a_teammates_taught(pair, collided):
+    alice, bob = pair
+    assert "owns" in bob.run("accept", collided["id"]).stdout
+    said = alice.run("dismiss", collided["id"]).stdout
+    assert "Learned: Stay quiet" in said and "owns" not in said
+
+
 def test_a_lesson_is_learned_asked_about_listed_and_forgotten(team, pair, collided):
     alice, bob = pair
     assert "must be a member" in refusal("accept", collided["id"], "--owner", "nobody", **bob.options)

@@ -90,8 +90,8 @@ def test_a_replay_gives_the_same_interventions_and_documents(server, team, origi
 
     viewer = copy.join("bob", origin.clone("viewer"))
     assert viewer.status()["interventions"] == printed[1:]
-    assert "can only be watched" in refusal("watch", "--once", **viewer.options)
-    assert "can only be watched" in refusal("accept", printed[1]["id"], **viewer.options)
+    assert "takes no work or answers" in refusal("watch", "--once", **viewer.options)
+    assert "takes no work or answers" in refusal("accept", printed[1]["id"], **viewer.options)
     assert "needs a new one" in refusal("replay", path, "--pod", team.pod, env=server.env)
 
 

@@ -151,8 +151,9 @@ class Neighbourhoods:
         is_news = changes.news.get(pod.id, -1) > pod.position or changes.latest.get(pod.id, -1) < position
         # Of all that stands, a save can only end a member's silence.
         if pod.standing is None or refresh or is_news or pod.standing.has_silence:
-            pod.heard_at = await self._backend.access.heard_at(pod.id)
-            pod.standing = await neighbours.standing(db, pod.id, pod.heard_at)
+            heard = await self._backend.access.heard(pod.id)
+            pod.heard_at = heard.at
+            pod.standing = await neighbours.standing(db, pod.id, heard)
         places = await neighbours.places(db, pod.id, pod.heard_at, -1 if refresh else pod.position)
         touches = await self._touches(pod.id, pod.position) if pod.listeners else ()
         return _Update(places, touches, pod.standing, pod.behind)

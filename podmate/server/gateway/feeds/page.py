@@ -34,8 +34,8 @@ async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) ->
             pulls = await recent_pulls(backend, device)
             behind = await feed.lag.of(device.pod)
             if (version, pulls, behind) != sent or now - sent_at > REFRESH_SECONDS:
-                heard_at = await backend.access.heard_at(device.pod)
-                if snapshot := await pods.snapshot(backend.db, device.pod, device.member, heard_at):
+                heard = await backend.access.heard(device.pod)
+                if snapshot := await pods.snapshot(backend.db, device.pod, device.member, heard):
                     sent = (version, pulls, behind)
                     sent_at = now
                     alive_at = now

@@ -34,15 +34,15 @@ async def ask(request: Request) -> Response:
     db = backend.db
     if (pod := await pods.pod(db, device.pod)) is None:
         raise HTTPException(503, NOT_PROJECTED)
-    heard_at = await backend.access.heard_at(device.pod)
-    everywhere = await neighbours.places(db, device.pod, heard_at)
+    heard = await backend.access.heard(device.pod)
+    everywhere = await neighbours.places(db, device.pod, heard.at)
     places = tuple(place for place in everywhere if not set(place.marks).isdisjoint(body.marks))
     touches = await neighbours.under(db, device.pod, [place.workspace for place in places], body.paths)
     conflicts = await neighbours.conflicts(db, device.pod, device.member)
     members = tuple(pod["members"])
     complete = len(touches) < neighbours.MAX_TOUCHES
     mutes = await _scopes(backend, device)
-    silent = await unseen(db, pod, heard_at)
+    silent = await unseen(db, pod, heard)
     behind = await request.app.state.feed.lag.of(device.pod)
     return json_response(Neighbourhood(places, touches, conflicts, (), members, complete, mutes, silent, behind))
 

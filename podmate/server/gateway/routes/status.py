@@ -23,7 +23,7 @@ async def status(request: Request) -> Response:
     if pod is None:
         raise HTTPException(503, NOT_PROJECTED)
     behind = await request.app.state.feed.lag.of(device.pod)
-    shown = await pods.status(backend.db, pod, device.member, await backend.access.heard_at(device.pod))
+    shown = await pods.status(backend.db, pod, device.member, await backend.access.heard(device.pod))
     return json_response(replace(shown, uncompared=replace(shown.uncompared, behind=behind)))
 
 
