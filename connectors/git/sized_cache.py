@@ -8,7 +8,7 @@ V = TypeVar("V")
 
 
 class Recent(Generic[K, V]):
-    """The least recently used go first. Callers on several threads need a lock."""
+    """The least recently used go first, and the newest always stays. Callers on several threads need a lock."""
 
     def __init__(self, room: int) -> None:
         self._room = room
@@ -24,5 +24,5 @@ class Recent(Generic[K, V]):
         """For a key that `get` has just missed."""
         self._kept[key] = value, size
         self._room -= size
-        while self._room < 0:
+        while self._room < 0 and len(self._kept) > 1:
             self._room += self._kept.popitem(last=False)[1][1]

@@ -41,7 +41,7 @@ class _Parsed:
 
 # Worktrees are read side by side, and mostly start from the same text. A tree is some 30 times the size of its source.
 _PARSING = Lock()
-_RECENT = Recent[tuple[Grammar, bytes], _Parsed](MAX_PARSED_BYTES)
+_RECENT = Recent[tuple[Grammar, bytes], _Parsed](MAX_PARSED_BYTES // 2)
 
 
 def definitions(path: str, source: bytes, edits: list[Edit] | None = None) -> list[Definition]:
