@@ -101,3 +101,5 @@ def test_the_least_recently_used_make_room():
     recent = Recent(10)
     recent.add("a", 1, 4), recent.add("b", 2, 4), recent.get("a"), recent.add("c", 3, 4)
     assert [recent.get(key) for key in "abc"] == [1, None, 3]
+    recent.add("d", 4, 11)
+    assert [recent.get(key) for key in "acd"] == [None, None, 4]
