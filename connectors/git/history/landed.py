@@ -81,7 +81,9 @@ class Landed:
         return my_edits <= their_edits and (bool(my_edits) or mine.path != base.path)
 
     def _taken_back(self, base: Version | None, latest: Version | None, landed: Version | None) -> bool:
-        """Whether the main branch is as the base again somewhere that the landed version changed."""
+        """Whether the main branch is as the base again somewhere that the landed version changed, or in its name."""
+        if base and landed and not latest and base.path != landed.path:
+            return bool(self._versions[base.path][-1])
         if base is None or landed is None or latest is None:
             return landed is not None and base is None and latest is None
         mine, theirs = (self._edits[base.blob, version.blob] or () for version in (landed, latest))

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from schemas.domain.work import Changes, Checkout, FileChange, Merging, Since, Work, as_spelled_anywhere, parents
 
-_UNMADE = "0"
+UNMADE = "0"
 """The digest of a merge base that is not known."""
 
 
@@ -97,8 +97,9 @@ class Footprint:
         """What is left of a change once the newest version that the other party has is taken as its base."""
         theirs = other.by_origin.get(file.path)
         their_base = theirs.base_digest if theirs and theirs.base_digest != file.base_digest else None
+        is_reverted = file.status == "modified" and file.digest == their_base and file.path in other.on_main
         # If they had that version from these very commits, it would be in our base too by now.
-        if file.path in self.on_main or (self.tip and self.tip == other.tip):
+        if file.path in self.on_main or (self.tip and self.tip == other.tip and not is_reverted):
             their_base = None
         if file.digest == their_base:
             return None
@@ -122,15 +123,14 @@ def _merge_base(file: FileChange, newest: Since, shared: frozenset[str], other: 
     for since in file.since if merges else ():
         if since.commit in shared and all(frozenset((since.commit, one)) in merges for one in ancestors):
             ancestors.append(since.commit)
-    unmade = Since(newest.commit, newest.path, _UNMADE)
-    if len(ancestors) == 1 and (with_main := merges.get(frozenset((newest.commit, "")))):
-        if (newest.commit, newest.path) in other.merged_with_main:
-            ancestors.append("")
-        # We settled a conflict with the main branch one way, and it has taken the shared version since.
-        elif with_main.contested and newest.hunks and newest.path in other.carried:
-            return unmade
+    unmade = Since(newest.commit, newest.path, UNMADE)
+    behind = (since for since in _merged_with_main(file) if since.commit in ancestors)
+    if any((since.commit, since.path) in other.merged_with_main for since in behind):
+        ancestors.append("")
     if len(ancestors) == 1:
-        return newest
+        with_main = merges.get(frozenset((newest.commit, "")))
+        # We settled a conflict with the main branch one way, and it has taken the shared version since.
+        return unmade if with_main and with_main.contested and newest.hunks and newest.path in other.carried else newest
     merged = merges[frozenset(ancestors[:2])]
     return merged if merged.digest and len(ancestors) == 2 else unmade
 
@@ -144,7 +144,7 @@ def _from(since: Since, file: FileChange) -> FileChange | None:
     if not since.digest:
         return replace(file, status="added")
     if since.hunks is None and file.form == "text":
-        file = replace(file, form="unknown", differs=since.digest != _UNMADE)
+        file = replace(file, form="unknown", differs=since.digest != UNMADE)
     if since.path != file.path:
         return replace(file, status="renamed", old_path=since.path)
     return replace(file, status="modified")

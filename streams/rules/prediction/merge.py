@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from schemas.domain.kinds import GitCause
 from schemas.domain.work import FileChange, parents
 from streams.rules.prediction.clashes import Clash, worst_at_each_path
-from streams.rules.prediction.footprint import Footprint
+from streams.rules.prediction.footprint import UNMADE, Footprint
 from streams.rules.prediction.lines import shared_symbols, touching
 
 _SYMBOL_CAUSES: dict[str, GitCause] = {"defines": "same_definition", "symbols": "same_function"}
@@ -72,6 +72,9 @@ def _same_origin(a: FileChange, b: FileChange) -> Clash:
         return Clash(path, "rename_delete" if kept.status == "renamed" else "modify_delete", a, b, a.hunks, b.hunks)
     if a.status == b.status == "renamed" and a.path != b.path:
         return Clash(a.origin, "rename_rename", a, b)
+    # Whether git follows a rename depends on the text that it starts from.
+    if a.path != b.path and UNMADE in (a.base_digest, b.base_digest):
+        return Clash(path, "unknown", a, b)
     return _contents(path, a, b)
 
 

@@ -123,3 +123,37 @@ def test_a_shared_file_is_followed_through_a_squash_and_a_rename_that_one_has_me
     alice.write("hers", "x"), bob.line(30, "his")
     assert not any(one.conflict for one in reported(alice, bob))
     assert merged_by_git(alice, bob) == set()
+
+
+@pytest.mark.parametrize("renames", [False, True])
+def test_with_main_as_a_third_merge_base_a_conflict_is_not_called_clear(origin, renames):
+    alice = origin.found({"app.txt": numbered(12)}).clone("alice").branch("hers")
+    side = alice.worktree("side")
+    (side.move("app.txt", "b") if renames else side.line(2, "side")).commit()
+    bob = alice.line(7, "shared").commit().worktree("bob")
+    origin.seed.line(7, "landed"), origin.land(), alice.git("fetch")
+    for repo, keeps in ((alice, "theirs"), (bob, "theirs" if renames else "ours")):
+        repo.git("merge", "side"), repo.git("merge", f"-X{keeps}", "origin/main")
+    if renames:
+        alice.move("b", "c").commit()
+    assert merged_by_git(alice, bob)
+    assert [one.conflict or one.cause == "unknown" for one in reported(alice, bob)] == [True]
+
+
+def test_work_that_goes_on_after_main_reverted_its_squashed_rename_still_meets_a_teammates(origin):
+    alice, bob = origin.pair()
+    squash(origin, alice.line(5, "hers").move("app.txt", "b").commit())
+    origin.seed.git("revert", "--no-edit", "HEAD")
+    origin.land(), alice.git("fetch"), bob.git("fetch")
+    alice.line(20, "more", "b"), bob.line(4, "his")
+    assert agreed(alice, bob) == {"b": "same_lines"}
+    assert merged_by_git(alice, bob) == {"b"}
+
+
+def test_reverting_what_a_teammate_has_not_merged_yet_is_no_conflict_with_them(origin):
+    alice, bob = origin.pair()
+    origin.seed.line(5, "landed")
+    origin.land(), merge_main(alice), bob.git("fetch")
+    alice.write("app.txt", numbered()), bob.line(4, "his")
+    assert merged_by_git(alice, bob) == set()
+    assert [one.kind for one in reported(alice, bob) if one.conflict] == ["main"]
