@@ -1,11 +1,12 @@
+import re
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.bench import run_on_bench
-from tests.support.browser import DESKTOP, launch, sign_in
+from tests.support.browser import DESKTOP, Firefox, launch, sign_in
 from tests.support.commands import wait_for
 from tests.support.servers import Server, Team, containers, docker_answers
 
@@ -47,9 +48,15 @@ def on_bench(server, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browsers():
+    """Gives a browser by its name, and starts each only when it is first wanted."""
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield cache(lambda name: Firefox(playwright) if name == "firefox" else launch(playwright))
+
+
+@pytest.fixture
+def browser(browsers, request):
+    return browsers(getattr(request, "param", request.config.getoption("browser")))
 
 
 @pytest.fixture
@@ -60,7 +67,7 @@ def visit(browser):
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        page.on("console", lambda message: re.search("Content.Security", message.text) and errors.append(message.text))
         sign_in(page, url) if "/join#" in url else page.goto(url)
         return page
 

@@ -1,13 +1,18 @@
-"""Real Chromium, and what the tests read off the page."""
+"""Real Chromium and Firefox, and what the tests read off the page."""
 
 import os
 import shutil
+from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
+BROWSERS = ("chromium", "firefox")
+
+in_each_browser = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
+"""Any other test runs in Chromium, or in the one that `--browser` names."""
 
 
 def chromium(playwright):
@@ -23,6 +28,29 @@ def chromium(playwright):
 def launch(playwright, program=None):
     program = program or chromium(playwright)
     return playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+def launch_firefox(playwright, reduced_motion=False):
+    """The Firefox that people use, over WebDriver BiDi, which cannot emulate media features for one context."""
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Firefox on PATH")
+    # Scrollbars take no room, as on a phone and in headless Chromium.
+    preferences = {"ui.prefersReducedMotion": int(reduced_motion), "ui.useOverlayScrollbars": 1}
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences)
+
+
+class Firefox:
+    """Opens contexts as Chromium does. Those with reduced motion are in a second process.
+
+    `fill` reaches no React `onChange` there, so use `press_sequentially` for that. `route.fetch` cannot send a body.
+    """
+
+    def __init__(self, playwright):
+        self._launched = cache(partial(launch_firefox, playwright))
+
+    def new_context(self, reduced_motion=None, **options):
+        return self._launched(reduced_motion == "reduce").new_context(**options)
 
 
 def sign_in(page, invite):

@@ -1,4 +1,4 @@
-"""The Team memory page in headless Chromium, against the real stack."""
+"""The Team memory page in headless Chromium and Firefox, against the real stack."""
 
 import re
 import signal
@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from podmate.settings import SELF
 from schemas import signals
 from schemas.domain.screens import Observation
-from tests.support.browser import DESKTOP, PHONE, overlapping_labels, region, settled, shoot, sign_in
+from tests.support.browser import DESKTOP, PHONE, in_each_browser, overlapping_labels, region, settled, shoot, sign_in
 from tests.support.commands import Background, wait_for
 from tests.support.crowd import crowd, send
 from tests.support.given import edit, hashed, report, reported
@@ -26,6 +26,7 @@ def animations(page):
     return set(page.evaluate("document.getAnimations().map(animation => animation.animationName)"))
 
 
+@in_each_browser
 def test_the_story_from_two_edits_to_a_lesson(server, team, origin, visit):
     origin.url = origin.folder / "shop.git"
     origin.found({"checkout.py": numbered(), "emails.py": numbered(), "tax.py": numbered()})
@@ -97,13 +98,16 @@ def test_no_labels_overlap_in_the_default_view(team, visit, engineers, files):
             expect(page.get_by_role("radio", name="Whole graph")).to_be_checked()
 
 
+@in_each_browser
 def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
     crowd(team, 2, 4)
     page = settled(visit(team.invite("engineer-00"), reduced_motion="reduce"))
     assert animations(page) == set()
     node = page.locator("[data-node=file][data-focus=true]")
+    # Hovering may scroll.
+    node.hover()
     before = node.bounding_box()
-    node.hover(), page.mouse.down()
+    page.mouse.down()
     page.mouse.move(before["x"] + before["width"] / 2 + 40, before["y"] + before["height"] / 2 + 90, steps=4)
     page.mouse.up(), page.mouse.move(0, 0)
     assert round(node.bounding_box()["y"] - before["y"]) == 90
@@ -130,6 +134,7 @@ def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
     expect(region(page, "Interventions")).to_be_focused()
 
 
+@in_each_browser
 def test_names_and_paths_are_only_ever_text(team, visit):
     path, branch = "src/\"'&amp;{x}" + "long" * 60 + ".py", '"><img src=x onerror=alert(1)>'
     edits = [[edit(1, name, path), edit(1, name, "<script>alert(1)</script>")] for name in ("hers", "his")]
@@ -150,6 +155,7 @@ def test_names_and_paths_are_only_ever_text(team, visit):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+@in_each_browser
 def test_it_resumes_after_a_disconnect_and_signs_out_when_revoked(server, team, visit):
     crowd(team, 2, 4)
     page = settled(visit(team.invite("engineer-00")))
@@ -168,6 +174,7 @@ def test_it_resumes_after_a_disconnect_and_signs_out_when_revoked(server, team, 
     expect(page.locator("[data-node]")).to_have_count(0)
 
 
+@in_each_browser
 def test_signing_in_inviting_and_the_pod_list(server, team, origin, visit, tmp_path):
     page = visit(server.url)
     expect(page.get_by_text("You are signed out")).to_be_visible()

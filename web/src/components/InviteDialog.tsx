@@ -24,14 +24,14 @@ export async function makeInvite(session: Session, member: string): Promise<stri
 
 function InviteForm({ session }: { session: Session }) {
   const { busy, error, run } = useAction();
-  const [name, setName] = useState("");
   const [made, setMade] = useState<{ member: string; url: string } | null>(null);
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
         setMade(null);
-        run(async () => setMade({ member: name.trim(), url: await makeInvite(session, name.trim()) }));
+        const member = String(new FormData(event.currentTarget).get("member")).trim();
+        run(async () => setMade({ member, url: await makeInvite(session, member) }));
       }}
     >
       <div className="flex gap-2">
@@ -41,8 +41,8 @@ function InviteForm({ session }: { session: Session }) {
           placeholder="Name"
           maxLength={64}
           className="flex-1"
-          value={name}
-          onChange={(event) => setName(event.target.value)}
+          name="member"
+          autoComplete="off"
         />
         <Button type="submit" aria-disabled={busy}>
           Make invite
