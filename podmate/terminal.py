@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from threading import Event
 from typing import TYPE_CHECKING
+from unicodedata import category, east_asian_width
 
 import click
 
@@ -44,11 +45,18 @@ def print_json(value: object) -> None:
 def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     """A row that starts with a severity takes its colour. A very long cell widens only its own row."""
     cells = [[printable(cell) for cell in row] for row in rows]
-    lengths = (map(len, column) for column in zip(*cells, strict=True))
+    lengths = (map(_width, column) for column in zip(*cells, strict=True))
     widths = [max((length for length in column if length <= WIDEST_COLUMN), default=0) for column in lengths]
     for row in cells:
-        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        line = "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
         say((indent + line).rstrip(), colour=COLOURS.get(row[0]))
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns: none for a mark that sits on its letter, and two for a wide character."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (east_asian_width(one) in "WF") for one in text if category(one) not in ("Mn", "Me", "Cf"))
 
 
 def _branch(side: "Side") -> str:

@@ -43,6 +43,10 @@ class MemberAdded(_Event, frozen=True, tag="member_added"):
     member: MemberId
 
 
+class MemberRemoved(_Event, frozen=True, tag="member_removed"):
+    member: MemberId
+
+
 class SettingsChanged(_Event, frozen=True, tag="settings_changed"):
     settings: PodSettings
 
@@ -296,11 +300,13 @@ class LessonEnded(_Event, frozen=True, tag="lesson_ended"):
     subject: Subject
     reason: Ending
     member: MemberId | None = None
+    owner_left: bool = False
 
 
 Event = (
     PodCreated
     | MemberAdded
+    | MemberRemoved
     | SettingsChanged
     | WorkChanged
     | WorkWithdrawn

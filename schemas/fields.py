@@ -1,9 +1,7 @@
 """The constrained types that records are made of, and the limits on their size."""
 
-import re
 from datetime import UTC, datetime
 from typing import Annotated
-from unicodedata import normalize
 
 from msgspec import Meta
 
@@ -19,9 +17,15 @@ MAX_SPANS = 20
 
 # `$` alone would also match before a final newline.
 _END = r"$(?!\n)"
+# Controls, what reorders or breaks a line, and ASCII's punctuation apart from . _ @ + ' -
+_NEVER_IN_A_NAME = r"\x00-\x1f!-&(-*,/:-?\[-\^`{-\xa0\u061c\u200b\u200e\u200f\u2028-\u202f\u2060-\u206f\ufeff"
+MAX_NAME = 64
 
 PodId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*" + _END, max_length=64)]
-MemberId = Annotated[str, Meta(pattern=r"^\w([\w.@+' -]*[\w.])?" + _END, max_length=64)]
+MemberId = Annotated[
+    str, Meta(pattern=rf"^\w([^{_NEVER_IN_A_NAME}]*[^{_NEVER_IN_A_NAME} @+'-])?" + _END, max_length=MAX_NAME)
+]
+"""A pattern has no class for combining marks, so this is wider than what `schemas.names` allows."""
 Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]*" + _END, max_length=64)]
 Label = Annotated[str, Meta(max_length=255)]
 Note = Annotated[str, Meta(max_length=500)]
@@ -41,9 +45,3 @@ def is_in_range(moment: datetime) -> bool:
     `Moment` itself cannot require this, since an older log may hold any.
     """
     return EARLIEST <= moment < LATEST
-
-
-def as_member(name: str) -> str:
-    """The nearest `MemberId` to a name from git."""
-    words = re.sub(r"[^\w.@+' -]+", " ", normalize("NFC", name)).split()
-    return re.sub(r"^\W+|[^\w.]+$", "", " ".join(words)[:64]) or "someone"

@@ -24,6 +24,12 @@ class Invited(_Body, frozen=True, tag="invited"):
     member: MemberId
 
 
+class Removed(_Body, frozen=True, tag="removed"):
+    """The member was revoked, or their invite was cancelled before they joined."""
+
+    member: MemberId
+
+
 class Configured(_Body, frozen=True, tag="configured"):
     interrupt_at: Severity | None = None
     settle_seconds: SettleSeconds | None = None
@@ -162,6 +168,7 @@ Control = MuteAsked | UnmuteAsked | PauseAsked | ResumeAsked
 
 Body = (
     Invited
+    | Removed
     | Configured
     | Reported
     | Revoked

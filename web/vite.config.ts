@@ -16,6 +16,6 @@ export default defineConfig({
     // Radix marks its modules "use client", which means nothing in a page with no server rendering.
     rolldownOptions: { onLog: (level, log, show) => log.code === "MODULE_LEVEL_DIRECTIVE" || show(level, log) },
   },
-  server: { proxy: { "/v1": "http://127.0.0.1:8740" } },
+  server: { proxy: { "^/(v1/|readyz)": "http://127.0.0.1:8740" } },
   logLevel: "warn",
 });

@@ -22,6 +22,7 @@ from schemas.errors import PodmateError, Undecodable
 from schemas.http.bodies import (
     Acknowledged,
     Invite,
+    InviteCancelled,
     InviteRequest,
     JoinRequest,
     Membership,
@@ -29,6 +30,7 @@ from schemas.http.bodies import (
     ObservationRequest,
     OutcomeRequest,
     PauseRequest,
+    PendingInvite,
     PodStatus,
     StartRequest,
     TaskRequest,
@@ -83,6 +85,12 @@ class Client:
 
     def invite(self, member: str) -> str:
         return self._parsed(self._call("POST", "/v1/invites", InviteRequest(member)), Invite).url
+
+    def pending_invites(self) -> list[PendingInvite]:
+        return self._parsed(self._call("GET", "/v1/invites"), list[PendingInvite])
+
+    def cancel_invite(self, member: str) -> InviteCancelled:
+        return self._parsed(self._call("DELETE", f"/v1/invites/{quote(member, safe='')}"), InviteCancelled)
 
     def answer(self, intervention: str, outcome: OutcomeRequest) -> SyncPull | None:
         """Returns how its pull request stands, if its action asks for one."""

@@ -11,7 +11,7 @@ from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.plumbing.refs import Common
 from schemas.domain.work import DORMANT_AFTER, Checkout, Pushed
-from schemas.fields import as_member
+from schemas.names import as_member
 
 _BOT_AUTHOR = re.compile(r"\[bot\]|(?<![a-z])(dependa|renovate|snyk-?)?bot@|^renovate bot ", re.IGNORECASE)
 _BOT_BRANCH = re.compile(r"(dependabot|renovate|gh-readonly-queue|pre-commit-ci|snyk|release-please)[/-]")

@@ -36,6 +36,7 @@ _SECTIONS = {
         "hook": _Listed("member.coding_agents", "Warn a coding agent as it edits, or me as I push."),
         "mcp": _Listed("member.coding_agents", "Answer a coding agent over MCP."),
         "add-device": _Listed("member.devices", "Invite another machine of mine."),
+        "uninvite": _Listed("member.devices", "Cancel an invite that I made."),
         "trust": _Listed("member.devices", "Follow my server to TLS, or to a new certificate."),
         "doctor": _Listed("tools.doctor", "Find what is missing or broken, and say how to fix it."),
         "leave": _Listed("member.pod", "Withdraw this repository's work, and unlink it."),

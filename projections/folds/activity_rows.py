@@ -98,6 +98,8 @@ def row_for(event: e.Event) -> Row | None:
             )
         case e.QuietLearned():
             return Row("outcome", "learned", f"Learned to stay quiet about {path}", lesson_in_words(event), card)
+        case e.LessonEnded(owner_left=True):
+            return Row("outcome", "forgot", f"Forgot a lesson about {path}", "Its owner has left the pod.", collision)
         case e.LessonEnded() if event.reason in ("forgotten", "expired"):
             detail = f"{event.member} asked for that." if event.member else "Its time was up."
             return Row("outcome", "forgot", f"Forgot a lesson about {path}", detail, collision)

@@ -75,6 +75,8 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield Change("pods", "", lambda pod: {"members": pod.get("members", [])})
         case e.MemberAdded():
             yield Change("pods", "", lambda pod: {"members": sorted({*pod.get("members", ()), event.member})})
+        case e.MemberRemoved():
+            yield Change("pods", "", lambda pod: {"members": sorted({*pod.get("members", ())} - {event.member})})
         case e.SettingsChanged():
             yield put("pods", "", settings=as_document(event.settings))
         case e.MemberPaused():

@@ -52,7 +52,23 @@ class SignOutRequest(Struct, frozen=True):
 
 
 class InviteRequest(Struct, frozen=True):
-    member: MemberId
+    """A name has up to 64 letters, digits, spaces and . _ @ + ' -"""
+
+    member: str
+
+
+class PendingInvite(Struct, frozen=True):
+    """`expires_at` is null when a newcomer has not joined, and their invite no longer works."""
+
+    member: str
+    expires_at: Moment | None
+
+
+class InviteCancelled(Struct, frozen=True):
+    """`removed`: the member had never joined, and is no longer in the pod."""
+
+    member: str
+    removed: bool
 
 
 class Invite(Struct, frozen=True):

@@ -44,6 +44,8 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
     match body:
         case s.Invited():
             _invite(decision, body.member)
+        case s.Removed():
+            _remove(decision, body.member)
         case s.Configured():
             _configure(decision, body)
         case s.Reported():
@@ -97,6 +99,14 @@ def _invite(decision: Decision, member: str) -> None:
         decision.emit(e.PodCreated(PodSettings()))
     if member not in decision.pod.members:
         decision.emit(e.MemberAdded(member))
+
+
+def _remove(decision: Decision, member: str) -> None:
+    """Their work and screens go when their devices are revoked. Their pause and mutes stay, in case they come back."""
+    if member in decision.pod.members:
+        decision.emit(e.MemberRemoved(member))
+        requests.cancel_all(decision, member)
+        learning.forget_owner(decision, member)
 
 
 def _configure(decision: Decision, body: s.Configured) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
+LAPTOP = {"width": 1280, "height": 800}
 BROWSERS = ("chromium", "firefox")
 
 in_each_browser = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
@@ -79,6 +80,14 @@ def overlapping_labels(page):
         for a, b in combinations(boxes, 2)
         if a["left"] < b["right"] and b["left"] < a["right"] and a["top"] < b["bottom"] and b["top"] < a["bottom"]
     ]
+
+
+def shoot_both(page, name):
+    """On a laptop and on a phone, where nothing may stick out sideways."""
+    for size, viewport in (("phone", PHONE), ("laptop", LAPTOP)):
+        page.set_viewport_size(viewport)
+        page.wait_for_function("width => document.documentElement.scrollWidth === width", arg=viewport["width"])
+        shoot(page, f"{name}-{size}")
 
 
 def shoot(page, name):

@@ -1,25 +1,33 @@
-"""Checks that the server's commands share for their arguments."""
+"""Checks that commands share for their arguments."""
 
 import math
-from typing import Any, cast
+from typing import TypeVar
 
 import click
 
 from schemas.codec import convert
 from schemas.errors import PodmateError, Undecodable
-from schemas.fields import MemberId, PodId
+from schemas.fields import PodId
+from schemas.names import checked
+
+Given = TypeVar("Given", bound=str | None)
 
 
-def _name(kind: Any, rule: str) -> Any:
-    def check(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
-        try:
-            return value if value is None else cast(str, convert(value, kind))
-        except Undecodable:
-            raise PodmateError(
-                f"{value[:80] if value else value!r} cannot be a {parameter.name}: use {rule}."
-            ) from None
+def pod_name(context: click.Context, parameter: click.Parameter, value: Given) -> Given:
+    try:
+        if value is not None:
+            convert(value, PodId)
+        return value
+    except Undecodable:
+        rule = "up to 64 ASCII letters, digits, dots and dashes, starting with a letter or digit"
+        raise PodmateError(f"{value and value[:80]!r} cannot be a {parameter.name}: use {rule}.") from None
 
-    return check
+
+def member_name(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    """Left as typed, for the command to look up how the pod spells it."""
+    if value is not None:
+        checked(value)
+    return value
 
 
 def a_number(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
@@ -28,7 +36,5 @@ def a_number(context: click.Context, parameter: click.Parameter, value: float | 
     return value
 
 
-pod_name = _name(PodId, "up to 64 ASCII letters, digits, dots and dashes, starting with a letter or digit")
 pod_argument = click.argument("pod", callback=pod_name)
-member_name = _name(MemberId, "up to 64 letters, digits, spaces and . @ + ' -")
 member_argument = click.argument("member", callback=member_name)

@@ -1,4 +1,4 @@
-"""Commands with which a member adds a browser or another device, and follows their server to TLS."""
+"""Commands with which a member adds a browser or a device, cancels an invite, and follows their server to TLS."""
 
 import click
 import httpx
@@ -8,9 +8,10 @@ from connectors.desktop.notifications import open_page
 from connectors.gateway.addresses import split_address
 from connectors.gateway.client import Client
 from connectors.gateway.connection import pinned_certificate
+from podmate.cli.arguments.names import member_name
 from podmate.laptop.joined import all_joined, is_watching_all, joined
 from podmate.laptop.page_link import IDLE_SECONDS, browsable
-from podmate.terminal import say, warn
+from podmate.terminal import print_table, say, warn
 from schemas.errors import PodmateError
 from schemas.text import counted, lasting
 
@@ -44,6 +45,25 @@ def add_device() -> None:
     url = here.client().invite(member)
     warn(f"Run `podmate join URL` in a checkout on the other machine. It joins as {member}, once.")
     say(url)
+
+
+@click.command()
+@click.argument("member", required=False, callback=member_name)
+def uninvite(member: str | None) -> None:
+    """Cancel the unused invites that I made for MEMBER, who leaves the pod if they never joined.
+
+    With no MEMBER, list my unused invites.
+    """
+    client = joined().client()
+    if member:
+        done = client.cancel_invite(member)
+        say(f"Cancelled your invite for {done.member}{', who is no longer in the pod' * done.removed}.")
+        return
+    rows = [
+        (one.member, f"until {one.expires_at.astimezone():%a %d %b, %H:%M}" if one.expires_at else "no longer works")
+        for one in client.pending_invites()
+    ]
+    print_table(rows or [("You have no unused invites.",)])
 
 
 @click.command()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from connectors.gateway.unanswered import waiting_for_me
 from podmate.cli.arguments.ids import completed, the_only
+from podmate.cli.arguments.names import member_name
 from podmate.laptop.here import client_of, here
 from podmate.laptop.joined import joined
 from podmate.terminal import ago, json_option, print_json, print_table, say
@@ -16,6 +17,7 @@ from schemas.domain.lessons import by_answer
 from schemas.errors import PodmateError
 from schemas.http.bodies import OutcomeRequest
 from schemas.http.graph import Mode, PodGraph, Question
+from schemas.names import spelled
 from schemas.text import counted, listed
 
 ID_LENGTH = 16
@@ -50,6 +52,8 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     elif len(intervention) < ID_LENGTH:
         missing = "This pod has no card with that id waiting: `podmate status` lists yours, or give a whole id."
         intervention = completed(intervention, (card.id for card in client.status().interventions), missing)
+    if outcome.owner:
+        outcome = replace(outcome, owner=spelled(outcome.owner, client.status().members))
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
     known = [lesson for lesson in client.lessons() if lesson.member == repository.member]
@@ -64,7 +68,9 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
 
 @click.command()
 @_card_id
-@click.option("--owner", help="Whose file it is. By default, its known owner or whoever was there first.")
+@click.option(
+    "--owner", callback=member_name, help="Whose file it is. By default, its known owner or whoever was there first."
+)
 @click.option("--action", type=click.Choice(get_args(Action)), help="What worked. By default, what the card suggested.")
 @_real
 @_whole

@@ -19,6 +19,7 @@ from podmate.terminal import json_option, print_json, print_table, say
 from schemas.domain.mutes import Mute, MuteKind, Scope
 from schemas.errors import PodmateError
 from schemas.http.bodies import MuteRequest
+from schemas.names import checked, spelled
 from schemas.text import lasting, listed
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def unmute(mutes: tuple[str, ...], everything: bool) -> None:
     known = client.mutes()
     if bool(mutes) == everything:
         raise PodmateError("Give either the ids from `podmate mute --list`, or --all.")
-    named = {name: [one for one in known if name in (one.id, one.scope.value, one.scope.name)] for name in mutes}
+    named = {name: [one for one in known if _is_called(one, name)] for name in mutes}
     if missing := [name[:80] for name, found in named.items() if not found]:
         raise PodmateError(f"You have no mute called {listed(missing)}: `podmate mute --list` shows yours.")
     for one in known:
@@ -75,17 +76,24 @@ def unmute(mutes: tuple[str, ...], everything: bool) -> None:
             say(f"Unmuted {one.scope}.")
 
 
+def _is_called(one: Mute, name: str) -> bool:
+    scope = one.scope
+    is_theirs = scope.kind == "teammate" and spelled(name, [scope.value]) == scope.value
+    return is_theirs or name in (one.id, scope.value, scope.name)
+
+
 def _left(one: Mute) -> str:
     return f"until {one.until.astimezone():%a %d %b %Y, %H:%M}" if one.until else "until undone"
 
 
 def _scope(repository: "Here", kind: MuteKind, value: str) -> Scope:
+    if kind == "teammate":
+        checked(value)
+        if isinstance(repository, Joined):
+            return Scope(kind, spelled(value, repository.client().status().members))
+        return Scope(kind, _pushed_by(repository.common_dir, value))
     if not value.strip() or len(value) > 255 or not value.isprintable():
         raise PodmateError(f"--{kind} takes 1 to 255 printable characters.")
-    if kind == "teammate":
-        if not isinstance(repository, Joined):
-            _must_have_pushed(repository.common_dir, value)
-        return Scope(kind, value)
     if kind == "worktree":
         root = _worktree(repository, value)
         return Scope(kind, repository.workspace(root), as_text(root.name)[:255])
@@ -106,9 +114,10 @@ def _worktree(repository: "Here", given: str) -> Path:
     )
 
 
-def _must_have_pushed(common_dir: Path, author: str) -> None:
+def _pushed_by(common_dir: Path, typed: str) -> str:
     git = git_in(common_dir)
     authors = [*dict.fromkeys(one.described().author for one in remote_branches(git, Common.through(git)))]
-    if author not in authors:
+    if (author := spelled(typed, authors)) not in authors:
         known = f" The latest are by {listed(authors, 10)}." if authors else ""
         raise PodmateError(f"No pushed branch here is by {author[:80]}.{known}")
+    return author

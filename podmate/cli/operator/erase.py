@@ -14,6 +14,7 @@ from podmate.server.backend import connect
 from podmate.server.erasure import run
 from podmate.server.erasure.copying import COPIED
 from podmate.server.local.stack import stores_alone
+from podmate.server.membership import known_as
 from podmate.terminal import say, warn
 from schemas.errors import PodmateError
 from schemas.text import counted
@@ -38,7 +39,8 @@ def erase(pod: str, member: str | None, yes: bool) -> None:
 
     async def job(servers: settings.Servers) -> tuple[int, int]:
         async with connect(servers) as backend:
-            return await run.erase(backend, pod, member, data), backend.kafka.partition_of(pod)
+            name = member and await known_as(backend, pod, member)
+            return await run.erase(backend, pod, name, data), backend.kafka.partition_of(pod)
 
     with ExitStack() as stack:
         servers = settings.Servers(kafka, mongo) if kafka and mongo else stack.enter_context(stores_alone(data))

@@ -8,12 +8,13 @@ from msgspec.structs import asdict
 from podmate.cli.arguments.names import a_number, member_argument, pod_argument
 from podmate.server.accounts.invites import INVITE_LASTS
 from podmate.server.backend import Backend, eventually, run
+from podmate.server.membership import cancel_invites, ever_joined, known_as, pending, remove_unless_expected
 from podmate.terminal import ago, json_option, print_json, print_table, say, warn
 from projections.folds.records import Document
 from projections.queries import pods
 from schemas import signals
 from schemas.errors import PodmateError
-from schemas.text import counted
+from schemas.text import counted, listed
 
 PROJECTION_SECONDS = 15
 _LATE = "Kafka has the change, but the workers have not applied it yet: check that they are running."
@@ -34,14 +35,35 @@ async def invite_url(backend: Backend, pod: str, member: str) -> str:
     return url
 
 
+async def _existing_member(backend: Backend, pod: str, typed: str) -> str:
+    members = (await existing_pod(backend, pod))["members"]
+    name = await known_as(backend, pod, typed)
+    if name in members or name in await ever_joined(backend, pod) or await backend.access.invites.any_for(pod, name):
+        return name
+    raise PodmateError(f"{pod} has no member called {name}: it has {listed(members, 10) or 'none'}.")
+
+
+async def _cancel(backend: Backend, pod: str, typed: str) -> str:
+    member = await _existing_member(backend, pod, typed)
+    count, removed = await cancel_invites(backend, pod, member, None)
+    if not count and not removed:
+        raise PodmateError(f"{member} has joined, and has no unused invite: `podmate revoke` cuts a member off.")
+    return f"Cancelled {counted(count, 'unused invite')} for {member}{', who is no longer in the pod' * removed}."
+
+
 @click.command()
 @pod_argument
 @member_argument
-def invite(pod: str, member: str) -> None:
+@click.option("--cancel", is_flag=True, help="Cancel MEMBER's unused invites instead. If they never joined, they go.")
+def invite(pod: str, member: str, cancel: bool) -> None:
     """Invite MEMBER to POD, creating both if they are new. Prints the URL to give to `podmate join`."""
+    if cancel:
+        say(run(lambda backend: _cancel(backend, pod, member)))
+        return
 
     async def job(backend: Backend) -> tuple[bool, str]:
-        return await pods.pod(backend.db, pod) is None, await invite_url(backend, pod, member)
+        is_new = await pods.pod(backend.db, pod) is None
+        return is_new, await invite_url(backend, pod, await known_as(backend, pod, member))
 
     is_new, url = run(job)
     if is_new:
@@ -77,23 +99,26 @@ def devices(pod: str, as_json: bool) -> None:
 @member_argument
 @click.option("--device", help="Only this device and the invites that it made, by its id in `podmate devices`.")
 def revoke(pod: str, member: str, device: str | None) -> None:
-    """Revoke MEMBER's tokens and unused invites, and withdraw their work."""
+    """Revoke MEMBER's tokens and unused invites, withdraw their work, and take them out of POD."""
 
     async def job(backend: Backend) -> str:
-        if member not in (await existing_pod(backend, pod))["members"]:
-            raise PodmateError(f"{pod} has no member called {member}: `podmate devices {pod}` lists who has joined.")
-        invites = 0 if device else await backend.access.invites.cancel_of_member(pod, member)
-        theirs = [one["id"] for one in await backend.access.devices(pod) if one["member"] == member]
+        name = await _existing_member(backend, pod, member)
+        access = backend.access
+        guests = [one.member for one in await pending(backend, pod, name) if one.member != name]
+        invites = 0 if device else await access.invites.cancel_of_member(pod, name)
+        theirs = [one["id"] for one in await access.devices(pod) if one["member"] == name]
         if device and device not in theirs:
-            raise PodmateError(f"{member} has no device {device}: `podmate devices {pod}` lists them.")
+            raise PodmateError(f"{name} has no device {device}: `podmate devices {pod}` lists them.")
         chosen = [device] if device else theirs
         if not device:
-            await backend.access.cut_off(pod, member)
+            await access.cut_off(pod, name)
         for one in chosen:
-            await backend.access.revoke(pod, one)
-            invites += await backend.access.invites.cancel_of_device(pod, member, one)
+            await access.revoke(pod, one)
+            invites += await access.invites.cancel_of_device(pod, name, one)
             await backend.kafka.signal(pod, signals.Revoked(one))
-        return f"Revoked {counted(len(chosen), 'device')} and {counted(invites, 'unused invite')} of {member}."
+        for gone in guests if device else [name, *guests]:
+            await remove_unless_expected(backend, pod, gone)
+        return f"Revoked {counted(len(chosen), 'device')} and {counted(invites, 'unused invite')} of {name}."
 
     say(run(job))
 

@@ -27,7 +27,7 @@ from podmate.terminal import warn
 from schemas.codec import plain
 from schemas.domain.mutes import Mute
 from schemas.domain.work import Work
-from schemas.fields import as_member
+from schemas.names import as_member
 
 LOG = "log.db"
 

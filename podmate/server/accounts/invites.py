@@ -3,6 +3,7 @@
 Its first use empties `unused` and notes the token that it became, so the same request can be repeated and no other.
 """
 
+import re
 import secrets
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
@@ -11,6 +12,7 @@ from pymongo import ReturnDocument
 
 from projections.folds.records import Document
 from projections.mongo.store import Database
+from schemas.names import name_key
 
 INVITE_LASTS = timedelta(days=7)
 
@@ -21,6 +23,10 @@ _UNUSED = ["checkout", "browser"]
 def hashed(secret: str) -> str:
     """Invites and tokens are at least 192 random bits, so a plain SHA-256 of them is safe to store."""
     return sha256(secret.encode()).hexdigest()
+
+
+def _name_id(pod: str, member: str) -> str:
+    return f"{pod}/{name_key(member)}"
 
 
 def _unexpired() -> Document:
@@ -61,14 +67,33 @@ class Invites:
         made = {"by": member, "device": {"$in": [device, None]}, "unused": _UNUSED}
         return await self._cancel(pod, made | ({"member": member} if only_own else {}))
 
+    async def cancel_unused(self, pod: str, member: str, by: str | None) -> int:
+        """Those for the member that `by` made. The operator, who is None, cancels anyone's."""
+        return await self._cancel(pod, {"member": member, "unused": _UNUSED} | ({"by": by} if by else {}))
+
+    async def unused_by(self, pod: str, by: str) -> dict[str, datetime]:
+        """When the last of them for each member expires."""
+        found = self._db.invites.find({"pod": pod, "by": by, "unused": _UNUSED} | _unexpired(), sort=["expires_at"])
+        return {invite["member"]: invite["expires_at"] async for invite in found}
+
+    async def any_for(self, pod: str, member: str) -> bool:
+        """A spent one counts too, since its device may be a moment from being stored."""
+        return bool(await self._db.invites.find_one({"pod": pod, "member": member} | _unexpired()))
+
+    async def claimed_by(self, pod: str, by: str) -> list[str]:
+        return await self._db.names.distinct("member", {"_id": {"$regex": f"^{re.escape(pod)}/"}, "by": by})
+
+    async def release_name(self, pod: str, member: str) -> None:
+        await self._db.names.delete_one({"_id": _name_id(pod, member)})
+
     async def reserve_name(self, pod: str, member: str) -> None:
         """The operator has invited this member, so no one else may."""
-        await self._db.names.update_one({"_id": f"{pod}/{member.casefold()}"}, {"$set": {"by": None}}, upsert=True)
+        await self._db.names.update_one({"_id": _name_id(pod, member)}, {"$set": {"by": None}}, upsert=True)
 
     async def claim_name(self, pod: str, member: str, by: str) -> bool:
         """Whether `by` may hand out a name: only the member who first asked for it, and only until it is in use."""
         claim = await self._db.names.find_one_and_update(
-            {"_id": f"{pod}/{member.casefold()}"},
+            {"_id": _name_id(pod, member)},
             {"$setOnInsert": {"by": by, "member": member}},
             upsert=True,
             return_document=ReturnDocument.AFTER,

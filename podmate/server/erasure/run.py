@@ -32,6 +32,7 @@ from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.events import MemberAdded
 from schemas.log import Cursor, advance
+from schemas.names import name_key
 from schemas.text import listed
 from schemas.topics import CURSORS, DELIVER_GROUP, EVENTS, FRAMES, INTERVENTIONS
 from streams.stages.publish import published_up_to
@@ -157,7 +158,7 @@ async def _is_known(backend: Backend, pod: str, member: str | None) -> bool:
 async def _forget(private: Database, pod: str, member: str | None) -> None:
     """A private document has the pod in a field, or at the start of its id."""
     if member:
-        names = "|".join(map(re.escape, (member, member.casefold())))
+        names = "|".join(map(re.escape, (member, member.casefold(), name_key(member))))
         where: list[Document] = [{"pod": pod, field: member} for field in ("member", "by", "engineers")]
         where += [
             {"_id": {"$regex": f"^{re.escape(pod)}/({names})(/|$)"}},

@@ -27,12 +27,13 @@ from podmate.server.gateway.feeds.cards import Feed
 from podmate.server.gateway.limits import Limits
 from podmate.server.gateway.requests import json_response
 from podmate.server.gateway.routes.metrics import Measured, Metrics
-from podmate.server.gateway.routes.page import PAGE_ROUTES
+from podmate.server.gateway.routes.page import PAGE_ROUTES, is_browsing, not_found
 from podmate.server.gateway.routes.reports import Remembered
 from podmate.server.gateway.routes.room import find_rooms
 from podmate.server.gateway.routes.table import ROUTES
 from podmate.server.gateway.tls_port import TlsPort, refusal
 from schemas.errors import PodmateError
+from schemas.names import BadName
 from streams.kafka.client import KafkaUnavailable, TooLarge
 
 
@@ -65,9 +66,13 @@ def public_url(host: str, port: int, given: str | None) -> str:
 
 async def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
+        if error.status_code in (404, 405) and is_browsing(request):
+            return not_found(request, error)
         return json_response({"error": error.detail}, error.status_code, dict(error.headers or {}))
     if isinstance(error, ClientDisconnect):
         return json_response({"error": "The body ended early."}, 400)
+    if isinstance(error, BadName):
+        return json_response({"error": str(error)}, 400)
     if isinstance(error, TooLarge):
         return json_response({"error": str(error)}, 413)
     # Members are not told where the servers are.
@@ -107,7 +112,7 @@ def _config(app: ASGIApp) -> uvicorn.Config:
 async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: Callable[[], None]) -> None:
     """Runs until cancelled, and then lets the requests under way finish."""
     allow_many_connections()
-    errors = (HTTPException, ClientDisconnect, KafkaUnavailable, TooLarge, PyMongoError)
+    errors = (HTTPException, ClientDisconnect, BadName, KafkaUnavailable, TooLarge, PyMongoError)
     app = Starlette(routes=[*ROUTES, *PAGE_ROUTES], exception_handlers=dict.fromkeys(errors, _error))
     app.state.metrics = metrics = Metrics()
     app.state.limits = Limits()
@@ -125,9 +130,11 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
         port = TlsPort(secured.context, server.protocol(server.config), server.protocol(_config(refusal(url))))
         accepting = asyncio.create_task(port.accept(listener))
     http = asyncio.create_task(server.serve([] if secured else [listener]))
+    watching = asyncio.create_task(feed.lag.watch_kafka())
     try:
         await feed.run(on_ready)
     finally:
+        watching.cancel()
         if accepting:
             accepting.cancel()
         feed.close()

@@ -27,6 +27,11 @@ def forget(decision: Decision, asked: ForgetAsked) -> None:
     _undo_dismissals(decision, {one.subject.signature for one in forgotten if isinstance(one, e.QuietLearned)})
 
 
+def forget_owner(decision: Decision, member: str) -> None:
+    for lesson in [lesson for lesson in decision.pod.owners.values() if lesson.owner == member]:
+        decision.emit(e.LessonEnded(lesson.lesson, "owner", lesson.subject, "forgotten", owner_left=True))
+
+
 def _undo_dismissals(decision: Decision, signatures: set[str]) -> None:
     """A collision that has got milder than its card would not be told of now, and is left to settle."""
     for episode in list(decision.pod.episodes.values()) if signatures else ():
@@ -50,7 +55,10 @@ def end_expired(decision: Decision) -> None:
 def learn_owner(decision: Decision, raised: Raised, outcome: e.OutcomeRecorded, choice: str | None = None) -> None:
     """Accepting without a choice confirms what is known, whoever was there first this time."""
     known = decision.pod.owners.get(raised.subject.file)
-    owner = outcome.owner or (known.owner if known else raised.first)
+    candidates = outcome.owner, known.owner if known else raised.first, outcome.member
+    owner = next((name for name in candidates if name and name in decision.pod.members), None)
+    if owner is None:
+        return
     action = outcome.action or (known.action if known else raised.action)
     if known:
         same_card = known.intervention == outcome.intervention
@@ -68,7 +76,7 @@ def take_back_owner(decision: Decision, raised: Raised, outcome: e.OutcomeRecord
     if known and (known.intervention, known.member) == (outcome.intervention, outcome.member):
         _end(decision, known, "overruled")
         older = decision.pod.replaced.get(raised.subject.file)
-        if older and older.intervention != outcome.intervention:
+        if older and older.intervention != outcome.intervention and older.owner in decision.pod.members:
             decision.emit(replace(older, lesson=decision.next_id()))
         for other in raised.outcomes:
             if other.member != outcome.member and other.teaches_owner:

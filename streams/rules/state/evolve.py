@@ -28,6 +28,8 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             pod.replay = event.replay
         case e.MemberAdded():
             pod.members = tuple(dict.fromkeys((*pod.members, event.member)))
+        case e.MemberRemoved():
+            pod.members = tuple(member for member in pod.members if member != event.member)
         case e.SettingsChanged():
             pod.settings = event.settings
         case e.DeviceRevoked():

@@ -61,6 +61,15 @@ def answer_overdue(decision: Decision) -> None:
         _answer(decision, request, None)
 
 
+def cancel_all(decision: Decision, member: str) -> None:
+    """Only its member can end a task, so those of one who has left would hold others' for ever."""
+    for request, waiting in list(decision.pod.waiting.items()):
+        if waiting.requested.member == member:
+            decision.emit(e.RequestRefused(request, "not_yours", "You are no longer a member of this pod."))
+    for task in [task for task in decision.pod.tasks.values() if task.member == member]:
+        _change(decision, replace(task, status="cancelled", matches=()))
+
+
 def _open(decision: Decision, step: TaskOpened) -> None:
     pod = decision.pod
     workspace = step.workspace and f"{step.member}/{step.workspace}"
@@ -147,13 +156,15 @@ def _end(decision: Decision, step: TaskEnded) -> None:
 
 def _reply(decision: Decision, request: str, task: Task, lexical_only: bool = False) -> None:
     pod = decision.pod
-    party = party_of(task.id)
     if task != (pod.tasks.get(task.id) or pod.finished.get(task.id)):
-        decision.emit(e.TaskChanged(task))
-        found = table.of_task(pod, task.id)
-        reconcile(decision, found, lambda _: True, party=party)
+        _change(decision, task)
     answer = TaskAnswer(task.status, "", replace(task, matches=()), task.matches, lexical_only)
     decision.emit(e.RequestAnswered(request, replace(answer, message=in_words(answer))))
+
+
+def _change(decision: Decision, task: Task) -> None:
+    decision.emit(e.TaskChanged(task))
+    reconcile(decision, table.of_task(decision.pod, task.id), lambda _: True, party=party_of(task.id))
 
 
 def _own(pod: Pod, member: str, task_id: str) -> Task:

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { PendingInvites } from "@/components/PendingInvites";
 import { Button } from "@/components/ui/button";
 import { Command } from "@/components/ui/command";
 import { Dialog } from "@/components/ui/dialog";
@@ -13,7 +14,7 @@ export function InviteDialog({ session }: { session: Session }) {
       title={`Invite to ${session.pod}`}
       description="Name a new teammate or agent, or yourself for another device."
     >
-      <InviteForm session={session} />
+      <Invites session={session} />
     </Dialog>
   );
 }
@@ -22,9 +23,31 @@ export async function makeInvite(session: Session, member: string): Promise<stri
   return (await (await request(session, "POST", "invites", { member })).json()).url;
 }
 
-function InviteForm({ session }: { session: Session }) {
+interface Made {
+  member: string;
+  url: string;
+}
+
+function Invites({ session }: { session: Session }) {
+  const [made, setMade] = useState<Made | null>(null);
+  return (
+    <>
+      <InviteForm session={session} made={made} setMade={setMade} />
+      <PendingInvites session={session} newest={made?.url} onCancelled={() => setMade(null)} />
+    </>
+  );
+}
+
+function InviteForm({
+  session,
+  made,
+  setMade,
+}: {
+  session: Session;
+  made: Made | null;
+  setMade: (made: Made | null) => void;
+}) {
   const { busy, error, run } = useAction();
-  const [made, setMade] = useState<{ member: string; url: string } | null>(null);
   return (
     <form
       onSubmit={(event) => {

@@ -1,7 +1,15 @@
 /** Generated from the gateway's OpenAPI document by `make types`. */
 
 export type AnyAnswer =
-  Snapshot | RoomStatus | RoomTokens | PodStatus | Membership | Invitation | Invite | OutcomeAcknowledged;
+  | Snapshot
+  | RoomStatus
+  | RoomTokens
+  | PodStatus
+  | Membership
+  | Invitation
+  | Invite
+  | PendingInvite
+  | OutcomeAcknowledged;
 
 /**
  * All that the page shows, with each list cut to what fits on it. `taught` has `lessons` by answer.
@@ -475,6 +483,13 @@ export interface Invitation {
 }
 export interface Invite {
   url: string;
+}
+/**
+ * `expires_at` is null when a newcomer has not joined, and their invite no longer works.
+ */
+export interface PendingInvite {
+  member: string;
+  expires_at: string | null;
 }
 /**
  * Kafka has the answer, at `position`. `pull` is set if its action was `open_sync_pr`.

@@ -1,21 +1,13 @@
 import { createParser } from "eventsource-parser";
 import { useEffect, useState } from "react";
 import type { Snapshot } from "@/lib/contract";
-import { isRevoked, request, type Session } from "@/lib/gateway";
+import { isRevoked, parsed, request, type Session } from "@/lib/gateway";
 
 export type Connection = "loading" | "live" | "offline" | "signed-out";
 
 const RETRY_MS = 1500;
 /** The server speaks every ten seconds. A connection that a sleeping laptop lost never says that it has ended. */
 const SILENCE_MS = 25_000;
-
-/** Control characters, and those that would reorder the rest of a sentence. */
-const UNSAFE = /[\p{Cc}\p{Bidi_Control}]/gu;
-
-const visible = (mark: string) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-const parsed = (data: string): Snapshot =>
-  JSON.parse(data, (_, value) => (typeof value === "string" ? value.replace(UNSAFE, visible) : value));
 
 /** The pod's latest snapshot. It is kept while offline, and the stream resumes by itself. */
 export function useLive(session: Session): { snapshot: Snapshot | null; connection: Connection } {
@@ -54,7 +46,7 @@ async function follow(session: Session, left: AbortSignal, show: (snapshot: Snap
   try {
     const response = await request(session, "GET", "live", undefined, AbortSignal.any([left, silent.signal]));
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-    const parser = createParser({ onEvent: ({ event, data }) => event === "snapshot" && show(parsed(data)) });
+    const parser = createParser({ onEvent: ({ event, data }) => event === "snapshot" && show(parsed<Snapshot>(data)) });
     for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
       clearTimeout(timer);
       timer = setTimeout(() => silent.abort(), SILENCE_MS);

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import type { Session } from "@/lib/gateway";
 import { join } from "@/lib/room";
+import { useProblem } from "@/lib/useProblem";
 
 export interface Share {
   /** `connecting` and `on` last exactly as long as the browser is capturing. */
@@ -13,7 +14,7 @@ export interface Share {
 }
 
 const SURFACES: Record<string, string> = { monitor: "your whole screen", window: "a window", browser: "a browser tab" };
-const OFF = { phase: "off", what: "", problem: null } as const;
+const OFF = { phase: "off", what: "", failure: null } as const;
 // Podmate reads one frame a second, and needs its text sharp.
 const PICTURE = { frameRate: 2, width: { max: 2560 }, height: { max: 1600 } };
 // The picker would open on its tabs, whose pictures have no address bar to read.
@@ -21,7 +22,8 @@ const CAPTURE = { video: { ...PICTURE, displaySurface: "monitor" }, audio: false
 const ENCODING = { maxBitrate: 2_500_000, maxFramerate: 2 };
 
 export function useShare(session: Session): Share {
-  const [state, setState] = useState<Omit<Share, "start" | "stop">>(OFF);
+  const [state, setState] = useState<Pick<Share, "phase" | "what"> & { failure: Error | null }>(OFF);
+  const problem = useProblem(state.failure);
   const current = useRef<AbortController | null>(null);
   useEffect(() => () => current.current?.abort(), []);
 
@@ -29,10 +31,10 @@ export function useShare(session: Session): Share {
     current.current?.abort();
     const ended = new AbortController();
     current.current = ended;
-    const end = (problem: string | null) => {
+    const end = (failure: Error | null) => {
       if (ended.signal.aborted) return;
       ended.abort();
-      setState({ ...OFF, problem });
+      setState({ ...OFF, failure });
     };
     setState(OFF);
     try {
@@ -42,18 +44,18 @@ export function useShare(session: Session): Share {
       ended.signal.addEventListener("abort", () => track.stop());
       track.addEventListener("ended", () => end(null));
       const what = SURFACES[track.getSettings().displaySurface ?? ""] ?? "your screen";
-      setState({ phase: "connecting", what, problem: null });
-      await publish(session, track, ended.signal, end);
-      if (!ended.signal.aborted) setState({ phase: "on", what, problem: null });
+      setState({ phase: "connecting", what, failure: null });
+      await publish(session, track, ended.signal, (why) => end(new Error(why)));
+      if (!ended.signal.aborted) setState({ phase: "on", what, failure: null });
     } catch (failure) {
-      end((failure as Error).message);
+      end(failure as Error);
     }
   };
   const stop = () => {
     current.current?.abort();
     setState(OFF);
   };
-  return { ...state, start, stop };
+  return { phase: state.phase, what: state.what, problem, start, stop };
 }
 
 async function capture(): Promise<MediaStreamTrack> {

@@ -1,10 +1,12 @@
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useState, useSyncExternalStore } from "react";
 import { Frame, Notice } from "@/components/Frame";
 import { Button } from "@/components/ui/button";
 import { Command } from "@/components/ui/command";
 import { Problem } from "@/components/ui/field";
+import { isPassing } from "@/lib/gateway";
 import { type Invitation, lookAt, sessionFrom, sessionIn, signIn, useSessions } from "@/lib/sessions";
 import { useAction } from "@/lib/useAction";
+import { useLoaded } from "@/lib/useLoaded";
 
 /** Pasting another invite here changes only the fragment, which loads nothing. */
 function onFragment(changed: () => void) {
@@ -37,18 +39,16 @@ async function open(invite: string): Promise<Invitation | null> {
 }
 
 function Opening({ invite }: { invite: string }) {
-  const [who, setWho] = useState<Invitation | null>(null);
-  const [failure, setFailure] = useState<string | null>(null);
+  const { value: who, failure } = useLoaded(() => open(invite), invite);
   const known = useSessions();
-  useEffect(() => {
-    open(invite).then(setWho, (error: Error) => setFailure(error.message));
-  }, [invite]);
   if (who) return <Question invite={invite} who={who} />;
   if (!failure) return <Notice title="Opening the invite…" />;
+  if (isPassing(failure))
+    return <Notice title="Cannot reach the server">Still trying. The invite opens once it is back.</Notice>;
   return (
     <Notice title="This invite did not sign you in">
       <p className="text-foreground">
-        {failure.split("`").map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}
+        {failure.message.split("`").map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}
       </p>
       {known.map(({ pod, member }) => (
         <a key={pod} href={`./?pod=${encodeURIComponent(pod)}`} className="mt-2 block underline">

@@ -1,13 +1,13 @@
-import { useEffect, useState } from "react";
 import { Frame } from "@/components/Frame";
 import { Untold } from "@/components/Untold";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import type { PodGraph, Uncompared } from "@/lib/contract";
-import { isRevoked, request, type Session } from "@/lib/gateway";
+import type { PodGraph, PodStatus } from "@/lib/contract";
+import { isRevoked, read, type Session } from "@/lib/gateway";
 import { signOut, useSessions } from "@/lib/sessions";
 import { inWords } from "@/lib/uncompared";
+import { useLoaded } from "@/lib/useLoaded";
 import { SignedOut } from "@/views/SignedOut";
 
 /** Only the pods that this browser has been invited to: the server lists none. */
@@ -26,26 +26,22 @@ export function PodList() {
   );
 }
 
-function PodCard({ session }: { session: Session }) {
-  const [about, setAbout] = useState<{ replay?: boolean; text: string }>({ text: "Loading…" });
-  useEffect(() => {
-    const read = async (path: string) => (await request(session, "GET", path)).json();
-    Promise.all([read("status"), read("graph?mode=risk")])
-      .then(([status, graph]: [{ replay: boolean; uncompared: Uncompared }, PodGraph]) => {
-        const doubt = inWords(status.uncompared);
-        const text = graph.metrics
-          .map(
-            ({ id, label, value }) => `${label}: ${value}${id === "open_risk_paths" && doubt ? `, but ${doubt}` : ""}`,
-          )
-          .slice(0, 3)
-          .join(" · ");
-        setAbout({ replay: status.replay, text });
-      })
-      .catch((failure: Error) =>
-        setAbout({ text: isRevoked(failure) ? "This sign-in was revoked." : failure.message }),
-      );
-  }, [session]);
+async function summary(session: Session): Promise<{ replay?: boolean; text: string }> {
+  const [status, graph] = await Promise.all([
+    read<PodStatus>(session, "status"),
+    read<PodGraph>(session, "graph?mode=risk"),
+  ]);
+  const doubt = inWords(status.uncompared);
+  const text = graph.metrics
+    .map(({ id, label, value }) => `${label}: ${value}${id === "open_risk_paths" && doubt ? `, but ${doubt}` : ""}`)
+    .slice(0, 3)
+    .join(" · ");
+  return { replay: status.replay, text };
+}
 
+function PodCard({ session }: { session: Session }) {
+  const { value, failure } = useLoaded(() => summary(session), session.token);
+  const about = value ?? { text: isRevoked(failure) ? "This sign-in was revoked." : (failure?.message ?? "Loading…") };
   return (
     <Card aria-label={session.pod}>
       <h2 className="flex items-center gap-2 text-lg font-semibold">

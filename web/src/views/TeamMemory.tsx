@@ -8,6 +8,7 @@ import { InviteDialog } from "@/components/InviteDialog";
 import { Lessons } from "@/components/Lessons";
 import { LoopRail } from "@/components/LoopRail";
 import { MetricsRail } from "@/components/MetricsRail";
+import { Paused } from "@/components/Paused";
 import { SelectedNode } from "@/components/SelectedNode";
 import { ShareDialog, SharingSign } from "@/components/ShareScreen";
 import { SignedInAs } from "@/components/SignedInAs";
@@ -73,11 +74,13 @@ function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> 
 }
 
 function Status({ connection, snapshot }: { connection: Connection; snapshot: Snapshot | null }) {
+  const behind = snapshot?.uncompared.behind;
   return (
     <p role="status" aria-label="Connection" className="flex items-center gap-2 text-xs text-muted-foreground">
       {snapshot?.replay && <Badge tone="violet">Replay of a recording</Badge>}
       {connection === "offline" && <Badge tone="amber">Offline, reconnecting</Badge>}
-      {connection === "live" && !snapshot?.replay && (
+      {connection === "live" && behind && <Badge tone="amber">Delayed</Badge>}
+      {connection === "live" && !behind && !snapshot?.replay && (
         <Badge tone="green">
           <span className="size-1.5 rounded-full bg-emerald-600" /> Live
         </Badge>
@@ -92,13 +95,14 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
   const [mode, setMode] = useState<Mode>("risk");
   const wide = useSyncExternalStore(onWidth, () => WIDE.matches);
   const { graph, workspaces, screens, tasks, member, replay } = snapshot;
+  const pause = snapshot.unseen.find((one) => one.member === member && one.why === "paused");
+  const share = (empty: boolean) =>
+    pause ? <Paused until={pause.until} /> : <HowToJoin session={session} empty={empty} />;
   if ([workspaces, screens, tasks, graph.activity].every((list) => list.length === 0)) {
-    return replay ? <Notice title="The replay is about to start" /> : <HowToJoin session={session} empty />;
+    return replay ? <Notice title="The replay is about to start" /> : share(true);
   }
   const picking = { graph, selected, onSelect: setSelected };
-  const join = !replay && !workspaces.some((one) => one.member === member) && (
-    <HowToJoin session={session} empty={false} />
-  );
+  const join = !replay && !workspaces.some((one) => one.member === member) && share(false);
   // The key keeps an open list and a half-made choice when the arrangement changes.
   const cards = <Cards key="cards" snapshot={snapshot} session={session} />;
   const pulls = <SyncPulls key="pulls" pulls={snapshot.pulls} session={session} />;

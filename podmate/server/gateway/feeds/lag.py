@@ -1,5 +1,6 @@
 """Tells when what Mongo shows of a pod is behind what the gateway has accepted, so that it is not taken for clear."""
 
+import asyncio
 from collections import defaultdict, deque
 from datetime import UTC, datetime, timedelta
 
@@ -7,8 +8,11 @@ from podmate.server.backend import Backend
 from projections.folds.fold import POSITION
 from projections.mongo import failures
 from schemas.http.presence import Behind
+from schemas.topics import SIGNALS
+from streams.kafka.client import KafkaUnavailable
 
 LATE_AFTER = timedelta(seconds=10)
+PROBE_SECONDS = 3
 
 
 class _Trail:
@@ -36,11 +40,24 @@ class Lag:
         self._backend = backend
         self.accepted = defaultdict[str, _Trail](_Trail)
         self.logged = defaultdict[str, _Trail](_Trail)
+        self._kafka_answers = True
+
+    async def watch_kafka(self) -> None:
+        """While Kafka hangs nothing is accepted, so nothing would ever be overdue."""
+        while True:
+            await asyncio.sleep(PROBE_SECONDS)
+            try:
+                await self._backend.kafka.ends(SIGNALS)
+                self._kafka_answers = True
+            except KafkaUnavailable:
+                self._kafka_answers = False
 
     async def of(self, pod_id: str) -> Behind | None:
         backend = self._backend
         if await failures.has_failed(backend.db, pod_id):
             return "failed"
+        if not self._kafka_answers:
+            return "late"
         shown = await backend.db.pods.find_one({"_id": pod_id}, {POSITION: 1, "position": 1}) or {}
         if shown.get(POSITION, -1) < self.logged[pod_id].overdue():
             return "late"

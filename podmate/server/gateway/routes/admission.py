@@ -7,18 +7,31 @@ from starlette.responses import Response
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend
 from podmate.server.gateway.operations import Routes
-from podmate.server.gateway.requests import backend_of, body_of, caller, count_stranger, json_response, refuse_replay
+from podmate.server.gateway.requests import (
+    backend_of,
+    body_of,
+    caller,
+    count_stranger,
+    json_response,
+    refuse_replay,
+    writer,
+)
+from podmate.server.membership import cancel_invites, known_as, pending
 from projections.queries import pods
 from schemas import signals
+from schemas.fields import MemberId
 from schemas.http.bodies import (
     Invitation,
     InvitationRequest,
     Invite,
+    InviteCancelled,
     InviteRequest,
     JoinRequest,
     Membership,
+    PendingInvite,
     SignOutRequest,
 )
+from schemas.names import spelled
 
 _SPENT = (
     "This invite is unknown, used or expired, and each works once. Where you are signed in, `podmate add-device`, "
@@ -35,7 +48,7 @@ async def invite(request: Request) -> Response:
     """For a newcomer, or for another device of one's own. An invite in a teammate's name would be their identity."""
     backend = backend_of(request)
     device = await caller(request)
-    member = (await body_of(request, InviteRequest)).member
+    member = await known_as(backend, device.pod, (await body_of(request, InviteRequest)).member)
     if member != device.member:
         refuse_replay(await pods.pod(backend.db, device.pod))
         if not await backend.access.invites.claim_name(device.pod, member, device.member):
@@ -47,6 +60,23 @@ async def invite(request: Request) -> Response:
     # A device that was revoked meanwhile must not learn of an invite that the revocation missed.
     await caller(request)
     return json_response(Invite(url), 201)
+
+
+@routes("GET /v1/invites", "My invites that no one has used", list[PendingInvite])
+async def unused_invites(request: Request) -> Response:
+    device = await caller(request)
+    return json_response(await pending(backend_of(request), device.pod, device.member))
+
+
+@routes("DELETE /v1/invites/{member}", "Cancel my invites in this name", InviteCancelled, path=MemberId)
+async def cancel_invite(request: Request) -> Response:
+    backend = backend_of(request)
+    device = await writer(request)
+    mine = [one.member for one in await pending(backend, device.pod, device.member)]
+    if (member := spelled(request.path_params["member"], mine)) not in mine:
+        raise HTTPException(404, "You have no unused invite in that name. Its maker or the operator can cancel one.")
+    _, removed = await cancel_invites(backend, device.pod, member, device.member)
+    return json_response(InviteCancelled(member, removed))
 
 
 @routes(
