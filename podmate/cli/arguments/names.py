@@ -20,7 +20,7 @@ def pod_name(context: click.Context, parameter: click.Parameter, value: Given) -
         return value
     except Undecodable:
         rule = "up to 64 ASCII letters, digits, dots and dashes, starting with a letter or digit"
-        raise PodmateError(f"{value and value[:80]!r} cannot be a {parameter.name}: use {rule}.") from None
+        raise PodmateError(f"{str(value)[:80]!r} cannot be a {parameter.name}: use {rule}.") from None
 
 
 def member_name(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
