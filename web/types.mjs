@@ -11,6 +11,7 @@ const USED = [
   "Membership",
   "Invitation",
   "Invite",
+  "Timeline",
   "PendingInvite",
   "OutcomeAcknowledged",
 ];

@@ -11,6 +11,7 @@ from aiokafka import TopicPartition
 
 from podmate.server.backend import Backend, eventually
 from podmate.server.recording import Recording
+from podmate.server.replay_runs import playing
 from projections.queries import pods
 from schemas.codec import decode
 from schemas.domain.collisions import Intervention
@@ -44,6 +45,19 @@ async def replay(
 ) -> int:
     """Returns the number of interventions, once all have come out of their topic and Mongo has the whole pod."""
     run = secrets.token_hex(8)
+    async with playing(backend, pod, run):
+        return await _play(backend, recording, pod, run, pace, on_created, show)
+
+
+async def _play(
+    backend: Backend,
+    recording: Recording,
+    pod: str,
+    run: str,
+    pace: Timing,
+    on_created: Callable[[], Awaitable[None]],
+    show: Callable[[Intervention], None],
+) -> int:
     expected = set[str]()
     seen = set[str]()
     kafka = backend.kafka

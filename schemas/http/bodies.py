@@ -41,10 +41,11 @@ class InvitationRequest(Struct, frozen=True):
 
 
 class Invitation(Struct, frozen=True):
-    """Whom an invite would make its holder."""
+    """Whom an invite would make its holder. If it is `shared`, it is a replay's link, which serves many viewers."""
 
     pod: str
     member: str
+    shared: bool = False
 
 
 class SignOutRequest(Struct, frozen=True):

@@ -15,6 +15,7 @@ from podmate.cli.arguments.names import a_number, pod_argument, pod_name
 from podmate.laptop.page_link import browsable
 from podmate.server import recording
 from podmate.server import replay as replaying
+from podmate.server.accounts.invites import INVITE_LASTS, REPLAY_SEATS
 from podmate.server.backend import Backend, run
 from podmate.terminal import json_option, print_card, print_json, say, warn
 from projections.queries import pods
@@ -73,7 +74,9 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, in_br
             async def created() -> None:
                 warn(f"Playing {counted(recorded.records, 'record')} into the pod {name}")
                 if await backend.access.gateway():
-                    warn(f"Watch it at {(url := await backend.access.invite(name, VIEWER))}")
+                    url = await backend.access.invite(name, VIEWER, seats=REPLAY_SEATS)
+                    warn(f"Watch it at {url}")
+                    warn(f"Anyone with that link can watch, and change nothing. It works for {INVITE_LASTS.days} days.")
                     if split_invite(url).pin:
                         warn("`podmate page URL` opens that with no certificate warning.")
                     if in_browser and open_page(browsable(url)):

@@ -68,18 +68,18 @@ class Access:
         found = await self.db.gateway.find_one()
         return Gateway(found["url"], found.get("certificate", "")) if found else None
 
-    async def invite(self, pod: str, member: str, by: Device | None = None) -> str:
-        """The URL."""
+    async def invite(self, pod: str, member: str, by: Device | None = None, seats: int = 0) -> str:
+        """The URL. Only a replay's may have `seats`, since whoever holds it can then be this member many times."""
         gateway = await self.gateway()
         if gateway is None:
             raise PodmateError("No gateway has run on this MongoDB yet: start `podmate up` or `podmate serve` first.")
-        code = await self.invites.make(pod, member, by.member if by else None, by.id if by else None)
+        code = await self.invites.make(pod, member, by.member if by else None, by.id if by else None, seats)
         return gateway.invite(code)
 
     async def invitation(self, request: InvitationRequest) -> Invitation | None:
         code = _code(request.invite)
         invite = await self.invites.find(code, _token(code, request.secret))
-        return Invitation(invite["pod"], invite["member"]) if invite else None
+        return Invitation(invite["pod"], invite["member"], "seats" in invite) if invite else None
 
     async def redeem(self, request: JoinRequest) -> Membership | None:
         code = _code(request.invite)

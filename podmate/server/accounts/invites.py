@@ -1,6 +1,7 @@
 """Invites, and who may make one in which name. An invite works once.
 
 Its first use empties `unused` and notes the token that it became, so the same request can be repeated and no other.
+A replay's link is the exception: it counts down its `seats` instead.
 """
 
 import re
@@ -15,6 +16,7 @@ from projections.mongo.store import Database
 from schemas.names import name_key
 
 INVITE_LASTS = timedelta(days=7)
+REPLAY_SEATS = 1_000
 
 # A stored invite that lacks either of these has been used.
 _UNUSED = ["checkout", "browser"]
@@ -37,11 +39,12 @@ class Invites:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    async def make(self, pod: str, member: str, by: str | None, device: str | None) -> str:
+    async def make(self, pod: str, member: str, by: str | None, device: str | None, seats: int = 0) -> str:
         """The code. `by` and `device` are the member and the device that asked, unless the operator did."""
         code = secrets.token_hex(24)
         expires_at = datetime.now(UTC) + INVITE_LASTS
-        invite = {"pod": pod, "member": member, "by": by, "device": device, "expires_at": expires_at}
+        invite: Document = {"pod": pod, "member": member, "by": by, "device": device, "expires_at": expires_at}
+        invite |= {"seats": seats} if seats else {}
         await self._db.invites.insert_one({"_id": hashed(code), "unused": _UNUSED} | invite)
         return code
 
@@ -50,6 +53,10 @@ class Invites:
         return await self._db.invites.find_one(self._open_to(code, token))
 
     async def spend(self, code: str, token: str) -> Document | None:
+        # The last seat is spent as an invite is.
+        several = self._open_to(code, token) | {"seats": {"$gt": 1}}
+        if shared := await self._db.invites.find_one_and_update(several, {"$inc": {"seats": -1}}):
+            return shared
         spent = {"$set": {"unused": [], "became": hashed(token)}}
         invite = await self._db.invites.find_one_and_update(self._open_to(code, token), spent)
         if invite:

@@ -24,6 +24,7 @@ from podmate.server.accounts.access import Gateway
 from podmate.server.backend import MONGO_DOWN, Backend
 from podmate.server.gateway import tls
 from podmate.server.gateway.feeds.cards import Feed
+from podmate.server.gateway.feeds.replays import Replays
 from podmate.server.gateway.limits import Limits
 from podmate.server.gateway.requests import json_response
 from podmate.server.gateway.routes.metrics import Measured, Metrics
@@ -119,6 +120,7 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     app.state.backend = backend
     app.state.feed = feed = Feed(backend, metrics.card_seconds.observe)
     app.state.remembered = Remembered(backend, feed.changes)
+    app.state.replays = Replays(backend)
     # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
     app.router.redirect_slashes = False
     app.state.rooms = find_rooms()

@@ -8,6 +8,7 @@ export type AnyAnswer =
   | Membership
   | Invitation
   | Invite
+  | Timeline
   | PendingInvite
   | OutcomeAcknowledged;
 
@@ -475,14 +476,25 @@ export interface Membership {
   key: string;
 }
 /**
- * Whom an invite would make its holder.
+ * Whom an invite would make its holder. If it is `shared`, it is a replay's link, which serves many viewers.
  */
 export interface Invitation {
   pod: string;
   member: string;
+  shared: boolean;
 }
 export interface Invite {
   url: string;
+}
+/**
+ * `seconds` has a time for each step so far, counted from the first. If it is `cut`, later steps are left out.
+ *
+ * `stopped`: `podmate replay` was interrupted before the end of its recording.
+ */
+export interface Timeline {
+  state: "ended" | "playing" | "stopped";
+  seconds: number[];
+  cut: boolean;
 }
 /**
  * `expires_at` is null when a newcomer has not joined, and their invite no longer works.

@@ -7,6 +7,8 @@ import { stored } from "@/lib/stored";
 export interface Invitation {
   pod: string;
   member: string;
+  /** A replay's link, which serves many viewers. */
+  shared?: boolean;
 }
 
 /** A random name for all the tokens of one sign-in. It can end them, and do nothing else. */

@@ -31,8 +31,9 @@ async function open(invite: string): Promise<Invitation | null> {
   const known = sessionFrom(invite);
   const who = known ?? (await lookAt(invite));
   const now = sessionIn(who.pod);
-  // A command that opens the user's own browser adds `mine`.
-  if (now ? now.member !== who.member : !new URLSearchParams(location.search).has("mine")) return who;
+  // A command that opens the user's own browser adds `mine`. Using a replay's link takes it from no one.
+  const isForMe = new URLSearchParams(location.search).has("mine") || ("shared" in who && who.shared);
+  if (now ? now.member !== who.member : !isForMe) return who;
   if (!known) await signIn(invite, who);
   goTo(who.pod);
   return null;
@@ -67,7 +68,7 @@ function Question({ invite, who }: { invite: string; who: Invitation }) {
     <Notice title={`This invite is for ${who.member} in ${who.pod}`}>
       <p className="text-foreground">
         {now && `You are signed in as ${now.member}, and using it signs ${now.member} out. `}
-        It works once. If you are not {who.member}, leave it for them.
+        {!who.shared && `It works once. If you are not ${who.member}, leave it for them.`}
       </p>
       <div className="my-4 flex flex-wrap gap-2">
         {now && <Button onClick={() => goTo(who.pod)}>Stay signed in as {now.member}</Button>}

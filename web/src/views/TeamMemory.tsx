@@ -9,6 +9,7 @@ import { Lessons } from "@/components/Lessons";
 import { LoopRail } from "@/components/LoopRail";
 import { MetricsRail } from "@/components/MetricsRail";
 import { Paused } from "@/components/Paused";
+import { ReplayControls } from "@/components/ReplayControls";
 import { SelectedNode } from "@/components/SelectedNode";
 import { ShareDialog, SharingSign } from "@/components/ShareScreen";
 import { SignedInAs } from "@/components/SignedInAs";
@@ -23,6 +24,7 @@ import type { Session } from "@/lib/gateway";
 import { useRoomStatus } from "@/lib/room";
 import { clock } from "@/lib/time";
 import { type Connection, useLive } from "@/lib/useLive";
+import { useReplay } from "@/lib/useReplay";
 import { useShare } from "@/lib/useShare";
 import { SignedOut } from "@/views/SignedOut";
 
@@ -61,7 +63,9 @@ function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> 
         controls={controls}
         sharing={share.phase !== "off"}
       >
-        {snapshot ? (
+        {snapshot?.replay ? (
+          <Replayed live={snapshot} session={session} />
+        ) : snapshot ? (
           <Observatory snapshot={snapshot} session={session} />
         ) : connection === "offline" ? (
           <Notice title="Cannot reach the server">Still trying. Check that Podmate is running there.</Notice>
@@ -85,8 +89,18 @@ function Status({ connection, snapshot }: { connection: Connection; snapshot: Sn
           <span className="size-1.5 rounded-full bg-emerald-600" /> Live
         </Badge>
       )}
-      {snapshot && <span aria-live="off">updated {clock(snapshot.graph.generatedAt)}</span>}
+      {snapshot && !snapshot.replay && <span aria-live="off">updated {clock(snapshot.graph.generatedAt)}</span>}
     </p>
+  );
+}
+
+function Replayed({ live, session }: { live: Snapshot; session: Session }) {
+  const replay = useReplay(session, live);
+  return (
+    <>
+      <ReplayControls replay={replay} />
+      <Observatory snapshot={replay.shown} session={session} />
+    </>
   );
 }
 
@@ -99,7 +113,7 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
   const share = (empty: boolean) =>
     pause ? <Paused until={pause.until} /> : <HowToJoin session={session} empty={empty} />;
   if ([workspaces, screens, tasks, graph.activity].every((list) => list.length === 0)) {
-    return replay ? <Notice title="The replay is about to start" /> : share(true);
+    return replay ? <Notice title="No one has shared work at this point of the recording" /> : share(true);
   }
   const picking = { graph, selected, onSelect: setSelected };
   const join = !replay && !workspaces.some((one) => one.member === member) && share(false);

@@ -17,6 +17,7 @@ from podmate.server.gateway.routes import (
     metrics,
     mutes_and_pauses,
     neighbours,
+    replay,
     reports,
     room,
     screens,
@@ -42,7 +43,7 @@ async def schema(request: Request) -> Response:
 
 
 _MODULES = (reports, health, metrics, admission, status, neighbours, memory, mutes_and_pauses, screens, tasks, room)
-_ALL: list[Routes] = [*(module.routes for module in _MODULES), routes]
+_ALL: list[Routes] = [*(module.routes for module in _MODULES), replay.routes, routes]
 
 OPERATIONS = [operation for some in _ALL for operation in some.operations]
 ROUTES = [route for some in _ALL for route in some.served]
