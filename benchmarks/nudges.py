@@ -15,6 +15,7 @@ from benchmarks.support.stores import Stores, spent, token_for
 from benchmarks.support.teams import desks
 from connectors.gateway.client import Client
 from podmate.server.health import read_health
+from schemas.domain.collisions import Intervention
 from schemas.signals import Configured, Invited
 from tests.support.commands import Background, wait_for
 from tests.support.servers import Server, Team
@@ -33,7 +34,8 @@ class Pair:
         for path in self.paths:
             mark_line(self.alice.repo, path, 20, "hers")
         self.alice.watch(), self.bob.watch()
-        self.stream = Client(team.server.url, self.alice.token).interventions(Event(), print)
+        news = Client(team.server.url, self.alice.token).news(Event(), print)
+        self.stream = (one for one in news if isinstance(one, Intervention))
         self.save(self.paths[0])
 
     def save(self, path):

@@ -18,18 +18,32 @@ from schemas.text import printable, printable_json
 
 if TYPE_CHECKING:
     from schemas.domain.collisions import Intervention, Side
+    from schemas.domain.updates import Update
 
 COLOURS = {"critical": "red", "warn": "yellow", "info": "blue"}
+PATCH_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 PARTS_SHOWN = 8
 WIDEST_COLUMN = 90
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
+updates_option = click.option("--updates", is_flag=True, help="With --json, print the updates on cards too.")
 
 
 def say(text: str = "", bold: bool = False, colour: str | None = None, err: bool = False) -> None:
+    _write(printable(text), bold, colour, err)
+
+
+def _write(text: str, bold: bool, colour: str | None, err: bool) -> None:
     encoding = (sys.stderr if err else sys.stdout).encoding
-    text = printable(text).encode(encoding, "backslashreplace").decode(encoding)
-    click.secho(text, bold=bold or None, fg=colour, err=err)
+    click.secho(text.encode(encoding, "backslashreplace").decode(encoding), bold=bold or None, fg=colour, err=err)
+
+
+def print_code(lines: Sequence[str], is_a_patch: bool) -> None:
+    """Tabs stay tabs."""
+    for line in lines:
+        is_marker = line.startswith(("<<<<<<<", "|||||||", "=======", ">>>>>>>", "@@ line "))
+        colour = PATCH_COLOURS.get(line[:1]) if is_a_patch else "cyan" if is_marker else None
+        _write("\t".join(map(printable, line.split("\t"))), False, colour, False)
 
 
 def warn(text: str) -> None:
@@ -84,8 +98,21 @@ def print_card(card: "Intervention", answerable: bool, parts: Sequence["Interven
         say(f"  + {len(parts) - PARTS_SHOWN:,} more")
     if answerable and not card.replay:
         which = card.id + (" --all" if parts or card.parts else "")
-        say(f"  podmate accept {which}   or   podmate dismiss {which}")
+        look = f"podmate diff {card.id}   then   " * (KINDS[card.kind].seen_in == "git")
+        say(f"  {look}podmate accept {which}   or   podmate dismiss {which}")
+        if (owner := card.implied_owner) and len(card.engineers) > 1:
+            files = "who owns each file" if parts or card.parts else f"that {owner} owns this file"
+            say(f"  Accepting also teaches {files}. To choose: --first NAME, --owner NAME.")
     say()
+
+
+def print_update(update: "Update", err: bool = False) -> None:
+    title = f"{update.update.upper()}  {update.repo or update.kind}: {update.path}  {update.at.astimezone():%H:%M:%S}"
+    say(title, bold=True, colour="green" if update.final else "cyan", err=err)
+    say(f"  {update.message}", err=err)
+    if update.command:
+        say(f"  Next: {update.command}", err=err)
+    say(err=err)
 
 
 def print_part(part: "Intervention") -> None:

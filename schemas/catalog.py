@@ -7,6 +7,7 @@ import msgspec
 from schemas.domain.collisions import Intervention
 from schemas.domain.screens import Frame
 from schemas.domain.tasks import TaskAnswer
+from schemas.domain.updates import Update
 from schemas.domain.work import Report
 from schemas.events import Record
 from schemas.http.graph import PodGraph
@@ -15,6 +16,7 @@ from schemas.topics import Rejection
 
 CATALOG: dict[str, type] = {
     "intervention": Intervention,
+    "update": Update,
     "event": Record,
     "signal": Signal,
     "rejection": Rejection,

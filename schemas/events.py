@@ -1,7 +1,7 @@
 """`podmate.events`: the log. One record for each signal that changed something.
 
 Events hold no times, since their record does, and name ids only in fields called `episode`, `intervention`,
-`lesson` and `part_of`. A replay relies on both.
+`lead`, `lesson` and `part_of`. A replay relies on both.
 """
 
 from collections.abc import Iterator
@@ -13,10 +13,12 @@ from msgspec import UNSET, Struct, UnsetType
 from schemas.domain.collisions import Action, Answer, Card, Collision, Intervention, Severity
 from schemas.domain.lessons import LessonKind, Subject
 from schemas.domain.mutes import Scope, Seconds
+from schemas.domain.plans import Plan
 from schemas.domain.pod_settings import PodSettings, QuietDays
 from schemas.domain.screens import Leads, Observation, Origin
 from schemas.domain.tasks import Opening, Task, TaskAnswer, TaskText
-from schemas.domain.work import AllParked, Carried, Changes, Checkout, Files, MovedDirs
+from schemas.domain.updates import CardEnding, Update, UpdateKind
+from schemas.domain.work import AllParked, Carried, Changes, Checkout, Files, Finished, MovedDirs, Stops
 from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq, Text
 
 ANSWERABLE_FOR = timedelta(days=30)
@@ -66,6 +68,8 @@ class WorkChanged(_Event, frozen=True, tag="work_changed"):
     parked: AllParked | None = None
     landed: Changes | None = None
     carried: Carried | None = None
+    stops: Stops | None = None
+    finished: Finished | None = None
 
 
 class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):
@@ -268,7 +272,10 @@ class OutcomeRecorded(_Event, frozen=True, tag="outcome_recorded"):
 
 
 class OwnerLearned(_Event, frozen=True, tag="owner_learned"):
-    """The evidence is `member`'s accepting `intervention` as real. The lessons of one answer share a `choice`."""
+    """The evidence is `member`'s accepting `intervention` as real. The lessons of one answer share a `choice`.
+
+    With `by_git`, it is that git conflicted there when `member`'s work was merged.
+    """
 
     lesson: Digest
     intervention: Digest
@@ -278,6 +285,7 @@ class OwnerLearned(_Event, frozen=True, tag="owner_learned"):
     owner: MemberId
     action: Action
     choice: Digest | None = None
+    by_git: bool = False
 
 
 class QuietLearned(_Event, frozen=True, tag="quiet_learned"):
@@ -301,6 +309,111 @@ class LessonEnded(_Event, frozen=True, tag="lesson_ended"):
     reason: Ending
     member: MemberId | None = None
     owner_left: bool = False
+
+
+class PlanChanged(_Event, frozen=True, tag="plan_changed"):
+    """With no `plan`, its author has dismissed the card."""
+
+    episode: Digest
+    plan: Plan | None = None
+
+
+class UpdateSent(_Event, frozen=True, tag="update_sent"):
+    """`lead` is the card of the member that it is `to`. With `takes_id`, that id follows the `command`.
+
+    It is not sent again while `about` and `gist` stay the same.
+    """
+
+    update: UpdateKind
+    intervention: Digest
+    lead: Digest
+    serial: Digest
+    subject: Subject
+    to: Label
+    by: Label
+    about: Text
+    message: Text
+    command: Text | None = None
+    takes_id: bool = False
+    workspaces: tuple[Label, ...] = ()
+    final: bool = False
+    plan: Plan | None = None
+    gist: Digest = ""
+
+
+class SideMoved(_Event, frozen=True, tag="side_moved"):
+    """This workspace's report eased the collision, or no longer has its file. Then `edits` are what it had there.
+
+    `piece` names the work that had them.
+    """
+
+    episode: Digest
+    workspace: Label
+    piece: Label = ""
+    edits: tuple[Digest, ...] = ()
+
+
+class CardCarried(_Event, frozen=True, tag="card_carried"):
+    """Its episode gave way to this one, and it ends as this one does."""
+
+    intervention: Digest
+    episode: Digest
+
+
+class ConflictMet(_Event, frozen=True, tag="conflict_met"):
+    """Git stopped on this episode's file, `seconds_ago`. `stop` is the stop's id, with the path."""
+
+    episode: Digest
+    stop: Text
+    resolved: bool = False
+    seconds_ago: float = 0
+
+
+class ConflictMissed(_Event, frozen=True, tag="conflict_missed"):
+    """Git stopped on a file that no card had named. `recorded`: its collision was known, and interrupted no one."""
+
+    stop: Text
+    member: MemberId
+    repo: Label
+    path: Text
+    operation: Label
+    recorded: bool = False
+
+
+class CardEnded(_Event, frozen=True, tag="card_ended"):
+    """`warned_seconds` is how long before the merge it was raised, if there was one.
+
+    A later fact may end it anew. With no `ending` it is open again, since that merge was undone.
+    """
+
+    intervention: Digest
+    episode: Digest
+    subject: Subject
+    ending: CardEnding | None
+    warned_seconds: float | None = None
+
+
+class DiffAsked(_Event, frozen=True, tag="diff_asked"):
+    """`member` wants to see `author`'s side of this intervention, or of its `whole` card.
+
+    `key` is the public key of their `device`.
+    """
+
+    request: Digest
+    member: MemberId
+    device: Digest
+    key: Digest
+    author: MemberId
+    intervention: Digest
+    whole: bool = False
+
+
+class DiffShown(_Event, frozen=True, tag="diff_shown"):
+    """All that the log knows of it."""
+
+    intervention: Digest
+    author: MemberId
+    member: MemberId
 
 
 Event = (
@@ -337,6 +450,15 @@ Event = (
     | OwnerLearned
     | QuietLearned
     | LessonEnded
+    | PlanChanged
+    | UpdateSent
+    | SideMoved
+    | CardCarried
+    | ConflictMet
+    | ConflictMissed
+    | CardEnded
+    | DiffAsked
+    | DiffShown
 )
 
 
@@ -401,4 +523,29 @@ class Record(Struct, frozen=True, kw_only=True):
                     muted=event.muted,
                     parts=card.parts,
                     driver=collision.driver,
+                    plan=card.plan,
+                )
+
+    def updates(self) -> Iterator[Update]:
+        for event in self.events:
+            if isinstance(event, UpdateSent):
+                yield Update(
+                    update=event.update,
+                    id=event.lead,
+                    message=event.message,
+                    command=f"{event.command} {event.lead}" if event.takes_id else event.command,
+                    key=f"{event.lead}-{event.serial}",
+                    pod=self.pod,
+                    at=self.time,
+                    intervention=event.intervention,
+                    kind=event.subject.kind,
+                    repo=event.subject.repo,
+                    path=event.subject.path,
+                    engineers=event.subject.engineers,
+                    to=(event.to,),
+                    by=event.by,
+                    workspaces=event.workspaces,
+                    final=event.final,
+                    plan=event.plan,
+                    replay=self.replay,
                 )

@@ -14,6 +14,7 @@ MAX_HUNKS = 1_000
 MAX_COMMITS = 500
 MAX_SYMBOLS = 20
 MAX_SPANS = 20
+MAX_NOTE = 500
 
 # `$` alone would also match before a final newline.
 _END = r"$(?!\n)"
@@ -28,7 +29,7 @@ MemberId = Annotated[
 """A pattern has no class for combining marks, so this is wider than what `schemas.names` allows."""
 Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]*" + _END, max_length=64)]
 Label = Annotated[str, Meta(max_length=255)]
-Note = Annotated[str, Meta(max_length=500)]
+Note = Annotated[str, Meta(max_length=MAX_NOTE)]
 Text = Annotated[str, Meta(max_length=20_000)]
 FilePath = Annotated[str, Meta(pattern=r"^[^/\x00][^\x00]*$", max_length=4096)]
 Line = Annotated[int, Meta(ge=1, le=2**31)]

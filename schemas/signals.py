@@ -51,7 +51,10 @@ class Revoked(_Body, frozen=True, tag="revoked"):
 
 
 class Answered(_Body, frozen=True, tag="answered"):
-    """What the member leaves unsaid is taken from the collision and its card. `whole`: all the card's parts."""
+    """What the member leaves unsaid is taken from the collision and its card. `whole`: all the card's parts.
+
+    `first` names the side that is to land first.
+    """
 
     member: MemberId
     intervention: Digest
@@ -60,6 +63,34 @@ class Answered(_Body, frozen=True, tag="answered"):
     owner: MemberId | None = None
     action: Action | None = None
     whole: bool = False
+    first: Label | None = None
+    note: Note = ""
+
+
+class DiffWanted(_Body, frozen=True, tag="diff_wanted"):
+    """`key` is the public key of the member's `device`."""
+
+    request: Digest
+    member: MemberId
+    device: Digest
+    key: Digest
+    intervention: Digest
+    whole: bool = False
+
+
+class DiffGiven(_Body, frozen=True, tag="diff_given"):
+    """`member`'s sidecar has sealed their side of it for `reader`."""
+
+    member: MemberId
+    reader: MemberId
+    intervention: Digest
+
+
+class CardShared(_Body, frozen=True, tag="card_shared"):
+    """Tells the others on the card. The consent itself stays on the member's laptop."""
+
+    member: MemberId
+    intervention: Digest
 
 
 class MuteAsked(_Body, frozen=True, tag="mute_asked"):
@@ -166,6 +197,8 @@ TaskStep = TaskOpened | TaskJudged | TaskEnded
 
 Control = MuteAsked | UnmuteAsked | PauseAsked | ResumeAsked
 
+Showing = DiffWanted | DiffGiven | CardShared
+
 Body = (
     Invited
     | Removed
@@ -175,6 +208,7 @@ Body = (
     | Answered
     | ForgetAsked
     | Control
+    | Showing
     | Observed
     | ResearchScored
     | TaskStep

@@ -11,6 +11,7 @@ FRAMES = "podmate.frames"
 SIGNALS = "podmate.signals"
 EVENTS = "podmate.events"
 INTERVENTIONS = "podmate.interventions"
+UPDATES = "podmate.updates"
 REJECTED = "podmate.rejected"
 CURSORS = "podmate.cursors"
 
@@ -33,6 +34,7 @@ CONFIGS: dict[str, dict[str, str]] = {
     SIGNALS: _FOUR_WEEKS,
     EVENTS: {"retention.ms": "-1", "retention.bytes": "-1"},
     INTERVENTIONS: _FOUR_WEEKS,
+    UPDATES: _FOUR_WEEKS,
     REJECTED: _FOUR_WEEKS,
     CURSORS: {"cleanup.policy": "compact"},
 }
@@ -48,6 +50,7 @@ PREFERRED: dict[str, _Choices] = {
     SIGNALS: _LARGE | _PACKED,
     EVENTS: _LARGE | _PACKED,
     INTERVENTIONS: _LARGE,
+    UPDATES: {},
     REJECTED: {},
     CURSORS: {"segment.bytes": (str(2**20), str(50 * 2**20))},
 }

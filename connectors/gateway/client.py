@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event
 from typing import Literal, TypeVar
@@ -12,11 +12,13 @@ import httpx
 from httpx_sse import EventSource
 
 from connectors.gateway.connection import Unreachable, connect, unreachable
+from connectors.gateway.interface import News, OnOffline
 from schemas.codec import decode, encode
 from schemas.domain.collisions import Intervention
 from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Opening, Task, TaskAnswer
+from schemas.domain.updates import Update
 from schemas.domain.work import Report
 from schemas.errors import PodmateError, Undecodable
 from schemas.http.bodies import (
@@ -36,15 +38,18 @@ from schemas.http.bodies import (
     TaskRequest,
     VerdictRequest,
 )
+from schemas.http.diffs import DiffAnswer, DiffRequest, DiffRequested
 from schemas.http.graph import Mode, Node, PodGraph, Question
 from schemas.http.neighbours import Neighbourhood
 from schemas.http.pulls import OutcomeAcknowledged, SyncPull
+from schemas.http.report import PodReport
 
 T = TypeVar("T")
 
 RETRY_SECONDS = 2
 PULL_SECONDS = 15
 
+_NEWS: dict[str, type[News]] = {"intervention": Intervention, "update": Update, "diff_request": DiffRequested}
 _IS_IT = "check that Podmate is running there, and is not a newer release."
 
 
@@ -166,19 +171,38 @@ class Client:
     def graph(self, mode: Mode = "whole") -> PodGraph:
         return self._parsed(self._call("GET", f"/v1/graph?mode={mode}"), PodGraph)
 
-    def interventions(self, stop: Event, on_offline: Callable[[Unreachable, bool], None]) -> Iterator[Intervention]:
-        """The open ones, then live, each id once. `on_offline` hears of each break, and whether it ever connected."""
+    def endings(self, seconds: int) -> PodReport:
+        offset = time.localtime().tm_gmtoff // 60
+        return self._parsed(self._call("GET", f"/v1/report?seconds={seconds}&offset={offset}"), PodReport)
+
+    def share(self, intervention: str) -> None:
+        self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/share")
+
+    def ask_for_diff(self, intervention: str, request: DiffRequest) -> DiffRequested:
+        asked = self._call("POST", f"/v1/interventions/{quote(intervention, safe='')}/diff", request)
+        return self._parsed(asked, DiffRequested)
+
+    def answer_diff(self, request: str, answer: DiffAnswer) -> None:
+        self._call("POST", f"/v1/diffs/{request}", answer)
+
+    def diff_answer(self, request: str) -> DiffAnswer | None:
+        """None if it has not come yet."""
+        answer = self._call("GET", f"/v1/diffs/{request}")
+        return self._parsed(answer, DiffAnswer) if answer else None
+
+    def news(self, stop: Event, on_offline: OnOffline) -> Iterator[News]:
+        """What is open, then live, each once. `on_offline` hears of each break, and whether it ever connected."""
         seen: set[str] = set()
         connected = False
         while not stop.is_set():
             try:
-                with self._sentences(), self._http.stream("GET", "/v1/interventions") as response:
+                with self._sentences(), self._http.stream("GET", "/v1/interventions?updates=true") as response:
                     self._check(response)
                     connected = True
                     for event in EventSource(response).iter_sse():
-                        if event.event == "intervention" and event.id not in seen:
+                        if event.event in _NEWS and event.id not in seen:
                             seen.add(event.id)
-                            yield self._parsed(event.data, Intervention)
+                            yield self._parsed(event.data, _NEWS[event.event])
             except Unreachable as error:
                 on_offline(error, connected)
             stop.wait(RETRY_SECONDS)

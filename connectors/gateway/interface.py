@@ -9,9 +9,13 @@ from schemas.domain.collisions import Intervention
 from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Opening, Task, TaskAnswer
+from schemas.domain.updates import Update
 from schemas.http.bodies import MuteRequest, OutcomeRequest, PodStatus, StartRequest, TaskRequest, VerdictRequest
+from schemas.http.diffs import DiffRequested
 from schemas.http.pulls import SyncPull
+from schemas.http.report import PodReport
 
+News = Intervention | Update | DiffRequested
 OnOffline = Callable[[Unreachable, bool], None]
 
 
@@ -19,7 +23,8 @@ class PodClient(Protocol):
     """`Client` says what each does."""
 
     def status(self) -> PodStatus: ...
-    def interventions(self, stop: Event, on_offline: OnOffline) -> Iterator[Intervention]: ...
+    def news(self, stop: Event, on_offline: OnOffline) -> Iterator[News]: ...
+    def endings(self, seconds: int) -> PodReport: ...
     def answer(self, intervention: str, outcome: OutcomeRequest) -> SyncPull | None: ...
     def settled(self, pull: SyncPull) -> SyncPull: ...
     def lessons(self) -> list[Lesson]: ...

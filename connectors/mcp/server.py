@@ -23,6 +23,7 @@ Other people and agents are changing this repository now, in work that they have
    duplicate, stop and tell the user; do not reword it to get through.
 2. Before you settle on which files to change, call who_is_working with them, and keep clear of others' lines.
 3. Before you commit or push, call list_interventions, and tell the user of its `conflicts`.
+   show_change gives the other side's lines.
 4. When you stop, call finish_task or cancel_task. Before you land several branches, call merge_order.
 
 If you work in a git worktree, pass its full path as `checkout`: this server does not follow you there.
@@ -51,7 +52,7 @@ def build(tools: Tools) -> MCPServer[None]:
     server = _Server("podmate", instructions=INSTRUCTIONS, version=version("podmate"), log_level="WARNING")
     reading = (tools.check_task, tools.list_tasks, tools.who_is_working, tools.list_interventions, tools.merge_order)
     tasks = (tools.plan_task, tools.start_task, tools.give_verdict, tools.finish_task, tools.cancel_task)
-    for tool in (*reading, *tasks, tools.accept_intervention, tools.dismiss_intervention):
+    for tool in (*reading, *tasks, tools.show_change, tools.accept_intervention, tools.dismiss_intervention):
         may_reach_github = tool == tools.accept_intervention
         hints = ToolAnnotations(
             read_only_hint=tool in reading, destructive_hint=False, open_world_hint=may_reach_github

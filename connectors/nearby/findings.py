@@ -86,6 +86,16 @@ class Notice(NamedTuple):
     next_step: str
 
 
+class CardUpdate(NamedTuple):
+    """An update, as far as an agent needs it. It is for these `workspaces`, and no news after `until`."""
+
+    key: str
+    message: str
+    command: str | None
+    workspaces: list[str]
+    until: float | None
+
+
 class Silence(NamedTuple):
     """A teammate whose reports have stopped. Without `reported_at`, they have paused."""
 

@@ -8,11 +8,12 @@ from itertools import permutations
 from msgspec.structs import replace
 
 from connectors.files.places import folded
-from connectors.nearby.findings import FileConflict, Notice, Silence
+from connectors.nearby.findings import CardUpdate, FileConflict, Notice, Silence
 from connectors.nearby.store import Heard, Mutes, Nearby, Viewer
 from schemas.codec import convert, decode, encode, plain
 from schemas.domain.kinds import KINDS
 from schemas.domain.mutes import Party
+from schemas.domain.updates import Update
 from schemas.domain.work import Checkout
 from schemas.http.bodies import Membership
 from schemas.http.neighbours import Conflict, Neighbourhood, Place, Touch
@@ -20,6 +21,8 @@ from schemas.http.presence import BEHIND_WORDS
 
 MOST_CLASHES = 100
 """Every hook call reads the list."""
+FINAL_SECONDS = 3_600
+"""A session that starts later than this after a card has closed never knew of it."""
 
 
 def whole(parts: Iterable[Neighbourhood]) -> Neighbourhood | None:
@@ -67,6 +70,21 @@ def viewer(workspace: str, own: Checkout) -> Viewer:
     return Viewer(workspace, [*own.repo.marks], commits, own.branch, fetched_at, own.root, own.release)
 
 
+def for_agents(updates: Iterable[Update]) -> list[CardUpdate]:
+    """Whether to show a change is for its author to say, and not for their agent."""
+    return [
+        CardUpdate(
+            one.key,
+            one.message,
+            one.command,
+            [*one.workspaces],
+            one.at.timestamp() + FINAL_SECONDS if one.final else None,
+        )
+        for one in updates
+        if one.update != "asked"
+    ]
+
+
 def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> FileConflict | None:
     """As this workspace sees it. Once the first side has landed, only the second has anything left to do."""
     at = conflict.workspaces.index(workspace)
@@ -83,7 +101,8 @@ def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> FileCon
 
 
 def _store_standing(nearby: Nearby, part: Neighbourhood, member: str) -> None:
-    nearby.write_fact("standing", plain(replace(part, places=(), touches=(), cards=())))
+    nearby.write_fact("standing", plain(replace(part, places=(), touches=(), cards=(), updates=())))
+    nearby.updates = for_agents(part.updates)
     nearby.behind = part.behind and BEHIND_WORDS[part.behind]
     nearby.db.execute("DELETE FROM conflicts")
     rows = [

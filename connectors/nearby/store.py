@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from connectors.files.places import folded
 from connectors.nearby.database import Database, Fact, as_json
-from connectors.nearby.findings import FileConflict, Neighbour, Notice, Silence
+from connectors.nearby.findings import CardUpdate, FileConflict, Neighbour, Notice, Silence
 
 STALE_SECONDS = 15
 MEMO_SECONDS = 86_400
@@ -75,6 +75,9 @@ class Nearby(Database):
     mutes = Fact[Mutes | None](lambda mutes: mutes and Mutes(**mutes))
     own_mutes = Fact[list[Any]](lambda mutes: mutes or [])
     """Those that were set with no server, as JSON."""
+    updates = Fact[list[CardUpdate]](lambda updates: [CardUpdate(**one) for one in updates or ()])
+    own_updates = Fact[list[CardUpdate]](lambda updates: [CardUpdate(**one) for one in updates or ()])
+    """Those of the pod that runs on this machine."""
     silences = Fact[list[Silence]](lambda silences: [Silence(**one) for one in silences or ()])
 
     @property

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from itertools import pairwise
 
-from connectors.nearby.findings import FileConflict, Gap, Neighbour, Notice, Silence
+from connectors.nearby.findings import CardUpdate, FileConflict, Gap, Neighbour, Notice, Silence
 from connectors.nearby.quoting import quoted
 from schemas.text import ago, fetched, listed
 
@@ -69,6 +69,10 @@ def clash(one: FileConflict) -> str:
 
 def card(one: Notice) -> str:
     return f"- {one.heading} {quoted(one.id)}: {quoted(one.message, 300)} Suggested: {quoted(one.next_step, 200)}"
+
+
+def update(one: CardUpdate) -> str:
+    return f"- {quoted(one.message, 400)}" + (f" Suggested: {quoted(one.command, 200)}" if one.command else "")
 
 
 def gap(one: Gap) -> str:

@@ -21,6 +21,7 @@ from connectors.git.plumbing.repository import list_worktrees
 from connectors.git.repo_settings import RepoConfig
 from connectors.sidecar.debounce import Debounce
 from connectors.sidecar.landings import Landings
+from connectors.sidecar.merge_facts import MergeFacts
 from connectors.sidecar.worktree import Follower
 from schemas.domain.work import Changes, Parked, Work
 from schemas.errors import PodmateError
@@ -57,9 +58,11 @@ class Sidecar:
         on_notice: Callable[[str], None],
         personal: PersonalFiles | None = None,
         arrivals: Callable[[Path], Landings] = lambda _: Landings(),
+        facts: MergeFacts | None = None,
     ) -> None:
         self.personal = personal
         self.arrivals = arrivals
+        self._facts = facts
         self._personal_stamp = personal and personal.stamp()
         self.common_dir = common_dir
         self.keyed = keyed
@@ -191,7 +194,8 @@ class Sidecar:
             self.on_work(self.work)
 
     def _follower(self, root: Path) -> Follower:
-        return Follower(root, self.keyed, self.personal.read if self.personal else Personal, self.arrivals(root))
+        personal = self.personal.read if self.personal else Personal
+        return Follower(root, self.keyed, personal, self.arrivals(root), self._facts)
 
     def _read_due(self) -> None:
         for root, follower in self.followers.items():
@@ -241,7 +245,8 @@ class Sidecar:
                 carried = replace(work.carried, changes=kept(work.carried.changes), main=kept(work.carried.main))
                 return replace(work, changes=kept(work.changes), main=kept(work.main), carried=carried)
 
-            return replace(shared(last), parked=tuple(map(shared, last.parked)), landed=kept(last.landed))
+            stops = tuple(stop for stop in last.stops if not any(map(ignores, stop.paths)))
+            return replace(shared(last), parked=tuple(map(shared, last.parked)), landed=kept(last.landed), stops=stops)
         return last
 
     def _problem(self, where: Path, text: str) -> None:

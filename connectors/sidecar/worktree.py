@@ -21,6 +21,7 @@ from connectors.git.repo_settings import FILE_NAME
 from connectors.git.work.parked import Parking
 from connectors.git.work.reader import Reader
 from connectors.sidecar.landings import Landings
+from connectors.sidecar.merge_facts import MergeFacts
 from connectors.sidecar.unfinished_writes import Writes
 from schemas.domain.work import Parked, Repo, Work
 
@@ -38,12 +39,18 @@ _RULES = (".gitignore", ".gitattributes", FILE_NAME)
 
 class Follower:
     def __init__(
-        self, root: Path, keyed: Keyed, personal: Callable[[], Personal] = Personal, arrivals: Landings | None = None
+        self,
+        root: Path,
+        keyed: Keyed,
+        personal: Callable[[], Personal] = Personal,
+        arrivals: Landings | None = None,
+        facts: MergeFacts | None = None,
     ) -> None:
         self.root = root
         self.keyed = keyed
         self.personal = personal
         self.arrivals = arrivals or Landings()
+        self._facts = facts
         self._parking = Parking()
         self._parked = tuple[Parked, ...]()
         self.due_at: float | None = 0.0
@@ -121,7 +128,8 @@ class Follower:
         if self._stamp_of(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None
-        return replace(work, landed=self.arrivals.landed(self._reader, work))
+        work = replace(work, landed=self.arrivals.landed(self._reader, work))
+        return self._facts.added(self._reader, work, (stamp, self._reader.checkout.operation)) if self._facts else work
 
     def _locate(self) -> Location:
         self._location = locate(self.root)

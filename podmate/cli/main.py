@@ -25,7 +25,8 @@ _SECTIONS = {
         "order": _Listed("member.check", "Say in which order to land my branches."),
         "watch": _Listed("member.watch", "Follow my work as it changes, and show my cards."),
         "status": _Listed("member.pod", "Who is working where, and what collides."),
-        "accept": _Listed("member.memory", "Say that a card was useful."),
+        "diff": _Listed("member.diff", "Show the other side's change, where it meets mine."),
+        "accept": _Listed("member.memory", "Say that a card was useful, and who goes first."),
         "dismiss": _Listed("member.memory", "Say that a card was not useful."),
         "page": _Listed("member.devices", "Open the Team memory page, signed in."),
         "task": _Listed("member.task", "Check, plan, start and finish tasks."),
@@ -44,6 +45,7 @@ _SECTIONS = {
     "Sharing more or less": {
         "mute": _Listed("member.mute", "Stop telling me of a worktree, branch, path or teammate."),
         "unmute": _Listed("member.mute", "Undo a mute."),
+        "share": _Listed("member.diff", "Show my side of a card to the others on it."),
         "pause": _Listed("member.pause", "Withdraw my work and my screen."),
         "resume": _Listed("member.pause", "Share again."),
         "ignore": _Listed("member.sharing", "Never send these paths."),
@@ -52,6 +54,7 @@ _SECTIONS = {
     },
     "The pod's cards and memory": {
         "tail": _Listed("member.pod", "Print the pod's cards as they come."),
+        "report": _Listed("member.report", "How the cards ended, and what was missed."),
         "lessons": _Listed("member.memory", "What the pod has learned."),
         "forget": _Listed("member.memory", "Forget a lesson."),
         "graph": _Listed("member.memory", "Show the pod's graph, or ask it a question."),

@@ -1,34 +1,34 @@
-"""Shows a member their cards, each once, even across restarts: `podmate status` lists those still open."""
+"""Shows a member their cards and the updates on them, each once, even across restarts."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from math import inf
 from pathlib import Path
-from threading import Event, Lock
+from threading import Lock
 from typing import NamedTuple
 
 from connectors.desktop import notifications
 from connectors.files.full_disk import despite_full_disk
 from connectors.files.home import fingerprint, write_private
-from podmate.laptop.joined import Joined
+from connectors.gateway.interface import News
 from podmate.laptop.told_twice import told_the_other_way
-from podmate.terminal import print_card, print_json
+from podmate.terminal import print_card, print_json, print_update
 from schemas.domain.collisions import Answer, Intervention
-from schemas.errors import PodmateError
-from schemas.http.bodies import OutcomeRequest
+from schemas.domain.updates import PUBLISHED, Update
 
 REMEMBERED = 5_000
-ONE_BREAK_SECONDS = 60
 CLAIMED_SECONDS = 90 * 86_400
 
 
 class Showing(NamedTuple):
-    """`shared`: this terminal has the sidecars of other repositories too, which hear of the same cards."""
+    """`shared`: this terminal has the sidecars of other repositories too, which hear of the same cards.
+
+    Without `updates`, JSON is cards alone, and an update is a sentence on stderr.
+    """
 
     as_json: bool
     notify: bool
     shared: bool = False
+    updates: bool = False
 
 
 class CardDisplay:
@@ -44,51 +44,39 @@ class CardDisplay:
         self._lock = Lock()
         _prune(self._claims)
 
-    def show(self, raised: Intervention, by_server: bool) -> Answer | None:
+    def show(self, news: News, by_server: bool) -> Answer | None:
         """Returns the answer that was given to the same collision before this repository joined its pod."""
-        card = raised.card_of(self._member)
         with self._lock:
-            if not raised.is_meant_for(self._member):
+            if isinstance(news, Update) and news.is_news_to(self._member):
+                self._once(news.key, news, news.in_words)
+            if not (isinstance(news, Intervention) and news.is_meant_for(self._member)):
                 return None
-            earlier = told_the_other_way(self._folder, raised, by_server)
-            if card not in self._shown:
-                is_first = _claim(self._claims / fingerprint(f"{self._member}/{card}"))
-                if not earlier:
-                    self._print(raised, is_first)
-                self._shown = [*self._shown[-REMEMBERED:], card]
-                # On a full disk, a card is at worst shown again after a restart.
-                with suppress(OSError):
-                    write_private(self._file, "\n".join(self._shown).encode())
-                if is_first and self._how.notify and not earlier:
-                    notifications.notify(f"Podmate: {raised.path}", f"{raised.message} {raised.next_step}")
+            earlier = told_the_other_way(self._folder, news, by_server)
+            self._once(news.card_of(self._member), None if earlier else news, f"{news.message} {news.next_step}")
             return earlier.answer if earlier else None
 
-    def _print(self, raised: Intervention, is_first: bool) -> None:
-        if is_first or not self._how.shared:
-            with despite_full_disk():
-                if self._how.as_json:
-                    print_json(raised)
-                else:
-                    print_card(raised, answerable=self._member in raised.engineers)
-
-
-def show_cards(joined: Joined, stop: Event, display: CardDisplay, on_break: Callable[[], None]) -> None:
-    """The server's. `on_break` hears once of each spell in which no card can arrive."""
-    client = joined.client()
-    failed_at = -inf
-
-    def offline(*_: object) -> None:
-        nonlocal failed_at
-        if time.monotonic() - failed_at > ONE_BREAK_SECONDS:
-            on_break()
-        failed_at = time.monotonic()
-
-    for raised in client.interventions(stop, offline):
-        if stop.is_set():
+    def _once(self, key: str, news: Intervention | Update | None, words: str) -> None:
+        """With no `news`, it only counts as shown."""
+        if key in self._shown:
             return
-        if answer := display.show(raised, by_server=True):
-            with suppress(PodmateError):
-                client.answer(raised.id, OutcomeRequest(answer))
+        is_first = _claim(self._claims / fingerprint(f"{self._member}/{key}"))
+        if news and (is_first or not self._how.shared):
+            with despite_full_disk():
+                self._print(news)
+        self._shown = [*self._shown[-REMEMBERED:], key]
+        # On a full disk, a card is at worst shown again after a restart.
+        with suppress(OSError):
+            write_private(self._file, "\n".join(self._shown).encode())
+        if news and is_first and self._how.notify:
+            notifications.notify(f"Podmate: {news.path}", words)
+
+    def _print(self, news: Intervention | Update) -> None:
+        if isinstance(news, Update) and not (self._how.as_json and self._how.updates and news.update in PUBLISHED):
+            print_update(news, err=self._how.as_json)
+        elif self._how.as_json:
+            print_json(news)
+        elif isinstance(news, Intervention):
+            print_card(news, answerable=self._member in news.engineers)
 
 
 def _claim(path: Path) -> bool:

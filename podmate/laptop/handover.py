@@ -10,7 +10,7 @@ from podmate.laptop import told_twice
 from podmate.laptop.joined import Joined
 from podmate.laptop.serverless.beside_pod import pushed_pod
 from podmate.laptop.serverless.client import LocalClient
-from podmate.laptop.serverless.solo import LOG, Solo, keep_mutes
+from podmate.laptop.serverless.solo import LOG, Solo, keep_for_hooks
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
 from schemas.errors import PodmateError
@@ -37,8 +37,7 @@ def hand_over(joined: Joined) -> str:
         for mute in mutes:
             _mute(joined, mute)
             local.unmute(mute.id)
-        if mutes:
-            keep_mutes(joined.folder, _for_authors(joined).mutes() if joined.pushed_log.exists() else [])
+        keep_for_hooks(joined.folder, _for_authors(joined) if joined.pushed_log.exists() else None)
         for task in tasks:
             _declare(joined, task)
             local.end_task(task.id, "cancel")

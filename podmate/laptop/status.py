@@ -13,6 +13,7 @@ from schemas.text import counted, fetched, listed
 
 FILES_SHOWN = 8
 SPANS_SHOWN = 4
+UPDATES_SHOWN = 5
 FRESH_SECONDS = 3_600
 
 
@@ -39,11 +40,23 @@ def print_status(status: PodStatus) -> None:
         say("But a collision could go unseen:", bold=True)
         for unseen in status.unseen:
             say(f"  {unseen.in_words(datetime.now(UTC))}", colour="yellow")
+    _print_plans(status)
     # Teammates' cards are in the table above. A replay is there to be looked at whole.
     if cards := status.interventions if status.replay else waiting_for_me(status):
         say()
     for first, *parts in as_cards(cards, status.member):
         print_card(first, status.member in first.engineers, parts)
+
+
+def _print_plans(status: PodStatus) -> None:
+    """An unanswered card shows its own."""
+    cards = as_cards(status.answered, status.member)
+    plans = [(first.id, first.path, first.plan.in_words) for first, *_ in cards if first.plan and first.plan.by]
+    updates = [(one.id, ago(one.at), one.in_words) for one in status.updates if one.is_news_to(status.member)]
+    for title, rows in (("Plans", plans), ("Updates", updates[-UPDATES_SHOWN:])):
+        if rows:
+            say(title, bold=True)
+            print_table(rows, "  ")
 
 
 def _print_collisions(status: PodStatus) -> None:

@@ -12,13 +12,15 @@ from connectors.gateway.outbox import Outbox
 from connectors.git.keyed_hashes import Keyed
 from connectors.git.personal_settings import PersonalFiles
 from connectors.sidecar.landings import Landings
+from connectors.sidecar.merge_facts import MergeFacts
 from connectors.sidecar.repository import Sidecar
 from podmate.laptop.background import Background
-from podmate.laptop.card_display import CardDisplay, Showing, show_cards
+from podmate.laptop.card_display import CardDisplay, Showing
 from podmate.laptop.handover import hand_over
 from podmate.laptop.joined import Joined
 from podmate.laptop.nearby.pod_updater import PodUpdater
-from podmate.laptop.serverless.beside_pod import WithPushed
+from podmate.laptop.server_news import follow_server
+from podmate.laptop.serverless.beside_pod import WithPushed, has_card_on
 from podmate.laptop.serverless.watch import LOOK_SECONDS, REFS_SECONDS, PushedBesidePod
 from podmate.settings import home_folder
 from podmate.terminal import print_json, warn
@@ -79,7 +81,7 @@ def watch(joined: Joined, stop: Event, how: Showing, fetch_seconds: float | None
             sidecar.read_once()
             background.start(lambda: outbox.run(client, stop, warn))
             # The sender says when the server is away, but with nothing to send it would not notice for minutes.
-            background.start(lambda: show_cards(joined, stop, display, on_break=outbox.resend))
+            background.start(lambda: follow_server(joined, stop, display, on_break=outbox.resend))
             background.start(lambda: _obey(joined, client, outbox, stop))
             for job in (*updater.jobs, follow_pushed):
                 background.start(job)
@@ -135,8 +137,9 @@ def _sidecar(joined: Joined, offer: Offer, saves: bool = True) -> Sidecar:
             joined.folder / "worked" / f"{joined.link.membership.device}-{joined.workspace(root)}.json", saves
         )
 
-    keyed = joined.keyed
-    return Sidecar(joined.common_dir, keyed, offer, warn, joined.personal, arrivals)
+    memory = joined.folder / "worked" / f"{joined.link.membership.device}-merges.json"
+    facts = MergeFacts(memory, saves, lambda path: has_card_on(joined, path))
+    return Sidecar(joined.common_dir, joined.keyed, offer, warn, joined.personal, arrivals, facts)
 
 
 def _obey(joined: Joined, client: Client, outbox: Outbox, stop: Event) -> None:

@@ -10,6 +10,7 @@ from schemas.domain.collisions import ACTION_WORDS, side_names
 from schemas.domain.kinds import KINDS, SEEN_ON_SCREENS
 from schemas.domain.lessons import Subject
 from schemas.domain.tasks import TaskStatus
+from schemas.domain.updates import ENDING_WORDS, CardEnding
 from schemas.http.graph import ActivityKind
 from schemas.text import listed
 
@@ -20,6 +21,11 @@ _TASK_STEPS: dict[TaskStatus, str] = {
     "started": "started a task",
     "done": "finished a task",
     "cancelled": "cancelled a task",
+}
+_ENDINGS: dict[CardEnding, str] = {
+    "avoided": "The collision was avoided in",
+    "resolved_in_merge": "A conflict was resolved by a merge in",
+    "abandoned": "Work was dropped that collided in",
 }
 
 
@@ -51,6 +57,9 @@ def row_for(event: e.Event) -> Row | None:
         return Row(
             "editing", "task", f"{task.member} {_TASK_STEPS[task.status]}", task.text.title, f"feature:task:{task.id}"
         )
+    if isinstance(event, e.ConflictMissed):
+        label = f"No card foretold a conflict in {_name(event.path)}"
+        return Row("outcome", "missed", label, f"Git stopped on {event.path} in a {event.operation}.", "")
     if isinstance(event, e.InterventionRevised) or (isinstance(event, e.CollisionChanged) and event.minor):
         return None
     subject = subject_of(event)
@@ -88,6 +97,10 @@ def row_for(event: e.Event) -> Row | None:
             witness = "git" if event.basis == "git" else event.member
             detail = f"The collision was {'real' if event.real else 'not real'}, says {witness}."
             return Row("outcome", event.answer, f"{event.member} {event.answer} the card for {path}", detail, card)
+        case e.CardEnded() if event.ending:
+            return Row("outcome", "resolved", f"{_ENDINGS[event.ending]} {path}", ENDING_WORDS[event.ending], collision)
+        case e.UpdateSent() if event.update == "answered" and event.plan and event.plan.by == event.by:
+            return Row("outcome", "plan", f"{event.plan.first} goes first in {path}", event.plan.in_words, card)
         case e.OwnerLearned():
             return Row(
                 "learned_from",

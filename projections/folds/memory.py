@@ -29,7 +29,8 @@ _STAGES: dict[type, Stage] = {
 def lesson_in_words(event: e.OwnerLearned | e.QuietLearned) -> str:
     path = event.subject.path
     if isinstance(event, e.OwnerLearned):
-        return f"{event.owner} owns {path}. Next time: {ACTION_WORDS[event.action]}."
+        why = f" Git conflicted there, and {event.owner} had gone first." * event.by_git
+        return f"{event.owner} owns {path}.{why} Next time: {ACTION_WORDS[event.action]}."
     days = f"{event.days:g} day{'' if event.days == 1 else 's'}"
     traits = KINDS[event.subject.kind]
     about = traits.quiet_about.format(path)
@@ -53,7 +54,11 @@ def _lesson(event: e.OwnerLearned | e.QuietLearned, at: datetime) -> Document:
     fields |= {"id": event.lesson, "summary": lesson_in_words(event), "status": "active", "choice": event.choice}
     fields |= {"learned_at": at, "updated_at": at}
     if isinstance(event, e.OwnerLearned):
-        return fields | {"kind": "owner", "owner": event.owner, "action": event.action}
+        return (
+            fields
+            | {"kind": "owner", "owner": event.owner, "action": event.action}
+            | ({"by_git": True} if event.by_git else {})
+        )
     return fields | {"kind": "quiet", "until": at + timedelta(milliseconds=round(event.days * 86_400_000))}
 
 

@@ -32,9 +32,11 @@ RECORDS = (
     "screens",
     "tasks",
     "mutes",
+    "updates",
+    "missed",
 )
 
-_WORDS = ("message", "why", "next_step", "action", "voice", "parts")
+_WORDS = ("message", "why", "next_step", "action", "voice", "parts", "plan")
 _FACTS = ("path", "engineers", "cause", "conflict", "symbols", "sides", "seen_before", "topic", "source", "driver")
 
 
@@ -65,6 +67,11 @@ def changes(record: e.Record) -> Iterator[Change]:
     for raised in record.interventions():
         fields = as_document(raised) | {"at": at, "status": "open", "ended_at": None, "answers": []}
         yield put("interventions", raised.id, **fields)
+    sent = (event for event in record.events if isinstance(event, e.UpdateSent))
+    for event, update in zip(sent, record.updates(), strict=True):
+        # Each takes the place of the last one about the same thing.
+        key = _asked(event.intervention, event.by) if event.update == "asked" else f"{event.lead}/{event.about}"
+        yield put("updates", key, **as_document(update) | {"at": at, "met": False})
 
 
 def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
@@ -136,6 +143,17 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield Change("interventions", event.intervention, lambda raised: _answered(raised, event))
         case e.InterventionRaised() | e.InterventionQuieted():
             yield amend("collisions", event.episode, serious=True)
+        case e.CardEnded():
+            yield amend("interventions", event.intervention, ending=event.ending, warned_seconds=event.warned_seconds)
+        case e.ConflictMissed():
+            fields = {name: getattr(event, name) for name in ("repo", "path", "operation", "recorded")}
+            yield Change("missed", event.stop, lambda known: None if known else fields | {"at": at})
+        case e.DiffShown():
+            yield amend("updates", _asked(event.intervention, event.member), met=True)
+        case e.UpdateSent() if event.update == "shared":
+            yield amend("updates", _asked(event.intervention, event.to), met=True)
+        case e.UpdateSent() | e.DiffAsked() | e.PlanChanged() | e.SideMoved() | e.CardCarried() | e.ConflictMet():
+            pass
         case e.DeviceRevoked() | e.EditsLeft() | e.EpisodeRearmed():
             pass
         case e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
@@ -150,6 +168,10 @@ def put(collection: str, key: str, /, **fields: object) -> Change:
 
 def amend(collection: str, key: str, /, **fields: object) -> Change:
     return Change(collection, key, lambda document: fields if document else None)
+
+
+def _asked(intervention: str, reader: str) -> str:
+    return f"{intervention}/asked/{reader}"
 
 
 def _after(at: datetime, seconds: float | None) -> datetime | None:
@@ -173,7 +195,7 @@ def _collision(collision: Collision) -> Document:
 def _revised(event: e.InterventionRevised) -> Document:
     fields: Document = {"status": "shelved" if event.shelved else "open"}
     if event.card:
-        fields |= {name: getattr(event.card, name) for name in _WORDS}
+        fields |= {name: as_document(getattr(event.card, name)) for name in _WORDS}
     if event.collision:
         fields |= {name: as_document(getattr(event.collision, name)) for name in _FACTS}
     return fields

@@ -15,6 +15,7 @@ from schemas.codec import convert
 from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.domain.mutes import Mute
+from schemas.domain.updates import Update
 from schemas.http.neighbours import Conflict, Neighbourhood, Place, Touch
 from schemas.http.presence import Unseen
 
@@ -62,6 +63,7 @@ class Standing(NamedTuple):
     mutes: list[Mute]
     unseen: tuple[Unseen, ...]
     members: tuple[str, ...]
+    updates: list[Update]
 
     @property
     def has_silence(self) -> bool:
@@ -75,6 +77,7 @@ class Standing(NamedTuple):
             mutes=tuple(mute.scope for mute in mutes),
             unseen=self.unseen,
             members=self.members,
+            updates=tuple(one for one in self.updates if member in one.to)[-MAX_CARDS:],
         )
 
 
@@ -83,7 +86,8 @@ async def standing(db: Database, pod_id: str, heard: Heard) -> Standing:
     silent = await unseen(db, pod, heard) if pod else ()
     members = tuple(pod["members"]) if pod else ()
     mutes = await pods.mutes(db, pod_id)
-    return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), mutes, silent, members)
+    updates = await pods.updates(db, pod_id)
+    return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), mutes, silent, members, updates)
 
 
 async def conflicts(db: Database, pod_id: str, member: str) -> tuple[Conflict, ...]:

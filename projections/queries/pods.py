@@ -1,7 +1,7 @@
 """The questions that the gateway and the commands ask of Mongo. Each is about one pod."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import UTC, datetime
 
 from projections.folds.activity import shown
 from projections.folds.fold import NEWEST_FIRST, POSITION, document_id
@@ -9,12 +9,14 @@ from projections.folds.records import Document
 from projections.mongo.store import Database
 from projections.queries import lessons, page_cards
 from projections.queries.presence import Heard, reported_at, uncompared, unseen
-from projections.views.open_cards import cards_for, unanswered, worst_first
+from projections.views.open_cards import answered, cards_for, unanswered, worst_first
+from projections.views.updates import FINAL_FOR, current
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import PRIVATE
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
+from schemas.domain.updates import Update
 from schemas.http.bodies import OpenCard, PodStatus, Snapshot
 from schemas.http.graph import PodGraph
 
@@ -46,6 +48,17 @@ async def open_cards(db: Database, pod_id: str, member: str) -> list[OpenCard]:
 async def open_interventions(db: Database, pod_id: str, member: str) -> list[Intervention]:
     """Those still open that this member has not answered."""
     return unanswered(member, await open_cards(db, pod_id, member))
+
+
+async def updates(db: Database, pod_id: str, member: str | None = None) -> list[Update]:
+    """Those that still hold, for one member or for anyone."""
+    now = datetime.now(UTC)
+    fields = ["id", "part_of", "path", "engineers", "at", "ending"]
+    still_open = await db.interventions.find({"pod": pod_id, "status": {"$in": ["open", "shelved"]}}, fields).to_list()
+    cards = [*{card for one in still_open for card in (one["id"], *one.get("part_of", {}).values())}]
+    whose = {"pod": pod_id} | ({"to": member} if member else {})
+    wanted = [whose | {"id": {"$in": cards}}, whose | {"final": True, "at": {"$gt": now - FINAL_FOR}}]
+    return current(await db.updates.find({"$or": wanted}).to_list(), still_open, now)
 
 
 async def workspaces(db: Database, pod_id: str, heard_at: dict[str, datetime], most_files: int = 0) -> list[Document]:
@@ -86,6 +99,7 @@ async def status(db: Database, of: Document, member: str, heard: Heard) -> PodSt
     visible = {"$or": [{"kind": {"$nin": PRIVATE}}, {"engineers": member}]}
     collisions = await db.collisions.find({"pod": pod_id, "status": {"$in": ["open", "settling"]}} | visible).to_list()
     working = await workspaces(db, pod_id, heard.at)
+    cards = await open_cards(db, pod_id, member)
     fields = {
         "member": member,
         "replay": bool(of["replay"]),
@@ -93,7 +107,9 @@ async def status(db: Database, of: Document, member: str, heard: Heard) -> PodSt
         "collisions": worst_first(collisions),
         "uncompared": await uncompared(db, pod_id, working, member),
         "unseen": await unseen(db, of, heard),
-        "interventions": await open_interventions(db, pod_id, member),
+        "interventions": unanswered(member, cards),
+        "answered": answered(member, cards),
+        "updates": await updates(db, pod_id, member),
         "screens": await screens(db, pod_id),
         "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
     }
@@ -134,6 +150,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard: Heard) -> Snap
         "taught": await lessons.by_answers(db, pod_id, PAGE_ROWS),
         "uncompared": await uncompared(db, pod_id, working, member),
         "graph": drawn,
+        "updates": (await updates(db, pod_id, member))[-PAGE_ROWS:],
         "unseen": await unseen(db, of, heard),
         "screens": await screens(db, pod_id),
         "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),

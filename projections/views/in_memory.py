@@ -1,16 +1,19 @@
 """One pod's documents, folded in memory, and the answers that a gateway would take from MongoDB."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from projections.folds import fold
 from projections.folds.fold import POSITION, Key
 from projections.folds.records import Document
-from projections.views.open_cards import cards_for, unanswered, worst_first
+from projections.views.open_cards import answered, cards_for, unanswered, worst_first
+from projections.views.updates import current
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention
 from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
+from schemas.domain.updates import Update
 from schemas.events import Record
 from schemas.http.bodies import OpenCard, PodStatus
 from schemas.http.presence import Uncompared
@@ -44,7 +47,14 @@ class InMemory:
     def waiting(self, member: str) -> list[Intervention]:
         return unanswered(member, self.cards(member))
 
-    def status(self, member: str) -> PodStatus:
+    def updates(self, now: datetime) -> list[Update]:
+        still_open = [*self._found("interventions", status="open"), *self._found("interventions", status="shelved")]
+        return current(self._found("updates"), still_open, now)
+
+    def since(self, collection: str, moment: datetime) -> list[Document]:
+        return [one for one in self._found(collection) if one["at"] >= moment]
+
+    def status(self, member: str, now: datetime) -> PodStatus:
         (pod,) = self._found("pods")
         collisions = [*self._found("collisions", status="open"), *self._found("collisions", status="settling")]
         files = [*self._found("observations", current=True)]
@@ -60,6 +70,8 @@ class InMemory:
             "collisions": worst_first(collisions),
             "uncompared": Uncompared(len(unknown), sum(bool(state["notes"]) for state in states)),
             "interventions": self.waiting(member),
+            "answered": answered(member, self.cards(member)),
+            "updates": self.updates(now),
             "tasks": self.tasks(),
         }
         return convert(pod | fields, PodStatus)

@@ -32,6 +32,10 @@ def unanswered(member: str, cards: list[OpenCard]) -> list[Intervention]:
     return [card.intervention for card in cards if all(given.member != member for given in card.answers)]
 
 
+def answered(member: str, cards: list[OpenCard]) -> list[Intervention]:
+    return [card.intervention for card in cards if any(given.member == member for given in card.answers)]
+
+
 def worst_first(collisions: Iterable[Document]) -> list[Document]:
     ordered = sorted(collisions, key=lambda one: (-RANK[one["severity"]], not one["seen_before"], one["path"]))
     return [collision | {"episode": collision["id"]} for collision in ordered]

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from schemas.domain.kinds import KINDS, Cause, Kind
+from schemas.domain.plans import Plan
 from schemas.domain.work import Span, Status, Symbols
+from schemas.errors import PodmateError
 from schemas.fields import MAX_HUNKS, Label, Moment, Note, Text
 
 Severity = Literal["info", "warn", "critical"]
@@ -57,6 +59,18 @@ def side_names(sides: Sequence[Side]) -> list[str]:
         return [side.checkout if side.pushed_at else side.member for side in sides]
     by_folder = sides[0].checkout != sides[-1].checkout
     return [f"{side.member}'s {side.checkout if by_folder else side.branch or side.checkout}" for side in sides]
+
+
+def side_called(sides: Sequence[Side], name: str) -> Side:
+    """By its member, or where that fits both, by its folder or its branch."""
+    names = side_names(sides)
+    known = (names, *([getattr(side, field) for side in sides] for field in ("member", "checkout", "branch")))
+    for spelled in (str, str.casefold):
+        for some in known:
+            found = [side for side, one in zip(sides, some, strict=True) if one and spelled(one) == spelled(name)]
+            if len(found) == 1:
+                return found[0]
+    raise PodmateError(f"Only one side of this card can go first: {' or '.join(names)}.")
 
 
 def ways_to_end(sides: Sequence[Side], driver: str | None) -> list[str]:
@@ -115,7 +129,7 @@ class Card(Struct, frozen=True):
     """The words of an intervention. They are stored in the log, so that history reads the same in every release.
 
     `voice` is the line to speak, if any. `to` is whom to interrupt, if not all whom it concerns. `parts` counts the
-    other interventions that opened with it, and that it speaks for.
+    other interventions that opened with it, and that it speaks for. `next_step` ends with the `plan` in words.
     """
 
     message: Text
@@ -125,6 +139,7 @@ class Card(Struct, frozen=True):
     voice: Text | None = None
     to: tuple[Label, ...] | None = None
     parts: int = 0
+    plan: Plan | None = None
 
 
 class Intervention(Struct, frozen=True, kw_only=True):
@@ -163,10 +178,18 @@ class Intervention(Struct, frozen=True, kw_only=True):
     muted: tuple[str, ...] = ()
     parts: int = 0
     driver: str | None = None
+    plan: Plan | None = None
 
     @property
     def names(self) -> list[str]:
         return side_names(self.sides) if KINDS[self.kind].pairs_checkouts else list(self.engineers)
+
+    @property
+    def implied_owner(self) -> str | None:
+        """Whom accepting it makes the file's owner, unless the answer names another."""
+        if not KINDS[self.kind].is_shared_file:
+            return None
+        return self.seen_before.owner if self.seen_before else self.sides[0].member
 
     def interrupts(self, member: str) -> bool:
         return member in (self.engineers if self.to is None else self.to)

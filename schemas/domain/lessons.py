@@ -38,7 +38,7 @@ class Subject(Struct, frozen=True):
 
 
 class Lesson(Struct, frozen=True):
-    """A lesson in force. Its evidence is `member`'s answer to `intervention`.
+    """A lesson in force. Its evidence is `member`'s answer to `intervention`, or with `by_git`, a conflict on it.
 
     The lessons that one answer to a whole card taught have the same `choice`, and are forgotten together.
     """
@@ -54,6 +54,7 @@ class Lesson(Struct, frozen=True):
     action: Action | None = None
     until: Moment | None = None
     choice: str | None = None
+    by_git: bool = False
 
 
 class Taught(Struct, frozen=True):

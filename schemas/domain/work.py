@@ -27,6 +27,9 @@ from schemas.fields import (
 
 ANCHOR_WIDTH = 8
 MAX_PARKED = 5
+MAX_STOPS = 10
+MAX_STOPPED_PATHS = 200
+MAX_FINISHED = 20
 REGULAR = "100644"
 
 Status = Literal["added", "modified", "deleted", "renamed", "undone"]
@@ -185,7 +188,8 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     Of the commits, `received` were not made in this worktree or on this branch, and `foreign` are by someone else too.
     `former` were made on the branch and have been rewritten. `touched_at` is the hour of the last change.
     `inherited` are on the local main branch, not yet pushed, and are the work of the worktree that has that.
-    With `pushed`, it is a remote-tracking branch, and `name` is that with its remote.
+    With `pushed`, it is a remote-tracking branch, and `name` is that with its remote. `on_remote`: a remote's copy of
+    the branch has all of its commits.
     """
 
     name: Label
@@ -210,6 +214,12 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     merging: Merging = Merging()
     inherited: Commits = ()
     pushed: Pushed | None = None
+    on_remote: bool = False
+
+    @property
+    def piece(self) -> str:
+        """A name for the work as it stands, which outlasts its branch."""
+        return f"{self.head}:{self.branch or ''}"[:255]
 
 
 class Carried(Struct, frozen=True, omit_defaults=True):
@@ -238,10 +248,30 @@ class Parked(Struct, frozen=True, omit_defaults=True):
 AllParked = Annotated[tuple[Parked, ...], Meta(max_length=MAX_PARKED)]
 
 
+class Stop(Struct, frozen=True, omit_defaults=True):
+    """Git stopped on conflicts in these `paths`, bringing these `commits` together. Whoever sees that gives one `id`.
+
+    It is `resolved` once the operation has been finished. `foretold` are the paths that had a card on the laptop alone.
+    """
+
+    id: Digest
+    operation: Literal["merge", "rebase", "cherry-pick"]
+    at: Moment
+    paths: Annotated[tuple[FilePath, ...], Meta(max_length=MAX_STOPPED_PATHS)]
+    commits: Annotated[tuple[Digest, ...], Meta(max_length=2)] = ()
+    resolved: bool = False
+    foretold: Annotated[tuple[FilePath, ...], Meta(max_length=MAX_STOPPED_PATHS)] = ()
+
+
+Stops = Annotated[tuple[Stop, ...], Meta(max_length=MAX_STOPS)]
+Finished = Annotated[tuple[Label, ...], Meta(max_length=MAX_FINISHED)]
+
+
 class Work(Struct, frozen=True, omit_defaults=True):
     """A workspace's unmerged changes, and those of the main branch since the base that could meet them.
 
     `landed` is what the main branch did to the files in which the workspace's own work has lately ended.
+    `finished` has the `piece` of each of the repository's lines of work that has lately reached the main branch.
     """
 
     checkout: Checkout
@@ -250,6 +280,8 @@ class Work(Struct, frozen=True, omit_defaults=True):
     parked: AllParked = ()
     landed: Changes = Changes()
     carried: Carried = Carried()
+    stops: Stops = ()
+    finished: Finished = ()
 
 
 class Report(Struct, frozen=True):

@@ -4,14 +4,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from schemas.domain.collisions import Action, Answer, Held, Intervention, Severity, Side
-from schemas.domain.kinds import Cause, Kind
+from schemas.domain.collisions import Action, Answer, Held, Intervention, Severity, Side, side_called
+from schemas.domain.kinds import KINDS, Cause, Kind
 from schemas.domain.lessons import Lesson, Taught
 from schemas.domain.mutes import Scope, Seconds
 from schemas.domain.pod_settings import PodSettings
 from schemas.domain.screens import Observation, Origin
 from schemas.domain.tasks import Task, TaskText, Verdict
+from schemas.domain.updates import Update
 from schemas.domain.work import Span, Status
+from schemas.errors import PodmateError
 from schemas.fields import Digest, Label, MemberId, Moment, Note
 from schemas.http.graph import PodGraph
 from schemas.http.presence import Uncompared, Unseen
@@ -87,13 +89,30 @@ class Membership(Struct, frozen=True):
 
 
 class OutcomeRequest(Struct, frozen=True):
-    """`whole` answers every open part of the card that the intervention is on, with the same `owner` and `action`."""
+    """`whole` answers every open part of the card that the intervention is on, with the same `owner` and `action`.
+
+    Accepting records the card's plan, in which `first` may name the side to land first. The other side reads `note`.
+    """
 
     answer: Answer
     real: bool | None = None
     owner: MemberId | None = None
     action: Action | None = None
     whole: bool = False
+    first: Label | None = None
+    note: Note = ""
+
+    def check_against(self, card: Intervention) -> None:
+        """Raises `PodmateError` if it has a plan that the card cannot take."""
+        if self.first is None:
+            return
+        if self.answer == "dismissed" or self.real is False:
+            raise PodmateError("Who goes first is for accepting a real collision.")
+        if not KINDS[card.kind].pairs_checkouts:
+            raise PodmateError("This card is not between two pieces of unmerged work, so neither goes first.")
+        if card.action == "rebase_on_main":
+            raise PodmateError(f"The change of {card.names[0]} has landed already, so it has gone first.")
+        side_called(card.sides, self.first)
 
 
 class MuteRequest(Struct, frozen=True):
@@ -202,7 +221,10 @@ class CollisionStatus(Struct, frozen=True):
 
 
 class PodStatus(Struct, frozen=True):
-    """No `collisions` means clear only if nothing is `uncompared` and no one is `unseen`."""
+    """No `collisions` means clear only if nothing is `uncompared` and no one is `unseen`.
+
+    `interventions` wait for this member's answer, and `answered` are those still open that have it.
+    """
 
     pod: str
     member: str
@@ -216,6 +238,8 @@ class PodStatus(Struct, frozen=True):
     tasks: tuple[Task, ...] = ()
     unseen: tuple[Unseen, ...] = ()
     uncompared: Uncompared = Uncompared()
+    answered: tuple[Intervention, ...] = ()
+    updates: tuple[Update, ...] = ()
 
 
 class Given(Struct, frozen=True):
@@ -265,6 +289,7 @@ class Snapshot(Struct, frozen=True):
     uncompared: Uncompared = Uncompared()
     taught: tuple[Taught, ...] = ()
     pulls: tuple[SyncPull, ...] = ()
+    updates: tuple[Update, ...] = ()
 
 
 class Acknowledged(Struct, frozen=True):

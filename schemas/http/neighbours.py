@@ -8,6 +8,7 @@ from schemas.codec import encode
 from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import Kind
 from schemas.domain.mutes import Scope
+from schemas.domain.updates import Update
 from schemas.domain.work import FileChange, Span, Status
 from schemas.fields import FilePath, Moment
 from schemas.http.presence import Behind, Unseen
@@ -79,8 +80,8 @@ class Conflict(Struct, frozen=True):
 
 
 class Neighbourhood(Struct, frozen=True, omit_defaults=True):
-    """In a stream, `places` and `touches` are those that changed. `conflicts`, `cards` and `mutes` are all of the
-    member's own.
+    """In a stream, `places` and `touches` are those that changed. `conflicts`, `cards`, `mutes` and `updates`
+    are all of the member's own.
 
     Those, `members`, `unseen` and `behind` come with the last part of an update, which is `complete`. An answer is
     `complete` unless `touches` was cut.
@@ -95,6 +96,7 @@ class Neighbourhood(Struct, frozen=True, omit_defaults=True):
     mutes: tuple[Scope, ...] = ()
     unseen: tuple[Unseen, ...] = ()
     behind: Behind | None = None
+    updates: tuple[Update, ...] = ()
 
 
 class NeighboursRequest(Struct, frozen=True):

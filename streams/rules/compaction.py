@@ -13,6 +13,8 @@ from streams.rules.state.pod import Pod
 
 ENDED_KEPT = 50
 
+_HISTORY = (e.InterventionRaised, e.InterventionEnded, e.OutcomeRecorded, e.CardEnded, e.ConflictMissed)
+
 
 def compacted(records: Sequence[e.Record], pod: Pod) -> tuple[list[e.Record], Pod]:
     """`pod` is the fold of the records. Returns those to keep, yet to be chained, and it without what was dropped."""
@@ -36,6 +38,15 @@ def compacted(records: Sequence[e.Record], pod: Pod) -> tuple[list[e.Record], Po
     return [kept[0], *works, *(record for record in kept[1:-1] if record.events), *kept[1:][-1:]], needs.state()
 
 
+def dropped_history(records: Sequence[e.Record], kept: Sequence[e.Record]) -> list[e.Record]:
+    """What a report on past cards needs of the events that were not kept."""
+    staying = {id(event) for record in kept for event in record.events}
+    past = (
+        [one for one in record.events if isinstance(one, _HISTORY) and id(one) not in staying] for record in records
+    )
+    return [replace(record, events=tuple(events)) for record, events in zip(records, past, strict=True) if events]
+
+
 def _whole(pod: Pod, id_: str) -> e.WorkChanged:
     workspace = pod.workspaces[id_]
     lease = pod.leases[id_]
@@ -53,6 +64,8 @@ def _whole(pod: Pod, id_: str) -> e.WorkChanged:
         work.parked,
         work.landed,
         work.carried,
+        work.stops,
+        work.finished,
     )
 
 
@@ -69,6 +82,8 @@ class _Needs:
             card for one in pod.interventions.values() if one.episode in pod.episodes for card in one.cards.values()
         )
         self._episodes |= {pod.interventions[card].episode for card in leads if card in pod.interventions}
+        carried = (card for episode in pod.episodes.values() for card in episode.course.cards)
+        self._episodes |= {pod.interventions[card].episode for card in carried if card in pod.interventions}
         self._cards = {id_ for id_, raised in pod.interventions.items() if raised.episode in self._episodes}
         self._lessons = {one.lesson for one in (*pod.owners.values(), *pod.replaced.values())}
         self._lessons |= {quiet.learned.lesson for quiet in pod.quiets.values()}
@@ -106,11 +121,15 @@ class _Needs:
                 return event.episode in self._episodes or None
             case e.EpisodeOpened() | e.EpisodeClosed() | e.EpisodeRearmed() | e.CollisionLanded():
                 return event.episode in self._episodes or None
+            case e.PlanChanged() | e.SideMoved() | e.CardCarried() | e.ConflictMet():
+                return event.episode in self._pod.episodes or None
+            case e.ConflictMissed():
+                return None
             case e.OutcomeRecorded():
                 proofs = self._pod.proofs.get(event.subject.file, ())
                 is_proof = any(proof.intervention == event.intervention for proof in proofs)
                 return event.intervention in self._cards or is_proof or None
-            case e.InterventionRaised() | e.InterventionEnded() | e.EditsLeft():
+            case e.InterventionRaised() | e.InterventionEnded() | e.EditsLeft() | e.UpdateSent() | e.CardEnded():
                 return event.intervention in self._cards or None
             case e.OwnerLearned() | e.QuietLearned() | e.LessonEnded():
                 return event.lesson in self._lessons or None

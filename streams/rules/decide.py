@@ -11,6 +11,7 @@ from schemas.domain.pod_settings import PodSettings
 from schemas.fields import is_in_range
 from streams.rules import replays, revisions
 from streams.rules.episodes import lifecycle
+from streams.rules.follow_up import agreeing, showing
 from streams.rules.memory import answers, learning
 from streams.rules.screens import observations
 from streams.rules.state import line_drift
@@ -62,7 +63,9 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
         case s.TaskScored():
             requests.take_scores(decision, body)
         case s.Answered():
-            answers.take_answer(decision, body)
+            agreeing.follow(decision, body, answers.take_answer(decision, body))
+        case s.DiffWanted() | s.DiffGiven() | s.CardShared():
+            showing.take(decision, body)
         case s.ForgetAsked():
             learning.forget(decision, body)
         case s.MuteAsked() | s.UnmuteAsked() | s.PauseAsked() | s.ResumeAsked():

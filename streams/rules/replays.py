@@ -18,7 +18,7 @@ def pass_through(decision: Decision, signal: Replayed) -> None:
             decision.emit(replace(event, replay=signal.replay))
         else:
             # New ids, or subscribers would drop the replay's interventions as repeats.
-            names = [name for name in ("episode", "intervention", "lesson") if name in event.__struct_fields__]
+            names = [name for name in ("episode", "intervention", "lead", "lesson") if name in event.__struct_fields__]
             event = replace(event, **{name: derived_id(decision.pod_id, getattr(event, name)) for name in names})
             if isinstance(event, InterventionRaised):
                 cards = {member: derived_id(decision.pod_id, card) for member, card in event.part_of.items()}

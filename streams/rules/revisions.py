@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.domain.collisions import Collision
 from schemas.domain.kinds import SEEN_IN_GIT, SEEN_ON_SCREENS
-from streams.rules.cards.wording import card_for, card_order, with_parts
+from streams.rules.cards.plans import Plans
+from streams.rules.cards.wording import card_for, card_order, with_parts, with_plan
 from streams.rules.memory import precedents
 from streams.rules.screens import observations
 from streams.rules.state import line_drift
@@ -15,7 +16,7 @@ from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Episode, Pod
 from streams.rules.work import reports
 
-_ABOUT_AN_EPISODE = (e.CollisionChanged, e.CollisionLanded, e.CollisionCleared)
+_ABOUT_AN_EPISODE = (e.CollisionChanged, e.CollisionLanded, e.CollisionCleared, e.PlanChanged)
 
 
 def renumber(decision: Decision) -> None:
@@ -37,11 +38,13 @@ def reword(decision: Decision) -> None:
     pod = decision.pod
     episodes = [*_concerned(pod, decision.events).values()]
     parts = _parts(pod) if episodes else {}
+    plans = Plans(pod)
     for episode in episodes:
         collision = episode.collision
         shown = episode.shown
         if episode.intervention and shown:
             card = with_parts(card_for(collision), collision, parts.get(episode.intervention, []))
+            card = with_plan(card, plans.of(episode, collision))
             card = replace(card, to=shown.card.to, voice=shown.card.voice and card.voice)
             if (card, collision.sides) != (shown.card, shown.sides):
                 decision.emit(e.InterventionRevised(episode.intervention, episode.id, False, card, collision))
@@ -64,6 +67,9 @@ def _concerned(pod: Pod, events: list[e.Event]) -> dict[str, Episode]:
             interventions += event.part_of.values()
         elif isinstance(event, e.InterventionEnded):
             interventions.append(event.intervention)
+        elif isinstance(event, e.WorkChanged) and event.checkout:
+            # A commit or a push may change who should go first.
+            interventions += (episode.intervention for episode in pod.episodes_of(event.workspace))
     known = [pod.interventions[one] for one in interventions if one in pod.interventions]
     leads = [pod.interventions[card] for one in known for card in one.cards.values() if card in pod.interventions]
     episodes = (pod.episodes.get(raised.episode) for raised in (*known, *leads))

@@ -14,7 +14,7 @@ from schemas import signals as s
 from schemas.domain.collisions import Collision
 from schemas.domain.screens import Lead
 from schemas.domain.tasks import Task, TaskAnswer
-from streams.rules.cards.wording import card_for
+from streams.rules.cards.wording import card_for, with_plan
 
 WithMatches = TypeVar("WithMatches", Task, TaskAnswer)
 
@@ -33,7 +33,7 @@ class Without:
         for event in events:
             if self._is_theirs(event):
                 # A lesson may name them as owner, and come from the card of two others.
-                names = ("lesson",) if isinstance(event, e.OwnerLearned | e.LessonEnded) else _IDS
+                names = ("lesson",) if isinstance(event, e.OwnerLearned | e.LessonEnded | e.CardCarried) else _IDS
                 self._theirs.update(filter(None, (getattr(event, name, None) for name in names)))
             else:
                 kept.append(self._cleaned(event))
@@ -49,8 +49,11 @@ class Without:
                 return None
             case s.ResearchScored():
                 return None if self._owns(body.screen) else replace(body, leads=self._leads(body.leads))
-            case s.Answered() if body.owner == self.member != body.member:
-                return replace(body, owner=None)
+            case s.Answered() if self.member != body.member:
+                owner, first = (None if name == self.member else name for name in (body.owner, body.first))
+                return replace(body, owner=owner, first=first)
+            case s.DiffGiven() if body.reader == self.member:
+                return None
         return None if getattr(body, "member", None) == self.member else body
 
     def _is_theirs(self, event: e.Event) -> bool:
@@ -80,14 +83,15 @@ class Without:
         match event:
             case e.InterventionRaised() if self.member in event.card.message or event.by == self.member:
                 collision = self._collision(event.collision)
-                anew = card_for(collision)
+                anew = with_plan(card_for(collision), event.card.plan)
                 card = replace(anew, to=event.card.to, voice=anew.voice if event.card.voice else None)
                 return replace(event, collision=collision, card=card, by=None if event.by == self.member else event.by)
             case e.InterventionRaised():
                 return replace(event, collision=self._collision(event.collision))
             case e.InterventionRevised() if event.collision and event.card and self.member in event.card.message:
                 collision = self._collision(event.collision)
-                return replace(event, collision=collision, card=replace(card_for(collision), to=event.card.to))
+                anew = with_plan(card_for(collision), event.card.plan)
+                return replace(event, collision=collision, card=replace(anew, to=event.card.to))
             case e.OutcomeRecorded() if event.owner == self.member:
                 return replace(event, owner=None)
             case e.LessonEnded() if event.member == self.member:

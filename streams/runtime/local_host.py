@@ -4,6 +4,7 @@ The records are those that the decide stage would write, so whatever reads the l
 may share the file: each folds what the others have added before it decides. A log that has grown long is replaced by a
 shorter one, which starts a new generation. The state at that moment is kept beside it, so that no decision differs.
 A release that cannot read that state folds the shorter log, and loses only details such as a running timer's start.
+How the dropped cards ended is kept apart for a year, where only a report reads it.
 """
 
 import os
@@ -16,11 +17,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from schemas.codec import decode, encode
+from schemas.domain.mutes import MAX_SECONDS
 from schemas.errors import Undecodable
 from schemas.events import Record
 from schemas.log import Cursor, hash_of
 from schemas.signals import Body, Signal, TimerDue
-from streams.rules.compaction import compacted
+from streams.rules.compaction import compacted, dropped_history
 from streams.rules.decide import timer_is_due
 from streams.rules.ledger import Ledger
 from streams.rules.state.pod import Pod
@@ -32,6 +34,7 @@ SLACK_BYTES = 2**19
 _TABLES = """
 CREATE TABLE IF NOT EXISTS log (offset INTEGER PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS generations (number INTEGER PRIMARY KEY, bytes INTEGER NOT NULL, ledger BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS past (at REAL NOT NULL, value BLOB NOT NULL);
 """
 
 
@@ -57,6 +60,12 @@ class LocalHost:
         with self._transaction("DEFERRED"):
             present = self._latest()[0]
             return present, self._rows(offset if present == generation else 0)
+
+    def history(self, since: datetime) -> list[Record]:
+        """The log, after what was dropped from it since then of cards and missed conflicts."""
+        with self._transaction("DEFERRED"):
+            past = self._db.execute("SELECT 0, value FROM past WHERE at >= ? ORDER BY rowid", (since.timestamp(),))
+            return [decode(value, Record) for _, value in (*past, *self._rows(0))]
 
     def state(self) -> Pod:
         with self._transaction("DEFERRED"):
@@ -127,7 +136,11 @@ class LocalHost:
                 self._bytes = size
 
     def _shorten(self) -> None:
-        records, pod = compacted([decode(value, Record) for _, value in self._rows(0)], self._ledger.pods[self._pod])
+        whole = [decode(value, Record) for _, value in self._rows(0)]
+        records, pod = compacted(whole, self._ledger.pods[self._pod])
+        past = ((record.at.timestamp(), encode(record)) for record in dropped_history(whole, records))
+        self._db.executemany("INSERT INTO past VALUES (?, ?)", past)
+        self._db.execute("DELETE FROM past WHERE at < ?", (whole[-1].at.timestamp() - MAX_SECONDS,))
         head = Cursor().head
         values = []
         for record in records:

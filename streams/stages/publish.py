@@ -1,11 +1,12 @@
-"""The publish stage for one partition: the only writer of `podmate.interventions`, and only from the log."""
+"""The publish stage for one partition: the only writer of interventions and updates, and only from the log."""
 
 from contextlib import suppress
 
 from schemas.codec import decode, encode
+from schemas.domain.updates import PUBLISHED
 from schemas.errors import Undecodable
 from schemas.log import Cursor, advance
-from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, Message, Topics
+from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, UPDATES, Message, Topics
 from streams.runtime.handlers import Handler
 from streams.runtime.rejections import Rejections
 
@@ -28,7 +29,7 @@ class Publisher(Handler):
         self.cursor = self.saved = cursor
         self.next_offset = cursor.offset
         self.rejections = Rejections(topics, EVENTS, partition)
-        self._unsent: list[Message] = []
+        self._unsent: dict[str, list[Message]] = {INTERVENTIONS: [], UPDATES: []}
 
     @classmethod
     async def resume(cls, topics: Topics, partition: int) -> "Publisher":
@@ -38,16 +39,18 @@ class Publisher(Handler):
         self.cursor, record = advance(self.cursor, offset, value)
         self.next_offset = self.cursor.offset
         if record:
-            self._unsent += (Message(one.pod.encode(), encode(one)) for one in record.interventions())
+            key = record.pod.encode()
+            self._unsent[INTERVENTIONS] += (Message(key, encode(one)) for one in record.interventions())
+            self._unsent[UPDATES] += (Message(key, encode(one)) for one in record.updates() if one.update in PUBLISHED)
         else:
             await self.rejections.add(offset, "it does not extend the log, so every reader drops it")
 
     async def flush(self) -> None:
-        interventions = self._unsent
+        unsent = {topic: messages for topic, messages in self._unsent.items() if messages}
         # Write before saving the cursor, so a crash repeats an intervention instead of losing it.
-        if interventions:
-            await self.topics.send_all(INTERVENTIONS, self.partition, interventions)
-            self._unsent = []
-        if interventions or self.cursor.offset - self.saved.offset >= SAVE_EVERY:
+        for topic, messages in unsent.items():
+            await self.topics.send_all(topic, self.partition, messages)
+            self._unsent[topic] = []
+        if unsent or self.cursor.offset - self.saved.offset >= SAVE_EVERY:
             await self.topics.send(CURSORS, self.partition, "publish", encode(self.cursor))
             self.saved = self.cursor

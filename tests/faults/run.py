@@ -13,6 +13,7 @@ import httpx
 from connectors.gateway.client import Client
 from podmate.server.backend import connect
 from schemas.codec import plain
+from schemas.domain.collisions import Intervention
 from tests.faults import checks, feeds, strikes
 from tests.faults.aftermath import Aftermath
 from tests.faults.cluster import Stuck, until
@@ -107,8 +108,9 @@ class Run:
 
     def _watch(self, token, shown):
         """What `podmate tail` would print."""
-        for card in Client(self.cluster.url, token).interventions(self.over, lambda *_: None):
-            shown.append(plain(card))
+        for card in Client(self.cluster.url, token).news(self.over, lambda *_: None):
+            if isinstance(card, Intervention):
+                shown.append(plain(card))
 
     def _count(self, load, evidence, drained_in):
         log, published = evidence.log(), evidence.published()

@@ -40,6 +40,7 @@ class Given:
 
     def __init__(self, *members):
         self.ledger, self.seconds, self.position, self.log, self.cards = Ledger(), 0, 0, [], []
+        self.updates = []
         for member in members:
             self.when(signals.Invited(member))
 
@@ -55,6 +56,7 @@ class Given:
         value, record = decided
         self.log.append(value)
         self.cards += record.interventions()
+        self.updates += record.updates()
         return [event.__struct_config__.tag for event in record.events]
 
     def reports(self, member, *files, seq=None, **options):

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from connectors.git.personal_settings import PersonalFiles
 from connectors.git.plumbing.repository import locate
 from connectors.sidecar.landings import Landings
+from connectors.sidecar.merge_facts import MergeFacts
 from connectors.sidecar.repository import Sidecar
 from schemas.domain.work import Report
 from schemas.signals import Invited
@@ -51,7 +52,8 @@ class Office(Given):
             return Landings(self.origin.folder / f"home-{name}" / hashed(root))
 
         personal, common_dir = self.personal(name), locate(self.repos[name].root).common_dir
-        sidecar = Sidecar(common_dir, KEYED, lambda _: None, lambda _: None, personal, arrivals)
+        facts = MergeFacts(self.origin.folder / f"home-{name}" / "merges")
+        sidecar = Sidecar(common_dir, KEYED, lambda _: None, lambda _: None, personal, arrivals, facts)
         if self.keeps_sidecars:
             sidecar = self.sidecars.setdefault(name, sidecar)
             for follower in sidecar.followers.values():

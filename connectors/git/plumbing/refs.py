@@ -55,6 +55,9 @@ class Refs:
         remote = [ref for remote in self.remotes if (ref := f"refs/remotes/{remote}/{name}") in self.tips]
         return remote or [f"refs/heads/{name}"]
 
+    def is_on_a_remote(self, name: str, commit: str | None) -> bool:
+        return any(self.tips.get(f"refs/remotes/{remote}/{name}") == commit for remote in self.remotes)
+
     def once(self, question: object, ask: Callable[[], T]) -> T:
         """Asked once, for all the worktrees that are being read side by side."""
         with self._asking.setdefault(question, Lock()):

@@ -75,6 +75,11 @@ class Sandbox:
         # Some gits' `merge-tree` reads no `core` setting, so these two go in the file that it reads by default.
         self._write("git/attributes", b"* text=auto\n" * settings.autocrlf + _read(_global_attributes(settings)))
 
+    def mark_conflicts_as(self, style: str) -> None:
+        """One of the values of `merge.conflictStyle`, until the next `act_as`."""
+        if style in ("diff3", "zdiff3"):
+            self._write("config", _read(self.folder / "config") + f"conflictStyle={style}\n".encode())
+
     def git(self) -> Git:
         env = {
             "GIT_DIR": str(self.folder),

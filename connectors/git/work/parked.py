@@ -42,7 +42,7 @@ class Parking:
         found = []
         remote = hash(tuple(tip for ref, tip in refs.tips.items() if not ref.startswith("refs/heads/")))
         self._known = {}
-        for _, source in sorted(_set_aside(reader), key=lambda one: (one[0], one[1].tree), reverse=True)[:MAX_READ]:
+        for _, source in sorted(set_aside(reader), key=lambda one: (one[0], one[1].tree), reverse=True)[:MAX_READ]:
             key = source, remote, reader.tip, reader.config, reader.personal
             self._known[key] = known[key] if key in known else _parked(reader, source)
             # A branch that the present one is built on is not set aside.
@@ -53,7 +53,7 @@ class Parking:
         return tuple(found[:MAX_PARKED])
 
 
-def _set_aside(reader: Reader) -> Iterator[tuple[int, Source]]:
+def set_aside(reader: Reader) -> Iterator[tuple[int, Source]]:
     git = reader.git
     location = reader.location
     since = time() - RECENT_SECONDS

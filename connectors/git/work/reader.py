@@ -131,6 +131,7 @@ class Reader:
             release=as_text(main.release)[:255] if main and main.release else None,
             root="" if root is None else root[:SHORT] or keyed(str(location.root)),
             merging=merging.reported,
+            on_remote=bool(self.commits.ids and branch) and refs.is_on_a_remote(branch or "", head),
             **authorship(git, settings, history() if self.commits.ids else [], self.commits.ids)._asdict(),
         )
 

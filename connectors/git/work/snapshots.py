@@ -30,16 +30,16 @@ class Snapshot:
     def _edits(self) -> Iterator[bytes]:
         entries = self._reader.listing.entries
         stored = {old.blob for old, _ in entries.values() if old}
-        yield from (b"D %s\n" % _quoted(path) for path, (_, new) in entries.items() if not new)
+        yield from (b"D %s\n" % quoted(path) for path, (_, new) in entries.items() if not new)
         with self._reader.contents:
             for path, (_, new) in entries.items():
                 if new and new.on_disk and new.blob not in stored:
                     data = self._data(new)
-                    yield b"M %s inline %s\ndata %d\n" % (new.mode.encode(), _quoted(path), len(data))
+                    yield b"M %s inline %s\ndata %d\n" % (new.mode.encode(), quoted(path), len(data))
                     yield data
                     yield b"\n"
                 elif new:
-                    yield b"M %s %s %s\n" % (new.mode.encode(), new.blob.encode(), _quoted(path))
+                    yield b"M %s %s %s\n" % (new.mode.encode(), new.blob.encode(), quoted(path))
 
     def _data(self, version: Version) -> bytes:
         contents = self._reader.contents
@@ -50,5 +50,5 @@ class Snapshot:
         return data
 
 
-def _quoted(path: str) -> bytes:
+def quoted(path: str) -> bytes:
     return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

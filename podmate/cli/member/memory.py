@@ -14,6 +14,7 @@ from podmate.laptop.joined import joined
 from podmate.terminal import ago, json_option, print_json, print_table, say
 from schemas.domain.collisions import Action, as_cards
 from schemas.domain.lessons import by_answer
+from schemas.domain.plans import as_note
 from schemas.errors import PodmateError
 from schemas.http.bodies import OutcomeRequest
 from schemas.http.graph import Mode, PodGraph, Question
@@ -44,19 +45,26 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     client = client_of(repository)
     if intervention is None:
         status = client.status()
-        cards = {parts[0].id: parts for parts in as_cards(waiting_for_me(status), status.member)}
+        # A plan can be changed after the card was answered.
+        waiting = waiting_for_me(status) or (status.answered if outcome.first or outcome.note else ())
+        cards = {parts[0].id: parts for parts in as_cards(waiting, status.member)}
         about = {one: f"{listed(first.engineers)}: {first.path}" for one, (first, *_) in cards.items()}
         intervention = the_only(about, "card waiting for an answer")
         outcome = replace(outcome, whole=outcome.whole or len(cards[intervention]) > 1)
         say(cards[intervention][0].message)
     elif len(intervention) < ID_LENGTH:
         missing = "This pod has no card with that id waiting: `podmate status` lists yours, or give a whole id."
-        intervention = completed(intervention, (card.id for card in client.status().interventions), missing)
+        status = client.status()
+        intervention = completed(intervention, (card.id for card in (*status.interventions, *status.answered)), missing)
     if outcome.owner:
         outcome = replace(outcome, owner=spelled(outcome.owner, client.status().members))
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
-    known = [lesson for lesson in client.lessons() if lesson.member == repository.member]
+    if outcome.answer == "accepted":
+        for card in client.status().answered:
+            if card.id == intervention and card.plan and card.plan.by:
+                say(card.plan.in_words)
+    known = [lesson for lesson in client.lessons() if lesson.member == repository.member and not lesson.by_git]
     answers = {lesson.choice or lesson.id for lesson in known if lesson.intervention == intervention}
     for taught in by_answer(lesson for lesson in known if (lesson.choice or lesson.id) in answers):
         say(f"Learned: {taught.summary}")
@@ -69,19 +77,35 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
 @click.command()
 @_card_id
 @click.option(
+    "--first",
+    metavar="NAME",
+    help="Whose work lands first: a member, branch or worktree. By default, as the card says.",
+)
+@click.option("--note", default="", metavar="TEXT", show_default=False, help="A line for the other side to read.")
+@click.option(
     "--owner", callback=member_name, help="Whose file it is. By default, its known owner or whoever was there first."
 )
 @click.option("--action", type=click.Choice(get_args(Action)), help="What worked. By default, what the card suggested.")
 @_real
 @_whole
-def accept(intervention: str | None, owner: str | None, action: Action | None, real: bool | None, whole: bool) -> None:
-    """Record that a card was useful. If it was real, the pod learns the file's owner and what worked.
+def accept(
+    intervention: str | None,
+    first: str | None,
+    note: str,
+    owner: str | None,
+    action: Action | None,
+    real: bool | None,
+    whole: bool,
+) -> None:
+    """Record that a card was useful, and the plan for who goes first. The other side is told, and can change that.
+
+    If the collision was real, the pod also learns the file's owner and what worked.
 
     The start of an ID will do, or none if only one card is waiting.
 
     With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
     """
-    _answer(intervention, OutcomeRequest("accepted", real, owner, action, whole))
+    _answer(intervention, OutcomeRequest("accepted", real, owner, action, whole, first, as_note(note)))
 
 
 @click.command()

@@ -15,7 +15,9 @@ from podmate.laptop.here import client_of, here
 from podmate.laptop.joined import Joined, is_watching_all, join_repository, joined
 from podmate.laptop.page_link import behind_relay
 from podmate.laptop.status import print_status
-from podmate.terminal import json_option, print_card, print_json, print_part, say, warn
+from podmate.terminal import json_option, print_card, print_json, print_part, print_update, say, updates_option, warn
+from schemas.domain.collisions import Intervention
+from schemas.domain.updates import PUBLISHED, Update
 from schemas.errors import PodmateError
 from schemas.text import listed
 
@@ -95,8 +97,9 @@ def status(as_json: bool) -> None:
 
 @click.command()
 @json_option
-def tail(as_json: bool) -> None:
-    """Print this pod's cards: the open ones that I have not answered, then new ones until Ctrl-C."""
+@updates_option
+def tail(as_json: bool, updates: bool) -> None:
+    """Print this pod's cards: the open ones that I have not answered, then new ones and updates until Ctrl-C."""
     repository = here()
     if not (isinstance(repository, Joined) or repository.lock.is_held()):
         warn("`podmate watch` is not running for this repository, so no save will raise a card.")
@@ -115,12 +118,17 @@ def tail(as_json: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        for intervention in client_of(repository).interventions(Event(), offline):
+        for news in client_of(repository).news(Event(), offline):
             told.clear()
-            if as_json:
-                print_json(intervention)
-            elif intervention.card_of(member) not in cards:
-                cards.add(intervention.card_of(member))
-                print_card(intervention, answerable=member in intervention.engineers)
+            if not isinstance(news, Intervention):
+                if isinstance(news, Update) and not as_json:
+                    print_update(news)
+                elif isinstance(news, Update) and updates and news.update in PUBLISHED:
+                    print_json(news)
+            elif as_json:
+                print_json(news)
+            elif news.card_of(member) not in cards:
+                cards.add(news.card_of(member))
+                print_card(news, answerable=member in news.engineers)
             else:
-                print_part(intervention)
+                print_part(news)

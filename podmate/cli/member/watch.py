@@ -19,7 +19,7 @@ from podmate.laptop.watch import report_once
 from podmate.laptop.watch import watch as watch_one
 from podmate.laptop.watch_all import watch_all
 from podmate.settings import SELF, home_folder
-from podmate.terminal import json_option, say, stop_on_signal
+from podmate.terminal import json_option, say, stop_on_signal, updates_option
 from schemas import environment
 from schemas.errors import PodmateError
 
@@ -35,6 +35,7 @@ from schemas.errors import PodmateError
 @click.option("--home", hidden=True, type=click.Path(path_type=Path))
 @click.option("--log", hidden=True, type=click.Path(path_type=Path))
 @json_option
+@updates_option
 def watch(
     dry_run: bool,
     once: bool,
@@ -46,6 +47,7 @@ def watch(
     home: Path | None,
     log: Path | None,
     as_json: bool,
+    updates: bool,
 ) -> int:
     """Follow this repository's worktrees and pushed branches, and show my cards.
 
@@ -71,7 +73,7 @@ def watch(
         return print_reports(found.common_dir if found else locate(Path.cwd()).common_dir, found)
     repository = None if everything else here()
     links = Links(home_folder())
-    how = Showing(as_json, notify, shared=everything)
+    how = Showing(as_json, notify, shared=everything, updates=updates)
     if repository and once:
         return report_once(repository) if isinstance(repository, Joined) else look_once(repository, how)
     # On Windows, a folder that is some process's current one cannot be removed.

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from connectors.hooks import calls, messages
 from connectors.hooks.calls import Call
 from connectors.nearby import told
 from connectors.nearby.database import FILE_NAME
-from connectors.nearby.findings import FileConflict, Neighbour, Notice
+from connectors.nearby.findings import CardUpdate, FileConflict, Neighbour, Notice
 from connectors.nearby.store import Nearby
 from podmate.laptop.hooks.file_news import file_news
 from podmate.laptop.nearby.pushed import may_have_pushed
@@ -66,6 +67,7 @@ def _news(call: Call, here: Worktree | None) -> tuple[str, bool]:
     doubts = list[str]()
     notices = list[Notice]()
     clashes = list[FileConflict]()
+    updates = list[CardUpdate]()
     for tree, files in _by_worktree(call, here).items():
         folder = folder_for(tree)
         others = siblings(tree) if files else []
@@ -85,12 +87,14 @@ def _news(call: Call, here: Worktree | None) -> tuple[str, bool]:
                 if tree == here and call.takes_context and nearby.is_connected:
                     notices = _notices(call, nearby)
                     clashes = _clashes(call, nearby, tree, news.files)
+                if tree == here and call.takes_context:
+                    updates = _updates(call, nearby, tree)
             except Exception as error:
                 nearby.discard_if_damaged(error)
                 raise
-    if not (found or notices or doubts or clashes):
+    if not (found or notices or doubts or clashes or updates):
         return "", False
-    return messages.warning(found, notices, denied, doubts, clashes), denied
+    return messages.warning(found, notices, denied, doubts, clashes, updates), denied
 
 
 def _by_worktree(call: Call, here: Worktree | None) -> "dict[Worktree, dict[str, Rewrite | None]]":
@@ -111,6 +115,17 @@ def _notices(call: Call, nearby: Nearby) -> list[Notice]:
         if len(notices) < messages.CARDS_SHOWN and told.is_first(nearby, call.session, f"card {card.id}"):
             notices.append(card)
     return notices
+
+
+def _updates(call: Call, nearby: Nearby, tree: Worktree) -> list[CardUpdate]:
+    known = [*nearby.own_updates, *(nearby.updates if nearby.is_connected else ())]
+    viewer = nearby.viewer(tree.root) if known else None
+    fresh = list[CardUpdate]()
+    for one in known:
+        is_ours = viewer and viewer.workspace in one.workspaces and time.time() < (one.until or float("inf"))
+        if is_ours and len(fresh) < messages.CARDS_SHOWN and told.is_first(nearby, call.session, f"update {one.key}"):
+            fresh.append(one)
+    return fresh
 
 
 def _clashes(call: Call, nearby: Nearby, tree: Worktree, news: dict[str, list[Neighbour]]) -> list[FileConflict]:

@@ -6,11 +6,11 @@ from pathlib import Path
 from connectors.gateway.interface import PodClient
 from connectors.gateway.unanswered import waiting_in
 from connectors.git.keyed_hashes import as_text
-from connectors.mcp.results import MAX_LISTED, Card, Cards, Conflict, Uncompared
-from connectors.nearby.quoting import quoted
+from connectors.mcp.results import MAX_LISTED, Card, Cards, Conflict, Planned, Uncompared, Updated
+from connectors.nearby.quoting import inert, quoted
 from podmate.laptop.mcp.checkout import Viewpoint
 from podmate.laptop.nearby.conflicts import standing
-from schemas.domain.collisions import Intervention
+from schemas.domain.collisions import Intervention, as_cards
 from schemas.errors import PodmateError
 from schemas.text import counted, listed
 
@@ -20,10 +20,20 @@ PATIENCE_SECONDS = 30
 def interventions(view: Viewpoint, client: Callable[[], PodClient], workspace: Callable[[Path], str]) -> Cards:
     root = view.location.root
     cards = list[Intervention]()
+    plans = list[Planned]()
+    updates = list[Updated]()
     clashes, gaps, in_conflict = standing(root, PATIENCE_SECONDS)
     try:
         status = client().status()
         cards = waiting_in(status, workspace(root))
+        ours = f"{status.member}/{workspace(root)}"
+        answered = (card for card in status.answered if any(side.workspace == ours for side in card.sides))
+        for card, *_ in as_cards(answered, status.member):
+            if card.plan and card.plan.by:
+                plans.append(
+                    Planned(intervention=card.id, path=inert(card.path, 200), plan=inert(card.plan.in_words, 900))
+                )
+        updates = [Updated.of(one) for one in status.updates if ours in one.workspaces and one.update != "asked"]
         about_cards = f"{counted(len(cards), 'card')} to answer."
         if unseen := [*dict.fromkeys(quoted(one.member) for one in status.unseen if one.member != status.member)]:
             about_cards += f" Paused or not reporting, so their present work is unknown: {listed(unseen)}."
@@ -47,4 +57,6 @@ def interventions(view: Viewpoint, client: Callable[[], PodClient], workspace: C
         not_compared=[*map(Uncompared.of, gaps[:MAX_LISTED])],
         interventions=[*map(Card.of, cards[:MAX_LISTED])],
         omitted=len(cards[MAX_LISTED:]),
+        plans=plans[:MAX_LISTED],
+        updates=updates[-MAX_LISTED:],
     )

@@ -8,9 +8,11 @@ from connectors.gateway.links import Links
 from connectors.gateway.remote_pause import is_paused_there
 from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing.repository import locate
+from connectors.mcp.change_results import Changes
 from connectors.mcp.results import Cards, Order, Working
 from connectors.mcp.server import build
 from connectors.mcp.tools import Seat, Tools
+from podmate.laptop.diffs.changes import changes
 from podmate.laptop.here import client_of
 from podmate.laptop.joined import Joined
 from podmate.laptop.mcp.checkout import Viewpoints
@@ -52,6 +54,12 @@ class _Repository:
 
     def order(self, refs: list[str]) -> Order:
         return merge_order(self._viewpoints.of(None), refs)
+
+    def change(self, what: str | None, merged: bool, checkout: str | None) -> Changes:
+        view = self._viewpoints.of(checkout, (what,) if what else ())
+        root = view.location.root
+        found = changes(view.joined or self._solo(), root, root, next(iter(view.paths), None), merged, whole=False)
+        return Changes.of(found.shown, found.problems, as_text(str(root)), view.caveat)
 
     def _client(self, joined: Joined | None) -> PodClient:
         if joined is None:

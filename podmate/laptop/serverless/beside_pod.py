@@ -13,27 +13,46 @@ from threading import Event, Thread
 from msgspec.structs import replace
 
 from connectors.gateway.client import Client
-from connectors.gateway.interface import OnOffline
+from connectors.gateway.interface import News, OnOffline
 from connectors.nearby.store import Nearby
 from podmate.laptop.joined import Joined
-from podmate.laptop.serverless.client import LocalClient
+from podmate.laptop.serverless.client import LocalClient, key_of
 from podmate.laptop.serverless.pod import LocalPod
-from podmate.laptop.serverless.solo import keep_mutes
+from podmate.laptop.serverless.solo import keep_for_hooks
+from projections.views import report
 from projections.views.open_cards import is_muted
 from schemas.codec import convert
-from schemas.domain.collisions import RANK, Intervention
+from schemas.domain.collisions import RANK, Collision, Intervention
 from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import Mute, Scope
+from schemas.domain.updates import Update
+from schemas.errors import PodmateError
 from schemas.http.bodies import CollisionStatus, MuteRequest, OutcomeRequest, PodStatus
 from schemas.http.pulls import SyncPull
+from schemas.http.report import PodReport
 
 
 def pushed_pod(joined: Joined) -> LocalPod:
     return LocalPod(joined.pushed_log, lambda: joined.member)
 
 
-def is_with_pushed(one: Intervention | CollisionStatus) -> bool:
+def is_with_pushed(one: Intervention | Collision | CollisionStatus) -> bool:
     return any(side.pushed_at for side in one.sides)
+
+
+def is_from_pushed(update: Update) -> bool:
+    """Only a pushed branch has another member. When one lands and conflicts, the server's card says so."""
+    return update.by not in update.to and update.final
+
+
+def has_card_on(joined: Joined, path: str) -> bool:
+    """For a pushed branch, which the server cannot know of."""
+    with suppress(PodmateError):
+        if joined.pushed_log.exists():
+            with pushed_pod(joined).state() as pod:
+                told = (one.collision for one in pod.episodes.values() if one.course.cards)
+                return any(one.path == path and is_with_pushed(one) for one in told)
+    return False
 
 
 class WithPushed(Client):
@@ -43,7 +62,7 @@ class WithPushed(Client):
         super().__init__(joined.link.server, joined.link.membership.token, joined.link.certificate)
         self._member = joined.member
         self._folder = joined.folder
-        self._local = LocalClient(pod, lambda: None, lambda mutes: keep_mutes(joined.folder, mutes))
+        self._local = LocalClient(pod, lambda: None, lambda client: keep_for_hooks(joined.folder, client))
 
     def status(self) -> PodStatus:
         shared = super().status()
@@ -58,20 +77,29 @@ class WithPushed(Client):
             shared,
             collisions=tuple(sorted((*shared.collisions, *collisions), key=lambda one: -RANK[one.severity])),
             interventions=tuple(sorted((*shared.interventions, *cards), key=lambda one: one.rank, reverse=True)),
+            answered=(*shared.answered, *filter(is_with_pushed, own.answered)),
+            updates=(*shared.updates, *filter(is_from_pushed, own.updates)),
             uncompared=replace(shared.uncompared, files=shared.uncompared.files + len(unknown)),
         )
 
-    def interventions(self, stop: Event, on_offline: OnOffline) -> Iterator[Intervention]:
-        arrived = SimpleQueue[Intervention | Exception]()
+    def endings(self, seconds: int) -> PodReport:
+        shared = super().endings(seconds)
+        ids = self._local.with_pushed(shared.since)
+        cards = [*shared.cards, *(card for card in self._local.endings(seconds).cards if card.id in ids)]
+        whole = report.report(cards, shared.missed, shared.since, shared.until, shared.unjudged)
+        return replace(whole, cut=shared.cut)
 
-        def listen(cards: Iterator[Intervention]) -> None:
+    def news(self, stop: Event, on_offline: OnOffline) -> Iterator[News]:
+        arrived = SimpleQueue[News | Exception]()
+
+        def listen(cards: Iterator[News]) -> None:
             try:
                 for raised in cards:
                     arrived.put(raised)
             except Exception as error:
                 arrived.put(error)
 
-        for cards in (super().interventions(stop, on_offline), self.with_pushed(stop)):
+        for cards in (super().news(stop, on_offline), self.with_pushed(stop)):
             Thread(target=listen, args=[cards], daemon=True).start()
         while not stop.is_set():
             with suppress(Empty):
@@ -79,13 +107,18 @@ class WithPushed(Client):
                     raise news
                 yield news
 
-    def with_pushed(self, stop: Event) -> Iterator[Intervention]:
-        """The local pod's cards, each once."""
+    def with_pushed(self, stop: Event) -> Iterator[Intervention | Update]:
+        """The local pod's cards and updates, each once."""
         seen = set[str]()
         for waiting in self._local.as_they_wait(stop):
-            for raised in self._unmuted([one for one in waiting if one.id not in seen]):
-                seen.add(raised.id)
-                yield raised
+            new = [one for one in waiting if key_of(one) not in seen]
+            updates = [one for one in new if isinstance(one, Update) and is_from_pushed(one)]
+            if updates:
+                keep_for_hooks(self._folder, self._local)
+            cards = self._unmuted([one for one in new if isinstance(one, Intervention)])
+            for news in list[Intervention | Update]((*cards, *updates)):
+                seen.add(key_of(news))
+                yield news
 
     def _unmuted(self, cards: list[Intervention]) -> list[Intervention]:
         """By the pod's mutes as last known, since these cards do not wait for the server."""

@@ -4,63 +4,87 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from threading import Event
 from typing import Literal
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from connectors.gateway.client import Refused
-from connectors.gateway.interface import OnOffline
+from connectors.gateway.interface import News, OnOffline
 from podmate.laptop.serverless.pod import LocalPod
+from projections.views import report
 from schemas import events, signals
+from schemas.codec import convert
 from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import MAX_MUTES, Mute
 from schemas.domain.tasks import Opening, Task, TaskAnswer
+from schemas.domain.updates import Update
+from schemas.errors import PodmateError
 from schemas.http.bodies import MuteRequest, OutcomeRequest, PodStatus, StartRequest, TaskRequest, VerdictRequest
 from schemas.http.pulls import SyncPull
+from schemas.http.report import Missed, PodReport
 
 POLL_SECONDS = 0.1
 REPEAT_SECONDS = 5
 
 
 class LocalClient:
-    """`refresh` is called before any answer that depends on the work, and `on_mutes` hears of them when they change."""
+    """`refresh` is called before any answer that depends on the work, and `on_change` after a mute or an answer."""
 
-    def __init__(self, pod: LocalPod, refresh: Callable[[], None], on_mutes: Callable[[list[Mute]], None]) -> None:
+    def __init__(self, pod: LocalPod, refresh: Callable[[], None], on_change: Callable[["LocalClient"], None]) -> None:
         self._pod = pod
         self._member = pod.member
         self._refresh = refresh
-        self._on_mutes = on_mutes
+        self._on_change = on_change
 
     def status(self) -> PodStatus:
         self._refresh()
         with self._pod.documents() as documents:
-            status = documents.status(self._member)
+            status = documents.status(self._member, datetime.now(UTC))
         with self._pod.state() as pod:
             pushed = {id_ for id_, one in pod.workspaces.items() if one.work.checkout.pushed}
         own = tuple(one for one in status.workspaces if one.workspace not in pushed)
         return replace(status, members=(self._member,), workspaces=own)
 
-    def as_they_wait(self, stop: Event) -> Iterator[list[Intervention]]:
-        """The unanswered cards, whenever the log has changed, and every few seconds besides."""
+    def as_they_wait(self, stop: Event) -> Iterator[list[Intervention | Update]]:
+        """The unanswered cards and the updates, whenever the log has changed, and every few seconds besides."""
         version: object = None
         while not stop.is_set():
             if (latest := (self._pod.version, time.monotonic() // REPEAT_SECONDS)) != version:
                 version = latest
                 with self._pod.documents() as documents:
-                    waiting = documents.waiting(self._member)
+                    waiting: list[Intervention | Update] = [*documents.waiting(self._member)]
+                    waiting += documents.updates(datetime.now(UTC))
                 yield waiting
             self._pod.rest(POLL_SECONDS)
 
-    def interventions(self, stop: Event, on_offline: OnOffline) -> Iterator[Intervention]:
+    def news(self, stop: Event, on_offline: OnOffline) -> Iterator[News]:
         self._refresh()
         seen = set[str]()
         for waiting in self.as_they_wait(stop):
-            yield from (raised for raised in waiting if raised.id not in seen)
-            seen.update(raised.id for raised in waiting)
+            yield from (one for one in waiting if key_of(one) not in seen)
+            seen.update(map(key_of, waiting))
+
+    def endings(self, seconds: int) -> PodReport:
+        self._refresh()
+        now = datetime.now(UTC).astimezone()
+        since = now - timedelta(seconds=seconds)
+        history = self._pod.history(since)
+        cards, unjudged = report.reported_cards(self._member, history.since("interventions", since))
+        return report.report(cards, convert(history.since("missed", since), list[Missed]), since, now, unjudged)
+
+    def with_pushed(self, since: datetime) -> set[str]:
+        """The ids of the interventions since then that have a pushed branch for a side."""
+        raised = self._pod.history(since).since("interventions", since)
+        return {one["id"] for one in raised if any("pushed_at" in side for side in one["sides"])}
+
+    def updates(self) -> list[Update]:
+        with self._pod.documents() as documents:
+            return documents.updates(datetime.now(UTC))
 
     def knows(self, intervention: str) -> bool:
         with self._pod.state() as pod:
@@ -77,11 +101,17 @@ class LocalClient:
             raise Refused("That action is only for a conflict with the main branch.")
         if outcome.owner and outcome.owner not in raised.subject.engineers:
             raise Refused(f"The owner must be on the card: {' or '.join(raised.subject.engineers)}.")
+        with self._pod.documents() as documents:
+            card = convert(documents.intervention(intervention), Intervention)
+        try:
+            outcome.check_against(card)
+        except PodmateError as error:
+            raise Refused(str(error)) from None
         if outcome.owner:
             # The author of a pushed branch is no member yet.
             self._pod.submit(signals.Invited(outcome.owner))
-        choices = outcome.real, outcome.owner, outcome.action, outcome.whole
-        self._pod.submit(signals.Answered(self._member, intervention, outcome.answer, *choices))
+        self._pod.submit(signals.Answered(self._member, intervention, **asdict(outcome)))
+        self._on_change(self)
         return None
 
     def settled(self, pull: SyncPull) -> SyncPull:
@@ -107,11 +137,11 @@ class LocalClient:
             raise Refused("That is you: name the author of a pushed branch, or mute a worktree.")
         self._refresh()
         self._pod.submit(signals.MuteAsked(self._member, request.scope, request.seconds))
-        self._on_mutes(self.mutes())
+        self._on_change(self)
 
     def unmute(self, mute: str) -> None:
         self._pod.submit(signals.UnmuteAsked(self._member, mute))
-        self._on_mutes(self.mutes())
+        self._on_change(self)
 
     def tasks(self, finished: bool = False) -> list[Task]:
         with self._pod.documents() as documents:
@@ -148,6 +178,10 @@ class LocalClient:
             raise Refused(reply.message)
         answer = reply.answer
         return replace(answer, task=answer.task and replace(answer.task, matches=answer.matches))
+
+
+def key_of(news: Intervention | Update) -> str:
+    return news.key if isinstance(news, Update) else news.id
 
 
 def _checked(task: str) -> str:

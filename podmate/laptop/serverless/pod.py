@@ -69,6 +69,15 @@ class LocalPod:
                 self._folded = generation, offset + 1
             yield self._documents
 
+    def history(self, since: datetime) -> InMemory:
+        """With the cards since then that the log has dropped."""
+        documents = InMemory()
+        with self._using():
+            self._host.tick(datetime.now(UTC))
+            for offset, record in enumerate(self._host.history(since)):
+                documents.apply(offset, record)
+        return documents
+
     @property
     def version(self) -> tuple[int, int]:
         """Changes whenever the documents have."""

@@ -13,9 +13,10 @@ from connectors.gateway.links import Links, workspace_id
 from connectors.git.keyed_hashes import as_text
 from connectors.git.personal_settings import Personal, PersonalFiles
 from connectors.git.plumbing.repository import git_in
-from connectors.nearby.pod_updates import viewer
+from connectors.nearby.pod_updates import for_agents, viewer
 from connectors.nearby.store import Nearby
 from connectors.sidecar.landings import Landings
+from connectors.sidecar.merge_facts import MergeFacts
 from connectors.sidecar.repository import Sidecar
 from podmate.laptop.background import Worktrees
 from podmate.laptop.comparing.readers import KEYED
@@ -25,7 +26,6 @@ from podmate.laptop.serverless.pushed import PushedFollower
 from podmate.laptop.watch_lock import WatchLock
 from podmate.terminal import warn
 from schemas.codec import plain
-from schemas.domain.mutes import Mute
 from schemas.domain.work import Work
 from schemas.names import as_member
 
@@ -54,14 +54,16 @@ class Solo:
         return workspace_id(self.links.machine(), root)
 
     def pod_client(self) -> LocalClient:
-        return LocalClient(self.pod, self.refresh, lambda mutes: keep_mutes(self.folder, mutes))
+        return LocalClient(self.pod, self.refresh, lambda client: keep_for_hooks(self.folder, client))
 
     def sidecar(self, on_work: Callable[[dict[Path, Work | None]], None]) -> Sidecar:
         def landings(root: Path) -> Landings:
             return Landings(self.folder / "worked" / f"local-{self.workspace(root)}.json", True)
 
         # Nothing is sent, so the private list hides nothing.
-        return Sidecar(self.common_dir, KEYED, on_work, warn, _OnlyTargets(self.links.home, self.common_dir), landings)
+        personal = _OnlyTargets(self.links.home, self.common_dir)
+        facts = MergeFacts(self.folder / "worked" / "local-merges.json")
+        return Sidecar(self.common_dir, KEYED, on_work, warn, personal, landings, facts)
 
     def follower(self) -> PushedFollower:
         return PushedFollower(self.common_dir, self.folder, KEYED, warn)
@@ -79,6 +81,7 @@ class Solo:
             (follower := self.follower()).follow(sidecar.work)
             self.pod.take(follower.works, pushed=True)
             self.take(sidecar.work)
+            keep_for_hooks(self.folder, self.pod_client())
             # A hook needs the ids, to tell whether a worktree is muted.
             with suppress(sqlite3.Error, OSError), closing(Nearby(str(self.folder))) as nearby, nearby.writing():
                 for root, work in sidecar.work.items():
@@ -97,7 +100,9 @@ class _OnlyTargets(PersonalFiles):
         return Personal(targets=self.targets())
 
 
-def keep_mutes(folder: Path, mutes: list[Mute]) -> None:
-    """Where hooks find them."""
+def keep_for_hooks(folder: Path, client: LocalClient | None) -> None:
+    """A local pod's mutes and updates."""
+    mutes, updates = (client.mutes(), client.updates()) if client else ([], [])
     with suppress(sqlite3.Error, OSError), closing(Nearby(str(folder))) as nearby:
         nearby.own_mutes = plain(mutes)
+        nearby.own_updates = for_agents(updates)

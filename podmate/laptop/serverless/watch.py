@@ -7,11 +7,12 @@ from podmate.laptop.background import Background, Worktrees
 from podmate.laptop.card_display import CardDisplay, Showing
 from podmate.laptop.joined import Joined
 from podmate.laptop.nearby.updater import NearbyUpdater
-from podmate.laptop.serverless.beside_pod import WithPushed, pushed_pod
+from podmate.laptop.serverless.beside_pod import WithPushed, is_with_pushed, pushed_pod
 from podmate.laptop.serverless.pod import LocalPod
 from podmate.laptop.serverless.pushed import PushedFollower
-from podmate.laptop.serverless.solo import Solo
+from podmate.laptop.serverless.solo import Solo, keep_for_hooks
 from podmate.terminal import warn
+from schemas.domain.updates import Update
 from schemas.text import counted
 
 LOOK_SECONDS = 0.25
@@ -36,8 +37,11 @@ def watch_alone(solo: Solo, stop: Event, how: Showing, fetch_seconds: float | No
             solo.pod.take(follower.works, pushed=True)
 
         def show() -> None:
-            for raised in solo.pod_client().interventions(stop, lambda *_: None):
-                display.show(raised, by_server=False)
+            client = solo.pod_client()
+            for news in client.news(stop, lambda *_: None):
+                if isinstance(news, Update):
+                    keep_for_hooks(solo.folder, client)
+                display.show(news, by_server=False)
 
         def give_way() -> None:
             while not stop.wait(LOOK_SECONDS):
@@ -91,7 +95,10 @@ class PushedBesidePod:
             return
         pod = self._pod or pushed_pod(self._joined)
         pod.take(works, pushed=True)
-        pod.take({self._joined.workspace(root): work for root, work in worktrees.items() if works}, pushed=False)
+        with pod.state() as state:
+            # How a card ends turns on what becomes of this machine's work too.
+            is_needed = works or any(is_with_pushed(one.collision) for one in state.episodes.values())
+        pod.take({self._joined.workspace(root): work for root, work in worktrees.items() if is_needed}, pushed=False)
         if self._pod is None:
             self._pod = pod
             self._on_made(WithPushed(self._joined, pod))

@@ -14,14 +14,16 @@ from msgspec.structs import replace
 
 from schemas.codec import decode, encode, parse, plain
 from schemas.domain.collisions import Intervention
+from schemas.domain.updates import Update
 from schemas.errors import PodmateError, Undecodable
 from schemas.log import Cursor, advance, hash_of
 from schemas.signals import Signal
-from schemas.topics import EVENTS, INTERVENTIONS, SIGNALS, Message
+from schemas.topics import EVENTS, INTERVENTIONS, SIGNALS, UPDATES, Message
 from streams.kafka.client import Kafka
 from streams.rules.without_member import Without
 
-COPIED = (SIGNALS, EVENTS, INTERVENTIONS)
+PUBLISHED = (INTERVENTIONS, UPDATES)
+COPIED = (SIGNALS, EVENTS, *PUBLISHED)
 
 
 class Target(NamedTuple):
@@ -56,12 +58,16 @@ class Copier:
         self.partition = kafka.partition_of(target.pod)
         self.moved: dict[str, Moved] = {}
         self._heads: list[str] = []
+        self._updates = set[str]()
         self._cards: dict[str, Intervention] = {}
 
     async def copy(self) -> None:
         await self._copy(SIGNALS, self._signal(self._without()))
         await self._copy(EVENTS, self._record(self._without()))
         await self._copy(INTERVENTIONS, self._intervention)
+        # An erasure that a release without this topic began has no end for it, and nothing in it.
+        self.ends.setdefault(UPDATES, 0)
+        await self._copy(UPDATES, self._update)
 
     def cursor_for(self, old: Cursor) -> Cursor:
         """The place in the copied log of a reader who had got this far."""
@@ -76,7 +82,7 @@ class Copier:
         async for batch in self.kafka.batches(topic, self.partition, 0, self.ends[topic]):
             kept = [(message, value) for message in batch if (value := rewrite(message)) is not None]
             copies = [
-                Message(message.key, value, None if topic == INTERVENTIONS else message.timestamp)
+                Message(message.key, value, None if topic in PUBLISHED else message.timestamp)
                 for message, value in kept
             ]
             offsets = await self.kafka.send_all(topic, self.partition, copies)
@@ -117,6 +123,7 @@ class Copier:
                 is_begun = bool(record.more)
                 fields["events"] = plain(events)
                 self._cards |= {card.id: card for card in replace(record, events=events).interventions()}
+                self._updates.update(update.key for update in replace(record, events=events).updates())
             # Its signal's new place, or that of the last before it, so that the decide stage goes on where it was.
             fields["position"] = signals.place_of(record.position + 1) - 1
             if record.waiting is not UNSET:
@@ -132,6 +139,12 @@ class Copier:
             if (card := decode(message.value, Intervention)).pod != self.target.pod:
                 return bytes(message.value)
             return encode(self._cards[card.id]) if card.id in self._cards else None
+        return self._unreadable(message)
+
+    def _update(self, message: Any) -> bytes | None:
+        with suppress(Undecodable):
+            update = decode(message.value, Update)
+            return bytes(message.value) if update.pod != self.target.pod or update.key in self._updates else None
         return self._unreadable(message)
 
     def _unreadable(self, message: Any) -> bytes | None:

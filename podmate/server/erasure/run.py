@@ -34,7 +34,7 @@ from schemas.events import MemberAdded
 from schemas.log import Cursor, advance
 from schemas.names import name_key
 from schemas.text import listed
-from schemas.topics import CURSORS, DELIVER_GROUP, EVENTS, FRAMES, INTERVENTIONS
+from schemas.topics import CURSORS, DELIVER_GROUP, EVENTS, FRAMES, INTERVENTIONS, UPDATES
 from streams.stages.publish import published_up_to
 
 STEP_ASIDE = ("gateway", "room")
@@ -76,6 +76,7 @@ async def _erase(backend: Backend, pod: str, member: str | None, data: Path) -> 
                 await private.erasure.replace_one({"_id": mark["_id"]}, mark)
             await kafka.send(CURSORS, partition, "publish", mark["cursor"])
             await kafka.commit(DELIVER_GROUP, INTERVENTIONS, partition, mark["delivered"])
+            await kafka.commit(DELIVER_GROUP, UPDATES, partition, dict(mark["starts"]).get(UPDATES, 0))
             for topic, start in (*mark["starts"], (FRAMES, await kafka.end(FRAMES, partition))):
                 await admin.delete_records({TopicPartition(topic, partition): RecordsToDelete(start)})
     except KafkaError as error:

@@ -7,7 +7,7 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import for_code
 
 from podmate.terminal import warn
-from schemas.topics import INTERVENTIONS, Message
+from schemas.topics import INTERVENTIONS, UPDATES, Message
 from streams.kafka.client import Kafka
 from streams.kafka.topics import AGAINST_POLICY, cause
 
@@ -46,7 +46,7 @@ async def start_new(kafka: Kafka, admin: Any, partition: int, configs: dict[str,
         return
     # A broker hears of it a moment after the controller has answered.
     await asyncio.sleep(1)
-    ours = {topic: own for topic, own in configs.items() if topic != INTERVENTIONS}
+    ours = {topic: own for topic, own in configs.items() if topic not in (INTERVENTIONS, UPDATES)}
     for topic in ours:
         await kafka.send_all(topic, partition, [Message(None, b"")])
     await alter(admin, ours, AT_ONCE)

@@ -43,6 +43,7 @@ class Limits:
             raise PodmateError("PODMATE_RATE_LIMIT must be a whole number of requests a second, from 1 up.")
         self.requests = RateLimit(int(given), int(given) * BURST_SECONDS, "requests")
         self.frames = RateLimit(2, 10, "frames")
+        self.diffs = RateLimit(1, 30, "requests for a change")
         self._streams = Counter[str]()
 
     def stream(self, device: str, events: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

@@ -89,6 +89,12 @@ async def body_of(request: Request, kind: type[T], limit: int = SMALL_BODY_BYTES
         raise HTTPException(400, f"Bad request: {error}.") from None
 
 
+def flag(request: Request, name: str) -> bool:
+    if (given := request.query_params.get(name, "false")) not in ("true", "false"):
+        raise HTTPException(400, f"Bad request: `{name}` must be true or false.")
+    return given == "true"
+
+
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     body = printable_json(encode(value))
     return Response(body, status, {"Cache-Control": "no-store"} | (headers or {}), "application/json")

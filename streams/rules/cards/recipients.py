@@ -15,7 +15,8 @@ from schemas import events as e
 from schemas.domain.collisions import RANK, Card, Collision
 from schemas.domain.kinds import SEEN_IN_GIT
 from streams.rules.cards.earlier_cards import EarlierCards
-from streams.rules.cards.wording import card_for, card_order, with_parts
+from streams.rules.cards.plans import Plans
+from streams.rules.cards.wording import card_for, card_order, with_parts, with_plan
 from streams.rules.memory.precedents import quiet_for
 from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Episode, Pod
@@ -38,6 +39,10 @@ class _Planned(NamedTuple):
 def is_due(pod: Pod, episode: Episode, collision: Collision) -> bool:
     rank = RANK[collision.severity]
     return not collision.held and rank >= RANK[pod.settings.interrupt_at] and rank > RANK[episode.told]
+
+
+def is_muted(pod: Pod, member: str, collision: Collision) -> bool:
+    return any(mute.member == member and mute.scope.covers(member, collision) for mute in pod.mutes.values())
 
 
 def tell(decision: Decision, due: list[Due], by: str | None = None) -> None:
@@ -65,6 +70,7 @@ class _Batch:
         self.pod = decision.pod
         self.by = by
         self._known = EarlierCards(decision.pod)
+        self._plans = Plans(decision.pod)
 
     def plan(self, due: list[Due]) -> Iterator[_Planned]:
         leads: dict[tuple[str, bool], str] = {}
@@ -73,9 +79,9 @@ class _Batch:
                 _supersede(self.decision, episode)
                 self.decision.emit(e.InterventionQuieted(episode.id, quiet.lesson, collision, quiet.member))
                 continue
-            card = card_for(collision)
+            card = with_plan(card_for(collision), self._plans.of(episode, collision))
             meant = collision.engineers if card.to is None else card.to
-            muted = tuple(member for member in meant if self._mutes(member, collision))
+            muted = tuple(member for member in meant if is_muted(self.pod, member, collision))
             # With no one to tell, the episode stays untold, and fires if it outlasts a mute.
             if listening := [member for member in meant if member not in muted]:
                 part_of = dict[str, str]()
@@ -90,10 +96,7 @@ class _Batch:
                 to = tuple(member for member in listening if member not in part_of and member not in joins)
                 yield _Planned(episode, collision, card, to, muted, part_of, joins)
 
-    def _mutes(self, member: str, collision: Collision) -> bool:
-        return any(mute.member == member and mute.scope.covers(member, collision) for mute in self.pod.mutes.values())
-
-    def _burst(self, member: str, is_muted: bool, episode: Episode, collision: Collision) -> str | None:
+    def _burst(self, member: str, mutes_it: bool, episode: Episode, collision: Collision) -> str | None:
         """A formatter takes a while, and so its files come in several reports."""
         burst = self.pod.bursts.get(member)
         if not burst or burst.by != self.by or collision.weight > burst.weight or burst.card == episode.intervention:
@@ -101,7 +104,7 @@ class _Batch:
         raised = self.pod.interventions.get(burst.card)
         if not raised or burst.card in self.pod.ended or any(given.member == member for given in raised.outcomes):
             return None
-        if is_muted != (member in raised.muted):
+        if mutes_it != (member in raised.muted):
             return None
         is_recent = self.decision.at - burst.at < timedelta(seconds=self.pod.settings.together_seconds)
         return burst.card if is_recent and not self._is_withheld(raised.episode) else None

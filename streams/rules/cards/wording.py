@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from schemas.domain.collisions import RANK, Card, Collision, ways_to_end
 from schemas.domain.kinds import PRIVATE
+from schemas.domain.plans import Plan
 from schemas.text import counted, listed
 from streams.rules.detectors.phrases import file_name
 from streams.rules.detectors.table import detector
@@ -14,6 +15,10 @@ def card_for(collision: Collision) -> Card:
     if ways := " ".join(ways_out(collision)):
         return replace(card, message=f"{card.message} {ways}")
     return card
+
+
+def with_plan(card: Card, plan: Plan | None) -> Card:
+    return replace(card, plan=plan, next_step=f"{card.next_step} {plan.in_words}") if plan else card
 
 
 def ways_out(collision: Collision) -> list[str]:

@@ -107,10 +107,7 @@ def _card(collision: Collision) -> Card:
         step += f" what worked last time: {ACTION_WORDS[known.action]}."
         message += f" Seen before: {known.owner} owns this file."
         return Card(message, why_it_matters(collision), step, known.action, voice)
-    if collision.conflict:
-        step = f"Agree on the change before going on. {first} was there first: land that, then {second} rebases."
-    else:
-        step = f"Compare notes before going on. {first} was there first."
+    step = "Agree on the change before going on." if collision.conflict else "Compare notes before going on."
     return Card(message, why_it_matters(collision), step, "ping_teammate", voice)
 
 

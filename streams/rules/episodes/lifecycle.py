@@ -29,6 +29,7 @@ from streams.rules.episodes.continuity import (
     renamed,
     strays,
 )
+from streams.rules.follow_up import endings
 from streams.rules.memory.precedents import informed
 from streams.rules.prediction.collisions import held_back
 from streams.rules.state import line_drift
@@ -69,6 +70,7 @@ def reconcile(
         if earlier := next((one for one in options if one and one.id not in adopted), None):
             if episode:
                 _close(decision, episode, "superseded")
+                endings.carry(decision, episode, earlier.id)
             adopted.add(earlier.id)
             known.pop(key_of(earlier.collision), None)
             episode = earlier
@@ -103,6 +105,8 @@ def _advance(decision: Decision, episode: Episode | None, found: Collision) -> D
     collision = informed(pod, found, None)
     episode_id = decision.next_id()
     decision.emit(e.EpisodeOpened(episode_id, collision, earlier=earlier))
+    if episode:
+        endings.carry(decision, episode, episode_id)
     if episode and episode.landing:
         # Until the member fetches, nothing else knows of that change on the main branch.
         collision = continuing(collision, episode.collision)
@@ -145,7 +149,9 @@ def settled(pod: Pod, now: datetime) -> list[Episode]:
 
 
 def close_settled(decision: Decision) -> None:
-    for episode in settled(decision.pod, decision.at):
+    if episodes := settled(decision.pod, decision.at):
+        endings.settle(decision, episodes)
+    for episode in episodes:
         _close(decision, episode, "resolved")
         if not episode.gone:
             # Something milder remains. Getting better is no reason to interrupt, but getting worse again is.

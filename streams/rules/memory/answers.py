@@ -12,7 +12,8 @@ from streams.rules.state.decision import Decision, Undecidable, derived_id
 from streams.rules.state.pod import Pod, Raised
 
 
-def take_answer(decision: Decision, answer: Answered) -> None:
+def take_answer(decision: Decision, answer: Answered) -> list[str]:
+    """Returns the interventions that it covers."""
     pod = decision.pod
     named = pod.interventions.get(answer.intervention)
     if named is None or answer.member not in named.subject.engineers:
@@ -35,6 +36,7 @@ def take_answer(decision: Decision, answer: Answered) -> None:
         # The main branch only ever speaks up for a conflict.
         if not KINDS[raised.subject.kind].is_private:
             learning.learn_quiet(decision, outcome, choice)
+    return [*parts]
 
 
 def _covered(pod: Pod, member: str, card: str) -> dict[str, Raised]:

@@ -1,7 +1,8 @@
 """What a pod learns from answers, and how it forgets.
 
 Accepting a real collision teaches whose file it is and what worked. Dismissing one quiets its like, for those people,
-for a while, and never when git will conflict. A lesson stands only as long as the answer behind it does.
+for a while, and never when git will conflict. A lesson stands only as long as the answer behind it does. A conflict
+that git really stopped on teaches as an accepted one does, but replaces no owner that a member chose.
 """
 
 from datetime import datetime
@@ -70,10 +71,20 @@ def learn_owner(decision: Decision, raised: Raised, outcome: e.OutcomeRecorded, 
     decision.emit(e.OwnerLearned(decision.next_id(), *evidence, raised.subject, owner, action, choice))
 
 
+def learn_from_git(decision: Decision, ended: e.CardEnded, first: str, member: str) -> None:
+    """`first` went first, and `member`'s work met the conflict."""
+    subject = ended.subject
+    if quiet := decision.pod.quiets.get(subject.signature):
+        _end(decision, quiet.learned, "overruled")
+    if subject.file not in decision.pod.owners:
+        evidence = ended.intervention, ended.episode, member
+        decision.emit(e.OwnerLearned(decision.next_id(), *evidence, subject, first, "ping_teammate", by_git=True))
+
+
 def take_back_owner(decision: Decision, raised: Raised, outcome: e.OutcomeRecorded) -> None:
     """Back to what was known before this card, and then to what the other member's answer to it teaches."""
     known = decision.pod.owners.get(raised.subject.file)
-    if known and (known.intervention, known.member) == (outcome.intervention, outcome.member):
+    if known and not known.by_git and (known.intervention, known.member) == (outcome.intervention, outcome.member):
         _end(decision, known, "overruled")
         older = decision.pod.replaced.get(raised.subject.file)
         if older and older.intervention != outcome.intervention and older.owner in decision.pod.members:

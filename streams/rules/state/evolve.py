@@ -13,11 +13,12 @@ from schemas.domain.mutes import Mute
 from schemas.domain.tasks import FINISHED, Task
 from schemas.domain.work import Changes, Work
 from streams.rules.prediction.workspace import Workspace
-from streams.rules.state import episode_index, evolve_memory, line_drift
+from streams.rules.state import episode_index, evolve_course, evolve_memory, line_drift
 from streams.rules.state.known_conflicts import with_present
 from streams.rules.state.pod import Episode, Lease, Pod, Quiet, Screen, Waiting
 
 FINISHED_KEPT = 500
+_WHOLE_PARTS = ("checkout", "main", "parked", "landed", "carried", "stops", "finished")
 
 
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
@@ -77,6 +78,7 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             pod.drifting.pop(event.episode, None)
         case e.CollisionLanded():
             _change_collision(pod, event, at, landing=event.changes, landing_tip=event.tip)
+            evolve_course.landed(pod, event.episode, at)
         case e.EditsLeft():
             evolve_memory.edits_left(pod, event)
         case e.InterventionRevised():
@@ -87,6 +89,7 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             episode_index.discard(pod, event.episode)
         case e.InterventionRaised():
             evolve_memory.raised(pod, event, at)
+            evolve_course.raised(pod, event)
         case e.InterventionQuieted():
             told = event.collision.severity
             episode_index.update(pod, event.episode, at, told=told, intervention=None, shown=None, quieted=True)
@@ -103,6 +106,14 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.LessonEnded():
             evolve_memory.lesson_ended(pod, event, at)
             episode_index.mark_stale_at(pod, event.subject.path)
+        case e.PlanChanged() | e.SideMoved() | e.CardCarried() | e.ConflictMet() | e.CardEnded():
+            evolve_course.evolve(pod, event, at)
+        case e.ConflictMissed():
+            evolve_course.note_stop(pod, event.stop)
+        case e.UpdateSent():
+            evolve_course.heard(pod, event)
+        case e.DiffAsked() | e.DiffShown():
+            pass
         case _:
             assert_never(event)
 
@@ -128,7 +139,7 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
         files.pop(path, None)
     moved = work.changes.moved_dirs if event.moved_dirs is None else event.moved_dirs
     changes = Changes(tuple(files[path] for path in sorted(files)), moved)
-    given = {name: getattr(event, name) for name in ("checkout", "main", "parked", "landed", "carried")}
+    given = {name: getattr(event, name) for name in _WHOLE_PARTS}
     work = replace(work, changes=changes, **{name: value for name, value in given.items() if value is not None})
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
     pod.leases[event.workspace] = Lease(event.seq, device, at)
@@ -160,3 +171,4 @@ def _change_collision(pod: Pod, event: e.CollisionChanged | e.CollisionLanded, a
         if event.collision.weight > episode.collision.weight:
             more["still_told"] = {}
         episode_index.update(pod, episode.id, at, collision=event.collision, gone=False, suspended=False, **more)
+        evolve_course.stands(pod, episode.id)

@@ -45,7 +45,7 @@ def raised(pod: Pod, event: e.InterventionRaised, at: datetime) -> None:
     to = collision.engineers if event.card.to is None else event.card.to
     cards = dict.fromkeys((*to, *event.muted), event.intervention) | event.part_of
     new = Raised(event.episode, subject, collision.cause, collision.conflict, first, event.card.action, (), cards)
-    pod.interventions[event.intervention] = replace(new, muted=event.muted)
+    pod.interventions[event.intervention] = replace(new, muted=event.muted, at=at)
     for member, card in cards.items():
         if event.by and card == event.intervention:
             pod.bursts[member] = Burst(card, collision.weight, event.by, at)
@@ -94,6 +94,13 @@ def _weigh(pod: Pod, event: e.OutcomeRecorded) -> None:
     others = tuple(other for other in pod.proofs.pop(event.subject.file, ()) if other != proof)
     if proofs := (*others, proof) if event.teaches_owner else others:
         pod.proofs[event.subject.file] = proofs[-PROOFS_KEPT:]
+
+
+def confirmed(pod: Pod, event: e.CardEnded) -> None:
+    """Git's own word that a collision was real, which no answer takes back."""
+    proof = Proof(event.subject.signature, event.intervention, "")
+    others = (other for other in pod.proofs.get(event.subject.file, ()) if other != proof)
+    pod.proofs[event.subject.file] = (*others, proof)[-PROOFS_KEPT:]
 
 
 def lesson_ended(pod: Pod, event: e.LessonEnded, at: datetime) -> None:

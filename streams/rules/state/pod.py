@@ -10,9 +10,11 @@ from schemas.domain.collisions import Action, Answer, Card, Collision, Severity,
 from schemas.domain.kinds import Cause
 from schemas.domain.lessons import Subject
 from schemas.domain.mutes import Mute
+from schemas.domain.plans import Plan
 from schemas.domain.pod_settings import PodSettings
 from schemas.domain.screens import Lead, Observation, Origin
 from schemas.domain.tasks import Task
+from schemas.domain.updates import CardEnding
 from schemas.domain.work import Changes
 from streams.rules.prediction.workspace import Workspace
 
@@ -22,6 +24,7 @@ EVERYDAY = (
     e.CollisionChanged,
     e.CollisionCleared,
     e.EpisodeClosed,
+    e.SideMoved,
     e.ScreenChanged,
     e.ScreenEnded,
     e.ResearchMatched,
@@ -65,6 +68,27 @@ class Shown(Struct, frozen=True):
     sides: tuple[Side, ...]
 
 
+class Departure(Struct, frozen=True):
+    moved: e.SideMoved
+    at: datetime
+
+
+class Course(Struct, frozen=True):
+    """What has come of an episode's `cards`, which include those that a worse one replaced.
+
+    `eased_by` is the workspace whose report eased the collision, and `left` has each that no longer changes the file.
+    """
+
+    cards: tuple[str, ...] = ()
+    plan: Plan | None = None
+    eased_by: str | None = None
+    left: dict[str, Departure] = {}
+    landed_at: datetime | None = None
+    stopped_at: datetime | None = None
+    resolved_at: datetime | None = None
+    ending: CardEnding | None = None
+
+
 class Episode(Struct, frozen=True):
     """`told` is the worst severity that its members know of. `eased_at` is since when it is gone or milder.
 
@@ -89,6 +113,7 @@ class Episode(Struct, frozen=True):
     spots: tuple[Spot, ...] = ()
     renumbered_at: datetime | None = None
     still_told: dict[str, str] = {}
+    course: Course = Course()
 
     @property
     def is_on_a_card(self) -> bool:
@@ -98,7 +123,8 @@ class Episode(Struct, frozen=True):
 class Raised(Struct, frozen=True):
     """What answering an intervention needs to know. `cards` is the id under which each member was told of it.
 
-    `answers` has each member's last answer to any part of the card that this intervention gave them.
+    `answers` has each member's last answer to any part of the card that this intervention gave them. `heard` has
+    the gist of the updates on that card, by what they were about.
     """
 
     episode: str
@@ -111,6 +137,8 @@ class Raised(Struct, frozen=True):
     cards: dict[str, str] = {}
     muted: tuple[str, ...] = ()
     answers: dict[str, Answer] = {}
+    at: datetime | None = None
+    heard: dict[str, str] = {}
 
 
 class Proof(Struct, frozen=True):
@@ -163,6 +191,7 @@ class Pod(Struct):
 
     `bursts` and `paused` are by member, the latter with its end. `left` is by member and path. `proofs` is by file.
     `drifting` has the episodes whose line numbers have moved, each with the time to bring them up to date.
+    `stops` are the conflicts that git has lately stopped on, which several checkouts may report.
 
     The last three spare a report a look at the whole pod. `filed` has each party's episodes, and `easing` those with an
     `eased_at`. `stale` are the workspaces whose episodes may be judged differently now, though no work has changed.
@@ -191,6 +220,7 @@ class Pod(Struct):
     paused: dict[str, datetime | None] = field(default_factory=dict)
     proofs: dict[str, tuple[Proof, ...]] = field(default_factory=dict)
     drifting: dict[str, datetime] = field(default_factory=dict)
+    stops: dict[str, None] = field(default_factory=dict)
     filed: dict[str, dict[str, None]] = field(default_factory=dict)
     easing: dict[str, None] = field(default_factory=dict)
     stale: dict[str, None] = field(default_factory=dict)
@@ -235,3 +265,4 @@ class Pod(Struct):
         self.mutes = self.mutes.copy()
         self.paused = self.paused.copy()
         self.proofs = self.proofs.copy()
+        self.stops = self.stops.copy()

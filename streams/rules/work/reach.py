@@ -72,7 +72,7 @@ def _claiming(pod: Pod, work: Work) -> set[str]:
 
 
 def _is_a_save(event: WorkChanged) -> bool:
-    rest = event.checkout, event.moved_dirs, event.main, event.parked, event.landed, event.carried
+    rest = event.checkout, event.moved_dirs, event.main, event.parked, event.landed, event.carried, event.stops
     return bool(event.changed or event.cleared) and all(part is None for part in rest)
 
 

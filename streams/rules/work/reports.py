@@ -14,6 +14,7 @@ from schemas.signals import Reported
 from streams.rules.detectors import table
 from streams.rules.detectors.interface import Evidence
 from streams.rules.episodes.lifecycle import reconcile, shelve
+from streams.rules.follow_up import endings, sides, stops
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
@@ -89,6 +90,7 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     start = len(decision.events)
     reach = reach_of(decision.pod, event, decision.at)
     paths = paths_of(decision.pod, event, reach, decision.at) if reach else None
+    had_cards = [episode for episode in decision.pod.episodes_of(event.workspace) if episode.course.cards]
     decision.emit(event)
     reconcile_workspace(decision, event.workspace, reach, paths)
     cleared = [
@@ -99,6 +101,12 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
             reconcile_workspace(decision, heir)
         still_gone = [one for one in cleared if one.id in decision.pod.episodes and decision.pod.episodes[one.id].gone]
         landings.note_leaving(decision, before, still_gone)
+    if len(decision.events) > start + 1 or reach is None or decision.pod.easing:
+        if before:
+            sides.note_moves(decision, before, had_cards)
+        if isinstance(event, e.WorkChanged) and event.stops:
+            stops.take(decision, decision.pod.workspaces[event.workspace], before)
+        endings.conclude_at_once(decision, start)
 
 
 def _heirs(pod: Pod, before: Workspace, cleared: list[Episode]) -> list[str]:
@@ -163,4 +171,6 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
         parked=None if old.parked == work.parked else work.parked,
         landed=None if old.landed == work.landed else work.landed,
         carried=None if old.carried == work.carried else work.carried,
+        stops=None if old.stops == work.stops else work.stops,
+        finished=None if old.finished == work.finished else work.finished,
     )

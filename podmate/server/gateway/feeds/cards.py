@@ -1,4 +1,4 @@
-"""Fans `podmate.interventions` out to members as server-sent events, and hands the log to those who follow it."""
+"""Fans cards and their updates out to members as server-sent events, and hands the log to those who follow it."""
 
 import asyncio
 import time
@@ -14,22 +14,28 @@ from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend
 from podmate.server.gateway.feeds.answers import Answers
 from podmate.server.gateway.feeds.changes import Changes
+from podmate.server.gateway.feeds.diffs import Diffs
 from podmate.server.gateway.feeds.lag import Lag
 from podmate.server.gateway.feeds.neighbourhoods import Neighbourhoods
 from podmate.server.gateway.feeds.sse import KEEP_ALIVE, server_sent
 from projections.mongo.store import load_cursors
 from projections.queries import neighbours, pods
+from projections.views import updates
 from projections.views.open_cards import is_for, is_muted
 from schemas.codec import decode
 from schemas.domain.collisions import Intervention
+from schemas.domain.updates import Update
 from schemas.errors import Undecodable
 from schemas.events import DeviceRevoked, Record
+from schemas.http.diffs import DiffRequested
 from schemas.topics import EVENTS, INTERVENTIONS
 
 KEEP_ALIVE_SECONDS = 10.0
 RECHECK_SECONDS = 60
 """For what the log does not announce: a rebuild, or a revocation while no decide worker runs."""
 MAX_BACKLOG = 5_000
+
+News = Intervention | Update | DiffRequested
 
 
 class Feed:
@@ -40,9 +46,10 @@ class Feed:
         self.closed = False
         self.answers = Answers()
         self.changes = Changes()
+        self.diffs = Diffs()
         self.lag = Lag(backend)
         self.neighbourhoods = Neighbourhoods(backend, self.changes, self.lag)
-        self.listeners: defaultdict[str, dict[asyncio.Queue[Intervention | None], str]] = defaultdict(dict)
+        self.listeners: defaultdict[str, dict[asyncio.Queue[News | None], str]] = defaultdict(dict)
 
     async def run(self, on_listening: Callable[[], None]) -> None:
         kafka = self.backend.kafka
@@ -63,9 +70,14 @@ class Feed:
                         self._cut_off(record)
                         self.changes.note(message.offset, record)
                         self.lag.logged[record.pod].note(message.offset, record.at)
+                        logged: list[News] = [*record.updates(), *self.diffs.note(record)]
+                        for news in logged:
+                            self._offer(record.pod, news)
                 else:
                     with suppress(Undecodable):
-                        self._offer(decode(message.value, Intervention))
+                        raised = decode(message.value, Intervention)
+                        self.on_latency((datetime.now(UTC) - raised.at).total_seconds())
+                        self._offer(raised.pod, raised)
 
     def close(self) -> None:
         self.closed = True
@@ -84,12 +96,11 @@ class Feed:
                     if device == event.device:
                         queue.put_nowait(None)
 
-    def _offer(self, intervention: Intervention) -> None:
-        self.on_latency((datetime.now(UTC) - intervention.at).total_seconds())
-        for queue in self.listeners.get(intervention.pod, ()):
+    def _offer(self, pod: str, news: News) -> None:
+        for queue in self.listeners.get(pod, ()):
             # A listener this far behind finds the open ones in Mongo instead.
             if queue.qsize() < MAX_BACKLOG:
-                queue.put_nowait(intervention)
+                queue.put_nowait(news)
 
     async def _is_muted(self, raised: Intervention, device: Device) -> bool:
         """The decide stage answers for those whom it concerns. A bystander's mutes are in Mongo."""
@@ -97,34 +108,36 @@ class Feed:
             return device.member in raised.muted
         return is_muted(raised, device.member, await pods.mutes(self.backend.db, device.pod, device.member))
 
-    async def stream(self, device: Device, token: str) -> AsyncIterator[bytes]:
+    async def stream(self, device: Device, token: str, with_updates: bool = False) -> AsyncIterator[bytes]:
         """The open interventions, then new ones. Ends when the token is revoked, before anything more is sent."""
-        queue: asyncio.Queue[Intervention | None] = asyncio.Queue()
+        queue: asyncio.Queue[News | None] = asyncio.Queue()
         self.listeners[device.pod][queue] = device.id
         sent: set[str] = set()
-        live = None
+        live: News | None = None
         patience = 0.25
         looked = -1
         looked_at = 0.0
         db = self.backend.db
         try:
             while True:
-                found = [live] if live else []
+                found: list[News] = [live] if live else []
                 is_due = patience < KEEP_ALIVE_SECONDS or time.monotonic() - looked_at >= RECHECK_SECONDS
                 # What was published just before this stream began may not have been stored yet, and a card that comes
                 # out again is not published at all.
                 if not live and (is_due or self.changes.cards.get(device.pod, -1) > looked):
                     looked = await neighbours.position(db, device.pod) or -1
                     looked_at = time.monotonic()
-                    found = await pods.open_interventions(db, device.pod, device.member)
+                    found += await pods.open_interventions(db, device.pod, device.member)
+                    found += await pods.updates(db, device.pod, device.member) if with_updates else []
                 if (found or is_due) and not await self.backend.access.authenticate(token):
                     return
-                for raised in found:
-                    if live and await self._is_muted(live, device):
+                for news in found:
+                    name, id_, is_theirs = _addressed(news, device.member)
+                    if isinstance(live, Intervention) and await self._is_muted(live, device):
                         continue
-                    if raised.id not in sent and is_for(raised, device.member):
-                        sent.add(raised.id)
-                        yield server_sent("intervention", raised, raised.id)
+                    if id_ not in sent and is_theirs and (with_updates or isinstance(news, Intervention)):
+                        sent.add(id_)
+                        yield server_sent(name, news, id_)
                 try:
                     if (live := await asyncio.wait_for(queue.get(), patience)) is None:
                         return
@@ -137,3 +150,14 @@ class Feed:
             return
         finally:
             del self.listeners[device.pod][queue]
+
+
+def _addressed(news: News, member: str) -> tuple[str, str, bool]:
+    """The event's name and id, and whether this member may see it."""
+    match news:
+        case Intervention():
+            return "intervention", news.id, is_for(news, member)
+        case Update():
+            return "update", news.key, updates.is_for(news, member)
+        case DiffRequested():
+            return "diff_request", news.request, news.author == member

@@ -4,9 +4,9 @@ import asyncio
 from collections import defaultdict
 from contextlib import suppress
 
-from schemas.events import InterventionRaised, InterventionRevised, MuteEnded, Record
+from schemas.events import InterventionRaised, InterventionRevised, MuteEnded, Record, UpdateSent
 
-_BRING_OUT_CARDS = (InterventionRaised, InterventionRevised, MuteEnded)
+_BRING_OUT_CARDS = (InterventionRaised, InterventionRevised, MuteEnded, UpdateSent)
 
 
 class Changes:

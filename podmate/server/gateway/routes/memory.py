@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import get_args
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -18,14 +18,18 @@ from podmate.server.gateway.requests import (
     backend_of,
     body_of,
     caller,
+    flag,
     json_response,
     refuse_replay,
     status_once,
 )
 from projections.queries import lessons, pods, traversal
 from schemas import signals
+from schemas.codec import convert
+from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Lesson
+from schemas.errors import PodmateError
 from schemas.events import ANSWERABLE_FOR
 from schemas.fields import Digest
 from schemas.http.bodies import Acknowledged, OutcomeRequest
@@ -72,8 +76,11 @@ async def record_answer(
     members = (await pods.pod(backend.db, device.pod) or {}).get("members", ())
     if body.owner and body.owner not in members:
         raise HTTPException(400, f"Bad request: `owner` must be a member of this pod ({listed(members, 10)}).")
-    answer = signals.Answered(device.member, raised["id"], body.answer, body.real, body.owner, body.action, body.whole)
-    position = await backend.kafka.signal(device.pod, answer)
+    try:
+        body.check_against(convert(raised, Intervention))
+    except PodmateError as error:
+        raise HTTPException(400, str(error)) from None
+    position = await backend.kafka.signal(device.pod, signals.Answered(device.member, raised["id"], **asdict(body)))
 
     async def shown() -> bool:
         pod = await pods.pod(backend.db, device.pod)
@@ -110,12 +117,10 @@ async def forget(request: Request) -> Response:
     device = await caller(request)
     lesson = request.path_params["id"]
     refuse_replay(await pods.pod(backend.db, device.pod))
-    only = request.query_params.get("only", "false")
-    if only not in ("true", "false"):
-        raise HTTPException(400, "Bad request: `only` must be true or false.")
+    only = flag(request, "only")
     if not await lessons.is_in_force(backend.db, device.pod, lesson):
         raise HTTPException(404, "This pod has no lesson in force with that id: `podmate lessons` lists them.")
-    position = await backend.kafka.signal(device.pod, signals.ForgetAsked(device.member, lesson, only == "true"))
+    position = await backend.kafka.signal(device.pod, signals.ForgetAsked(device.member, lesson, only))
 
     async def gone() -> bool:
         return not await lessons.is_in_force(backend.db, device.pod, lesson)

@@ -7,7 +7,15 @@ from starlette.responses import Response
 
 from podmate.server.gateway.feeds.page import snapshots
 from podmate.server.gateway.operations import Routes, Stream
-from podmate.server.gateway.requests import NOT_PROJECTED, backend_of, caller, event_stream, json_response, token_of
+from podmate.server.gateway.requests import (
+    NOT_PROJECTED,
+    backend_of,
+    caller,
+    event_stream,
+    flag,
+    json_response,
+    token_of,
+)
 from projections.queries import pods
 from schemas.domain.collisions import Intervention
 from schemas.http.bodies import PodStatus, Snapshot
@@ -27,10 +35,16 @@ async def status(request: Request) -> Response:
     return json_response(replace(shown, uncompared=replace(shown.uncompared, behind=behind)))
 
 
-@routes("GET /v1/interventions", "`intervention` events: the open ones, then live", Stream(Intervention))
+@routes(
+    "GET /v1/interventions",
+    "`intervention` events: the open ones, then live. With `updates`, `update` and `diff_request` events too",
+    Stream(Intervention),
+    query={"updates": bool},
+)
 async def interventions(request: Request) -> Response:
     device = await caller(request)
-    return event_stream(request, device, request.app.state.feed.stream(device, token_of(request)))
+    events = request.app.state.feed.stream(device, token_of(request), flag(request, "updates"))
+    return event_stream(request, device, events)
 
 
 @routes("GET /v1/live", "`snapshot` events: all that the page shows", Stream(Snapshot))

@@ -12,6 +12,8 @@ from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import json_response
 from podmate.server.gateway.routes import (
     admission,
+    diffs,
+    endings,
     health,
     memory,
     metrics,
@@ -42,8 +44,23 @@ async def schema(request: Request) -> Response:
     return json_response(json_schema(name))
 
 
-_MODULES = (reports, health, metrics, admission, status, neighbours, memory, mutes_and_pauses, screens, tasks, room)
-_ALL: list[Routes] = [*(module.routes for module in _MODULES), replay.routes, routes]
+_MODULES = (
+    reports,
+    health,
+    metrics,
+    admission,
+    status,
+    neighbours,
+    memory,
+    diffs,
+    endings,
+    mutes_and_pauses,
+    screens,
+    tasks,
+    room,
+    replay,
+)
+_ALL: list[Routes] = [*(module.routes for module in _MODULES), routes]
 
 OPERATIONS = [operation for some in _ALL for operation in some.operations]
 ROUTES = [route for some in _ALL for route in some.served]

@@ -1,0 +1,1 @@
+"""`podmate diff` and `podmate share`: seeing the other side of a collision, and letting it see mine."""

@@ -1,0 +1,83 @@
+"""What has become of each side of a collision that has eased: it has landed, was dropped, or goes on."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from schemas import events as e
+from schemas.domain.collisions import Side
+from schemas.domain.work import FileChange
+from streams.rules.prediction.lines import edits_of
+from streams.rules.prediction.workspace import Workspace
+from streams.rules.state.decision import Decision
+from streams.rules.state.pod import Episode, Pod
+
+Fate = Literal["landed", "dropped", "unheard", "going_on"]
+"""`unheard`: its reports have stopped for good."""
+
+
+def note_moves(decision: Decision, before: Workspace, episodes: list[Episode]) -> None:
+    """`episodes` are the workspace's that have cards, as they were before its report."""
+    pod = decision.pod
+    after = pod.workspaces.get(before.id)
+    for earlier in episodes:
+        episode = pod.episodes.get(earlier.id)
+        if episode is None or not episode.eased_at or episode.suspended or before.id in episode.course.left:
+            continue
+        collision = earlier.collision
+        side = next((one for one in collision.sides[collision.landed :] if one.workspace == before.id), None)
+        had = side and _change(before, side)
+        if side and had and not (after and _change(after, side)):
+            line, file = had
+            decision.emit(e.SideMoved(episode.id, before.id, line.work.checkout.piece, edits_of(file)))
+        elif not earlier.eased_at:
+            decision.emit(e.SideMoved(episode.id, before.id))
+
+
+def fate(pod: Pod, episode: Episode, side: Side) -> Fate:
+    collision = episode.collision
+    if collision.landed and side == collision.sides[0]:
+        return "landed"
+    if (departure := episode.course.left.get(side.workspace)) is None:
+        return "unheard" if episode.suspended and side.workspace not in pod.workspaces else "going_on"
+    owner = side.workspace.rpartition("/")[0]
+    own = [one for one in pod.workspaces.values() if one.member == owner]
+    others = [pod.workspaces[one.workspace] for one in collision.sides if one.workspace in pod.workspaces]
+    on_main = (file for one in (*own, *others) for file in _on_main(one, side.path))
+    if any(departure.moved.piece in one.work.finished for one in own) or any(
+        _holds(file, departure.moved.edits) for file in on_main
+    ):
+        return "landed"
+    if side.pushed_at:
+        # A pushed branch is read only as far as it meets one's own work.
+        return "dropped" if len(episode.course.left) == 1 and side.workspace not in pod.workspaces else "going_on"
+    if side.workspace not in pod.workspaces and (lease := pod.leases.get(side.workspace)) and lease.expired:
+        return "unheard"
+    repo = collision.repo_id
+    near = (one for one in own if one.id == side.workspace or (side.branch and repo in one.work.checkout.repo.marks))
+    lines = (line for one in near for line in _lines(one, side) if not line.work.checkout.pushed)
+    goes_on = any(file.status != "undone" for line in lines for file in line.work.changes.files)
+    return "going_on" if goes_on else "dropped"
+
+
+def _lines(workspace: Workspace, side: Side) -> Iterator[Workspace]:
+    return (line for line in (workspace, *workspace.parked) if line.work.checkout.branch == side.branch)
+
+
+def _change(workspace: Workspace, side: Side) -> tuple[Workspace, FileChange] | None:
+    for line in _lines(workspace, side):
+        file = line.footprint.present.get(side.path) or line.footprint.by_origin.get(side.path)
+        if file and file.status != "undone":
+            return line, file
+    return None
+
+
+def _on_main(workspace: Workspace, path: str) -> Iterator[FileChange]:
+    yield from (file for file in workspace.work.landed.files if file.path == path)
+    yield from (line.on_main[path] for line in (workspace, *workspace.parked) if path in line.on_main)
+
+
+def _holds(on_main: FileChange, edits: tuple[str, ...]) -> bool:
+    """The last of the edits is the hash of the whole file."""
+    *hunks, whole = edits
+    is_same = whole == (on_main.digest or on_main.base_digest)
+    return is_same or (bool(hunks) and {*hunks} <= {hunk.digest for hunk in on_main.hunks})

@@ -1,0 +1,1 @@
+from tests.week.conftest import conflicting, office  # noqa: F401
