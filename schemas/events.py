@@ -329,6 +329,7 @@ class UpdateSent(_Event, frozen=True, tag="update_sent"):
     lead: Digest
     serial: Digest
     subject: Subject
+    severity: Severity
     to: Label
     by: Label
     about: Text
@@ -539,6 +540,7 @@ class Record(Struct, frozen=True, kw_only=True):
                     at=self.time,
                     intervention=event.intervention,
                     kind=event.subject.kind,
+                    severity=event.severity,
                     repo=event.subject.repo,
                     path=event.subject.path,
                     engineers=event.subject.engineers,

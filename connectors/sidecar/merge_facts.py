@@ -19,7 +19,7 @@ from connectors.git.history import stops
 from connectors.git.history.stops import Met
 from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing import reflogs
-from connectors.git.plumbing.command import GitFailed
+from connectors.git.plumbing.command import Git, GitFailed
 from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.plumbing.reflogs import Step
 from connectors.git.work.reader import Reader
@@ -32,8 +32,6 @@ REPORTED_SECONDS = 3 * 86_400
 """Long enough for the report to get through, since only the latest is kept while offline."""
 
 MAX_GAINED = 2_000
-
-_WHO = "--format=%H %at %ae %s"
 
 
 class _Piece(Struct, frozen=True):
@@ -166,21 +164,25 @@ def _has_landed(reader: Reader, name: str, piece: _Piece, found: list[Met]) -> b
     if not (reader.tip and piece.tip) or reader.tip.startswith(piece.tip):
         return is_complete
     with suppress(GitFailed):
-        asked = ("log", _WHO, f"--max-count={MAX_GAINED}", reader.tip, "--not", piece.tip, "--")
-        gained = dict(line.partition(" ")[::2] for line in git.lines(*asked))
+        gained = _log(git, reader.tip, "--not", piece.tip)
         head = next((commit for commit in gained if commit.startswith(piece.head)), None) if piece.has_commits else None
         if last := next((commit for commit in reversed(piece.made) if commit in gained), head):
             found += stops.in_merges(reader.contents, reader.sandbox(), stops.merges_that_landed(git, last, reader.tip))
             return True
         # A commit that was rebased or squashed keeps its author, date and subject.
-        asked = ("log", _WHO, "--no-merges", f"--max-count={MAX_GAINED}", piece.head, "--not", piece.tip, "--")
-        own = [line.partition(" ")[::2] for line in git.lines(*asked)] if piece.has_commits else []
+        own = [*_log(git, "--no-merges", piece.head, "--not", piece.tip).items()] if piece.has_commits else []
         if own and own[0][1] in gained.values():
             copies = [commit for commit, who in gained.items() if who in {who for _, who in own}]
             if not piece.made and (onto := git.commit(f"{copies[-1]}^")):
                 found += stops.in_copying(reader.contents, reader.sandbox(), own[0][0], onto)
             return True
     return is_complete
+
+
+def _log(git: Git, *which: str) -> dict[str, str]:
+    """By commit, newest first: its author, date and subject."""
+    lines = git.lines("log", "--format=%H %at %ae %s", f"--max-count={MAX_GAINED}", *which, "--")
+    return dict(line.partition(" ")[::2] for line in lines)
 
 
 def _shown(reader: Reader, paths: tuple[str, ...]) -> tuple[str, ...]:

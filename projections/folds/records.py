@@ -145,6 +145,8 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield amend("collisions", event.episode, serious=True)
         case e.CardEnded():
             yield amend("interventions", event.intervention, ending=event.ending, warned_seconds=event.warned_seconds)
+        case e.CardCarried():
+            yield amend("interventions", event.intervention, ends_with=event.episode)
         case e.ConflictMissed():
             fields = {name: getattr(event, name) for name in ("repo", "path", "operation", "recorded")}
             yield Change("missed", event.stop, lambda known: None if known else fields | {"at": at})
@@ -152,7 +154,7 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield amend("updates", _asked(event.intervention, event.member), met=True)
         case e.UpdateSent() if event.update == "shared":
             yield amend("updates", _asked(event.intervention, event.to), met=True)
-        case e.UpdateSent() | e.DiffAsked() | e.PlanChanged() | e.SideMoved() | e.CardCarried() | e.ConflictMet():
+        case e.UpdateSent() | e.DiffAsked() | e.PlanChanged() | e.SideMoved() | e.ConflictMet():
             pass
         case e.DeviceRevoked() | e.EditsLeft() | e.EpisodeRearmed():
             pass

@@ -11,7 +11,9 @@ from schemas.http.report import Missed, PodReport
 
 MOST_READ = 50_000
 
-_FIELDS = "id at repo repo_id path kind severity conflict engineers to part_of status answers ending warned_seconds"
+_FIELDS = (
+    "id at repo repo_id path kind severity conflict engineers to part_of status answers ending ends_with warned_seconds"
+)
 
 
 async def of(db: Database, pod_id: str, member: str, since: datetime, until: datetime) -> PodReport:

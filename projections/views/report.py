@@ -45,7 +45,7 @@ def _card(member: str, lead: Document, parts: list[Document], still_open: set[tu
     def is_open(one: Document) -> bool:
         """One that a worse card replaced ends with that one."""
         is_replaced = one["status"] == "superseded" and (one.get("repo_id", ""), one["path"]) in still_open
-        return not one.get("ending") and (one["status"] in ("open", "shelved") or is_replaced)
+        return not one.get("ending") and (one["status"] in ("open", "shelved") or is_replaced or "ends_with" in one)
 
     every = [lead, *parts]
     endings = {one.get("ending") for one in every}

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from schemas.domain.collisions import Severity
 from schemas.domain.kinds import Kind
 from schemas.domain.plans import Plan
 from schemas.fields import Moment
@@ -38,6 +39,7 @@ class Update(Struct, frozen=True, kw_only=True):
     at: Moment
     intervention: str
     kind: Kind
+    severity: Severity
     repo: str
     path: str
     engineers: tuple[str, ...]

@@ -13,7 +13,7 @@ from streams.rules.state.pod import Pod
 
 ENDED_KEPT = 50
 
-_HISTORY = (e.InterventionRaised, e.InterventionEnded, e.OutcomeRecorded, e.CardEnded, e.ConflictMissed)
+_HISTORY = (e.InterventionRaised, e.InterventionEnded, e.OutcomeRecorded, e.CardCarried, e.CardEnded, e.ConflictMissed)
 
 
 def compacted(records: Sequence[e.Record], pod: Pod) -> tuple[list[e.Record], Pod]:

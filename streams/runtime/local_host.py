@@ -4,7 +4,7 @@ The records are those that the decide stage would write, so whatever reads the l
 may share the file: each folds what the others have added before it decides. A log that has grown long is replaced by a
 shorter one, which starts a new generation. The state at that moment is kept beside it, so that no decision differs.
 A release that cannot read that state folds the shorter log, and loses only details such as a running timer's start.
-How the dropped cards ended is kept apart for a year, where only a report reads it.
+How the dropped cards ended is kept in a second file for up to a year, where only a report reads it.
 """
 
 import os
@@ -28,13 +28,14 @@ from streams.rules.ledger import Ledger
 from streams.rules.state.pod import Pod
 
 WAIT_SECONDS = 30
+PAST_RECORDS = 20_000
 SLACK_BYTES = 2**19
 """The log is shortened once it has this much more than twice what it had after the last time."""
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS log (offset INTEGER PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS generations (number INTEGER PRIMARY KEY, bytes INTEGER NOT NULL, ledger BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS past (at REAL NOT NULL, value BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS earlier.past (at REAL NOT NULL, value BLOB NOT NULL);
 """
 
 
@@ -43,11 +44,13 @@ class LocalHost:
 
     def __init__(self, file: Path, pod: str) -> None:
         # Closing a file drops every lock that this process has on it.
-        if not file.exists():
-            file.parent.mkdir(0o700, parents=True, exist_ok=True)
-            os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
+        past = file.with_stem(f"{file.stem}-past")
+        for new in (one for one in (file, past) if not one.exists()):
+            new.parent.mkdir(0o700, parents=True, exist_ok=True)
+            os.close(os.open(new, os.O_CREAT | os.O_WRONLY, 0o600))
         self._db = sqlite3.connect(file, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         self._db.execute("PRAGMA auto_vacuum = FULL")
+        self._db.execute("ATTACH ? AS earlier", (os.fsencode(past),))
         self._db.executescript(_TABLES)
         self._pod = pod
         self._forget()
@@ -140,7 +143,8 @@ class LocalHost:
         records, pod = compacted(whole, self._ledger.pods[self._pod])
         past = ((record.at.timestamp(), encode(record)) for record in dropped_history(whole, records))
         self._db.executemany("INSERT INTO past VALUES (?, ?)", past)
-        self._db.execute("DELETE FROM past WHERE at < ?", (whole[-1].at.timestamp() - MAX_SECONDS,))
+        old = "DELETE FROM past WHERE at < ? OR rowid <= (SELECT max(rowid) FROM past) - ?"
+        self._db.execute(old, (whole[-1].at.timestamp() - MAX_SECONDS, PAST_RECORDS))
         head = Cursor().head
         values = []
         for record in records:

@@ -71,7 +71,7 @@ def test_watch_fetches_when_asked_and_tail_hears_of_the_pushed_branch(origin, me
         assert [one["id"] for one in wait_for(tail.lines)] == [card["id"]]
     finally:
         tail.stop()
-    assert "origin/tax was there first" in card["next_step"]
+    assert "since origin/tax has pushed" in card["next_step"]
     assert "Test." in refusal("mute", "--teammate", "Tset", cwd=me.root)
     run("accept", card["id"][:6])
     origin.seed.git("push", "-q", "origin", "tax:main")

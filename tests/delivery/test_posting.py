@@ -16,7 +16,18 @@ from podmate.server.delivery.worker import back_off
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention
 from schemas.errors import PodmateError
-from tests.support.services.outside import HELD, KEY, LOST, SECRET_PATH, Receiver, Slack, text_objects
+from tests.support.services.outside import (
+    CHANNEL,
+    HELD,
+    KEY,
+    LOST,
+    SECRET_PATH,
+    TOKEN,
+    Receiver,
+    Slack,
+    SlackApi,
+    text_objects,
+)
 
 
 def post(url, card, key=KEY):
@@ -25,7 +36,11 @@ def post(url, card, key=KEY):
 
 def test_a_name_cannot_ping_link_or_format_in_slack(outside, card):
     channel, name = outside(Slack), "<!channel> <@U1> @here *b* <https://a.example|x> &lt; :x:\n# \u202e"
-    run(slack.post_card(channel.url, replace(card, path=name, repo=name, message=name, why=name, next_step=name)))
+    run(
+        slack.post_card(
+            slack.Channel(channel.url), replace(card, path=name, repo=name, message=name, why=name, next_step=name)
+        )
+    )
     [message] = channel.taken
     assert {(one["type"], one["emoji"]) for one in text_objects(message)} == {("plain_text", False)}
     assert not any(re.search("[<>\n\u202e]", one["text"]) for one in [message, *text_objects(message)])
@@ -37,7 +52,7 @@ def test_a_name_cannot_ping_link_or_format_in_slack(outside, card):
 
 def test_long_text_is_cut_to_slacks_limit_between_escapes(outside, card):
     channel = outside(Slack)
-    run(slack.post_card(channel.url, replace(card, message="<" * 20_000, path="p" * 4096)))
+    run(slack.post_card(slack.Channel(channel.url), replace(card, message="<" * 20_000, path="p" * 4096)))
     assert re.fullmatch("(&lt;)+…", text_objects(channel.taken[0])[1]["text"])
 
 
@@ -56,7 +71,7 @@ def test_slacks_errors_are_named_and_told_apart(outside, card, status, code, res
     channel = outside(Slack)
     channel.script = [(status, code.encode())]
     with pytest.raises(response, match=f"{status} .*{code}") as raised:
-        run(slack.post_card(channel.url, card))
+        run(slack.post_card(slack.Channel(channel.url), card))
     assert raised.type is response
 
 
@@ -95,7 +110,7 @@ def test_back_off_doubles_up_to_ten_minutes():
 def test_a_redirect_is_not_followed(outside, card):
     first, second = outside(Receiver), outside(Receiver)
     first.script = [(307, b"", {"Location": second.url})] * 2
-    for send in (post, lambda url, card: run(slack.post_card(url, card))):
+    for send in (post, lambda url, card: run(slack.post_card(slack.Channel(url), card))):
         with pytest.raises(PodmateError, match="redirects are not followed"):
             send(first.url, card)
     assert second.asked == []
@@ -110,7 +125,7 @@ def test_no_failure_or_log_line_holds_the_address(outside, card, caplog, monkeyp
         for url in [channel.url, channel.url, f"http://127.0.0.1:{closed.getsockname()[1]}{SECRET_PATH}", channel.url]:
             monkeypatch.setattr(http, "REQUEST_SECONDS", 0.3 if len(said) == 3 else 15)
             with pytest.raises(PodmateError) as raised:
-                run(slack.post_card(url, card))
+                run(slack.post_card(slack.Channel(url), card))
             said.append(str(raised.value))
     assert all(cause in text for cause, text in zip(("404", "broke", "cannot connect", "silent"), said, strict=True))
     assert "secret-path" not in "".join(said) + caplog.text
@@ -121,3 +136,23 @@ def test_an_address_is_https_or_on_this_machine_and_only_its_host_is_shown():
     for url in ("http://a.example/x", "ftp://a.example", "a.example", "https://", "https://a:99999", "https://[", ""):
         with pytest.raises(PodmateError, match="must be an https address"):
             host_of(url, "It")
+
+
+@pytest.mark.parametrize(
+    ("answer", "response"),
+    [
+        ((200, {"ok": False, "error": "not_in_channel"}), StopSending),
+        ((200, {"ok": False, "error": "msg_too_long"}), GiveUp),
+        ((200, {"ok": False, "error": "internal_error"}), TryLater),
+        ((429, {"ok": False, "error": "ratelimited"}, {"Retry-After": 7}), TryLater),
+        ((200, b"<html>Sign in to this network</html>"), GiveUp),
+    ],
+)
+def test_an_app_reads_its_failures_from_the_body(outside, card, answer, response):
+    api = outside(SlackApi)
+    channel = slack.Channel(f"{api.origin}/api", TOKEN, CHANNEL)
+    api.script.append(answer)
+    with pytest.raises(PodmateError) as raised:
+        run(slack.post_card(channel, card))
+    assert type(raised.value) is response and TOKEN not in str(raised.value)
+    assert run(slack.post_card(channel, card)) == "1700000000.000001"

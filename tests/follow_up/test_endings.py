@@ -329,3 +329,23 @@ def test_periods_cover_the_span_and_add_up(office, conflicting):
     for days, step, count in ((1, "hour", 25), (7, "day", 8), (365, "week", 53)):
         found = report.report(cards(office), [], now - timedelta(days=days), now.astimezone(UTC), 0)
         assert (found.step, len(found.periods), found.periods[-1].tally.open) == (step, count, 1)
+
+
+def test_a_second_landing_in_a_file_that_already_conflicts_with_main_is_not_called_safe(office, conflicting):
+    alice, bob = conflicting
+    bob.line(30, "his too").commit()
+    office.origin.seed.line(30, "a third change")
+    office.origin.land()
+    bob.git("fetch")
+    office.sync()
+    land(alice)
+    office.sync()
+    assert [one.message.partition(". ")[2] for one in office.updates] == [
+        "bob can rebase now, and git will stop on the conflict."
+    ]
+    assert ended(office) == [("app.txt", None)] * 2
+    meet(bob, "merge")
+    settle(bob)
+    finish(bob, "merge")
+    office.sync()
+    assert ended(office) == [("app.txt", "resolved_in_merge")] * 2

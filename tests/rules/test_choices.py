@@ -1,5 +1,7 @@
 """An answer to a card of many files, what it teaches, and how it is undone."""
 
+from collections import Counter
+
 import pytest
 
 from schemas import signals
@@ -70,7 +72,13 @@ def test_a_three_way_conflict_teaches_its_file_once(pod):
     for member in ("alice", "bob", "carol"):
         pod.reports(member, edit(10, member))
     events = pod.when(signals.Answered("bob", pod.cards[0].id, "accepted", whole=True))
-    assert sorted(events) == ["outcome_recorded", "outcome_recorded", "owner_learned"]
+    assert Counter(events) == {
+        "outcome_recorded": 2,
+        "owner_learned": 1,
+        "plan_changed": 2,
+        "update_sent": 2,
+        "intervention_revised": 2,
+    }
     assert pod.reports("carol", edit(10, "typing on")) == ["work_changed"]
 
 

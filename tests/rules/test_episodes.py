@@ -5,6 +5,7 @@ from streams.rules.decide import timer_is_due
 from streams.rules.state.decision import Undecidable
 from tests.support.given import Given, edit, signal
 
+CLOSED = ["card_ended", "update_sent", "intervention_ended", "episode_closed"]
 FIRED = ["work_changed", "episode_opened", "intervention_raised"]
 
 
@@ -51,7 +52,7 @@ def test_more_typing_on_either_side_fires_nothing(pod):
 
 def test_an_undo_within_the_settle_time_does_not_fire_again(pod):
     pod.reports("bob", edit(10, "his"))
-    assert pod.reports("bob") == ["work_changed", "collision_cleared"]
+    assert pod.reports("bob") == ["work_changed", "collision_cleared", "side_moved"]
     assert pod.later(29) == []
     assert pod.reports("bob", edit(10, "his")) == ["work_changed", "collision_changed"]
     assert pod.later(3600) == []
@@ -62,7 +63,7 @@ def test_it_resolves_after_the_settle_time_and_then_fires_anew(pod):
     pod.reports("bob")
     assert not timer_is_due(pod.state, signal(None, 29).at)
     assert timer_is_due(pod.state, signal(None, 30).at)
-    assert pod.later(30) == ["intervention_ended", "episode_closed"]
+    assert pod.later(30) == CLOSED
     assert pod.reports("bob", edit(10, "his")) == FIRED
     assert len({card.id for card in pod.cards}) == 2
 
@@ -71,7 +72,7 @@ def test_it_re_arms_on_time_even_if_the_timer_is_late(pod):
     pod.reports("bob", edit(10, "his"))
     pod.reports("bob")
     pod.seconds += 31
-    assert pod.reports("bob", edit(10, "his")) == ["intervention_ended", "episode_closed", *FIRED]
+    assert pod.reports("bob", edit(10, "his")) == [*CLOSED, *FIRED]
 
 
 def test_rising_severity_fires_again_and_supersedes_the_first_card(pod):
@@ -90,7 +91,7 @@ def test_rising_severity_fires_again_and_supersedes_the_first_card(pod):
 def test_getting_better_never_interrupts_and_getting_worse_again_does(pod, milder):
     pod.reports("bob", edit(10, "his"))
     pod.reports("bob", milder)
-    assert pod.later(30) == ["intervention_ended", "episode_closed", "episode_opened"]
+    assert pod.later(30) == [*CLOSED, "episode_opened"]
     assert pod.reports("alice", edit(10, "typing on", symbol="total")) == ["work_changed"]
     pod.reports("bob", edit(10, "his"))
     assert [card.severity for card in pod.cards] == ["critical", "critical"]
@@ -129,7 +130,13 @@ def test_main_moving_is_told_to_its_member_alone_and_once(pod):
 def test_an_answer_is_recorded_once_and_can_be_changed_after_the_collision_is_over(pod):
     pod.reports("bob", edit(10, "his"))
     accept, dismiss = (signals.Answered("bob", pod.cards[0].id, answer) for answer in ("accepted", "dismissed"))
-    assert pod.when(accept) == ["outcome_recorded", "owner_learned"]
+    assert pod.when(accept) == [
+        "outcome_recorded",
+        "owner_learned",
+        "plan_changed",
+        "update_sent",
+        "intervention_revised",
+    ]
     assert pod.when(accept) == []
     pod.reports("bob")
     pod.later(30)

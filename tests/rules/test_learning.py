@@ -57,7 +57,13 @@ def test_real_comes_from_the_evidence_at_detection_or_the_members_word(pod, line
 
 def test_accepting_teaches_that_whoever_was_there_first_owns_the_file(pod):
     pod.collide(CONFLICT)
-    assert pod.answer("bob", "accepted") == ["outcome_recorded", "owner_learned"]
+    assert pod.answer("bob", "accepted") == [
+        "outcome_recorded",
+        "owner_learned",
+        "plan_changed",
+        "update_sent",
+        "intervention_revised",
+    ]
     assert (pod.events()[1].intervention, pod.events()[1].member) == (pod.cards[0].id, "bob")
     assert pod.owners() == [("app.py", "alice", "ping_teammate")]
 
@@ -102,7 +108,7 @@ def test_a_shared_file_stays_quiet_though_it_has_an_owner(pod):
 def test_accepting_without_a_choice_keeps_what_was_chosen(pod):
     pod.collide(CONFLICT)
     pod.answer("bob", "accepted", owner="bob", action="hand_over")
-    assert pod.answer("alice", "accepted") == ["outcome_recorded"]
+    assert pod.answer("alice", "accepted") == ["outcome_recorded", "update_sent"]
     pod.collide(CONFLICT, "carol", "alice"), pod.answer("carol", "accepted")
     assert pod.owners() == [("app.py", "bob", "hand_over")]
     learned, revised = (
@@ -173,7 +179,7 @@ def test_an_owner_must_be_a_member(pod):
 )
 def test_a_dismissal_quiets_only_that_path_for_those_people_and_never_a_conflict(pod, again, result):
     pod.collide(FUNCTION)
-    assert pod.answer("bob", "dismissed") == ["outcome_recorded", "quiet_learned"]
+    assert pod.answer("bob", "dismissed") == ["outcome_recorded", "quiet_learned", "update_sent"]
     assert pod.collide(**again) == result
 
 

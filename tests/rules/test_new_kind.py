@@ -84,8 +84,8 @@ def test_it_raises_one_card_in_its_own_words(told):
 
 def test_it_is_answered_cleared_and_stored_like_any_other(told):
     assert told["steps"][2:] == [
-        ["outcome_recorded", "quiet_learned"],
-        ["work_changed", "collision_cleared"],
-        ["intervention_ended", "episode_closed"],
+        ["outcome_recorded", "quiet_learned", "update_sent"],
+        ["work_changed", "collision_cleared", "side_moved"],
+        ["card_ended", "update_sent", "intervention_ended", "episode_closed"],
     ]
     assert told["stored"] == [["twins", "resolved"]]

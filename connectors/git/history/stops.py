@@ -63,9 +63,8 @@ def finished_since(steps: Sequence[Step], count: int, contents: Contents, sandbo
 def was_finished(operation: Kind, made: Sequence[Step]) -> bool:
     """Rather than given up, by the steps since git was last seen stopped in it, newest first."""
     if operation == "rebase":
-        return next(
-            (_says(step, "finish") for step in reversed(made) if _says(step, "finish") or _says(step, "abort")), False
-        )
+        ends = [step for step in made if _says(step, "finish") or _says(step, "abort")]
+        return bool(ends) and _says(ends[-1], "finish")
     return bool(made) and made[-1].message.startswith(f"commit ({operation})")
 
 

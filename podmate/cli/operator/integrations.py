@@ -7,6 +7,7 @@ from typing import get_args
 import click
 
 from connectors.outbound import github as github_api
+from connectors.outbound import slack as slack_api
 from connectors.outbound.http import host_of
 from connectors.outbound.webhooks import key_bytes
 from podmate.cli.arguments.names import pod_argument, pod_name
@@ -47,14 +48,41 @@ def add() -> None:
 @add.command()
 @pod_argument
 @secret_option("url", "the incoming webhook's URL")
+@click.option("--channel", help="Post here as a Slack app, with updates in each card's thread. It takes a bot token.")
+@secret_option("token", "the bot token")
+@click.option("--api", default=slack_api.API, help="Slack's Web API, for --channel.")
 @_severity
 @_name
 @_replace
-def slack(pod: str, url_from: str, severity: Severity, name: str | None, replace: bool) -> None:
-    """Post one message for each cause to a Slack channel."""
-    [url] = read_secrets(("The URL", url_from))
-    where = host_of(url, "The URL")
-    _add(Target(pod=pod, name=name or "slack", kind="slack", where=where, url=url, severity=severity), replace)
+def slack(
+    pod: str,
+    url_from: str,
+    channel: str | None,
+    token_from: str,
+    api: str,
+    severity: Severity,
+    name: str | None,
+    replace: bool,
+) -> None:
+    """Post one message for each cause to a Slack channel, and the updates on it."""
+    token = ""
+    if channel is None:
+        [url] = read_secrets(("The URL", url_from))
+        where = host_of(url, "The URL")
+    elif not re.fullmatch(r"#?[\w.-]{1,80}", channel):
+        raise PodmateError("Write --channel as its id, such as C0123456789, or its name.")
+    else:
+        url = api.rstrip("/")
+        where = f"{_api_host(api)}/{channel}"
+        [token] = read_secrets(("The token", token_from))
+    name = name or "slack"
+    channel = channel or ""
+    _add(
+        Target(
+            pod=pod, name=name, kind="slack", where=where, url=url, secret=token, channel=channel, severity=severity
+        ),
+        replace,
+    )
 
 
 @add.command()
@@ -65,7 +93,7 @@ def slack(pod: str, url_from: str, severity: Severity, name: str | None, replace
 @_name
 @_replace
 def webhook(pod: str, url_from: str, key_from: str, severity: Severity, name: str | None, replace: bool) -> None:
-    """Post every intervention as signed JSON. On stdin, the URL comes first and the key on the next line."""
+    """Post every intervention and update as signed JSON. On stdin, give the URL and then the key, a line each."""
     url, key = read_secrets(("The URL", url_from), ("The signing key", key_from))
     where = host_of(url, "The URL")
     name = name or "webhook"
@@ -87,16 +115,21 @@ def github(
     """Open a draft pull request in this repository when a member accepts a card with open_sync_pr."""
     if not (parts := re.fullmatch(r"([\w-]{1,100}/(?!\.+$)([\w.-]{1,100}))", repository.removesuffix(".git"), re.A)):
         raise PodmateError("Write the repository as OWNER/NAME, as in its address on GitHub.")
-    where = f"{host_of(api, '--api')}/{parts[1]}"
+    where = f"{_api_host(api)}/{parts[1]}"
     repo = (repo or parts[2]).lower()
-    if re.search("[@?#]", api):
-        raise PodmateError("--api takes no user name or query: write it as https://HOST/api/v3.")
     [token] = read_secrets(("The token", token_from))
     name = name or parts[2]
     target = Target(
         pod=pod, name=name, kind="github", where=where, url=api, secret=token, repository=parts[1], repo=repo
     )
     _add(target, replace)
+
+
+def _api_host(api: str) -> str:
+    host = host_of(api, "--api")
+    if re.search("[@?#]", api):
+        raise PodmateError("--api takes no user name or query: write it as https://HOST/PATH.")
+    return host
 
 
 def _add(target: Target, replace: bool) -> None:

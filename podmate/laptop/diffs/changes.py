@@ -67,8 +67,11 @@ def changes(repository: "Here", root: Path, folder: Path, word: str | None, merg
             raise
         result.problems.append(f"Teammates' unpushed work is unknown. {error}")
     wanted = _wanted(status, checkouts, root, folder, word, result.problems)
+    allowed = [one for one in wanted if not checkouts.at(one.root).config.ignores(one.path)]
+    if wanted and not allowed:
+        raise PodmateError(f"{wanted[0].path} is ignored, so Podmate never shows it.")
     groups: dict[object, list[Wanted]] = {}
-    for one in wanted:
+    for one in allowed:
         card = one.card.card_of(repository.member) if one.card else None
         groups.setdefault((one.root, card, one.theirs and (one.theirs.workspace, one.theirs.branch)), []).append(one)
     for group in groups.values():

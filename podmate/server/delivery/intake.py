@@ -1,10 +1,10 @@
-"""Turns `podmate.interventions` into waiting deliveries. It never waits for an endpoint.
+"""Turns `podmate.interventions` and `podmate.updates` into waiting deliveries. It never waits for an endpoint.
 
 The group's offsets only save work: reading the topic again from its start queues nothing new.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from aiokafka.errors import CommitFailedError, IllegalStateError
@@ -13,10 +13,12 @@ from connectors.outbound import slack
 from podmate.server.backend import Backend
 from podmate.server.delivery.records import Deliveries, new_record
 from podmate.server.delivery.targets import Target, Targets
+from projections.folds.records import Document
 from schemas.codec import decode
 from schemas.domain.collisions import RANK, Intervention
+from schemas.domain.updates import Update
 from schemas.errors import Undecodable
-from schemas.topics import DELIVER_GROUP, INTERVENTIONS
+from schemas.topics import DELIVER_GROUP, INTERVENTIONS, UPDATES
 
 log = logging.getLogger("podmate")
 
@@ -24,13 +26,16 @@ log = logging.getLogger("podmate")
 async def follow(backend: Backend, on_queued: Callable[[], None]) -> None:
     """Runs until cancelled. Raises on any failure of Kafka or Mongo."""
     async with backend.kafka.consumer(group_id=DELIVER_GROUP, fetch_max_wait_ms=2_000) as topic:
-        topic.subscribe([INTERVENTIONS])
+        topic.subscribe([INTERVENTIONS, UPDATES])
         while True:
-            for where, messages in (await topic.getmany(timeout_ms=5_000, max_records=500)).items():
+            fetched = await topic.getmany(timeout_ms=5_000, max_records=500)
+            # A card goes before the updates on it.
+            for where, messages in sorted(fetched.items(), key=lambda batch: batch[0].topic == UPDATES):
+                kind: type[Intervention | Update] = Update if where.topic == UPDATES else Intervention
                 cards = []
                 for message in messages:
                     try:
-                        cards.append((message.offset, decode(message.value, Intervention)))
+                        cards.append((message.offset, decode(message.value, kind)))
                     except Undecodable as error:
                         log.warning("Not delivering offset %s of %s: %s", message.offset, where, error)
                 await take(backend, cards)
@@ -40,20 +45,24 @@ async def follow(backend: Backend, on_queued: Callable[[], None]) -> None:
                     await topic.commit({where: messages[-1].offset + 1})
 
 
-async def take(backend: Backend, cards: list[tuple[int, Intervention]]) -> None:
+async def take(backend: Backend, cards: Sequence[tuple[int, Intervention | Update]]) -> None:
     targets = await Targets(backend.access.db).of(*{card.pod for _, card in cards})
     deliveries = Deliveries(backend.access.db)
     for offset, card in cards:
         for target in (one for one in targets if wants(one, card)):
-            # A channel is one reader of everybody's cards, so what joins a card that it has had is no news to it.
-            causes = [card.id, *card.part_of.values()] if target.kind == "slack" else []
-            if not (causes and await deliveries.join(target.id, causes)):
-                record = await new_record(backend.db, card, target.id, card.at)
-                fields = {"_id": f"{target.id}/{card.id}", "kind": target.kind, "offset": offset, "cards": causes}
-                await deliveries.queue(record | fields)
+            fields: Document = {"kind": target.kind, "offset": offset, "cards": []}
+            if isinstance(card, Update):
+                fields |= {"_id": f"{target.id}/{card.key}", "follows": [card.id, card.intervention]}
+            else:
+                # A channel is one reader of everybody's cards, so what joins a card that it has had is no news to it.
+                causes = [card.id, *card.part_of.values()] if target.kind == "slack" else []
+                if causes and await deliveries.join(target.id, causes):
+                    continue
+                fields |= {"_id": f"{target.id}/{card.id}", "cards": causes}
+            await deliveries.queue(await new_record(backend.db, card, target.id, card.at) | fields)
 
 
-def wants(target: Target, card: Intervention) -> bool:
+def wants(target: Target, card: Intervention | Update) -> bool:
     if target.pod != card.pod or card.replay or card.at < target.added_at:
         return False
     is_its_kind = target.kind == "webhook" or (target.kind == "slack" and slack.is_for_a_channel(card))

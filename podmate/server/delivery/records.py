@@ -16,6 +16,7 @@ from projections.folds.records import Document
 from projections.mongo.store import Database
 from schemas.codec import encode
 from schemas.domain.collisions import Intervention
+from schemas.domain.updates import Update
 
 SENT_WITHIN = timedelta(days=1)
 KEPT_FOR = timedelta(days=60)
@@ -24,10 +25,11 @@ TRIES_IN_LINE = 5
 _WAITING = {"state": "waiting"}
 
 
-async def new_record(db: Database, card: Intervention, target_id: str | None, at: datetime) -> Document:
+async def new_record(db: Database, card: Intervention | Update, target_id: str | None, at: datetime) -> Document:
     """`engineers` are all whom its words name, so that erasing any of them finds it. They go with the words."""
     members = (await db.pods.find_one({"_id": card.pod}, {"members": 1}) or {}).get("members", ())
-    words = f"{card.message} {card.next_step}"
+    is_update = isinstance(card, Update)
+    words = card.in_words if isinstance(card, Update) else f"{card.message} {card.next_step}"
     named = [member for member in members if re.search(rf"(?<!\w){re.escape(member)}(?!\w)", words)]
     return _WAITING | {
         "pod": card.pod,
@@ -40,7 +42,7 @@ async def new_record(db: Database, card: Intervention, target_id: str | None, at
         "attempts": 0,
         "detail": "",
         "url": None,
-        "content": {"card": encode(card).decode()},
+        "content": {"update" if is_update else "card": encode(card).decode()},
     }
 
 
@@ -67,6 +69,11 @@ class Deliveries:
         theirs = {"target": target_id, "cards": {"$in": cards}}
         return bool((await self._records.update_one(theirs, {"$addToSet": {"cards": {"$each": cards}}})).matched_count)
 
+    async def thread_of(self, record: Document) -> str | None:
+        """Slack's id for the message that stands for any of the cards that this record `follows`."""
+        theirs = {"target": record["target"], "cards": {"$in": record.get("follows", [])}, "thread": {"$ne": None}}
+        return (await self._records.find_one(theirs) or {}).get("thread") if record.get("follows") else None
+
     async def awaited_targets(self) -> list[str]:
         return await self._records.distinct("target", _WAITING)
 
@@ -75,9 +82,15 @@ class Deliveries:
         return await self._records.find_one(_WAITING | {"target": target_id}, sort=[("turn", 1), ("offset", 1)])
 
     async def finish(
-        self, record: Document, state: Literal["done", "failed"], detail: str, url: str | None = None
+        self,
+        record: Document,
+        state: Literal["done", "failed"],
+        detail: str,
+        url: str | None = None,
+        thread: str | None = None,
     ) -> None:
         ended = {"state": state, "detail": detail, "url": url, "content": None, "engineers": record["between"]}
+        ended |= {"thread": thread} if thread else {}
         # It may have been given up on meanwhile, which a success overrules.
         still = {"_id": record["_id"]} | (_WAITING if state == "failed" else {})
         await self._records.update_one(still, {"$set": ended, "$inc": {"attempts": 1}})

@@ -34,7 +34,8 @@ class Target(Struct, frozen=True, kw_only=True):
     """`where` is all of its address that may be shown. `secret` is a webhook's signing key or GitHub's token.
 
     For GitHub, `url` is the API's, `repository` is `owner/name`, and `repo` is what cards call it. `failures` counts
-    attempts in a row. `stopped` is the answer with which the endpoint said that it is gone.
+    attempts in a row. `stopped` is the answer with which the endpoint said that it is gone. For a Slack app, `url` is
+    the API's, and `secret` its token for posting to `channel`.
     """
 
     pod: str
@@ -46,6 +47,7 @@ class Target(Struct, frozen=True, kw_only=True):
     severity: Severity = "info"
     repository: str = ""
     repo: str = ""
+    channel: str = ""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     added_at: datetime = field(default_factory=now)
     due_at: datetime = field(default_factory=now)

@@ -105,9 +105,10 @@ class Courier:
         failures = 0
         seconds = SECONDS_BETWEEN[target.kind]
         stopped = None
+        thread = await self.deliveries.thread_of(record)
         try:
             async with asyncio.timeout_at(deadline):
-                sent = await send(target, record["content"])
+                sent = await send(target, record["content"], thread)
         except (TryLater, TimeoutError) as error:
             later = error if isinstance(error, TryLater) else TryLater(f"No answer in {ATTEMPT_SECONDS} seconds.")
             failures = target.failures + 1

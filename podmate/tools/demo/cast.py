@@ -14,8 +14,9 @@ from connectors.git.plumbing.command import Git
 from podmate.server.processes import die_with_parent
 from podmate.settings import SELF
 from schemas import environment
-from schemas.codec import decode
+from schemas.codec import convert, parse
 from schemas.domain.collisions import Intervention
+from schemas.domain.updates import Update
 from schemas.errors import PodmateError
 
 T = TypeVar("T")
@@ -98,10 +99,11 @@ class Cast:
             raise BeatMissed(f"`podmate {arguments[0]}` failed: {done.stderr.strip()}")
         return done.stdout
 
-    def git(self, where: Path, *arguments: str) -> None:
+    def git(self, where: Path, *arguments: str, ok: tuple[int, ...] = (0,)) -> None:
         """With none of the user's own settings, such as commit signing or hooks."""
         env = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file"}
-        Git(where, env=env).run("-c", "user.name=Podmate demo", "-c", "user.email=demo@example.com", *arguments)
+        env["GIT_EDITOR"] = "true"
+        Git(where, env=env).run("-c", "user.name=Podmate demo", "-c", "user.email=demo@example.com", *arguments, ok=ok)
 
     def found_repository(self) -> None:
         seed = self.folder / "seed"
@@ -119,7 +121,7 @@ class Cast:
         self.git(self.folder, "clone", self.origin.name, str(root))
         self.git(root, "switch", "-c", branch)
         self.podmate("join", self.podmate("invite", self.pod, name).split()[-1], where=root)
-        with self.running(root, cards, "watch", "--json", "--no-notify"):
+        with self.running(root, cards, "watch", "--json", "--updates", "--no-notify"):
             yield Member(self, root, cards)
 
     @contextmanager
@@ -154,4 +156,10 @@ class Member:
 
     def cards(self) -> list[Intervention]:
         """What this member's own `podmate watch` has shown."""
-        return [decode(line, Intervention) for line in self._cards.read_bytes().split(b"\n")[:-1]]
+        return [convert(line, Intervention) for line in self._shown() if "update" not in line]
+
+    def updates(self) -> list[Update]:
+        return [convert(line, Update) for line in self._shown() if "update" in line]
+
+    def _shown(self) -> list[dict[str, object]]:
+        return [*map(parse, self._cards.read_bytes().split(b"\n")[:-1])]

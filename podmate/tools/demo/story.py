@@ -2,7 +2,7 @@
 
 import time
 
-from podmate.terminal import print_card, say
+from podmate.terminal import say
 from podmate.tools.demo.cast import (
     FILE,
     OTHER_FILE,
@@ -10,27 +10,19 @@ from podmate.tools.demo.cast import (
     VOICE_FILE,
     VOICE_SOURCE,
     BeatMissed,
-    Cast,
-    Member,
     wait_for,
 )
 from podmate.tools.demo.coding_agent import coding_agent
+from podmate.tools.demo.scene import Scene
 from schemas.codec import decode
 from schemas.domain.collisions import Intervention
-from schemas.domain.kinds import Cause
+from schemas.http.report import DEFAULT_SECONDS
 from schemas.text import counted
 
 SETTLE_SECONDS = 2
-QUIET_SECONDS = 1.0
 
 
-class Story:
-    def __init__(self, cast: Cast, alice: Member, bob: Member) -> None:
-        self.cast = cast
-        self.alice = alice
-        self.bob = bob
-        self.told: list[Intervention] = []
-
+class Story(Scene):
     def tell(self, pause: float) -> None:
         """`pause` is the time for a viewer to look at the page before each beat."""
         self.cast.podmate("settings", self.cast.pod, "--settle", str(SETTLE_SECONDS))
@@ -39,6 +31,7 @@ class Story:
             self.same_file,
             self.conflict,
             self.more_typing,
+            self.see,
             self.accept,
             self.revert,
             self.same_function,
@@ -47,6 +40,8 @@ class Story:
             self.main_moves,
             self.research,
             self.duplicate_task,
+            self.lands,
+            self.resolves,
             self.replay,
         )
         for number, beat in enumerate(beats, 1):
@@ -75,9 +70,19 @@ class Story:
         wait_for("bob's new line to be reported", lambda: (17, 18) in self._lines_of("bob"))
         self._expect_quiet("Still one card: a collision interrupts once.")
 
+    def see(self) -> None:
+        """bob wants to see alice's change. It is not pushed, so she is asked, and it is sealed to his device."""
+        card = self.told[-1].id
+        if self.cast.podmate("diff", card, where=self.bob.root, ok=(2,)):
+            raise BeatMissed("bob saw alice's change before she had agreed.")
+        self._expect_output(self.alice, "bob can now see", "share", card)
+        self._expect_output(self.bob, "rate = 5", "diff", card, "--merged")
+
     def accept(self) -> None:
-        """bob accepts the card: they open a sync PR."""
-        self.cast.podmate("accept", self.told[-1].id, "--action", "open_sync_pr", where=self.bob.root)
+        """bob accepts the card: alice goes first, and they open a sync PR."""
+        plan = ("--first", "alice", "--note", "Mine can wait.", "--action", "open_sync_pr")
+        self.cast.podmate("accept", self.told[-1].id, *plan, where=self.bob.root)
+        self._expect_update(self.alice, "answered", self.told[-1])
         lesson = wait_for("the pod to learn from that", self.bob.client.lessons)[0]
         wait_for("the lesson to reach the graph", lambda: self.bob.client.ask("owner", self.told[-1].id))
         self._expect_quiet(f"Learned: {lesson.summary}")
@@ -85,6 +90,7 @@ class Story:
     def revert(self) -> None:
         """bob takes his change to the rate back."""
         self.bob.edit("rate = 3\n    rate += order.express", "rate = 4")
+        self._expect_update(self.alice, "cleared", self.told[-1])
         wait_for("the collision to settle", lambda: not self.alice.client.status().interventions)
         self._expect_quiet(f"Resolved after {SETTLE_SECONDS} s clear, and armed again.")
 
@@ -146,6 +152,29 @@ class Story:
             call("give_verdict", task=answer["task"]["id"], verdict="duplicate", reason=reason)
             self._expect_card("duplicate_task", timed=False)
 
+    def lands(self) -> None:
+        """bob rewords the subject line that alice has changed. She commits, and lands her branch first."""
+        self.bob.edit("Your order", "Order confirmed", OTHER_FILE)
+        self._expect_card("same_lines")
+        self.cast.git(self.alice.root, "add", ".")
+        self.cast.git(self.alice.root, "commit", "-m", "Raise the shipping rate")
+        self.cast.git(self.alice.root, "pull", "--rebase", "origin", "main")
+        self.cast.git(self.alice.root, "push", "origin", "HEAD:main")
+        self._expect_update(self.bob, "landed", self.told[-1])
+
+    def resolves(self) -> None:
+        """bob rebases, and settles the conflicts that git stops on. The report says how each card ended."""
+        self.cast.git(self.bob.root, "commit", "-am", "Reword the receipt")
+        self.cast.git(self.bob.root, "fetch")
+        self.cast.git(self.bob.root, "rebase", "origin/main", ok=(1,))
+        self.cast.git(self.bob.root, "checkout", "--theirs", ".")
+        self.cast.git(self.bob.root, "add", ".")
+        self.cast.git(self.bob.root, "rebase", "--continue")
+        wait_for("every card to end", lambda: not self.bob.client.endings(DEFAULT_SECONDS).tally.open)
+        if self.bob.client.endings(DEFAULT_SECONDS).cards[0].ended != "resolved_in_merge":
+            raise BeatMissed("The last card did not end as resolved in a merge.")
+        self._expect_output(self.bob, "Missed: 0", "report", "--since", "1h")
+
     def replay(self) -> None:
         """The pod is exported, and replayed through Kafka into a new one."""
         recording = self.cast.folder / "recording.jsonl"
@@ -155,30 +184,3 @@ class Story:
         if [card.message for card in replayed] != [card.message for card in self.told]:
             raise BeatMissed("The replay did not give the same interventions.")
         self._expect_quiet(f"{replayed[0].pod} gave the same {counted(len(replayed), 'intervention')}.")
-
-    def _expect_card(self, cause: Cause, timed: bool = True) -> None:
-        """A task's card is out before its request returns, which leaves nothing to time."""
-        started = time.monotonic()
-        card = wait_for("a card to reach bob", lambda: self.bob.cards()[len(self.told) :])[0]
-        took = time.monotonic() - started
-        if card.interrupts("alice"):
-            wait_for("the same card to reach alice", lambda: card in self.alice.cards())
-        if card.cause != cause:
-            raise BeatMissed(f"The card was for {card.cause}, and not for {cause}.")
-        self.told.append(card)
-        after = f"After {took * 1000:.0f} ms, " if timed else ""
-        say(f"   {after}`podmate watch` shows {' and '.join(card.to or card.engineers)}:")
-        say()
-        print_card(card, answerable=False)
-
-    def _expect_quiet(self, narration: str) -> None:
-        time.sleep(QUIET_SECONDS)
-        hers = [card for card in self.told if card.interrupts("alice")]
-        if self.bob.cards() != self.told or self.alice.cards() != hers:
-            raise BeatMissed("Someone was interrupted who should not have been.")
-        say(f"   {narration}")
-        say()
-
-    def _lines_of(self, member: str) -> list[tuple[int, int]]:
-        workspaces = [one for one in self.bob.client.status().workspaces if one.member == member]
-        return [span for workspace in workspaces for file in workspace.files for span in file.lines]

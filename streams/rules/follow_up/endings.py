@@ -20,6 +20,8 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Subject
 from schemas.domain.updates import CardEnding
 from streams.rules.cards.plans import pair_of
+from streams.rules.detectors.interface import Key
+from streams.rules.detectors.table import key_of
 from streams.rules.follow_up.sides import Fate, fate
 from streams.rules.follow_up.updates import Listener, Words, listeners, other_side, send
 from streams.rules.memory import learning
@@ -69,8 +71,12 @@ def conclude_at_once(decision: Decision, start: int) -> None:
 def settle(decision: Decision, episodes: list[Episode]) -> None:
     """These are about to close."""
     episodes = [episode for episode in episodes if episode.course.cards]
-    _end(decision, episodes)
     _tell(decision, episodes, settled=True)
+    for episode in episodes:
+        if (heir := _heir(decision.pod, episode)) and not episode.course.ending:
+            carry(decision, episode, heir.id)
+        else:
+            _end(decision, [episode])
 
 
 def end_anew(decision: Decision, card: str, stopped_at: datetime) -> None:
@@ -78,6 +84,17 @@ def end_anew(decision: Decision, card: str, stopped_at: datetime) -> None:
     if raised := decision.pod.interventions.get(card):
         seconds = max((stopped_at - raised.at).total_seconds(), 0) if raised.at else None
         decision.emit(e.CardEnded(card, raised.episode, raised.subject, "resolved_in_merge", seconds))
+
+
+def _heir(pod: Pod, episode: Episode) -> Episode | None:
+    """Where one side has landed, the conflict with main that the other already had in that file."""
+    collision = episode.collision
+    for side in collision.sides if collision.conflict and episode.gone and not collision.landed else ():
+        if len(collision.sides) == 2 and fate(pod, episode, other_side(collision, side)) == "landed":
+            key = Key("main", collision.path, frozenset([side.workspace]))
+            standing = (one for one in pod.episodes_of(side.workspace) if not one.eased_at and one.collision.conflict)
+            return next((one for one in standing if key_of(one.collision) == key), None)
+    return None
 
 
 def _ending(pod: Pod, episode: Episode) -> CardEnding:
@@ -138,7 +155,8 @@ def _tell(decision: Decision, episodes: list[Episode], settled: bool) -> None:
             if _collides_still(pod, listener):
                 continue
             if theirs == "landed":
-                send(decision, listener, "landed", _landed(pod, listener, conflicts=False), final=True)
+                conflicts = any(_heir(pod, episode) for episode in listener.episodes)
+                send(decision, listener, "landed", _landed(pod, listener, conflicts), final=not conflicts)
             else:
                 send(decision, listener, "cleared", _cleared(listener, theirs), final=True)
 

@@ -92,6 +92,7 @@ def send(
             listener.lead,
             decision.next_id(),
             Subject.of(listener.collision),
+            listener.episodes[0].told or listener.collision.severity,
             to=side.member,
             by=other.member,
             about=about,

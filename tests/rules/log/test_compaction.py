@@ -1,6 +1,7 @@
 """A laptop's log is bounded, and shortening it changes no later decision."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing, suppress
 from datetime import timedelta
 
@@ -8,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from projections.views.in_memory import InMemory
+from projections.views.report import reported_cards
 from schemas import signals
 from schemas.codec import decode
 from schemas.events import Record
@@ -65,3 +67,19 @@ def test_conflicts_that_come_and_go_for_ever_do_not_grow_it(tmp_path, monkeypatc
             host.submit(bodies, START + timedelta(hours=turn))
             sizes.append((tmp_path / "log").stat().st_size)
     assert max(sizes[200:]) < 1.1 * max(sizes[:200])
+
+
+def test_how_the_dropped_cards_ended_can_still_be_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr(local_host, "SLACK_BYTES", 10_000)
+    documents = InMemory()
+    with closing(LocalHost(tmp_path / "log", "p")) as host:
+        for turn in range(120):
+            made = [report(1 + turn, edit(1, name, f"{turn}.py"), workspace=name) for name in ("one", "two")]
+            host.submit(
+                [signals.Invited("alice"), *(reported("alice", one) for one in made)], START + timedelta(hours=turn)
+            )
+        assert len(host.state().interventions) < 120
+        for offset, record in enumerate(host.history(START)):
+            documents.apply(offset, record)
+    cards, unjudged = reported_cards("alice", documents.since("interventions", START))
+    assert (Counter(card.ended for card in cards), unjudged) == ({"avoided": 118, None: 2}, 0)

@@ -1,6 +1,7 @@
 """Loopback servers that answer as Slack, a webhook's receiver and GitHub are documented to.
 
 https://docs.slack.dev/reference/block-kit/composition-objects/text-object
+https://docs.slack.dev/reference/methods/chat.postMessage
 https://github.com/standard-webhooks/standard-webhooks/blob/main/spec/standard-webhooks.md
 https://docs.github.com/rest/pulls/pulls
 https://docs.github.com/rest/using-the-rest-api/troubleshooting-the-rest-api
@@ -20,6 +21,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 KEY = "whsec_" + b64encode(b"a signing key of 32 bytes, exact").decode()
 TOKEN = "a-token-for-the-tests"
+CHANNEL = "C0123456789"
 SECRET_PATH = "/services/T0/B0/a-secret-path"
 
 NORMAL, LOST, HELD = "normal", "done, but the answer is lost", "answered once `go` is set"
@@ -89,6 +91,22 @@ class Slack(_Service):
         return 200, b"ok"
 
 
+class SlackApi(Slack):
+    """`chat.postMessage`, for an app that is in one channel."""
+
+    def answer(self, asked):
+        message = json.loads(asked.body)
+        if asked.path != "/api/chat.postMessage":
+            return 200, {"ok": False, "error": "unknown_method"}
+        if asked.headers.get("authorization") != f"Bearer {TOKEN}":
+            return 200, {"ok": False, "error": "invalid_auth"}
+        if message.get("channel") != CHANNEL:
+            return 200, {"ok": False, "error": "channel_not_found"}
+        if super().answer(asked._replace(path=SECRET_PATH))[0] != 200:
+            return 200, {"ok": False, "error": "invalid_blocks"}
+        return 200, {"ok": True, "channel": CHANNEL, "ts": f"1700000000.{len(self.taken):06}", "message": message}
+
+
 def text_objects(message):
     return [one for block in message["blocks"] for one in block.get("elements") or [block["text"]]]
 
@@ -105,7 +123,7 @@ class Receiver(_Service):
 
     @property
     def ids(self):
-        return [message["data"]["id"] for message in self.taken if message["type"] != "test"]
+        return [message["data"]["id"] for message in self.taken if message["type"] == "intervention.raised"]
 
 
 def invalid(message):

@@ -1,0 +1,65 @@
+"""From a card to the merge with no server: the plan, the updates and the report."""
+
+from podmate.settings import SELF
+from tests.agents.calling import mcp_agent, read
+from tests.follow_up.test_endings import finish, settle
+from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
+
+
+def lines(repo, *words):
+    return json_lines(podmate(*words, "--json", cwd=repo.root).stdout)
+
+
+def two_agents(me):
+    me.git("switch", "-q", "main")
+    trees = [me.worktree(name).line(10, name).commit(name) for name in ("one", "two")]
+    (card,) = lines(me, "status")[0]["interventions"]
+    return *trees, card["id"]
+
+
+def test_one_agents_plan_reaches_the_other_and_so_does_its_landing(me, tmp_path):
+    me.git("remote", "remove", "origin")
+    one, two, card = two_agents(me)
+    watch = Background(tmp_path, *SELF, "watch", "--json", "--updates", "--no-notify", cwd=me.root)
+    try:
+        wait_for(watch.lines)
+        with mcp_agent(one.root) as agent:
+            assert "Only one side of this card can go first" in agent.refused(
+                "accept_intervention", intervention=card, first="x"
+            )
+            plan = agent("accept_intervention", intervention=card, first="two", note="mine is\nnot ready")["plan"]
+            assert plan.endswith("Test's two goes first, then Test's one rebases. Note: \"mine is not ready\"")
+            assert [one["plan"] for one in agent("list_interventions")["plans"]] == [plan]
+        assert "mine is not ready" in wait_for(lambda: read(two, "b.txt"))
+        assert read(two, "b.txt") == ""
+        me.git("merge", "-q", "two")
+        (update,) = wait_for(lambda: watch.lines()[1:])
+        assert (update["update"], update["id"], update["command"]) == ("landed", card, "git rebase --autostash main")
+        assert "has landed on main" in wait_for(lambda: read(one, "b.txt"))
+        one.git("rebase", "main", check=False)
+        finish(one, "rebase")
+        wait_for(lambda: [one["ended"] for one in lines(me, "report")] == ["resolved_in_merge"])
+    finally:
+        watch.stop()
+    assert len(watch.lines()) == 2
+
+
+def test_the_report_knows_of_merges_that_were_made_while_nothing_watched(me):
+    one, two, card = two_agents(me)
+    assert [(one["id"], one["path"], one["ended"]) for one in lines(me, "report")] == [(card, "app.txt", None)]
+    one.line(20, "unseen", "b.txt").commit()
+    two.line(20, "unseen too", "b.txt").commit()
+    me.git("merge", "-q", "one")
+    me.git("merge", "two", check=False)
+    settle(me), settle(me, path="b.txt")
+    me.git("merge", "--continue")
+    me.git("push", "-q")
+    for tree in (one, two):
+        me.git("worktree", "remove", tree.root)
+        me.git("branch", "-d", tree.root.name)
+    assert [(one["id"], one["ended"]) for one in lines(me, "report")] == [(card, "resolved_in_merge")]
+    assert [one["path"] for one in lines(me, "report", "--missed")] == ["b.txt"]
+    printed = podmate("report", "--since", "1d", cwd=me.root).stdout
+    assert "1  resolved in a merge" in printed and "Missed: 1 conflict" in printed and "2  #!" in printed
+    assert "Test" not in printed
+    assert "not a length of time" in refusal("report", "--since", "lately", cwd=me.root)
