@@ -12,7 +12,7 @@ Ground = Literal["pushed", "committed", "smaller", "earlier"]
 _GROUNDS: dict[Ground, str] = {
     "pushed": "{} has pushed",
     "committed": "{} has committed",
-    "smaller": "the change of {} is smaller",
+    "smaller": "{} has the smaller change",
     "earlier": "{} was there first",
 }
 

@@ -111,7 +111,7 @@ class OutcomeRequest(Struct, frozen=True):
         if not KINDS[card.kind].pairs_checkouts:
             raise PodmateError("This card is not between two pieces of unmerged work, so neither goes first.")
         if card.action == "rebase_on_main":
-            raise PodmateError(f"The change of {card.names[0]} has landed already, so it has gone first.")
+            raise PodmateError(f"The change from {card.names[0]} has landed already, so it has gone first.")
         side_called(card.sides, self.first)
 
 

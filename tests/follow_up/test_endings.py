@@ -240,7 +240,7 @@ def test_a_card_of_many_files_is_one_update_and_one_line(office):
     land(alice)
     office.sync()
     assert [one.message.partition(" has")[0] for one in office.updates] == [
-        "The change of alice to app.txt and 2 more files"
+        "The change to app.txt and 2 more files from alice"
     ]
     assert [(card.paths, card.ended) for card in cards(office)] == [(("app.txt", "b.txt", "c.txt"), None)]
 

@@ -22,7 +22,7 @@ def test_the_proposal_follows_who_has_pushed_then_committed_then_changed_less(of
     bob.line(10, "his")
     office.sync()
     assert proposal(office) == ("bob", "smaller")
-    assert office.cards[0].next_step.endswith("bob goes first, then alice rebases, since the change of bob is smaller.")
+    assert office.cards[0].next_step.endswith("bob goes first, then alice rebases, since bob has the smaller change.")
     bob.line(11, "a\nlot\nmore\nthan\nshe\nhas")
     office.sync()
     assert proposal(office) == ("bob", "smaller")

@@ -7,6 +7,7 @@ import click
 from msgspec.structs import replace
 
 from connectors.gateway.unanswered import waiting_for_me
+from connectors.git.keyed_hashes import as_text
 from podmate.cli.arguments.ids import completed, the_only
 from podmate.cli.arguments.names import member_name
 from podmate.laptop.here import client_of, here
@@ -58,6 +59,8 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
         intervention = completed(intervention, (card.id for card in (*status.interventions, *status.answered)), missing)
     if outcome.owner:
         outcome = replace(outcome, owner=spelled(outcome.owner, client.status().members))
+    if outcome.first:
+        outcome = replace(outcome, first=spelled(outcome.first, client.status().members))
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
     if outcome.answer == "accepted":
@@ -105,7 +108,7 @@ def accept(
 
     With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
     """
-    _answer(intervention, OutcomeRequest("accepted", real, owner, action, whole, first, as_note(note)))
+    _answer(intervention, OutcomeRequest("accepted", real, owner, action, whole, first and as_text(first)[:255], as_note(note)))
 
 
 @click.command()

@@ -150,7 +150,7 @@ def _of_one_side(
         lines = [span for one in group if one.theirs and one.theirs.path == file.path for span in one.theirs.lines]
         yield _change(who, file, mine, lines, marked.get(file.path), options)
     if side and (missing := paths - {name for file in files for name in (file.path, file.old_path)}):
-        raise PodmateError(f"The change of {who} to {listed(sorted(missing))} is gone, ignored or not shared.")
+        raise PodmateError(f"The change to {listed(sorted(missing))} from {who} is gone, ignored or not shared.")
 
 
 def _source(repository: "Here", status: PodStatus | None, checkouts: Checkouts, group: list[Wanted]) -> Reader | Shown:

@@ -176,8 +176,8 @@ def _landed(pod: Pod, listener: Listener, conflicts: bool) -> Words:
     collision = listener.collision
     ours = listener.name(listener.side)
     target = collision.target or "main"
-    change = "The change" if listener.other == listener.side else f"The change of {listener.name(listener.other)}"
-    message = f"{change} to {listener.files} has landed on {target}. "
+    whose = f" from {listener.name(listener.other)}" * (listener.other != listener.side)
+    message = f"The change to {listener.files}{whose} has landed on {target}. "
     if conflicts:
         message += f"{ours} can rebase now, and git will stop on the conflict."
     else:

@@ -34,9 +34,10 @@ def _take(decision: Decision, reporter: Workspace, stop: Stop, path: str, episod
     cards = [pod.interventions[card] for one in episodes for card in one.course.cards if card in pod.interventions]
     # A card that this very report raised came no sooner than git.
     is_foretold = path in stop.foretold or any(raised.at and raised.at < decision.at for raised in cards)
-    for episode in episodes:
-        if episode.course.cards:
-            decision.emit(e.ConflictMet(episode.id, name, stop.resolved, seconds_ago))
+    told = [episode for episode in episodes if episode.course.cards]
+    # Where one card foretold a conflict, another that only warned of the same file was not what git stopped on.
+    for episode in [one for one in told if one.collision.conflict] or told:
+        decision.emit(e.ConflictMet(episode.id, name, stop.resolved, seconds_ago))
     left = pod.left.get(f"{reporter.member}/{path}")
     if left and (ended := pod.ended.get(left.card)) and decision.at - ended < STILL_FORETELLS:
         is_foretold = True
