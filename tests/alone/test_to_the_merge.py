@@ -1,5 +1,7 @@
 """From a card to the merge with no server: the plan, the updates and the report."""
 
+import re
+
 from podmate.settings import SELF
 from tests.agents.calling import mcp_agent, read
 from tests.follow_up.test_endings import finish, settle
@@ -60,6 +62,7 @@ def test_the_report_knows_of_merges_that_were_made_while_nothing_watched(me):
     assert [(one["id"], one["ended"]) for one in lines(me, "report")] == [(card, "resolved_in_merge")]
     assert [one["path"] for one in lines(me, "report", "--missed")] == ["b.txt"]
     printed = podmate("report", "--since", "1d", cwd=me.root).stdout
-    assert "1  resolved in a merge" in printed and "Missed: 1 conflict" in printed and "2  #!" in printed
+    assert "1  resolved in a merge" in printed and "Missed: 1 conflict" in printed
+    assert re.findall("[-+#o!]", "".join(line[16:] for line in printed.partition("! missed")[2].split("\n"))) == ["#", "!"]
     assert "Test" not in printed
     assert "not a length of time" in refusal("report", "--since", "lately", cwd=me.root)

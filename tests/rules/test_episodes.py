@@ -5,7 +5,7 @@ from streams.rules.decide import timer_is_due
 from streams.rules.state.decision import Undecidable
 from tests.support.given import Given, edit, signal
 
-CLOSED = ["card_ended", "update_sent", "intervention_ended", "episode_closed"]
+CLOSED = ["update_sent", "card_ended", "intervention_ended", "episode_closed"]
 FIRED = ["work_changed", "episode_opened", "intervention_raised"]
 
 

@@ -86,6 +86,6 @@ def test_it_is_answered_cleared_and_stored_like_any_other(told):
     assert told["steps"][2:] == [
         ["outcome_recorded", "quiet_learned", "update_sent"],
         ["work_changed", "collision_cleared", "side_moved"],
-        ["card_ended", "update_sent", "intervention_ended", "episode_closed"],
+        ["card_ended", "intervention_ended", "episode_closed"],
     ]
     assert told["stored"] == [["twins", "resolved"]]

@@ -112,14 +112,14 @@ def _end(decision: Decision, episodes: list[Episode]) -> None:
         if (ending := _ending(pod, episode)) == episode.course.ending:
             continue
         merged_at = _merged_at(pod, episode, ending)
-        ended = None
         for card in episode.course.cards:
             if raised := pod.interventions.get(card):
                 seconds = max((merged_at - raised.at).total_seconds(), 0) if merged_at and raised.at else None
                 decision.emit(ended := e.CardEnded(card, episode.id, raised.subject, ending, seconds))
-        if ended and ending == "resolved_in_merge" and KINDS[ended.subject.kind].is_shared_file:
-            first, second = _in_order(episode)
-            learning.learn_from_git(decision, ended, first.member, second.workspace.rpartition("/")[0])
+                if ending == "resolved_in_merge" and KINDS[raised.subject.kind].is_shared_file:
+                    second = _second(episode)
+                    first = next((one for one in raised.subject.engineers if one != second.member), second.member)
+                    learning.learn_from_git(decision, ended, first, second.workspace.rpartition("/")[0])
 
 
 def _merged_at(pod: Pod, episode: Episode, ending: CardEnding) -> datetime | None:
@@ -132,10 +132,12 @@ def _merged_at(pod: Pod, episode: Episode, ending: CardEnding) -> datetime | Non
     return None if ending == "abandoned" else course.landed_at or min(landings, default=None)
 
 
-def _in_order(episode: Episode) -> tuple[Side, ...]:
+def _second(episode: Episode) -> Side:
+    """The side that was merged last, or else that was planned to be."""
     sides = episode.collision.sides
     plan = episode.course.plan
-    return sides[::-1] if plan and not episode.collision.landed and plan.workspace == sides[-1].workspace else sides
+    is_turned = plan and not episode.collision.landed and plan.workspace == sides[-1].workspace
+    return sides[0] if is_turned else sides[-1]
 
 
 def _tell(decision: Decision, episodes: list[Episode], settled: bool) -> None:
