@@ -63,6 +63,9 @@ def test_the_report_knows_of_merges_that_were_made_while_nothing_watched(me):
     assert [one["path"] for one in lines(me, "report", "--missed")] == ["b.txt"]
     printed = podmate("report", "--since", "1d", cwd=me.root).stdout
     assert "1  resolved in a merge" in printed and "Missed: 1 conflict" in printed
-    assert re.findall("[-+#o!]", "".join(line[16:] for line in printed.partition("! missed")[2].split("\n"))) == ["#", "!"]
+    assert re.findall("[-+#o!]", "".join(line[16:] for line in printed.partition("! missed")[2].split("\n"))) == [
+        "#",
+        "!",
+    ]
     assert "Test" not in printed
     assert "not a length of time" in refusal("report", "--since", "lately", cwd=me.root)

@@ -112,7 +112,7 @@ def test_accepting_without_a_choice_keeps_what_was_chosen(pod):
     pod.collide(CONFLICT, "carol", "alice"), pod.answer("carol", "accepted")
     assert pod.owners() == [("app.py", "bob", "hand_over")]
     learned, revised = (
-        ["outcome_recorded", "lesson_ended", "owner_learned"],
+        ["outcome_recorded", "lesson_ended", "owner_learned", "update_sent"],
         ["collision_changed", "intervention_revised"],
     )
     assert pod.answer("carol", "accepted", owner="carol") == learned + revised

@@ -108,7 +108,10 @@ def accept(
 
     With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
     """
-    _answer(intervention, OutcomeRequest("accepted", real, owner, action, whole, first and as_text(first)[:255], as_note(note)))
+    _answer(
+        intervention,
+        OutcomeRequest("accepted", real, owner, action, whole, first and as_text(first)[:255], as_note(note)),
+    )
 
 
 @click.command()

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from contextlib import suppress
+from datetime import timedelta
 
 import pytest
 from msgspec.structs import replace
@@ -12,11 +13,12 @@ from msgspec.structs import replace
 from projections.folds import fold
 from schemas import signals
 from schemas.codec import decode, encode
+from schemas.domain.kinds import SEEN_IN_GIT
 from schemas.domain.mutes import Scope
 from schemas.domain.screens import Lead, Observation
 from schemas.domain.tasks import TaskText
-from schemas.domain.work import Changes, Parked, Work
-from schemas.events import Record
+from schemas.domain.work import Changes, Parked, Stop, Work
+from schemas.events import CardEnded, Record
 from schemas.log import Cursor, advance
 from streams.rules.decide import decide
 from streams.rules.detectors.table import key_of
@@ -25,7 +27,7 @@ from streams.rules.state.decision import Undecidable
 from streams.rules.state.evolve import evolve
 from streams.rules.state.pod import Pod
 from streams.rules.without_member import Without
-from tests.support.given import edit, hashed, report, reported, signal
+from tests.support.given import START, edit, hashed, report, reported, signal
 
 MEMBERS = ("alice", "bob", "carol")
 SEEDS = range(20)
@@ -47,10 +49,10 @@ def history(seed, length=100):
             body = reported(member, some_report(chance, max(position - chance.choice([0, 0, 0, 20]), 1)))
         elif roll < 0.9 and cards:
             card = chance.choice(cards)
-            pod, body = (
-                card.pod,
-                signals.Answered(member, card.id, chance.choice(["accepted", "dismissed"]), whole=roll < 0.8),
-            )
+            pod, answer = card.pod, chance.choice(["accepted", "dismissed"])
+            body = signals.Answered(member, card.id, answer, whole=roll < 0.8, first=(None, *MEMBERS)[position % 4])
+            if roll > 0.89:
+                body = signals.DiffWanted(hashed(position), member, hashed(member), "00", card.id, whole=True)
         elif roll < 0.91 and (owners := [*ledger.pods[pod].owners.values()]):
             body = signals.ForgetAsked(member, owners[0].lesson)
         elif roll < 0.94:
@@ -77,9 +79,14 @@ def some_report(chance, seq):
     checkout = replace(made.work.checkout, tip=chance.choice("abb"), release=chance.choice([None] * 9 + ["1.x"]))
     main, landed, parked = (Changes(some_files(chance) if chance.random() < 0.3 else ()) for _ in range(3))
     parked = (Parked("branch", replace(checkout, branch=chance.choice("xy")), parked),) if parked.files else ()
-    return replace(
-        made, work=None if chance.random() < 0.05 else Work(checkout, made.work.changes, main, parked, landed)
-    )
+    work = Work(checkout, made.work.changes, main, parked, landed, **some_merges(seq, checkout))
+    return replace(made, work=None if chance.random() < 0.05 else work)
+
+
+def some_merges(seq, checkout):
+    chance = random.Random(seq)
+    stop = Stop(hashed(seq // 9), "merge", START, tuple(chance.sample(["a.py", "b.py"], 1)), resolved=seq % 3 > 0)
+    return {"stops": (stop,) * (chance.random() < 0.3), "finished": (checkout.piece,) * (chance.random() < 0.2)}
 
 
 def switch(chance, member):
@@ -243,3 +250,22 @@ def test_a_log_without_a_member_never_names_them_and_keeps_the_others_work(seed)
     assert rest.workspaces == {key: one for key, one in whole.workspaces.items() if one.member != "bob"}
     assert rest.episodes.keys() == {key for key, one in whole.episodes.items() if "bob" not in one.collision.engineers}
     assert b"bob" not in encode([without.signal(one.body) for one in made])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_once_all_work_has_gone_every_card_about_changes_has_ended_and_no_update_came_twice(seed):
+    made = history(seed)
+    made += [
+        replace(made[-1], pod=pod, at=START + timedelta(days=days), body=signals.TimerDue())
+        for days in (9, 18)
+        for pod in "pq"
+    ]
+    records = [decode(value, Record) for value in decided(made, range(len(made)))]
+    events = [event for record in records for event in record.events]
+    endings = {event.intervention: event.ending for event in events if isinstance(event, CardEnded)}
+    cards = [card.id for record in records for card in record.interventions() if card.kind in SEEN_IN_GIT]
+    assert cards and all(endings.get(card) for card in cards)
+    told = [
+        (one.id, one.to, one.workspaces, one.message) for record in records for one in record.updates() if one.final
+    ]
+    assert len(told) == len({*told})
