@@ -30,6 +30,7 @@ export interface Snapshot {
   uncompared: Uncompared;
   taught: Taught[];
   pulls: SyncPull[];
+  updates: Update[];
 }
 /**
  * `fetched_at` is when its copy of `target` was last known to be the remote's, to ten minutes.
@@ -134,6 +135,7 @@ export interface Intervention {
   muted: string[];
   parts: number;
   driver: string | null;
+  plan: Plan | null;
 }
 /**
  * One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file.
@@ -160,6 +162,19 @@ export interface Precedent {
   owner: string;
   action: "hand_over" | "open_sync_pr" | "ping_teammate" | "rebase_on_main";
 }
+/**
+ * `first` and `then` are the two sides, by the names that their card gives them. `workspace` is that of `first`.
+ *
+ * It is Podmate's proposal, made on some `ground`, until a member records it. That member is `by`.
+ */
+export interface Plan {
+  first: string;
+  then: string;
+  workspace: string;
+  ground: "committed" | "earlier" | "pushed" | "smaller" | null;
+  by: string | null;
+  note: string;
+}
 export interface Given {
   member: string;
   answer: "accepted" | "dismissed";
@@ -176,7 +191,7 @@ export interface Part {
   ways_out: string[];
 }
 /**
- * A lesson in force. Its evidence is `member`'s answer to `intervention`.
+ * A lesson in force. Its evidence is `member`'s answer to `intervention`, or with `by_git`, a conflict on it.
  *
  * The lessons that one answer to a whole card taught have the same `choice`, and are forgotten together.
  */
@@ -192,6 +207,7 @@ export interface Lesson {
   action: "hand_over" | "open_sync_pr" | "ping_teammate" | "rebase_on_main" | null;
   until: string | null;
   choice: string | null;
+  by_git: boolean;
 }
 /**
  * What repeats of one collision have in common. `engineers` are sorted.
@@ -377,6 +393,34 @@ export interface SyncPull {
   url: string | null;
 }
 /**
+ * A record of `podmate.updates`. Delivery is at least once: drop each `key` that you have seen.
+ *
+ * `id` is the card of the member that it is `to`, and `intervention` the part of that card that it is about. `by` is
+ * the other side. `workspaces` are the checkouts that wait. With `final`, nothing there collides any more.
+ */
+export interface Update {
+  v: number;
+  update: "answered" | "asked" | "cleared" | "landed" | "shared";
+  id: string;
+  message: string;
+  command: string | null;
+  key: string;
+  pod: string;
+  at: string;
+  intervention: string;
+  kind: "file" | "main" | "research" | "screen" | "task";
+  severity: "critical" | "info" | "warn";
+  repo: string;
+  path: string;
+  engineers: string[];
+  to: string[];
+  by: string;
+  workspaces: string[];
+  final: boolean;
+  plan: Plan | null;
+  replay: boolean;
+}
+/**
  * `room`: LiveKit is set up, or else `problem` may say why not. `bridge`: one is in it. `voice`: it can speak.
  */
 export interface RoomStatus {
@@ -396,6 +440,8 @@ export interface RoomTokens {
 }
 /**
  * No `collisions` means clear only if nothing is `uncompared` and no one is `unseen`.
+ *
+ * `interventions` wait for this member's answer, and `answered` are those still open that have it.
  */
 export interface PodStatus {
   pod: string;
@@ -410,6 +456,8 @@ export interface PodStatus {
   tasks: Task[];
   unseen: Unseen[];
   uncompared: Uncompared;
+  answered: Intervention[];
+  updates: Update[];
 }
 /**
  * The least severity that gets a card, how long clear before it re-arms, and how long a dismissal lasts.
