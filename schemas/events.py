@@ -524,6 +524,7 @@ class Record(Struct, frozen=True, kw_only=True):
                     muted=event.muted,
                     parts=card.parts,
                     driver=collision.driver,
+                    breakage=collision.breakage,
                     plan=card.plan,
                 )
 

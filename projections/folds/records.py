@@ -200,6 +200,7 @@ def _revised(event: e.InterventionRevised) -> Document:
         fields |= {name: as_document(getattr(event.card, name)) for name in _WORDS}
     if event.collision:
         fields |= {name: as_document(getattr(event.collision, name)) for name in _FACTS}
+        fields |= {"breakage": as_document(event.collision.breakage)} if event.collision.breakage else {}
     return fields
 
 

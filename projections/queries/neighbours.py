@@ -12,8 +12,9 @@ from projections.queries import pods
 from projections.queries.presence import Heard, reported_at, unseen
 from projections.views.open_cards import is_muted
 from schemas.codec import convert
-from schemas.domain.collisions import Intervention
-from schemas.domain.kinds import KINDS, SEEN_IN_GIT
+from schemas.domain.breakages import what_breaks
+from schemas.domain.collisions import Collision, Intervention
+from schemas.domain.kinds import BREAKING, KINDS, SEEN_IN_GIT
 from schemas.domain.mutes import Mute
 from schemas.domain.updates import Update
 from schemas.http.neighbours import Conflict, Neighbourhood, Place, Touch
@@ -100,7 +101,8 @@ async def cards(db: Database, pod_id: str, member: str) -> tuple[Intervention, .
 
 
 async def _conflicts(db: Database, pod_id: str, **whose: str) -> list[Document]:
-    where = {"pod": pod_id, "status": "open", "kind": {"$in": SEEN_IN_GIT}, "conflict": True, **whose}
+    certain = [{"conflict": True}, {"kind": {"$in": BREAKING}}]
+    where = {"pod": pod_id, "status": "open", "kind": {"$in": SEEN_IN_GIT}, "$or": certain, **whose}
     return await db.collisions.find(where, sort=[("path", 1), ("_id", 1)]).to_list()
 
 
@@ -121,6 +123,7 @@ def _conflict(found: Document) -> Conflict:
         held=bool(found["held"]),
         driver=found.get("driver"),
         rebases=tuple(side.get("rebase") for side in sides),
+        breaks=what_breaks(convert(found, Collision)) if found["kind"] in BREAKING else None,
     )
 
 

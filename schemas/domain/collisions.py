@@ -9,7 +9,7 @@ from schemas.domain.kinds import KINDS, Cause, Kind
 from schemas.domain.plans import Plan
 from schemas.domain.work import Span, Status, Symbols
 from schemas.errors import PodmateError
-from schemas.fields import MAX_HUNKS, Label, Moment, Note, Text
+from schemas.fields import MAX_HUNKS, MAX_SPANS, Label, Moment, Note, Text
 
 Severity = Literal["info", "warn", "critical"]
 RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
@@ -89,6 +89,20 @@ class Precedent(Struct, frozen=True):
     action: Action
 
 
+class Breakage(Struct, frozen=True, omit_defaults=True):
+    """Why a merge will not build. The workspace `by` took the name away, unless the main branch or no one did.
+
+    `to` is its new name or file, and `also` are the other files that it breaks. `on_main` and `main_line` are
+    the main branch's file and line.
+    """
+
+    by: Label = ""
+    to: Label = ""
+    also: Annotated[tuple[Text, ...], Meta(max_length=MAX_SPANS)] = ()
+    on_main: Text = ""
+    main_line: int = 0
+
+
 class Collision(Struct, frozen=True):
     """`conflict` says that git will conflict. Whoever was there first is the first side.
 
@@ -115,6 +129,20 @@ class Collision(Struct, frozen=True):
     held: Held | None = None
     landed: bool = False
     driver: Label | None = None
+    breakage: Breakage | UnsetType = UNSET
+
+    @property
+    def breaks(self) -> bool:
+        """Git will merge it, and the result will not build."""
+        return KINDS[self.kind].breaks
+
+    @property
+    def broken_paths(self) -> list[str]:
+        """The files with the uses that break, or else both of those that add the same thing."""
+        if not self.breakage:
+            return []
+        is_about_a_use = self.breakage.by or self.breakage.on_main
+        return [self.path, *self.breakage.also] if is_about_a_use else [*dict.fromkeys(one.path for one in self.sides)]
 
     @property
     def weight(self) -> tuple[int, bool]:
@@ -177,6 +205,7 @@ class Intervention(Struct, frozen=True, kw_only=True):
     part_of: dict[str, str] = {}
     muted: tuple[str, ...] = ()
     parts: int = 0
+    breakage: Breakage | UnsetType = UNSET
     driver: str | None = None
     plan: Plan | None = None
 

@@ -42,6 +42,17 @@ _GIT_CAUSES: dict[str, str] = {
     "unknown": "Both changed it, and whether git will conflict is unknown.",
 }
 
+_BUILD_CAUSES = {
+    "renamed_name": "One renamed what the other starts to use, so the merge will not build.",
+    "moved_name": "One moved what the other starts to use, so the merge will not build.",
+    "removed_name": "One removed what the other starts to use, so the merge will not build.",
+    "dropped_import": "One dropped an import that the other starts to rely on, so the merge will not build.",
+    "changed_signature": "One changed a signature, and the other's new call does not fit it.",
+    "defined_twice": "Both define the same name, so the merge will not build.",
+    "same_migration": "Both added a migration with the same number or parent.",
+    "clashing_requirements": "They require versions of one dependency that cannot both hold.",
+}
+
 
 class Traits(NamedTuple):
     seen_in: Literal["git", "screens", "tasks"]
@@ -51,6 +62,8 @@ class Traits(NamedTuple):
     """It concerns one member, so teammates, channels and the graph never see it, and it teaches nothing."""
     is_shared_file: bool = False
     """Two checkouts changed the file itself. Only that teaches an owner, follows a rename, or can land."""
+    breaks: bool = False
+    """Git will merge it, and the result will not build."""
     has_path: bool = True
     """False where `path` holds a title."""
     heading: str | None = None
@@ -71,6 +84,17 @@ _TOOK_ON = '{first[member]} took on "{first[path]}", and {last[member]} "{last[p
 KINDS = {
     "file": Traits("git", _GIT_CAUSES, is_shared_file=True, quiet_unless=", unless git will conflict"),
     "main": Traits("git", _GIT_CAUSES, is_private=True),
+    "build": Traits(
+        "git",
+        _BUILD_CAUSES,
+        breaks=True,
+        quiet_about="merges that break {}",
+        story=(
+            "Git will merge the work of {first[member]} and {last[member]}, and {path} will break. {cause}",
+            "The work of {first[member]} and {last[member]} would have broken {path}. That is settled now.",
+        ),
+    ),
+    "main_build": Traits("git", _BUILD_CAUSES, is_private=True, breaks=True, quiet_about="merges that break {}"),
     "screen": Traits(
         "screens",
         {
@@ -107,6 +131,7 @@ CAUSES = {cause: words for traits in KINDS.values() for cause, words in traits.c
 
 SEEN_IN_GIT = tuple(kind for kind, traits in KINDS.items() if traits.seen_in == "git")
 SEEN_ON_SCREENS = tuple(kind for kind, traits in KINDS.items() if traits.seen_in == "screens")
+BREAKING = tuple(kind for kind, traits in KINDS.items() if traits.breaks)
 PRIVATE = tuple(kind for kind, traits in KINDS.items() if traits.is_private)
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from msgspec import Meta, Struct
 
+from schemas.domain.names import Names
 from schemas.fields import (
     MAX_COMMITS,
     MAX_FILES,
@@ -97,7 +98,7 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     `driver` is the user's own program that git would merge it with. For a submodule, `ancestors` are the digests of
     the commits that lead from the base's to the new one, and empty unless that is known to be a fast-forward.
     `merged` has an entry for each two versions of which neither led to the other. `differs`: though its form is
-    `unknown`, the file has certainly changed.
+    `unknown`, the file has certainly changed. `names` are those that it takes away, adds and relies on.
     """
 
     path: FilePath
@@ -119,6 +120,7 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     ancestors: Commits = ()
     merged: Versions = ()
     differs: bool = False
+    names: Names | None = None
 
     @property
     def symbols(self) -> tuple[str, ...]:

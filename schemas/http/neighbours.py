@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from schemas.codec import encode
 from schemas.domain.collisions import Intervention
@@ -59,13 +60,16 @@ class Touch(Struct, frozen=True, omit_defaults=True):
 def packed(file: FileChange) -> str | None:
     """As text, which Mongo, the gateway and the sidecar pass on at almost no cost."""
     data = encode(file)
+    if len(data) > MAX_CHANGE_BYTES and file.names:
+        return packed(replace(file, names=None))
     return data.decode() if len(data) <= MAX_CHANGE_BYTES else None
 
 
 class Conflict(Struct, frozen=True):
     """Git will conflict between these workspaces, or between one and the main branch. `paths` are its names there.
 
-    `driver` and `rebases`, which has one for each workspace, are the collision's ways out.
+    `driver` and `rebases`, which has one for each workspace, are the collision's ways out. With `breaks`, which says
+    why, git will merge them and the result will not build.
     """
 
     kind: Kind
@@ -77,6 +81,7 @@ class Conflict(Struct, frozen=True):
     held: bool = False
     driver: str | None = None
     rebases: tuple[str | None, ...] = ()
+    breaks: str | None = None
 
 
 class Neighbourhood(Struct, frozen=True, omit_defaults=True):

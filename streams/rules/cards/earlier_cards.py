@@ -19,6 +19,8 @@ class EarlierCards:
 
     def card_of(self, member: str, collision: Collision) -> str | None:
         """The card that told this member of the same lines. The main branch counts as one more party to them."""
+        if collision.breaks:
+            return self._same_name(member, collision)
         for side in (side for side in collision.sides if side.member == member):
             for episode in self._told_of(side.workspace).get(collision.path, ()):
                 raised = self.pod.interventions[episode.intervention or ""]
@@ -29,6 +31,17 @@ class EarlierCards:
                 if counts and is_as_bad and member in raised.cards and self._meets(side, earlier):
                     return raised.cards[member]
         return self._left(member, collision) if KINDS[collision.kind].is_private else self._copied(member, collision)
+
+    def _same_name(self, member: str, collision: Collision) -> str | None:
+        """The card for a merge that breaks over the same name, which may have reached the main branch since."""
+        for side in (side for side in collision.sides if side.member == member):
+            for episode in self.pod.episodes_of(side.workspace):
+                raised = self.pod.interventions.get(episode.intervention or "")
+                earlier = episode.collision
+                is_open = earlier.breaks and not (episode.gone or earlier.held)
+                if raised and is_open and earlier.symbols == collision.symbols and member not in raised.muted:
+                    return raised.cards.get(member)
+        return None
 
     def _copied(self, member: str, collision: Collision) -> str | None:
         """The card for the same edits in another checkout of their author's, as after a squash or a cherry-pick."""

@@ -128,4 +128,5 @@ def details(collision: Collision) -> tuple[object, ...]:
     """All else that a card says, apart from line numbers, which `drift` follows."""
     sides = collision.sides if collision.kind in SEEN_IN_GIT else ()
     whose = [(side.workspace, side.branch, side.rebase, side.status == "renamed" and side.path) for side in sides]
-    return sorted(whose, key=str), collision.symbols, collision.seen_before, collision.driver, collision.target
+    about = collision.symbols, collision.seen_before, collision.driver, collision.target, collision.breakage
+    return sorted(whose, key=str), *about

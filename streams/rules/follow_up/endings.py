@@ -180,7 +180,9 @@ def _landed(pod: Pod, listener: Listener, conflicts: bool) -> Words:
     target = collision.target or "main"
     whose = f" from {listener.name(listener.other)}" * (listener.other != listener.side)
     message = f"The change to {listener.files}{whose} has landed on {target}. "
-    if conflicts:
+    if collision.breaks:
+        message += f"{ours} can rebase now, and must then bring the change in line with it."
+    elif conflicts:
         message += f"{ours} can rebase now, and git will stop on the conflict."
     else:
         message += f"{ours} can rebase now, and try the two together."

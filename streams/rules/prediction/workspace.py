@@ -43,6 +43,10 @@ class Workspace(Struct, frozen=True, dict=True):
         return [file for file in self.footprint.present.values() if not (foreign and is_borrowed(file, (), foreign))]
 
     @cached_property
+    def has_names(self) -> bool:
+        return any(file.names for file in self.work.changes.files)
+
+    @cached_property
     def claims(self) -> dict[str, frozenset[str]]:
         """By kind of collision, as far as the table of detectors has worked them out."""
         return {}

@@ -6,10 +6,12 @@ the workspace's lease only every few hours, and the lease runs that much longer.
 
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from schemas import events as e
 from schemas.domain.collisions import Collision
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
-from schemas.domain.work import Work
+from schemas.domain.work import FileChange, Work
 from schemas.signals import Reported
 from streams.rules.detectors import table
 from streams.rules.detectors.interface import Evidence
@@ -19,7 +21,7 @@ from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
 from streams.rules.state.pod import Episode, Pod
-from streams.rules.work import landings
+from streams.rules.work import landed_breaks, landings
 from streams.rules.work.reach import paths_of, reach_of, whole_reach
 
 SILENT_FOR = timedelta(days=7)
@@ -92,6 +94,8 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     paths = paths_of(decision.pod, event, reach, decision.at) if reach else None
     had_cards = [episode for episode in decision.pod.episodes_of(event.workspace) if episode.course.cards]
     decision.emit(event)
+    if before:
+        landed_breaks.follow(decision, before)
     reconcile_workspace(decision, event.workspace, reach, paths)
     cleared = [
         decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
@@ -150,7 +154,7 @@ def reconcile_workspace(
         if not workspace.work.checkout.pushed:
             found += table.alone(workspace, Evidence(borrowed))
         landings.follow(decision, workspace, found, borrowed, among)
-        found += [*landings.unfetched(pod, workspace, found, borrowed)]
+        found += [*landings.unfetched(pod, workspace, found, borrowed), *landed_breaks.unfetched(pod, workspace, found)]
     reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)
 
 
@@ -158,13 +162,14 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
     known = pod.workspaces.get(workspace)
     old = known.work if known else Work(work.checkout)
     before = {file.path: file for file in old.changes.files}
+    files = [_as_last_parsed(file, before.get(file.path)) for file in work.changes.files]
     return e.WorkChanged(
         workspace,
         signal.member,
         signal.report.seq,
         device=None if known and pod.leases[workspace].device == signal.device else signal.device,
         checkout=None if known and old.checkout == work.checkout else work.checkout,
-        changed=tuple(file for file in work.changes.files if before.get(file.path) != file),
+        changed=tuple(file for file in files if before.get(file.path) != file),
         cleared=tuple(sorted(before.keys() - {file.path for file in work.changes.files})),
         moved_dirs=None if old.changes.moved_dirs == work.changes.moved_dirs else work.changes.moved_dirs,
         main=None if old.main == work.main else work.main,
@@ -174,3 +179,10 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
         stops=None if old.stops == work.stops else work.stops,
         finished=None if old.finished == work.finished else work.finished,
     )
+
+
+def _as_last_parsed(file: FileChange, before: FileChange | None) -> FileChange:
+    """A half-typed file neither raises a card nor clears one, and nor do the files that rely on it."""
+    if file.names and before and (file.names.unparsed or (file.names.doubtful and file.digest == before.digest)):
+        return replace(file, names=before.names)
+    return file

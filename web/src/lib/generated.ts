@@ -88,7 +88,7 @@ export interface Intervention {
   id: string;
   pod: string;
   at: string;
-  kind: "file" | "main" | "research" | "screen" | "task";
+  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
   severity: "critical" | "info" | "warn";
   repo: string;
   path: string;
@@ -100,18 +100,26 @@ export interface Intervention {
   cause:
     | "binary"
     | "both_added"
+    | "changed_signature"
+    | "clashing_requirements"
+    | "defined_twice"
     | "directory_rename"
+    | "dropped_import"
     | "duplicate_task"
     | "file_directory"
     | "file_type"
     | "modify_delete"
+    | "moved_name"
     | "open_file"
+    | "removed_name"
     | "rename_delete"
     | "rename_rename"
+    | "renamed_name"
     | "same_definition"
     | "same_file"
     | "same_function"
     | "same_lines"
+    | "same_migration"
     | "same_name"
     | "same_spelling"
     | "same_topic"
@@ -134,6 +142,7 @@ export interface Intervention {
   };
   muted: string[];
   parts: number;
+  breakage?: Breakage;
   driver: string | null;
   plan: Plan | null;
 }
@@ -161,6 +170,19 @@ export interface Side {
 export interface Precedent {
   owner: string;
   action: "hand_over" | "open_sync_pr" | "ping_teammate" | "rebase_on_main";
+}
+/**
+ * Why a merge will not build. The workspace `by` took the name away, unless the main branch or no one did.
+ *
+ * `to` is its new name or file, and `also` are the other files that it breaks. `on_main` and `main_line` are
+ * the main branch's file and line.
+ */
+export interface Breakage {
+  by?: string;
+  to?: string;
+  also?: string[];
+  on_main?: string;
+  main_line?: number;
 }
 /**
  * `first` and `then` are the two sides, by the names that their card gives them. `workspace` is that of `first`.
@@ -213,7 +235,7 @@ export interface Lesson {
  * What repeats of one collision have in common. `engineers` are sorted.
  */
 export interface Subject {
-  kind: "file" | "main" | "research" | "screen" | "task";
+  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
   repo: string;
   repo_id: string;
   path: string;
@@ -408,7 +430,7 @@ export interface Update {
   pod: string;
   at: string;
   intervention: string;
-  kind: "file" | "main" | "research" | "screen" | "task";
+  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
   severity: "critical" | "info" | "warn";
   repo: string;
   path: string;
@@ -479,25 +501,33 @@ export interface PodSettings {
  * `settling`: gone for now, and closed if it stays so. With the cause `unknown`, the file could not be compared.
  */
 export interface CollisionStatus {
-  kind: "file" | "main" | "research" | "screen" | "task";
+  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
   repo: string;
   path: string;
   severity: "critical" | "info" | "warn";
   cause:
     | "binary"
     | "both_added"
+    | "changed_signature"
+    | "clashing_requirements"
+    | "defined_twice"
     | "directory_rename"
+    | "dropped_import"
     | "duplicate_task"
     | "file_directory"
     | "file_type"
     | "modify_delete"
+    | "moved_name"
     | "open_file"
+    | "removed_name"
     | "rename_delete"
     | "rename_rename"
+    | "renamed_name"
     | "same_definition"
     | "same_file"
     | "same_function"
     | "same_lines"
+    | "same_migration"
     | "same_name"
     | "same_spelling"
     | "same_topic"

@@ -1,0 +1,63 @@
+"""Git will merge a workspace with what the main branch has gained, and the result will not build."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from schemas.domain.breakages import what_breaks, why_it_breaks
+from schemas.domain.collisions import Card, Collision
+from schemas.domain.names import Gained, Names
+from schemas.domain.work import Changes, FileChange
+from streams.rules.detectors.build import Found, collision_for, held_as, one_for_each_name, side_at
+from streams.rules.detectors.interface import Detector, Evidence, key_with
+from streams.rules.prediction.breaks import Party, breaks
+from streams.rules.prediction.collisions import Borrowed
+from streams.rules.prediction.footprint import Footprint
+from streams.rules.prediction.workspace import Workspace
+
+
+def with_main(workspace: Workspace, evidence: Evidence, unfetched: Changes | None = None) -> list[Collision]:
+    """`unfetched` are changes on it that a teammate reported, in place of those that we know of."""
+    lines = (one for one in (workspace, *workspace.parked) if one.has_names)
+    return one_for_each_name(
+        found for ours in lines for found in _against(ours, unfetched or _gained(ours), evidence.borrowed)
+    )
+
+
+def _gained(ours: Workspace) -> Changes:
+    gained: dict[str, list[Gained]] = {}
+    for file in ours.work.changes.files:
+        for one in file.names.main if file.names else ():
+            gained.setdefault(one.path, []).append(one)
+    files = ours.on_main | {path: _as_changed(path, parts, ours.on_main.get(path)) for path, parts in gained.items()}
+    return Changes(tuple(files.values()), ours.work.main.moved_dirs) if gained else Changes()
+
+
+def _against(ours: Workspace, changes: Changes, borrowed: Borrowed) -> Iterator[Found]:
+    if not changes.files:
+        return
+    main = Party(changes.files, Footprint(changes))
+    for found in breaks(Party(ours.work.changes.files, ours.footprint), main):
+        own, theirs = (found.changed, found.used) if found.is_ours else (found.used, found.changed)
+        collision = collision_for("main_build", found, ours, (side_at(ours, own),), ours.id if found.is_ours else "")
+        assert collision.breakage
+        breakage = replace(collision.breakage, on_main=theirs.file.path, main_line=theirs.lines[0])
+        yield found, replace(collision, path=own.file.path, breakage=breakage), held_as(ours, own, borrowed)
+
+
+def _as_changed(path: str, parts: list[Gained], known: FileChange | None) -> FileChange:
+    takes = tuple(dict.fromkeys(one for part in parts for one in part.takes))
+    uses = tuple(dict.fromkeys(one for part in parts for one in part.uses))
+    adds = tuple(dict.fromkeys(one for part in parts for one in part.adds))
+    return replace(known or FileChange(path, "modified"), names=Names(takes, uses, adds))
+
+
+def _card(collision: Collision) -> Card:
+    target = collision.target or "main"
+    spoken = f"{collision.sides[0].member}, your changes will not build with the main branch."
+    step = f"Rebase onto {target} or merge it, and bring your change in line with it."
+    voice = spoken if collision.severity == "critical" else None
+    return Card(what_breaks(collision), why_it_breaks(collision), step, "rebase_on_main", voice)
+
+
+DETECTOR = Detector(_card, lambda collision: key_with(collision, collision.symbols[0]), alone=with_main)
