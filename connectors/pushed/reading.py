@@ -14,8 +14,11 @@ from connectors.git.diff.listing import Source
 from connectors.git.history.default_branch import as_recorded
 from connectors.git.history.mainline import long_lived
 from connectors.git.keyed_hashes import Keyed, as_text
+from connectors.git.names.keys import Keys
+from connectors.git.names.relevance import has_names
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.merge_settings import MergeSettings
+from connectors.git.plumbing.objects import Objects
 from connectors.git.plumbing.raw_diff import SHORT, Entry, Version
 from connectors.git.plumbing.refs import Common
 from connectors.git.plumbing.repository import Location
@@ -23,11 +26,15 @@ from connectors.git.repo_settings import read_config
 from connectors.git.work.reader import Reader
 from connectors.pushed.branches import Branch, built_on, copies_of, if_any_is_work
 from connectors.pushed.cache import PushedCache, Read, in_order
+from connectors.pushed.names import Sought
 from connectors.pushed.outlines import Outline, marks_of, read_outlines, sought_by
-from schemas.domain.work import REGULAR, Checkout, Repo, Work
+from schemas.domain.work import REGULAR, Checkout, Repo, Work, as_spelled_anywhere
 from schemas.errors import PodmateError
 
 MAX_TIPS = 50
+_EDITION = "with names"
+"""Of what is kept of a branch. Earlier readings lack part of it."""
+
 _LANDED = "landed"
 """A stamp that never goes stale."""
 
@@ -95,11 +102,21 @@ class PushedBranches:
         return {path for outline in self.outlines.values() for path in outline.paths}
 
     @property
+    def have_names(self) -> bool:
+        """Whether any that could interrupt someone has changed a file that could break a merge."""
+        return any(has_names(path) for one in self._live for path in self.outlines[one.tip].paths)
+
+    @property
     def unmerged(self) -> int:
         return sum(bool(self.outlines[one.tip].marks) for one in self.branches)
 
     def near(
-        self, entries: Collection[Entry], keyed: Keyed, repo: Repo, on_waiting: Callable[[int], None] | None = None
+        self,
+        entries: Collection[Entry],
+        keyed: Keyed,
+        repo: Repo,
+        on_waiting: Callable[[int], None] | None = None,
+        names_sought: Sought | None = None,
     ) -> Near:
         """The work that could meet these changes. `on_waiting` hears how many branches are not in the cache.
 
@@ -110,7 +127,11 @@ class PushedBranches:
         wanted = {
             one: paths for one in (self.branches if entries else ()) if (paths := self._wanted(one, sought, names))
         }
-        known = self._cache.reads(keyed("key"), {one.name: one.tip for one in wanted})
+        if names_sought and any(names_sought):
+            for one, named in self._with_names(names_sought, Keys(keyed)).items():
+                wanted[one] = wanted.get(one, frozenset()).union(map(as_spelled_anywhere, named))
+        key = keyed(_EDITION)
+        known = self._cache.reads(key, {one.name: one.tip for one in wanted})
         unread = [one for one in wanted if not self._still_serves(known.get(one.name), wanted[one])]
         problems = []
         if unread and on_waiting:
@@ -122,7 +143,7 @@ class PushedBranches:
                 known[branch.name] = self._read(
                     branch, wanted[branch].union(earlier.paths if earlier else ()), keyed, repo
                 )
-                self._cache.keep_read(keyed("key"), branch.name, branch.tip, known[branch.name])
+                self._cache.keep_read(key, branch.name, branch.tip, known[branch.name])
             except PodmateError as error:
                 problems.append(f"{as_text(branch.name)} could not be read: {error}")
 
@@ -132,6 +153,15 @@ class PushedBranches:
         return Near(
             [replace(work, checkout=replace(work.checkout, repo=repo)) for work in works if _is_work(work)], problems
         )
+
+    def _with_names(self, sought: Sought, keys: Keys) -> dict[Branch, list[str]]:
+        with Objects(self._git) as objects:
+            found = {one: sought.among(self.outlines[one.tip].paths, one.tip, objects, keys) for one in self._live}
+        return {one: paths for one, paths in found.items() if paths}
+
+    @property
+    def _live(self) -> list[Branch]:
+        return [one for one in self.branches if one.is_live(self._now)]
 
     def _wanted(self, branch: Branch, sought: set[str], names: set[str]) -> frozenset[str]:
         """A file that the main branch no longer has may be any of ours, under a new name."""
@@ -158,6 +188,8 @@ class PushedBranches:
 
         source = Source(branch.bare, branch.tip, branch.tip)
         reader = Reader(self._location, keyed, repo, self._common, source=source)
+        reader.unmerged.names.is_on = branch.is_live(self._now)
+        reader.unmerged.names.meets_main = False
         work = reader.work(lambda job: any(map(meets, job.entries)))
         asked = ("log", "--walk-reflogs", f"--max-count={MAX_TIPS}", "--format=%H", f"refs/remotes/{branch.name}", "--")
         earlier = (tip[:SHORT] for tip in self._git.lines(*asked, ok=(0, 128)))

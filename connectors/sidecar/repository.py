@@ -239,6 +239,10 @@ class Sidecar:
 
             def kept(changes: Changes) -> Changes:
                 files = tuple(file for file in changes.files if not (ignores(file.path) or ignores(file.origin)))
+                files = tuple(
+                    replace(one, names=None) if one.names and any(map(ignores, one.names.paths)) else one
+                    for one in files
+                )
                 return changes if files == changes.files else Changes(files)
 
             def shared(work: _Changed) -> _Changed:

@@ -30,7 +30,9 @@ def within_limits(work: Work, unread: int) -> Work:
 def fitting(files: Sequence[FileChange], room: int) -> tuple[FileChange, ...]:
     """As many of the files as fit in this many bytes, in path order."""
     while len(encode(files)) > room:
-        files = files[: len(files) * 3 // 4]
+        # Conflicts come before merges that break.
+        has_names = any(file.names for file in files)
+        files = [replace(file, names=None) for file in files] if has_names else files[: len(files) * 3 // 4]
     return tuple(sorted(files, key=lambda file: file.path))
 
 

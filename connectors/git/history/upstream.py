@@ -42,6 +42,11 @@ class Upstream:
                 self._bases[path] = Entry(left.entry.old, at_tip)
         return [left for job in jobs if (left := rest.get(job.entry.path, job))]
 
+    @property
+    def since_landing(self) -> dict[str, Entry]:
+        """Its entries, each from the last version of ours that has landed, for the jobs that `unlanded` last gave."""
+        return self.entries | self._bases
+
     def has_all(self, jobs: list[Job]) -> bool:
         work = [job for job in jobs if not job.undone]
         # One file is usually enough to show that it has not.
@@ -50,7 +55,7 @@ class Upstream:
 
     def changes(self, mine: list[Job], my_moves: Moves) -> Changes:
         """For the jobs that `unlanded` last gave."""
-        return self.views[0].changes(self.entries | self._bases, mine, my_moves)
+        return self.views[0].changes(self.since_landing, mine, my_moves)
 
     def from_base(self, mine: list[Job], my_moves: Moves) -> Changes:
         """As git sees them, which does not know what landed."""

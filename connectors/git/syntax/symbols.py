@@ -13,7 +13,7 @@ from connectors.git.syntax.captures import Definition, captured
 from connectors.git.syntax.grammars import BY_EXTENSION, Grammar
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser, Query, Tree
+    from tree_sitter import Language, Node, Parser, Query, Tree
 
 MAX_PARSED_BYTES = 2**19
 MAX_RANGES = 20
@@ -133,9 +133,19 @@ def _parsed(grammar: Grammar, source: bytes) -> _Parsed:
     return parsed
 
 
+def syntax_of(extension: str) -> "Language":
+    return _language(BY_EXTENSION[extension])
+
+
+@cache
+def _language(grammar: Grammar) -> "Language":
+    from tree_sitter import Language
+
+    return Language(getattr(import_module(f"tree_sitter_{grammar.module}"), grammar.entry)())
+
+
 @cache
 def _load(grammar: Grammar) -> "tuple[Parser, Query]":
-    from tree_sitter import Language, Parser, Query
+    from tree_sitter import Parser, Query
 
-    language = Language(getattr(import_module(f"tree_sitter_{grammar.module}"), grammar.entry)())
-    return Parser(language), Query(language, grammar.query)
+    return Parser(_language(grammar)), Query(_language(grammar), grammar.query)

@@ -16,12 +16,14 @@ MAX_TAKEN = 10_000
 class Candidates:
     """With `concerns`, the files are those that it picks, whether or not they could collide.
 
-    `unread` counts each checkout's files that could collide, and are past the limit.
+    `unread` counts each checkout's files that could collide, and are past the limit. `meets_names_beyond`: other
+    work, which is not among the checkouts, may take away or use any of their names.
     """
 
     def __init__(self, readers: list[Reader], concerns: Callable[[str], bool] | None) -> None:
         self._concerns = concerns
         self._beyond = list[Reach]()
+        self.meets_names_beyond = False
         self.outlines = {reader: reader.outline() for reader in readers}
         self._reaches = {reader: self._reach(reader) for reader in readers}
         self.unread = {reader: self._take_left_out(reader) for reader in readers if reader.listing.left_out}
@@ -39,6 +41,10 @@ class Candidates:
 
     def pairs(self, readers: list[Reader]) -> list[tuple[Reader, Reader]]:
         return [pair for pair in combinations(readers, 2) if self._may_collide(*pair)]
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self._concerns is not None
 
     @property
     def reach_beyond(self) -> bool:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from connectors.git.diff.describe import Describer
+from connectors.git.diff.jobs import Job
+from connectors.git.work.breaking import with_names
 from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from schemas.domain.work import Work
@@ -25,21 +27,21 @@ class Described(NamedTuple):
 def describe_together(readers: list[Reader], candidates: Candidates, share_objects: bool, each: Map) -> Described:
     """With one process for their blobs, they can have one diff too. `each` is `map`, or a pool's."""
     _ask_only_what_is_needed(readers, candidates.reach_beyond)
+    chosen = candidates.jobs
     # Whichever fails is named below.
     with suppress(PodmateError):
+        chosen = with_names(readers, candidates)
         if share_objects:
-            Describer.describe_together(
-                {one.describer: one.commits.with_merges(candidates.jobs[one]) for one in readers}
-            )
-    found = dict(zip(readers, each(lambda reader: _described(reader, candidates), readers), strict=True))
+            Describer.describe_together({one.describer: one.commits.with_merges(chosen[one]) for one in readers})
+    found = dict(zip(readers, each(lambda one: _described(one, candidates, chosen[one]), readers), strict=True))
     works = {reader: work for reader, work in found.items() if isinstance(work, Work)}
     return Described(works, [problem for problem in found.values() if isinstance(problem, PodmateError)])
 
 
-def _described(reader: Reader, candidates: Candidates) -> Work | PodmateError:
+def _described(reader: Reader, candidates: Candidates, chosen: list[Job]) -> Work | PodmateError:
     jobs, moves = candidates.outlines[reader]
     try:
-        work = reader.describe(jobs, candidates.jobs[reader], moves)
+        work = reader.describe(jobs, chosen, moves)
     except PodmateError as error:
         return error
     if unread := candidates.unread.get(reader):

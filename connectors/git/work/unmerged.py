@@ -17,7 +17,8 @@ from connectors.git.history.rebasing import Rebase
 from connectors.git.history.remaining import Progress
 from connectors.git.history.upstream import Upstream
 from connectors.git.keyed_hashes import as_text
-from connectors.git.plumbing.raw_diff import SHORT, Version, is_attributes_file
+from connectors.git.names.reader import NameReader
+from connectors.git.plumbing.raw_diff import SHORT, Entry, Version, is_attributes_file
 from connectors.git.plumbing.sandbox import Sandbox
 from schemas.domain.work import Carried, Changes, Checkout, FileChange, Work
 
@@ -39,6 +40,7 @@ class UnmergedWork:
         self._local: LocalMain | None = None
         self._progress = [self._towards(target, tip or listing.base)]
         self.upstream = self._progress[0].upstream()
+        self.names = NameReader(describer, listing, tip)
         self.is_complete = False
         self._known: dict[tuple[str, str], tuple[tuple[FileChange, FileChange], FileChange]] = {}
 
@@ -70,13 +72,23 @@ class UnmergedWork:
         )
         main = self.upstream.changes(left, moves)
         from_base = self.upstream.from_base(jobs, moves) if carried else Changes()
-        files = self._beside(main, described[: len(left)])
+        files = self._beside(main, self._named(outlined, carried, left, described))
         again = sorted(self._beside(from_base, described[len(left) :]), key=lambda file: file.path)
         rebase = self._rebase(jobs, bool(carried))
         after, onto = (rebase.after or "", rebase.onto) if rebase else ("", "")
         carries = Carried(Changes(tuple(again)), from_base, after[:SHORT], as_text(onto)[:255])
         work = Work(checkout, Changes(files, as_reported(moves)), main, carried=carries)
         return work, [job.entry.path for job in jobs]
+
+    def _named(
+        self, outlined: list[Job], carried: list[Job], left: list[Job], files: list[FileChange]
+    ) -> list[FileChange]:
+        """What has landed is where the rest starts from."""
+        rest = {job.entry.path: job.entry for job in left}
+        landed = {job.entry.path: rest.get(job.entry.path, Entry(job.entry.new, job.entry.new)) for job in carried}
+        entries = [job.entry for job in outlined if not job.undone]
+        own = {job.entry: file for job, file in zip(left, files, strict=False)}
+        return self.names.named(own, entries, landed, self.upstream.since_landing)
 
     def _towards(self, name: str, tip: str) -> Progress:
         describer = self._describer

@@ -1,0 +1,1 @@
+"""What each language declares and mentions, and how its imports find their files."""

@@ -1,0 +1,31 @@
+"""Which files are migrations or lists of requirements, by their paths alone."""
+
+import re
+
+_NUMBERED_SQL = re.compile(r"(?:V(\d+(?:[._]\d+)*)__.*|(\d+)(?:[-_.].*)?)\.sql")
+_SQL_FOLDER = re.compile(r"migrat|schema|flyway|evolution|upgrade|patches|(^|/)(db|database|sql)$", re.IGNORECASE)
+_PYTHON_MIGRATION = re.compile(r"(^|/)(migrations/\d+_\w*|(versions|alembic|migrations)/(.*/)?[^/_][^/]*)\.py$")
+_REQUIREMENTS = re.compile(r"(^|/)(requirements/[^/]+|[^/]*(requirements|constraints)[^/]*)\.(txt|in)$")
+
+
+def sql_number(path: str) -> str | None:
+    """Flyway's `V1_2__name.sql` anywhere, or `0012_name.sql` in a folder that is named for such files."""
+    folder, _, name = path.rpartition("/")
+    if not (match := _NUMBERED_SQL.fullmatch(name)) or not (match[1] or _SQL_FOLDER.search(folder)):
+        return None
+    return re.sub(r"(\.0)+$", "", ".".join(str(int(part)) for part in re.split("[._]", match[1] or match[2])))
+
+
+def is_migration(path: str) -> bool:
+    return bool(_PYTHON_MIGRATION.search(path)) or sql_number(path) is not None
+
+
+def lists_requirements(path: str) -> bool:
+    return path.rpartition("/")[2] in ("pyproject.toml", "package.json") or bool(_REQUIREMENTS.search(path))
+
+
+def project_of(path: str) -> str:
+    """The folder whose lists of requirements belong together."""
+    folder = path.rpartition("/")[0]
+    above, _, name = folder.rpartition("/")
+    return above if name == "requirements" and path.endswith((".txt", ".in")) else folder
