@@ -52,7 +52,7 @@ class FileConflict(NamedTuple):
     two could not be compared.
 
     `checkout` names the other worktree or the main branch. It is None for a main branch that has not been fetched.
-    A `quiet` one is muted, or in a quiet path.
+    A `quiet` one is muted, or in a quiet path. With `breaks`, which says why, git will merge it and it will not build.
     """
 
     path: str
@@ -67,6 +67,12 @@ class FileConflict(NamedTuple):
     unknown: bool = False
     quiet: bool = False
     pushed: bool = False
+    breaks: str | None = None
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """A file may both conflict with a workspace, and break when merged with it."""
+        return (self.path, self.workspace, "breaks") if self.breaks else (self.path, self.workspace)
 
 
 class Gap(NamedTuple):

@@ -91,7 +91,9 @@ def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> FileCon
     if conflict.held or (conflict.landed and workspace != conflict.workspaces[-1]):
         return None
     rebases = conflict.rebases or (None, None)
-    clash = FileConflict(conflict.paths[at], driver=conflict.driver, rebase=rebases[at], quiet=conflict.quiet)
+    clash = FileConflict(
+        conflict.paths[at], driver=conflict.driver, rebase=rebases[at], quiet=conflict.quiet, breaks=conflict.breaks
+    )
     if conflict.landed or len(places) < 2:
         return clash
     other = places[1 - at]
@@ -108,7 +110,7 @@ def _store_standing(nearby: Nearby, part: Neighbourhood, member: str) -> None:
     rows = [
         (mine, folded(path), other, conflict.driver, ours, theirs)
         for conflict in part.conflicts
-        if not conflict.quiet
+        if not (conflict.quiet or conflict.breaks)
         for (mine, ours), (other, theirs) in permutations(
             zip(conflict.workspaces, conflict.rebases or (None, None), strict=False), 2
         )

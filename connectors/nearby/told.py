@@ -50,7 +50,7 @@ def forget(nearby: Nearby, subject: str, cleared: list[str]) -> None:
 def new_clashes(nearby: Nearby, session: str, root: str, clashes: list[FileConflict]) -> list[FileConflict]:
     """This worktree's conflicts that the session has not heard of, noted as told. One that ends is forgotten."""
     subject = f"clashes {folded(root)}"
-    now = {ascii(clash[:2]): clash for clash in clashes}
+    now = {ascii(clash.key): clash for clash in clashes}
     asked = "SELECT workspace FROM told WHERE subject = ? AND session = ?"
     if now.keys() == {key for (key,) in nearby.db.execute(asked, (subject, session))}:
         return []

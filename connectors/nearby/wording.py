@@ -63,6 +63,10 @@ def clash(one: FileConflict) -> str:
         other = f"the main branch {quoted(one.checkout, 40)}"
     else:
         other = "the main branch. It needs a fetch and a rebase"
+    if one.breaks:
+        return (
+            f"- {quoted(one.path, 100)}: this worktree's changes will not build with {other}: {quoted(one.breaks, 400)}"
+        )
     verdict = "could not be compared, and may conflict" if one.unknown else "will conflict"
     return f"- {quoted(one.path, 100)}: this worktree's changes {verdict} with {other}.{_ways_out(one)}"
 

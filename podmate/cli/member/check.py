@@ -23,8 +23,8 @@ _fetch = click.option("--fetch", is_flag=True, help="Run `git fetch` first.")
 def check(names: tuple[str, ...], local: bool, fetch: bool, as_json: bool) -> int:
     """Compare this repository's worktrees with each other, the main branch and the pushed branches.
 
-    Name folders or refs to compare just those. Uncommitted work counts. Exits with 1 if git would conflict, and with 2
-    if something could not be compared.
+    Name folders or refs to compare just those. Uncommitted work counts. Exits with 1 if git would conflict or the
+    merge would not build, and with 2 if something could not be compared.
     """
     from podmate.laptop.comparing.naming import named
 
@@ -76,6 +76,8 @@ def order(names: tuple[str, ...], fetch: bool, as_json: bool) -> int:
             for place, step in enumerate(steps, 1)
         ]
         print_table(rows)
+        for why in (why for step in steps for why in step.breaks):
+            say(why)
         clean = sum(not step.paths for step in steps)
         doubt = ", as far as they could be compared" if problems else ""
         say(f"{clean:,} of {len(steps):,} can land as they are, in this order{doubt}.", bold=True)

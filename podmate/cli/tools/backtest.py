@@ -77,6 +77,7 @@ def _from_history(git: Git, repo: Path, last: int | None) -> list[Pair]:
 def _line(result: Result) -> dict[str, object]:
     line: dict[str, object] = {
         "predicted": sorted(result.predicted),
+        "breaks": sorted({path for one in result.breaks for path in one.broken_paths}),
         "left": result.pair.left,
         "right": result.pair.right,
     }
@@ -111,3 +112,5 @@ def print_scores(results: list[Result]) -> None:
         for (rule, unit), s in scores(results).items()
     ]
     print_table([("RULE", "PER", "CAUGHT", "MISSED", "FALSE ALARMS", "PRECISION", "RECALL"), *rows])
+    if broken := sum(bool(result.breaks) for result in results):
+        say(f"In {counted(broken, 'pair')}, Podmate would also have warned that the merge does not build: see --json.")

@@ -1,5 +1,6 @@
 """`podmate order`: in which order to land branches, found by having git really merge them."""
 
+from itertools import combinations
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,16 +13,28 @@ from connectors.git.work.together import describe_together
 from connectors.git.work.trial_merge import families
 from podmate.laptop.comparing.naming import Named
 from podmate.laptop.comparing.readers import Readers
+from schemas.domain.breakages import what_breaks
+from schemas.domain.collisions import Collision
 from schemas.text import listed
+from streams.rules.detectors import build, main_build
+from streams.rules.detectors.interface import Evidence
 from streams.rules.prediction.landing_order import most_that_fit, parents_first
+from streams.rules.prediction.workspace import Workspace
+
+_Breaks = dict[tuple[int, int], list[Collision]]
+"""By the places of two branches. One that is paired with itself breaks with the main branch."""
 
 
-class Step(Struct, frozen=True):
-    """`conflicts_with` are earlier branches, or the main branch. With no `paths`, it lands cleanly."""
+class Step(Struct, frozen=True, omit_defaults=True):
+    """`conflicts_with` are earlier branches, or the main branch. With no `paths`, it lands cleanly.
+
+    `breaks` say why it would not build, in those of the paths that git would merge.
+    """
 
     branch: str
     conflicts_with: list[str]
     paths: list[str]
+    breaks: list[str] = []
 
 
 class Order(NamedTuple):
@@ -45,7 +58,8 @@ def landing_order(named: Named) -> Order:
                 branch if branch and one not in readers.refs and branches.count(branch) == 1 else readers.name(one)
                 for one, branch in zip(family, branches, strict=True)
             ]
-            plan = _Plan(family, names, candidates)
+            lines = [Workspace(readers.id(one), name, works[one]) for one, name in zip(family, names, strict=True)]
+            plan = _Plan(family, names, candidates, _breaking(lines))
             order.steps.extend(plan.steps())
             if unjudged := sorted(plan.landing.unjudged):
                 order.problems.append(f"{listed(unjudged)} could not be compared, so the order may not hold there.")
@@ -54,10 +68,18 @@ def landing_order(named: Named) -> Order:
     return order
 
 
+def _breaking(lines: list[Workspace]) -> _Breaks:
+    found: _Breaks = {(place, place): main_build.with_main(one, Evidence()) for place, one in enumerate(lines)}
+    for (first, ours), (second, theirs) in combinations(enumerate(lines), 2):
+        found[first, second] = found[second, first] = build.between(ours, theirs, Evidence())
+    return {pair: collisions for pair, collisions in found.items() if collisions}
+
+
 class _Plan:
     """A branch is its place in `readers`."""
 
-    def __init__(self, readers: list[Reader], names: list[str], candidates: Candidates) -> None:
+    def __init__(self, readers: list[Reader], names: list[str], candidates: Candidates, breaks: _Breaks) -> None:
+        self._breaks = breaks
         self._readers = readers
         self._names = names
         self._places = range(len(readers))
@@ -74,6 +96,9 @@ class _Plan:
         for (first, second), paths in zip(pairs, found, strict=True):
             if own := paths - self._with_main[first] - self._with_main[second]:
                 self._between[first, second] = self._between[second, first] = own
+        for (first, second), collisions in breaks.items():
+            known = self._with_main[first] if first == second else self._between.setdefault((first, second), set())
+            known.update(path for collision in collisions for path in collision.broken_paths)
 
     def steps(self) -> list[Step]:
         """Two that merge can still conflict with a third together, so the choice is tried in full."""
@@ -85,7 +110,7 @@ class _Plan:
         main = self.landing.main
         clean = list[int]()
         for place in parents_first(sorted(able, key=lambda one: one not in chosen), self._parents):
-            if self._parents[place] <= set(clean):
+            if self._parents[place] <= set(clean) and not any((one, place) in self._breaks for one in clean):
                 ((after, paths),) = self.landing.landed([(main, self._readers[place])])
                 if not paths:
                     main = after
@@ -115,7 +140,9 @@ class _Plan:
                 blamed[one] = blamed.get(one, set()) | shared
         paths = after_the_clean.union(self._with_main[place], *blamed.values())
         main = [self._readers[place].checkout.target or "main"] if self._with_main[place] or not blamed else []
-        return Step(self._names[place], [*main, *(self._names[one] for one in earlier if one in blamed)], sorted(paths))
+        over = [*main, *(self._names[one] for one in earlier if one in blamed)]
+        breaks = [what_breaks(found) for one in (place, *earlier) for found in self._breaks.get((one, place), ())]
+        return Step(self._names[place], over, sorted(paths), breaks)
 
 
 def _is_built_on(child: Reader, parent: Reader) -> bool:

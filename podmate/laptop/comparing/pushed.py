@@ -10,11 +10,13 @@ from connectors.files.home import repository_folder
 from connectors.files.places import home
 from connectors.git.diff.overlap import Reach
 from connectors.git.keyed_hashes import as_text
+from connectors.git.work.breaking import all_names
 from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from connectors.nearby.pod_work import reported_branches
 from connectors.pushed.branches import Branch
 from connectors.pushed.cache import PushedCache
+from connectors.pushed.names import Sought
 from connectors.pushed.reading import PushedBranches, edited, entries_in
 from connectors.pushed.second_opinion import second_opinions
 from podmate.laptop.comparing.readers import KEYED
@@ -56,11 +58,13 @@ def pushed_around(
         if concerns:
             entries = [entry for entry in entries if any(map(concerns, entry.paths))]
             entries += map(edited, filter(concerns, branches.paths))
-        works, problems = branches.near(entries, KEYED, first.checkout.repo, scope.on_reading)
+        sought = Sought.by(all_names(readers, candidates)) if not concerns and branches.have_names else None
+        works, problems = branches.near(entries, KEYED, first.checkout.repo, scope.on_reading, sought)
         unmerged = branches.unmerged
     except PodmateError as error:
         return Around(0, [], [f"The pushed branches could not be read: {error}"])
     if works:
+        candidates.meets_names_beyond = any(file.names for work in works for file in work.changes.files)
         candidates.widen(Reach(entries_in(works), [move for work in works for move in work.changes.moved_dirs]))
     near = [Workspace(f"pushed:{work.checkout.name}", work.checkout.name, work) for work in works]
     by_name = {as_text(one.name)[:255]: one for one in branches.branches}

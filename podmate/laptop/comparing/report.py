@@ -12,6 +12,7 @@ from podmate.laptop.comparing.check import Checked, is_joined
 from podmate.laptop.comparing.naming import Named
 from podmate.terminal import ago, print_json, print_table, say, warn
 from schemas.codec import plain
+from schemas.domain.breakages import what_breaks
 from schemas.domain.collisions import HELD_WORDS, Collision, Side
 from schemas.domain.kinds import KINDS
 from schemas.domain.work import in_words
@@ -29,10 +30,12 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
     _warn_of_gaps(checked)
     counting = [one for one in checked.collisions if not (one.held and _is_with_pushed(one))]
     conflicts = sum(collision.conflict for collision in counting)
+    breaks = sum(collision.breaks for collision in counting)
     uncompared = _uncompared(checked, counting)
     if as_json:
         for collision in checked.collisions:
-            print_json(plain(collision) | {"engineers": collision.engineers, "message": _message(collision)})
+            said = {"breaks": collision.breaks, "engineers": collision.engineers, "message": _message(collision)}
+            print_json(plain(collision) | said)
         if uncompared:
             warn(f"{uncompared}.")
     elif checked.workspaces:
@@ -42,14 +45,18 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
         if named.checkouts.here and not named.refs and is_joined(named.checkouts.here):
             apart = ", apart from their pushed branches" * bool(checked.unmerged)
             say(f"Teammates' work was not compared{apart}: `podmate status` shows that.")
-        if conflicts:
-            verdict = ", and ".join(filter(None, (f"git will conflict in {counted(conflicts, 'place')}", uncompared)))
+        if conflicts or breaks:
+            found = (
+                f"git will conflict in {counted(conflicts, 'place')}" * bool(conflicts),
+                f"the merge will not build in {counted(breaks, 'place')}" * bool(breaks),
+            )
+            verdict = ", and ".join(filter(None, (*found, uncompared)))
         else:
             verdict = f"{uncompared}, so a conflict could go unseen" if uncompared else "no conflict found"
-            if any(one.conflict for one in checked.collisions):
+            if any(one.conflict or one.breaks for one in checked.collisions):
                 verdict += ", except with the branches marked `info`"
         say(f"{_compared(checked)} compared: {verdict}.", bold=True)
-    return 2 if checked.problems else 1 if conflicts else 2 if uncompared else 0
+    return 2 if checked.problems else 1 if conflicts or breaks else 2 if uncompared else 0
 
 
 def _warn_of_gaps(checked: Checked) -> None:
@@ -93,6 +100,9 @@ def _print_collisions(collisions: list[Collision]) -> None:
         print_table([("SEVERITY", "PATH", "GIT", "BETWEEN", "WHY"), *map(_row, shown)])
     if left_out:
         say(f"And {len(left_out):,} more at `info` with pushed branches: --json lists them.")
+    for one in shown:
+        if one.breaks and not one.held:
+            say(what_breaks(one))
     for way in dict.fromkeys(f"{one.path}: {way}" if one.driver else way for one in shown for way in ways_out(one)):
         say(way)
 
@@ -139,6 +149,7 @@ def _party(side: Side) -> str:
 def _row(collision: Collision) -> tuple[str, ...]:
     parties = [*map(_party, collision.sides), *[collision.target or "main"] * KINDS[collision.kind].is_private]
     git = "conflicts" if collision.conflict else "unknown" if collision.cause == "unknown" else "merges"
+    git += ", breaks" * collision.breaks
     why = collision.cause.replace("_", " ") + (f": {', '.join(collision.symbols[:3])}" if collision.symbols else "")
     why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
     return collision.severity, collision.path, git, " and ".join(parties), why

@@ -127,6 +127,7 @@ def _of_one_side(
     if (side := first.theirs) is None:
         who = ours.checkout.target or "main"
         names = paths | {one.card.path for one in group if one.card}
+        names |= {one.card.breakage.on_main for one in group if one.card and one.card.breakage}
         theirs = shown(ours, under(main_entries(ours), names), LOCAL_BYTES)
         if not theirs.files:
             raise PodmateError(

@@ -40,6 +40,8 @@ def _line(clash: FileConflict) -> str:
         text += f" (last commit {age(clash.reported_at)})"
     elif clash.reported_at and (ago := age(clash.reported_at)) != "just now":
         text += f" (reported {ago})"
+    if clash.breaks:
+        text += f"; {clash.breaks}"
     if clash.driver:
         text += f"; the merge driver {clash.driver} may settle it"
     for whose, command in (("your", clash.rebase), ("their", clash.their_rebase)):

@@ -134,4 +134,4 @@ def _clashes(call: Call, nearby: Nearby, tree: Worktree, news: dict[str, list[Ne
         return []
     in_full = {path for path, neighbours in news.items() if any(one.conflict for one in neighbours)}
     fresh = told.new_clashes(nearby, call.session, tree.root, nearby.clashes(viewer.workspace))
-    return [clash for clash in fresh if not (clash.member and clash.path in in_full)]
+    return [clash for clash in fresh if not (clash.member and clash.path in in_full and not clash.breaks)]

@@ -21,6 +21,7 @@ def merge_order(view: Viewpoint, refs: list[str]) -> results.Order:
                 branch=inert(step.branch, 255),
                 conflicts_with=[inert(name, 255) for name in step.conflicts_with[:MAX_LISTED]],
                 paths=[inert(path, 200) for path in step.paths[:MAX_LISTED]],
+                breaks=[inert(why, 600) for why in step.breaks[:MAX_LISTED]],
             )
             for step in steps[:MAX_LISTED]
         ],

@@ -38,14 +38,14 @@ def working(view: Viewpoint) -> Working:
     old = set[str]()
     if pod:
         theirs = pod.clashes(concerns)
-        verdicts = {clash[:2]: clash for clash in theirs if not clash.quiet}
+        verdicts = {clash[:2]: clash for clash in theirs if not (clash.quiet or clash.breaks)}
         for one in pod.work(concerns):
             verdict = verdicts.get((one.path, one.workspace)) or verdicts.get((one.old_path or "", one.workspace))
             neighbours.append(with_verdict(one, verdict))
         reported = {place.branch for place in pod.near.values()}
         neighbours = [one for one in neighbours if not (one.pushed and one.branch in reported)]
-        known = {clash[:2] for clash in clashes}
-        clashes += [clash for clash in theirs if clash[:2] not in known]
+        known = {clash.key for clash in clashes}
+        clashes += [clash for clash in theirs if clash.key not in known]
         gaps += pod.gaps()
         places |= {key: _workspace(place) for key, place in pod.places.items()}
         unsure |= {key for key, place in pod.near.items() if place.notes or pod.found.behind}

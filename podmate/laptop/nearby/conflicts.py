@@ -54,8 +54,8 @@ def standing(root: Path, seconds: float) -> Standing:
             teammates, theirs = result(pod, deadline - time.monotonic(), late)
             reported = {place.branch for place in teammates.near.values()}
             clashes = [clash for clash in clashes if not (clash.pushed and clash.branch in reported)]
-            known = {clash[:2] for clash in clashes if not clash.unknown}
-            clashes += [clash for clash in theirs if clash[:2] not in known]
+            known = {clash.key for clash in clashes if not clash.unknown}
+            clashes += [clash for clash in theirs if clash.key not in known]
             clashes = [clash._replace(quiet=True) if teammates.mutes(clash) else clash for clash in clashes]
             gaps += teammates.gaps()
     except (PodmateError, OSError) as error:
@@ -67,7 +67,7 @@ def standing(root: Path, seconds: float) -> Standing:
 
 def _own(checked: Checked, root: Path) -> Standing:
     ours = as_text(str(root))
-    sides = (side for one in checked.collisions if one.conflict and not one.held for side in one.sides)
+    sides = (side for one in checked.collisions if (one.conflict or one.breaks) and not one.held for side in one.sides)
     return Standing(clashes_of(checked.collisions, ours), gaps_in(checked, ours), {side.workspace for side in sides})
 
 

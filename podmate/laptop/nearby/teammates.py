@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from connectors.gateway.links import Links
+from connectors.git.names.relevance import has_names
 from connectors.git.plumbing.repository import Location, locate, worktrees
 from connectors.git.work.reader import Reader
 from connectors.nearby import pod_updates
@@ -64,21 +65,32 @@ class Teammates:
         conflicts = [one for one in conflicts if any(map(concerns, (one.path, *one.paths)))]
         names = {name for one in touches for name in _names(one.path, one.old_path)}
         names.update(path for conflict in conflicts for path in conflict.paths)
-        work = self.reader.work(lambda job: any(not names.isdisjoint(entry.paths) for entry in job.entries))
+        # A merge can break in any file that has names, and only all of those together show whether it does.
+        named = [one for one in self._touches(lambda path: True) if '"names":' in (one.change or "")]
+        work = self.reader.work(
+            lambda job: (
+                bool(named and has_names(job.entry.path))
+                or any(not names.isdisjoint(entry.paths) for entry in job.entries)
+            )
+        )
         ours = Workspace(self.workspace, self.member, work)
         reported = self._as_reported(work)
-        found: dict[tuple[str, str], FileConflict | None] = {}
-        for key in {one.workspace for one in touches}:
-            theirs = [one for one in touches if one.workspace == key]
+        found: dict[tuple[str, ...], FileConflict | None] = {}
+        for key in {one.workspace for one in (*touches, *named)}:
+            theirs = [one for one in dict.fromkeys((*touches, *named)) if one.workspace == key]
             for clash in self._compared(ours, self.near[key], theirs):
-                found[clash.path, key] = clash
+                if concerns(clash.path) or (not clash.breaks and clash.path in names):
+                    found[clash.key] = clash
         everywhere = {place.workspace: place for place in self.found.places}
         for conflict in conflicts:
             if conflict.paths[conflict.workspaces.index(self.workspace)] in reported:
                 places = [everywhere[key] for key in conflict.workspaces if key in everywhere]
                 verdict = pod_updates.clash_in(conflict, self.workspace, places)
                 other = next((key for key in conflict.workspaces if key != self.workspace), "")
-                if conflict.landed or not other or (other in self.near and verdict and verdict.workspace):
+                if conflict.breaks:
+                    if verdict and (not other or other in self.near):
+                        found[verdict.key] = verdict
+                elif conflict.landed or not other or (other in self.near and verdict and verdict.workspace):
                     found[conflict.path, "" if conflict.landed else other] = verdict
                 elif conflict.held:
                     found.pop((conflict.path, other), None)
@@ -122,7 +134,11 @@ class Teammates:
 
     def _compared(self, ours: Workspace, place: Place, touches: list[Touch]) -> list[FileConflict]:
         changed = {name for file in ours.work.changes.files for name in _names(file.path, file.old_path)}
-        files = tuple(_change(one) for one in touches if not changed.isdisjoint(_names(one.path, one.old_path)))
+        files = tuple(
+            file
+            for file in map(_change, touches)
+            if file.names or not changed.isdisjoint(_names(file.path, file.old_path))
+        )
         commits = tuple({since.commit for file in files for since in file.since})
         checkout = Checkout(
             place.checkout, self.checkout.repo, place.branch, commits=commits, release=place.release, root=place.root

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from connectors.git.keyed_hashes import as_text
 from connectors.nearby.findings import FileConflict, Gap, Neighbour
 from podmate.laptop.comparing.check import Checked, check_beside
+from schemas.domain.breakages import what_breaks
 from schemas.domain.collisions import Collision
 from schemas.domain.work import Checkout, spans, symbol_name
 from schemas.fields import MAX_SPANS, MAX_SYMBOLS
@@ -58,7 +59,7 @@ def seen_from(ours: Workspace, theirs: Workspace, root: str, collisions: Iterabl
         for side in collision.sides
         if side.workspace == theirs.id
         for clash in clashes_of([collision], ours.id)
-        if not clash.quiet
+        if not (clash.quiet or clash.breaks)
     }
     found = [
         Neighbour(
@@ -92,18 +93,19 @@ def with_verdict(one: Neighbour, clash: FileConflict | None) -> Neighbour:
 
 
 def clashes_of(collisions: Iterable[Collision], workspace: str) -> list[FileConflict]:
-    """The workspace's conflicts, and its files that could not be compared."""
+    """The workspace's conflicts, its merges that break, and its files that could not be compared."""
     found = []
     for collision in collisions:
         ours = next((side for side in collision.sides if side.workspace == workspace), None)
-        if ours and not collision.held and (collision.conflict or collision.cause == "unknown"):
+        if ours and not collision.held and (collision.conflict or collision.breaks or collision.cause == "unknown"):
             clash = FileConflict(
-                collision.path,
+                ours.path if collision.breaks else collision.path,
                 driver=collision.driver,
                 rebase=ours.rebase,
                 checkout=collision.target or "main",
-                unknown=not collision.conflict,
-                quiet=collision.conflict and collision.severity == "info",
+                unknown=collision.cause == "unknown" and not collision.conflict,
+                quiet=(collision.conflict or collision.breaks) and collision.severity == "info",
+                breaks=what_breaks(collision) if collision.breaks else None,
             )
             if other := next((side for side in collision.sides if side is not ours), None):
                 clash = clash._replace(

@@ -9,6 +9,7 @@ from connectors.git.keyed_hashes import Keyed
 from connectors.git.plumbing.refs import Common
 from connectors.git.plumbing.repository import locate
 from connectors.nearby.pod_work import reported_branches
+from connectors.pushed.names import Sought
 from connectors.pushed.reading import PushedBranches, entries_in
 from podmate.laptop.nearby.pushed import KEPT_SECONDS, refs_stamp
 from schemas.domain.work import Work
@@ -16,7 +17,7 @@ from schemas.errors import PodmateError
 
 
 class PushedFollower:
-    """Asks git nothing while the refs, and which files are being changed, stay as they are. So a save costs no more."""
+    """Asks git nothing while the refs, and the files and names that are being changed, stay as they are."""
 
     def __init__(self, common_dir: Path, folder: Path, keyed: Keyed, on_notice: Callable[[str], None]) -> None:
         self._common_dir = common_dir
@@ -24,6 +25,7 @@ class PushedFollower:
         self._keyed = keyed
         self._on_notice = on_notice
         self._stamp: object = None
+        self._sought: Sought | None = None
         self._told = set[str]()
         self.works: dict[str, Work | None] = {}
         """By id."""
@@ -35,12 +37,14 @@ class PushedFollower:
         local = [work.checkout for work in own.values()]
         heads = {(one.branch, one.head) for one in local}
         stamp = refs_stamp(str(self._common_dir)), {*entries}, heads, reported, time.time() // KEPT_SECONDS
-        if stamp == self._stamp or not own:
+        sought = Sought.by(own.values())
+        if (stamp == self._stamp and self._sought in (None, sought)) or not own:
             return
         root, first = next(iter(own.items()))
         try:
             branches = PushedBranches(locate(root), Common.read(root), str(self._folder), local, reported)
-            works, problems = branches.near(entries, self._keyed, first.checkout.repo)
+            works, problems = branches.near(entries, self._keyed, first.checkout.repo, None, sought)
+            self._sought = sought if branches.have_names else None
             self.works = {fingerprint(f"pushed {work.checkout.name}"): work for work in works}
         except PodmateError as error:
             problems = [f"The pushed branches could not be read: {error}"]

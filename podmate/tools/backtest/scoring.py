@@ -43,6 +43,7 @@ class Result(NamedTuple):
     shared: frozenset[str] = frozenset()
     truth: frozenset[str] | None = None
     error: str | None = None
+    breaks: tuple[Collision, ...] = ()
 
 
 @dataclass
@@ -143,7 +144,8 @@ def _result(history: _History, sandboxed: Git | None, pair: Pair) -> Result:
         return Result(pair, error=str(error))
     names = {_name(path) for path in left} & {_name(path) for path in right}
     predicted = frozenset(path for collision in collisions for path in unmerged_paths(collision))
-    return Result(pair, predicted, frozenset(path for path in left | right if _name(path) in names), truth)
+    shared = frozenset(path for path in left | right if _name(path) in names)
+    return Result(pair, predicted, shared, truth, breaks=tuple(one for one in collisions if one.breaks))
 
 
 def unmerged_paths(collision: Collision) -> tuple[str, ...]:

@@ -100,6 +100,16 @@ def test_an_agent_hears_once_of_a_teammates_work_from_the_sidecars_cache(team, p
     assert "line 26" in read(bob.repo, "lib/util.py", session="later")
 
 
+def test_an_agent_hears_of_a_merge_that_breaks_at_a_call_about_any_file_and_at_a_commit(pair):
+    alice, bob = pair
+    alice.repo.replace("app.py", "step_1", "stage_1"), alice.run("watch", "--once")
+    bob.repo.write("main.py", "from app import step_1\n")
+    said = "step_1 is renamed to stage_1 by alice"
+    assert said in wait_for(lambda: commit(bob.repo), seconds=20)
+    bob.watch()
+    assert said in heard(bob, text='"main.py": this worktree\'s changes will not build with the work of "alice"')
+
+
 def test_a_lost_cache_fills_again_and_teammates_stay_as_last_known_while_the_server_is_away(pair):
     alice, bob = pair
     alice.repo.replace("app.py", "+= 1", "+= 100"), alice.run("watch", "--once")
