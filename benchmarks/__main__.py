@@ -8,6 +8,7 @@ import click
 
 from benchmarks import (
     accuracy,
+    breaks,
     fairness,
     growth,
     history,
@@ -36,6 +37,7 @@ BENCHMARKS = {
     "tasks": tasks.tasks,
     "hooks": hooks.hooks,
     "tangles": tangles.tangles,
+    "breaks": breaks.breaks,
     "pushed": pushed.pushed,
     "pull-requests": pushed.pull_requests,
 }
@@ -45,14 +47,18 @@ BENCHMARKS = {
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 @click.option("--repo", type=click.Path(exists=True, path_type=Path), help="Clone this instead of making one up.")
 @click.option("--pairs", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE")
-def main(names, repo, pairs):
-    """Run these benchmarks, or all. With --pairs, score the prediction over those labelled files together."""
+@click.option("--edits", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE")
+def main(names, repo, pairs, edits):
+    """Run these benchmarks, or all. With --pairs or --edits, score conflicts or breaks over those labelled files."""
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     # A shell starts background jobs with SIGINT ignored, and the servers would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if pairs:
         accuracy.pooled(pairs)
+        return
+    if edits:
+        breaks.labelled(edits)
         return
     for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory(prefix="podmate-bench-") as folder:
