@@ -14,7 +14,7 @@ from pymongo import ReadPreference, WriteConcern
 from projections.folds.fold import FOLDED, Key
 from projections.folds.records import Document
 from projections.mongo.store import Database
-from projections.queries import pods
+from projections.queries import page
 from projections.queries.presence import Heard
 from projections.worker.drawing import VIEWS, derive
 from schemas.codec import encode
@@ -43,7 +43,7 @@ class Past:
                 await self._db[collection].insert_many(some)
             for collection, view in (await derive(self._db, alias, offset)).items():
                 await self._db[collection].insert_one(view | stamp)
-            found = await pods.snapshot(self._db, alias, member, Heard({}))
+            found = await page.snapshot(self._db, alias, member, Heard({}))
         finally:
             await asyncio.gather(*(self._db[name].delete_many({"pod": alias}) for name in (*copies, *VIEWS)))
         return encode(found).replace(alias.encode(), pod.encode())

@@ -42,3 +42,10 @@ async def by_answers(db: Database, pod_id: str, most: int) -> list[Taught]:
         if is_all:
             break
     return by_answer(found.values())[:most]
+
+
+async def beyond(db: Database, pod_id: str, taught: list[Taught], most: int) -> int:
+    """How many are in force besides those that `by_answers` gave."""
+    given = sum(one.count for one in taught)
+    is_all = len(taught) < most and given < MOST_READ
+    return 0 if is_all else await db.lessons.count_documents({"pod": pod_id, "status": "active"}) - given

@@ -7,13 +7,11 @@ from schemas.domain.collisions import RANK, Action, Intervention, as_cards, ways
 from schemas.domain.kinds import KINDS
 from schemas.http.bodies import OpenCard, Part
 
-PARTS_SHOWN = 50
-
 Known = dict[tuple[str, str], tuple[str, Action]]
 """The owner and the action that were learned, by repository and path."""
 
 
-async def gathered(db: Database, pod_id: str, cards: list[OpenCard], member: str) -> list[OpenCard]:
+async def gathered(db: Database, pod_id: str, cards: list[OpenCard], member: str, most_parts: int) -> list[OpenCard]:
     """A part that the member has yet to answer stands for the rest."""
     standing = await _standing(db, pod_id, [card.intervention for card in cards])
     answers = {card.intervention.id: card.answers for card in cards}
@@ -25,7 +23,7 @@ async def gathered(db: Database, pod_id: str, cards: list[OpenCard], member: str
     found = []
     for parts in as_cards(standing, member):
         first, *rest = sorted(parts, key=lambda part: any(given.member == member for given in answers[part.id]))
-        shown = tuple(map(_part, rest[:PARTS_SHOWN]))
+        shown = tuple(map(_part, rest[:most_parts]))
         found.append(OpenCard(first, answers[first.id], shown, len(rest), *_implied([first, *rest], known, member)))
     return found
 

@@ -7,7 +7,6 @@ from projections.folds.activity import shown
 from projections.folds.fold import NEWEST_FIRST, POSITION, document_id
 from projections.folds.records import Document
 from projections.mongo.store import Database
-from projections.queries import lessons, page_cards
 from projections.queries.presence import Heard, reported_at, uncompared, unseen
 from projections.views.open_cards import answered, cards_for, unanswered, worst_first
 from projections.views.updates import FINAL_FOR, current
@@ -17,7 +16,7 @@ from schemas.domain.kinds import PRIVATE
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
 from schemas.domain.updates import Update
-from schemas.http.bodies import OpenCard, PodStatus, Snapshot
+from schemas.http.bodies import OpenCard, PodStatus
 from schemas.http.graph import PodGraph
 
 PAGE_ROWS = 50
@@ -121,38 +120,14 @@ async def version(db: Database, pod_id: str) -> int | None:
     return (await db.loops.find_one({"_id": pod_id}, {POSITION: 1}) or {}).get(POSITION)
 
 
-async def graph(db: Database, pod_id: str) -> PodGraph | None:
+async def graph(db: Database, pod_id: str, long: bool = False) -> PodGraph | None:
     drawn = await db.graphs.find_one({"_id": pod_id})
     loop = await db.loops.find_one({"_id": pod_id})
     if drawn is None or loop is None:
         return None
     nodes = {node["id"] for node in drawn["nodes"]}
     stream = await db.activity.find_one({"_id": pod_id}) or {}
-    rows = [row if row["nodeId"] in nodes else row | {"nodeId": None} for row in shown(stream.get("entries", []))]
+    entries = stream.get("entries", [])
+    rows = [row if row["nodeId"] in nodes else row | {"nodeId": None} for row in (entries if long else shown(entries))]
     fields = {"podId": pod_id, "generatedAt": drawn["generated_at"], "loop": loop["steps"], "activity": rows}
     return convert(drawn | fields, PodGraph)
-
-
-async def snapshot(db: Database, pod_id: str, member: str, heard: Heard) -> Snapshot | None:
-    of = await pod(db, pod_id)
-    drawn = await graph(db, pod_id)
-    if of is None or drawn is None:
-        return None
-    cards = await page_cards.gathered(db, pod_id, await open_cards(db, pod_id, member), member)
-    cards.sort(key=lambda card: member not in card.intervention.engineers)
-    working = await workspaces(db, pod_id, heard.at, most_files=400)
-    fields = {
-        "member": member,
-        "replay": bool(of["replay"]),
-        "workspaces": [workspace | {"files": workspace["files"][:3]} for workspace in working],
-        "cards": cards[:PAGE_ROWS],
-        "lessons": await lessons.in_force(db, pod_id, PAGE_ROWS),
-        "taught": await lessons.by_answers(db, pod_id, PAGE_ROWS),
-        "uncompared": await uncompared(db, pod_id, working, member),
-        "graph": drawn,
-        "updates": (await updates(db, pod_id, member))[-PAGE_ROWS:],
-        "unseen": await unseen(db, of, heard),
-        "screens": await screens(db, pod_id),
-        "tasks": await tasks(db, pod_id, limit=PAGE_ROWS),
-    }
-    return convert(of | fields, Snapshot)

@@ -13,6 +13,7 @@ from schemas.domain.kinds import KINDS
 MAX_FILES = 400
 MAX_COLLISIONS = 100
 MAX_RESOLVED = 30
+MAX_CARDS = 30
 MAX_LESSONS = 50
 MAX_TASKS = 40
 
@@ -32,12 +33,15 @@ async def window(db: Database, pod_id: str) -> Records | None:
     above_info = {"$ne": "info"}
     newest = await latest("lessons", MAX_LESSONS, status="active")
     taught = [document_id(pod_id, lesson["episode"]) for lesson in newest]
+    # One cause can fill the window, so the collision that leads each open card is there too.
+    cards = await latest("interventions", MAX_CARDS, status="open", kind=shared, to={"$ne": []})
+    leading = [document_id(pod_id, card["episode"]) for card in cards]
     collisions = [
         *await latest("collisions", MAX_COLLISIONS, **live, severity=above_info),
         *await latest("collisions", MAX_COLLISIONS, **live, severity="info"),
         *await latest("collisions", MAX_RESOLVED, **live, cause="unknown"),
         *await latest("collisions", MAX_RESOLVED, kind=shared, status="resolved", serious=True),
-        *await db.collisions.find({"_id": {"$in": taught}, "kind": shared}).to_list(),
+        *await db.collisions.find({"_id": {"$in": taught + leading}, "kind": shared}).to_list(),
     ]
     episodes = {"pod": pod_id, "episode": {"$in": [collision["id"] for collision in collisions]}}
     active = {"pod": pod_id, "status": "active"}

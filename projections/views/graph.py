@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from projections.folds.records import Document
+from projections.views.causes import by_cause, cause_of
 from projections.views.file_nodes import is_real_file
 from projections.views.risk_paths import Records, RiskPath, by_member
 from schemas.domain.collisions import ACTION_WORDS, Severity
-from schemas.http.graph import Edge, EdgeKind, Evidence, Mode, Node, NodeKind, NodeStatus
+from schemas.http.graph import Cause, Edge, EdgeKind, Evidence, Mode, Node, NodeKind, NodeStatus
 from schemas.text import counted, listed
 
 RISK_PATHS = 3
@@ -32,6 +33,7 @@ class Graph:
     def __init__(self, records: Records, paths: list[RiskPath]) -> None:
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
+        self.causes: list[Cause] = []
         self._records = records
         self._paths = paths
         self._owned = [lesson for path in paths for lesson in path.lessons if lesson["kind"] == "owner"]
@@ -41,8 +43,12 @@ class Graph:
         self._work()
         self._screens()
         self._tasks()
-        shown = [path for path in paths if path.at_risk or path.cards][:RISK_PATHS] or paths[:RISK_PATHS]
+        groups = by_cause(paths)
+        # Each cause has a path before any has two, or one of many files would hide the others.
+        fairly = [*(kin[0] for kin in groups), *(path for kin in groups for path in kin[1:])]
+        shown = [path for path in fairly if path.at_risk or path.cards][:RISK_PATHS] or paths[:RISK_PATHS]
         drawn = [(path, self._path(path)) for path in paths]
+        self._add_causes([kin for kin in groups if len(kin) > 1])
         self._add_files()
         self._add_engineers()
         for rank, (path, edges) in enumerate(drawn, 1):
@@ -166,6 +172,15 @@ class Graph:
             if edge.kind == "editing" and edge.target in self._files:
                 latest.setdefault(edge.source, edge.id)
         return [*latest.values()][: 2 * RISK_PATHS]
+
+    def _add_causes(self, groups: list[list[RiskPath]]) -> None:
+        risks = (one for path in self._paths for one in path.episodes if one["status"] == "open")
+        is_partial = sum(one["severity"] != "info" for one in risks) < self._records.counts["risks"]
+        for kin in groups:
+            self.causes.append(cause := cause_of(kin, is_partial))
+            for node in (f"{kind}:{path.subject.signature}" for path in kin for kind in ("collision", "intervention")):
+                self.nodes[node] = replace(self.nodes[node], part_of=cause.id)
+        self.causes.sort(key=lambda cause: cause.id)
 
     def _add_files(self) -> None:
         owners = {f"file:{one['subject']['repo_id']}:{one['subject']['path']}": one["owner"] for one in self._owned}

@@ -22,6 +22,7 @@ def views_of(records: Records, offset: int) -> dict[str, Document]:
     while True:
         graph = Graph(records, paths)
         parts = {"nodes": [*graph.nodes.values()], "edges": [*graph.edges.values()], "metrics": metrics, "story": told}
+        parts["causes"] = graph.causes
         # Only paths thousands of characters long get here, but a document that Mongo refuses would stop the worker.
         if len(encode(parts)) <= MAX_GRAPH_BYTES or not (paths or records.observations):
             return {"graphs": stamp | as_document(parts), "loops": stamp | {"steps": steps}}

@@ -272,6 +272,15 @@ class OpenCard(Struct, frozen=True):
     action: Action | None = None
 
 
+class LeftOut(Struct, frozen=True):
+    """How many of each a snapshot has no room for."""
+
+    cards: int = 0
+    lessons: int = 0
+    tasks: int = 0
+    activity: int = 0
+
+
 class Snapshot(Struct, frozen=True):
     """All that the page shows, with each list cut to what fits on it. `taught` has `lessons` by answer."""
 
@@ -290,6 +299,7 @@ class Snapshot(Struct, frozen=True):
     taught: tuple[Taught, ...] = ()
     pulls: tuple[SyncPull, ...] = ()
     updates: tuple[Update, ...] = ()
+    left_out: LeftOut = LeftOut()
 
 
 class Acknowledged(Struct, frozen=True):

@@ -24,7 +24,7 @@ class Node(_Contract, frozen=True):
     """`label` is short, `name` is in full, and `summary` says why the node matters.
 
     `modes` are those that highlight it, and `rank` orders the risk paths from 1. `refs` are the ids of the episodes
-    or interventions that were collapsed into it.
+    or interventions that were collapsed into it. A collision or an intervention can be `partOf` one of the `causes`.
     """
 
     id: str
@@ -37,6 +37,16 @@ class Node(_Contract, frozen=True):
     rank: int | None = None
     severity: Severity | None = None
     refs: tuple[str, ...] = ()
+    part_of: str | None = None
+
+
+class Cause(_Contract, frozen=True):
+    """Several collisions that one change caused, and one card told of."""
+
+    id: str
+    label: str
+    name: str
+    summary: str
 
 
 class Evidence(_Contract, frozen=True):
@@ -102,3 +112,4 @@ class PodGraph(_Contract, frozen=True):
     loop: tuple[LoopStep, ...]
     activity: tuple[Activity, ...]
     story: Story | None = None
+    causes: tuple[Cause, ...] = ()

@@ -31,6 +31,7 @@ export interface Snapshot {
   taught: Taught[];
   pulls: SyncPull[];
   updates: Update[];
+  left_out: LeftOut;
 }
 /**
  * `fetched_at` is when its copy of `target` was last known to be the remote's, to ten minutes.
@@ -253,12 +254,13 @@ export interface PodGraph {
   loop: LoopStep[];
   activity: Activity[];
   story?: Story | null;
+  causes?: Cause[];
 }
 /**
  * `label` is short, `name` is in full, and `summary` says why the node matters.
  *
  * `modes` are those that highlight it, and `rank` orders the risk paths from 1. `refs` are the ids of the episodes
- * or interventions that were collapsed into it.
+ * or interventions that were collapsed into it. A collision or an intervention can be `partOf` one of the `causes`.
  */
 export interface Node {
   id: string;
@@ -271,6 +273,7 @@ export interface Node {
   rank?: number | null;
   severity?: "critical" | "info" | "warn" | null;
   refs?: string[];
+  partOf?: string | null;
 }
 export interface Edge {
   id: string;
@@ -322,6 +325,15 @@ export interface Story {
   did: string;
   learned: string;
   nodeId: string;
+}
+/**
+ * Several collisions that one change caused, and one card told of.
+ */
+export interface Cause {
+  id: string;
+  label: string;
+  name: string;
+  summary: string;
 }
 export interface ScreenStatus {
   member: string;
@@ -441,6 +453,15 @@ export interface Update {
   final: boolean;
   plan: Plan | null;
   replay: boolean;
+}
+/**
+ * How many of each a snapshot has no room for.
+ */
+export interface LeftOut {
+  cards: number;
+  lessons: number;
+  tasks: number;
+  activity: number;
 }
 /**
  * `room`: LiveKit is set up, or else `problem` may say why not. `bridge`: one is in it. `voice`: it can speak.

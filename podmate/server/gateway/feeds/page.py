@@ -13,7 +13,7 @@ from podmate.server.backend import Backend
 from podmate.server.delivery.pulls import recent_pulls
 from podmate.server.gateway.feeds.cards import KEEP_ALIVE_SECONDS, Feed
 from podmate.server.gateway.feeds.sse import KEEP_ALIVE, server_sent
-from projections.queries import pods
+from projections.queries import page, pods
 
 POLL_SECONDS = 0.25
 IDLE_SECONDS = 2
@@ -35,7 +35,7 @@ async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) ->
             behind = await feed.lag.of(device.pod)
             if (version, pulls, behind) != sent or now - sent_at > REFRESH_SECONDS:
                 heard = await backend.access.heard(device.pod)
-                if snapshot := await pods.snapshot(backend.db, device.pod, device.member, heard):
+                if snapshot := await page.snapshot(backend.db, device.pod, device.member, heard):
                     sent = (version, pulls, behind)
                     sent_at = now
                     alive_at = now

@@ -5,6 +5,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from podmate.server.delivery.pulls import recent_pulls
 from podmate.server.gateway.feeds.page import snapshots
 from podmate.server.gateway.operations import Routes, Stream
 from podmate.server.gateway.requests import (
@@ -16,7 +17,7 @@ from podmate.server.gateway.requests import (
     json_response,
     token_of,
 )
-from projections.queries import pods
+from projections.queries import page, pods
 from schemas.domain.collisions import Intervention
 from schemas.http.bodies import PodStatus, Snapshot
 
@@ -45,6 +46,19 @@ async def interventions(request: Request) -> Response:
     device = await caller(request)
     events = request.app.state.feed.stream(device, token_of(request), flag(request, "updates"))
     return event_stream(request, device, events)
+
+
+@routes("GET /v1/snapshot", "One snapshot, with the long lists that `/v1/live` cuts", Snapshot)
+async def snapshot(request: Request) -> Response:
+    backend = backend_of(request)
+    device = await caller(request)
+    heard = await backend.access.heard(device.pod)
+    shown = await page.snapshot(backend.db, device.pod, device.member, heard, long=True)
+    if shown is None:
+        raise HTTPException(503, NOT_PROJECTED)
+    behind = await request.app.state.feed.lag.of(device.pod)
+    uncompared = replace(shown.uncompared, behind=behind)
+    return json_response(replace(shown, pulls=await recent_pulls(backend, device), uncompared=uncompared))
 
 
 @routes("GET /v1/live", "`snapshot` events: all that the page shows", Stream(Snapshot))
