@@ -122,14 +122,16 @@ def test_nodes_can_be_dragged_and_everything_works_by_keyboard(team, visit):
     for _ in range(page.locator("[data-node]").count()):
         page.keyboard.press("Enter")
         explained.add(region(page, "Selected node").inner_text())
-        page.keyboard.press("ArrowRight")
+        page.keyboard.press("PageDown")
     assert len(explained) == len(team.found("graph_nodes"))
     assert any("since engineer-01 accepted the card" in text for text in explained)
     page.keyboard.press("Escape")
     expect(region(page, "Selected node")).to_contain_text("Select a node")
     page.keyboard.press("Enter")
     shoot(page, "selected")
-    page.get_by_role("button", name="Dismiss", exact=True).focus(), page.keyboard.press("Enter")
+    dismiss = page.get_by_role("button", name="Dismiss", exact=True)
+    expect(dismiss).to_be_enabled()
+    dismiss.focus(), page.keyboard.press("Enter")
     expect(region(page, "Lessons")).to_contain_text("Stay quiet about")
     expect(region(page, "Interventions")).to_be_focused()
 

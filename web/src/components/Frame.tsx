@@ -24,7 +24,7 @@ export function Frame({ title, subtitle, controls, sharing, children }: Props) {
             <p className="text-muted-foreground">{subtitle}</p>
           </div>
         </div>
-        <div className="flex flex-wrap items-center gap-2">{controls}</div>
+        <div className="flex min-w-0 flex-wrap items-center gap-2">{controls}</div>
       </header>
       <main>{children}</main>
     </div>
@@ -34,7 +34,7 @@ export function Frame({ title, subtitle, controls, sharing, children }: Props) {
 /** A state in which there is nothing else to show. */
 export function Notice({ title, children }: { title: string; children?: ReactNode }) {
   return (
-    <Card role="status" className="mx-auto mt-12 max-w-xl p-8">
+    <Card role="status" className="mx-auto mt-12 max-w-xl p-8 narrow:mt-2 narrow:p-4">
       <h2 className="text-lg font-semibold">{title}</h2>
       <div className="mt-2 text-muted-foreground">{children}</div>
     </Card>

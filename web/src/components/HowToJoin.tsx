@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { Install } from "@/components/Install";
 import { makeInvite } from "@/components/InviteDialog";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -12,14 +13,15 @@ export function HowToJoin({ session, empty }: { session: Session; empty: boolean
   const { busy, error, run } = useAction();
   const [url, setUrl] = useState<string | null>(null);
   return (
-    <Card aria-label="How to join" className={empty ? "mx-auto mt-12 max-w-xl p-8" : "mb-3 py-3"}>
-      <div className={empty ? "space-y-3" : "flex flex-wrap items-center gap-x-3 gap-y-1"}>
+    <Card aria-label="How to join" className={empty ? "mx-auto mt-12 max-w-xl p-8 narrow:mt-2 narrow:p-4" : "py-3"}>
+      <div className="space-y-2">
         <h2 className={empty ? "text-lg font-semibold" : "font-semibold"}>
           {empty ? "No one is sharing work yet" : "Your work is not shared yet"}
         </h2>
+        <Install />
         <p className="text-muted-foreground">
-          Two commands in a checkout share your work. They come with a new invite, since each works once. Source never
-          leaves your machine.
+          Then two commands in a checkout share your work. They come with a new invite, since each works once. Source
+          never leaves your machine.
         </p>
         {!url && (
           <Button

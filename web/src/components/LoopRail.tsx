@@ -10,7 +10,7 @@ const DOTS = {
 
 export function LoopRail({ steps }: { steps: LoopStep[] }) {
   return (
-    <Panel title="Learning loop" className="flex flex-col">
+    <Panel title="Learning loop" className="flex flex-1 flex-col">
       <ol className="grid flex-1 auto-rows-fr">
         {steps.map(({ id, label, value, detail, status }, index) => (
           <li
@@ -21,8 +21,8 @@ export function LoopRail({ steps }: { steps: LoopStep[] }) {
               status === "active" && "bg-violet-50",
             )}
           >
-            {index > 0 && <span className="absolute top-0 left-[15px] h-1/2 w-0.5 bg-border" />}
-            {index < steps.length - 1 && <span className="absolute top-1/2 left-[15px] h-1/2 w-0.5 bg-border" />}
+            {index > 0 && <span className="absolute top-0 left-3.75 h-1/2 w-0.5 bg-border" />}
+            {index < steps.length - 1 && <span className="absolute top-1/2 left-3.75 h-1/2 w-0.5 bg-border" />}
             <span className={cn("relative size-3 shrink-0 rounded-full border-2", DOTS[status])}>
               {status === "active" && (
                 <span className="ripple absolute -inset-2 rounded-full bg-intervention opacity-20" />

@@ -1,7 +1,12 @@
+import { useEffect, useRef } from "react";
+import { causeOf, folded } from "@/components/graph/causes";
 import { Glyph } from "@/components/graph/marks";
 import { Badge, SEVERITY_TONES } from "@/components/ui/badge";
-import { Panel } from "@/components/ui/card";
-import type { EdgeKind, PodGraph } from "@/lib/contract";
+import { Button } from "@/components/ui/button";
+import { Card, CardTitle } from "@/components/ui/card";
+import { Shortened } from "@/components/ui/more";
+import { cn } from "@/lib/cn";
+import type { EdgeKind, GraphNode, PodGraph } from "@/lib/contract";
 
 /** How an edge reads from its source, and from its target. */
 const RELATIONS: Record<EdgeKind, [string, string]> = {
@@ -13,61 +18,108 @@ const RELATIONS: Record<EdgeKind, [string, string]> = {
   editing: ["is editing", "edited by"],
 };
 const STATUS_TONES = { stable: "slate", active: "blue", risk: "red", learned: "violet" } as const;
-const MAX_RELATIONS = 6;
+const MOST_RELATIONS = 6;
 
 interface Props {
   graph: PodGraph;
   selected: string | null;
-  onSelect: (id: string) => void;
+  onSelect: (id: string | null) => void;
 }
 
+/** On a wide page it lies over whatever is beside the graph, so selecting moves nothing. */
 export function SelectedNode({ graph, selected, onSelect }: Props) {
-  const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
-  const node = selected && nodes.get(selected);
-  if (!node) {
-    return (
-      <Panel title="Selected node">
-        <p className="font-medium">Select a node to see why it matters.</p>
-        <p className="mt-2 text-muted-foreground">
-          Podmate observes unpushed work, stores it, and predicts where it will collide. It tells the people involved
-          once. Their answer is the outcome, and it adapts: accepting teaches it who owns the file, and dismissing keeps
-          it quiet.
-        </p>
-      </Panel>
-    );
-  }
-  const order = Object.keys(RELATIONS);
-  const edges = graph.edges
-    .filter((edge) => edge.source === node.id || edge.target === node.id)
-    .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
+  const panel = useRef<HTMLElement>(null);
+  const reason = useRef<HTMLDivElement>(null);
+  const node = (causeOf(graph, selected) ? folded(graph, null) : graph).nodes.find(({ id }) => id === selected);
+  useEffect(() => {
+    if (selected) reason.current?.scrollIntoView({ block: "nearest" });
+  }, [selected]);
+  // The button that was pressed goes away with the node that it belongs to.
+  const follow = (id: string | null) => {
+    panel.current?.focus({ preventScroll: true });
+    onSelect(id);
+  };
   return (
-    <Panel title="Selected node" aria-live="polite">
-      <p className="flex flex-wrap items-center gap-1.5 text-muted-foreground">
-        <Glyph kind={node.kind} /> {node.kind} <Badge tone={STATUS_TONES[node.status]}>{node.status}</Badge>
-        {node.severity && <Badge tone={SEVERITY_TONES[node.severity]}>{node.severity}</Badge>}
-      </p>
-      <h3 className="mt-1 font-semibold">{node.name}</h3>
-      <p className="mt-1">{node.summary}</p>
-      <ul className="mt-2 space-y-0.5 text-xs text-muted-foreground">
-        {edges.slice(0, MAX_RELATIONS).map((edge) => {
-          const outgoing = edge.source === node.id;
-          const other = nodes.get(outgoing ? edge.target : edge.source);
-          return (
-            <li key={edge.id}>
-              {RELATIONS[edge.kind][outgoing ? 0 : 1]}{" "}
-              <button
-                type="button"
-                onClick={() => other && onSelect(other.id)}
-                className="cursor-pointer text-left text-foreground underline"
-              >
-                {other?.kind === "intervention" ? other.label : other?.name}
-              </button>
-              {edge.evidence && `, since ${edge.evidence.member} accepted the card`}
-            </li>
-          );
-        })}
-        {edges.length > MAX_RELATIONS && <li>and {edges.length - MAX_RELATIONS} more</li>}
-      </ul>
-    </Panel>
+    <div className={node ? "wide:absolute wide:inset-0 wide:rounded-xl wide:border wide:bg-card" : "sr-only"}>
+      <Card
+        ref={panel}
+        aria-label="Selected node"
+        aria-live="polite"
+        tabIndex={-1}
+        className={cn(
+          "outline-none",
+          node &&
+            "wide:sticky wide:top-2 wide:max-h-[min(100%,95vh)] wide:overflow-y-auto wide:border-0 wide:shadow-none",
+        )}
+      >
+        {node ? (
+          <>
+            <div ref={reason} className="scroll-my-6">
+              <div className="mb-1 flex flex-wrap items-center justify-between">
+                <CardTitle className="mb-0">Selected node</CardTitle>
+                <Button variant="ghost" className="min-h-6 px-1.5 py-0 text-xs underline" onClick={() => follow(null)}>
+                  Deselect
+                </Button>
+              </div>
+              <p className="flex flex-wrap items-center gap-1.5 text-muted-foreground">
+                <Glyph kind={node.kind} /> {node.kind} <Badge tone={STATUS_TONES[node.status]}>{node.status}</Badge>
+                {node.severity && <Badge tone={SEVERITY_TONES[node.severity]}>{node.severity}</Badge>}
+              </p>
+              <h3 className="mt-1 font-semibold">{node.name}</h3>
+              <p className="mt-1">{node.summary}</p>
+            </div>
+            <Relations key={node.id} graph={graph} node={node} onSelect={follow} />
+          </>
+        ) : (
+          "Select a node to see why it matters."
+        )}
+      </Card>
+    </div>
   );
+}
+
+interface Relation {
+  words: string;
+  other: Pick<GraphNode, "id" | "name">;
+  since?: string;
+}
+
+function relationsOf(graph: PodGraph, node: GraphNode): Relation[] {
+  if (causeOf(graph, node.id)) {
+    const parts = graph.nodes.filter(({ kind, partOf }) => kind === "collision" && partOf === node.partOf);
+    parts.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    return parts.map((other) => ({ words: "", other }));
+  }
+  const nodes = new Map(graph.nodes.map((one) => [one.id, one]));
+  const order = Object.keys(RELATIONS);
+  const linked = graph.edges
+    .filter((edge) => edge.source === node.id || edge.target === node.id)
+    .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind))
+    .flatMap(({ kind, source, target, evidence }): Relation[] => {
+      const other = nodes.get(source === node.id ? target : source);
+      if (!other) return [];
+      const name = other.kind === "intervention" ? other.label : other.name;
+      return [
+        { words: RELATIONS[kind][source === node.id ? 0 : 1], other: { ...other, name }, since: evidence?.member },
+      ];
+    });
+  const cause = causeOf(graph, node.partOf ?? null);
+  return cause ? [{ words: "part of", other: cause }, ...linked] : linked;
+}
+
+function Relations({ graph, node, onSelect }: Pick<Props, "graph" | "onSelect"> & { node: GraphNode }) {
+  const items = relationsOf(graph, node).map(({ words, other, since }) => (
+    <li key={words + other.id}>
+      {words}{" "}
+      <button
+        type="button"
+        onClick={() => onSelect(other.id)}
+        className="cursor-pointer text-left text-foreground underline"
+      >
+        {other.name}
+      </button>
+      {since && `, since ${since} accepted the card`}
+    </li>
+  ));
+  return <Shortened items={items} most={MOST_RELATIONS} className="mt-2 space-y-1 text-xs text-muted-foreground" />;
 }

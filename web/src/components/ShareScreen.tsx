@@ -85,7 +85,7 @@ export function SharingSign({ room, share }: Omit<Props, "pod">) {
     share.stop();
     document.getElementById("share")?.focus();
   };
-  const look = "sticky top-0 z-10 flex items-center justify-center gap-3 px-3 py-2";
+  const look = "sticky top-0 z-10 flex flex-wrap items-center justify-center gap-3 px-3 py-2";
   if (!capturing) {
     return (
       <div role="alert" className={`${look} bg-amber-100 text-amber-900`}>

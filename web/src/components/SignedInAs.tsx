@@ -4,8 +4,8 @@ import { signOut } from "@/lib/sessions";
 
 export function SignedInAs({ session }: { session: Session }) {
   return (
-    <div className="flex items-center gap-1">
-      <p className="max-w-56 truncate text-muted-foreground" title={session.member}>
+    <div className="flex max-w-full flex-wrap items-center gap-1">
+      <p className="max-w-[min(14rem,100%)] truncate text-muted-foreground" title={session.member}>
         Signed in as <b className="font-semibold text-foreground">{session.member}</b>
       </p>
       <Button variant="ghost" onClick={() => signOut(session)}>

@@ -21,13 +21,16 @@ export function StoryStrip({ snapshot }: { snapshot: Snapshot }) {
     ["engineer", "What it learned", story?.learned ?? "Nothing yet: it learns when someone answers a card."],
   ] as const;
   return (
-    <Card aria-label="Story" className="grid p-0 max-md:divide-y md:grid-cols-3 md:divide-x">
+    <Card
+      aria-label="Story"
+      className="grid grid-cols-3 divide-x p-0 narrow:grid-cols-1 narrow:divide-x-0 narrow:divide-y"
+    >
       {parts.map(([kind, title, text]) => (
         <div key={title} className="min-w-0 px-4 py-3">
           <CardTitle className="mb-1 flex items-center gap-1.5">
             <Glyph kind={kind} /> {title}
           </CardTitle>
-          <p key={text} className="fade text-[15px] leading-snug font-medium">
+          <p key={text} className="fade text-[0.9375rem] leading-snug font-medium">
             {text}
           </p>
           {kind === "collision" && happened && doubt && (

@@ -28,7 +28,7 @@ export function SyncPulls({ pulls, session }: { pulls: SyncPull[]; session: Sess
     setHidden(all);
   };
   return (
-    <section aria-label="Sync pull requests" aria-live="polite" className="grid gap-2 empty:absolute">
+    <section aria-label="Sync pull requests" aria-live="polite" className="grid grid-cols-1 gap-2 empty:absolute">
       {pulls
         .filter((pull) => !hidden.includes(keyOf(pull)))
         .map((pull) => (
@@ -59,7 +59,7 @@ function Pull({ pull, session, onHide }: { pull: SyncPull; session: Session; onH
           For {engineers.join(" and ")}, asked at {clock(at)}.
         </span>
       </p>
-      <div className="flex gap-2">
+      <div className="flex flex-wrap gap-2">
         {state === "failed" && (
           <Button
             variant="outline"

@@ -1,5 +1,6 @@
 import { useState, useSyncExternalStore } from "react";
 import { Frame, Notice } from "@/components/Frame";
+import { Install } from "@/components/Install";
 import { Button } from "@/components/ui/button";
 import { Command } from "@/components/ui/command";
 import { Problem } from "@/components/ui/field";
@@ -79,7 +80,10 @@ function Question({ invite, who }: { invite: string; who: Invitation }) {
       <Problem>{error}</Problem>
       {!now && (
         <>
-          Once signed in, you get the commands for your laptop. Or use the invite in a checkout instead:
+          <Install />
+          <p className="mt-2">
+            Once signed in, you get the commands for your laptop. Or use the invite in a checkout instead:
+          </p>
           <Command>{`podmate join ${location.origin}${location.pathname}#${invite}\npodmate page`}</Command>
         </>
       )}

@@ -17,7 +17,7 @@ export function PodList() {
   return (
     <Frame title="Podmate" subtitle="Your pods">
       <Untold />
-      <div className="grid gap-3 sm:grid-cols-2 lg:grid-cols-3">
+      <div className="grid grid-cols-2 gap-3 narrow:grid-cols-1 wide:grid-cols-3">
         {known.map((session) => (
           <PodCard key={session.pod} session={session} />
         ))}
@@ -44,12 +44,12 @@ function PodCard({ session }: { session: Session }) {
   const about = value ?? { text: isRevoked(failure) ? "This sign-in was revoked." : (failure?.message ?? "Loading…") };
   return (
     <Card aria-label={session.pod}>
-      <h2 className="flex items-center gap-2 text-lg font-semibold">
+      <h2 className="flex flex-wrap items-center gap-2 text-lg font-semibold">
         {session.pod} {about.replay && <Badge tone="violet">Replay</Badge>}
       </h2>
       <p className="text-muted-foreground">Signed in as {session.member}</p>
       <p className="my-3">{about.text}</p>
-      <div className="flex gap-2">
+      <div className="flex flex-wrap gap-2">
         <Button asChild>
           <a href={`./?pod=${encodeURIComponent(session.pod)}`}>Team memory</a>
         </Button>

@@ -1,6 +1,6 @@
-import { useState, useSyncExternalStore } from "react";
+import { useState } from "react";
 import { ActivityStream } from "@/components/ActivityStream";
-import { Cards } from "@/components/Cards";
+import { Cards } from "@/components/cards/Cards";
 import { Frame, Notice } from "@/components/Frame";
 import { GraphPanel } from "@/components/GraphPanel";
 import { HowToJoin } from "@/components/HowToJoin";
@@ -24,8 +24,10 @@ import type { Session } from "@/lib/gateway";
 import { useRoomStatus } from "@/lib/room";
 import { clock } from "@/lib/time";
 import { type Connection, useLive } from "@/lib/useLive";
+import { LongLists, useLongLists } from "@/lib/useLongLists";
 import { useReplay } from "@/lib/useReplay";
 import { useShare } from "@/lib/useShare";
+import { useWide } from "@/lib/useWide";
 import { SignedOut } from "@/views/SignedOut";
 
 export function TeamMemory({ session }: { session: Session }) {
@@ -80,7 +82,11 @@ function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> 
 function Status({ connection, snapshot }: { connection: Connection; snapshot: Snapshot | null }) {
   const behind = snapshot?.uncompared.behind;
   return (
-    <p role="status" aria-label="Connection" className="flex items-center gap-2 text-xs text-muted-foreground">
+    <p
+      role="status"
+      aria-label="Connection"
+      className="flex flex-wrap items-center gap-2 text-xs text-muted-foreground"
+    >
       {snapshot?.replay && <Badge tone="violet">Replay of a recording</Badge>}
       {connection === "offline" && <Badge tone="amber">Offline, reconnecting</Badge>}
       {connection === "live" && behind && <Badge tone="amber">Delayed</Badge>}
@@ -99,19 +105,28 @@ function Replayed({ live, session }: { live: Snapshot; session: Session }) {
   return (
     <>
       <ReplayControls replay={replay} />
-      <Observatory snapshot={replay.shown} session={session} />
+      <Panels snapshot={replay.shown} session={session} />
     </>
   );
 }
 
-function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Session }) {
+function Observatory({ snapshot: live, session }: { snapshot: Snapshot; session: Session }) {
+  const { snapshot, lists } = useLongLists(session, live);
+  return (
+    <LongLists value={lists}>
+      <Panels snapshot={snapshot} session={session} />
+    </LongLists>
+  );
+}
+
+function Panels({ snapshot, session }: { snapshot: Snapshot; session: Session }) {
   const [selected, setSelected] = useState<string | null>(null);
   const [mode, setMode] = useState<Mode>("risk");
-  const wide = useSyncExternalStore(onWidth, () => WIDE.matches);
+  const wide = useWide();
   const { graph, workspaces, screens, tasks, member, replay } = snapshot;
   const pause = snapshot.unseen.find((one) => one.member === member && one.why === "paused");
   const share = (empty: boolean) =>
-    pause ? <Paused until={pause.until} /> : <HowToJoin session={session} empty={empty} />;
+    pause ? <Paused until={pause.until} /> : <HowToJoin key="join" session={session} empty={empty} />;
   if ([workspaces, screens, tasks, graph.activity].every((list) => list.length === 0)) {
     return replay ? <Notice title="No one has shared work at this point of the recording" /> : share(true);
   }
@@ -122,12 +137,13 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
   const pulls = <SyncPulls key="pulls" pulls={snapshot.pulls} session={session} />;
   const picture = <GraphPanel {...picking} mode={mode} onMode={setMode} />;
   const story = <StoryStrip snapshot={snapshot} />;
-  const activity = <ActivityStream rows={graph.activity} onSelect={setSelected} />;
+  const activity = <ActivityStream rows={graph.activity} unsent={snapshot.left_out.activity} onSelect={setSelected} />;
   const lessons = <Lessons snapshot={snapshot} session={session} />;
   // Two arrangements and not one reordered by CSS, so that Tab goes in the order that things are seen.
   if (!wide) {
     return (
       <div className="grid grid-cols-1 gap-3">
+        {join}
         {cards}
         {pulls}
         {story}
@@ -138,7 +154,6 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
         <LoopRail steps={graph.loop} />
         <MetricsRail metrics={graph.metrics} />
         <WorkingNow snapshot={snapshot} />
-        {join}
       </div>
     );
   }
@@ -154,20 +169,15 @@ function Observatory({ snapshot, session }: { snapshot: Snapshot; session: Sessi
           <WorkingNow snapshot={snapshot} />
         </div>
         {picture}
-        <LoopRail steps={graph.loop} />
+        <div className="relative flex flex-col">
+          <LoopRail steps={graph.loop} />
+          <SelectedNode {...picking} />
+        </div>
       </div>
-      <div className="grid grid-cols-[minmax(0,1fr)_minmax(0,0.55fr)_minmax(0,0.5fr)] gap-3">
+      <div className="grid grid-cols-[minmax(0,2fr)_minmax(0,1fr)] gap-3">
         {activity}
-        <SelectedNode {...picking} />
         {lessons}
       </div>
     </div>
   );
-}
-
-const WIDE = matchMedia("(min-width: 64rem)");
-
-function onWidth(changed: () => void): () => void {
-  WIDE.addEventListener("change", changed);
-  return () => WIDE.removeEventListener("change", changed);
 }

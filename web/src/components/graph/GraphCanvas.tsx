@@ -1,40 +1,27 @@
-import { type KeyboardEvent, type PointerEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type PointerEvent, useMemo, useRef, useState } from "react";
+import { causeOf } from "@/components/graph/causes";
 import { arcMiddle, Edge } from "@/components/graph/Edge";
+import { nodeAfter } from "@/components/graph/keys";
 import { labelFont, placeLabels, type Wanted } from "@/components/graph/labels";
 import { Shape } from "@/components/graph/marks";
-import { arrange } from "@/components/graph/scene";
+import { arrange, type Subject } from "@/components/graph/scene";
 import { type Body, useForces } from "@/components/graph/useForces";
-import type { Mode, PodGraph } from "@/lib/contract";
 
-interface Props {
-  graph: PodGraph;
-  mode: Mode;
-  selected: string | null;
+interface Props extends Subject {
   onSelect: (id: string | null) => void;
+  width: number;
+  height: number;
+  /** Pixels to each unit of `width` and `height`. */
+  scale: number;
 }
 
 const MAX_LABELS = 45;
-const STEPS: Record<string, number> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
-export function GraphCanvas(props: Props) {
-  const frame = useRef<HTMLDivElement>(null);
-  const [size, setSize] = useState({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => {
-      if (entry?.contentRect.width) setSize({ width: entry.contentRect.width, height: entry.contentRect.height });
-    });
-    if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
-  }, []);
-  return (
-    <div ref={frame} className="absolute inset-0">
-      {size.width > 0 && <Drawing {...props} {...size} />}
-    </div>
+export function GraphCanvas({ graph, mode, collisions, selected, onSelect, width, height, scale }: Props) {
+  const scene = useMemo(
+    () => arrange({ graph, mode, collisions, selected }, width, height),
+    [graph, mode, collisions, selected, width, height],
   );
-}
-
-function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { width: number; height: number }) {
-  const scene = useMemo(() => arrange(graph, mode, selected, width, height), [graph, mode, selected, width, height]);
   const { bodies, drag, release, settled } = useForces(scene, width, height);
   const [hovered, setHovered] = useState<string | null>(null);
   const grabbed = useRef<{ x: number; y: number; moved: boolean } | null>(null);
@@ -48,7 +35,7 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
   const labelled = all
     .filter((body) => near.has(body.node.id) || (body.focus && (importance(body) < 4 || all.length <= MAX_LABELS)))
     .sort((a, b) => importance(a) - importance(b));
-  const wanted = labelled.slice(0, MAX_LABELS).map(({ node, x, y, r }): Wanted => {
+  const wanted = labelled.slice(0, mode === "whole" ? MAX_LABELS : undefined).map(({ node, x, y, r }): Wanted => {
     return { id: node.id, text: node.label, x, y, r, leftmost: node.kind === "engineer" };
   });
   for (const { edge, weight } of scene.edges) {
@@ -70,12 +57,12 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
     const box = event.currentTarget.ownerSVGElement?.getBoundingClientRect();
     if (!start || !box || (!start.moved && Math.hypot(event.clientX - start.x, event.clientY - start.y) < 4)) return;
     start.moved = true;
-    drag(body, event.clientX - box.left, event.clientY - box.top);
+    drag(body, (event.clientX - box.left) / scale, (event.clientY - box.top) / scale);
   };
   const press = (body: Body, event: KeyboardEvent<SVGGElement>) => {
-    const step = STEPS[event.key];
+    const next = nodeAfter(event.key, body, all);
     const siblings = event.currentTarget.parentElement?.children;
-    if (step) (siblings?.[(all.indexOf(body) + step + all.length) % all.length] as SVGGElement | undefined)?.focus();
+    if (next) (siblings?.[all.indexOf(next)] as SVGGElement | undefined)?.focus();
     else if (event.key === "Enter" || event.key === " ") onSelect(body.node.id);
     else if (event.key === "Escape") onSelect(null);
     else return;
@@ -83,8 +70,10 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
   };
 
   return (
-    <svg width={width} height={height} data-settled={settled} className="select-none">
-      <title>Team memory graph. Arrow keys move between nodes, and Enter selects one.</title>
+    <svg viewBox={`0 0 ${width} ${height}`} data-settled={settled} className="absolute inset-0 size-full select-none">
+      <title>
+        Team memory graph. Arrow keys move to the nearest node, Page Down to each in turn, and Enter selects one.
+      </title>
       <marker id="arrow" viewBox="0 0 10 10" refX={7} refY={5} markerWidth={4.5} markerHeight={4.5} orient="auto">
         <path d="M0 0L10 5L0 10Z" fill="var(--color-intervention)" />
       </marker>
@@ -103,6 +92,7 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
       <g>
         {all.map((body) => {
           const { node, r } = body;
+          const hollow = node.kind === "collision" && node.status !== "risk";
           const calling =
             node.kind === "collision"
               ? node.status === "risk"
@@ -147,7 +137,12 @@ function Drawing({ graph, mode, selected, onSelect, width, height }: Props & { w
                 />
               )}
               <g className="appear">
-                <Shape kind={node.kind} r={r} hollow={node.kind === "collision" && node.status !== "risk"} />
+                {causeOf(graph, node.id) && (
+                  <g transform="translate(7 -2)" opacity={0.4}>
+                    <Shape kind={node.kind} r={r} hollow={hollow} />
+                  </g>
+                )}
+                <Shape kind={node.kind} r={r} hollow={hollow} />
               </g>
             </g>
           );

@@ -1,5 +1,6 @@
 /** Places labels so that none overlaps another or a highlighted node. One that fits nowhere waits for a hover. */
 
+import { NARROW } from "@/components/graph/scene";
 import type { Body } from "@/components/graph/useForces";
 
 export interface Label {
@@ -12,7 +13,7 @@ export interface Label {
 }
 
 export const labelFont = (width: number) =>
-  `600 ${width < 600 ? 11 : 13}px ${getComputedStyle(document.body).fontFamily}`;
+  `600 ${width < NARROW ? 11 : 13}px ${getComputedStyle(document.body).fontFamily}`;
 
 const HEIGHT = 20;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -39,7 +40,7 @@ export function placeLabels(wanted: Wanted[], obstacles: Body[], width: number, 
   const taken: Box[] = obstacles.map(({ x, y, r }) => ({ x: x - r, y: y - r, width: 2 * r, height: 2 * r }));
   const labels: Label[] = [];
   for (const { id, x, y, r, leftmost, ...about } of wanted) {
-    const text = shortened(about.text, !r ? 36 : width < 600 ? 16 : 24);
+    const text = shortened(about.text, !r ? 36 : width < NARROW ? 16 : 24);
     const wide = Math.ceil(ruler.measureText(text).width) + 10;
     const centred = Math.max(0, Math.min(width - wide, x - wide / 2));
     const below = { x: centred, y: r ? y + r + 3 : y - HEIGHT / 2 };

@@ -62,7 +62,7 @@ export function Legend() {
       ))}
       {EDGE_KINDS.map(([kind, text]) => (
         <li key={kind}>
-          <svg className="h-2 w-4.5" aria-hidden="true">
+          <svg viewBox="0 0 18 8" className="h-2 w-4.5" aria-hidden="true">
             <path
               d="M0 4H18"
               stroke={EDGE_COLOURS[kind]}

@@ -1,5 +1,6 @@
 /** Chooses what a mode shows, and where each node would like to be. The forces settle the rest. */
 
+import { ends, pathsOf } from "@/components/graph/paths";
 import type { GraphEdge, GraphNode, Mode, NodeKind, PodGraph } from "@/lib/contract";
 
 export interface Placed {
@@ -19,7 +20,11 @@ export interface Scene {
   edges: { edge: GraphEdge; weight: number }[];
 }
 
+export const NARROW = 560;
+
 const ROW_HEIGHT = 130;
+/** Room for a name to the left of an engineer. */
+const NAME_WIDTH = 125;
 const COLUMNS: Record<NodeKind, number> = {
   engineer: 0.15,
   feature: 0.26,
@@ -30,12 +35,17 @@ const COLUMNS: Record<NodeKind, number> = {
 /** For a picture with tasks or topics in it, whose long names need a column to themselves. */
 const WITH_FEATURES = { ...COLUMNS, engineer: 0.11, feature: 0.31, file: 0.52, collision: 0.71 };
 
-export function arrange(graph: PodGraph, mode: Mode, selected: string | null, width: number, height: number): Scene {
-  const narrow = width < 600;
-  const paths = pathsOf(graph, mode === "learning" ? "learning" : "risk").slice(
-    0,
-    mode === "learning" ? 4 : narrow ? 2 : 3,
-  );
+/** What to draw: a graph, and the collisions whose paths are highlighted. */
+export interface Subject {
+  graph: PodGraph;
+  mode: Mode;
+  collisions: string[];
+  selected: string | null;
+}
+
+export function arrange({ graph, mode, collisions, selected }: Subject, width: number, height: number): Scene {
+  const narrow = width < NARROW;
+  const paths = pathsOf(graph, mode, collisions);
   const [first, lit] = [new Set(paths[0]), new Set(paths.flat())];
   const [primary, focus] = [ends(first), ends(lit)];
   const crowded = mode === "whole" && graph.nodes.length > 30;
@@ -44,8 +54,9 @@ export function arrange(graph: PodGraph, mode: Mode, selected: string | null, wi
   const room = mode === "whole" ? rest.length : paths.length > 1 ? 0 : width / 60;
   const context = rest.length <= room ? rest : rest.filter((node) => node.id === selected);
   const inFocus = graph.nodes.filter((node) => focus.has(node.id));
-  const rows = rowsOf(inFocus, [...lit], graph.edges);
-  const columns = inFocus.some((node) => node.kind === "feature") ? WITH_FEATURES : COLUMNS;
+  const rows = rowsOf(inFocus, collisions, [...lit], graph.edges);
+  const usual = { ...COLUMNS, engineer: Math.max(COLUMNS.engineer, narrow ? 0 : NAME_WIDTH / width) };
+  const columns = inFocus.some((node) => node.kind === "feature") ? WITH_FEATURES : usual;
   const full = crowded ? 10 : narrow ? 13 : 18;
   // The first path's lesson arcs over the top, and dim context lies along the bottom.
   const [top, bottom] = [45, context.length && mode !== "whole" ? 55 : 5];
@@ -72,24 +83,9 @@ export function arrange(graph: PodGraph, mode: Mode, selected: string | null, wi
   return { nodes: [...highlighted, ...dim], edges: edges.sort((a, b) => a.weight - b.weight) };
 }
 
-const ends = (edges: Set<GraphEdge>) => new Set([...edges].flatMap((edge) => [edge.source, edge.target]));
-
-/** The mode's edges for each collision, the clearest first. With no collision, they are all one path. */
-function pathsOf(graph: PodGraph, mode: Mode): GraphEdge[][] {
-  const edges = graph.edges.filter((edge) => edge.modes.includes(mode));
-  const collisions = graph.nodes.filter((node) => node.kind === "collision" && node.modes.includes(mode));
-  const paths = collisions.map(({ id }) => {
-    const spine = new Set([id, ...edges.filter((edge) => edge.source === id).map((edge) => edge.target)]);
-    const around = ends(new Set(edges.filter((edge) => spine.has(edge.source) || spine.has(edge.target))));
-    return edges.filter((edge) => around.has(edge.target) && (around.has(edge.source) || edge.kind === "owns"));
-  });
-  return paths.length ? paths : [edges];
-}
-
-/** Each node's place in its column: collisions by rank, and the others level with the collisions they belong to. */
-function rowsOf(nodes: GraphNode[], edges: GraphEdge[], all: GraphEdge[]): Map<string, { index: number; of: number }> {
-  const collisions = nodes.filter((node) => node.kind === "collision").sort((a, b) => (a.rank ?? 99) - (b.rank ?? 99));
-  const levels = new Map(collisions.map((node, index) => [node.id, index]));
+/** Each node's place in its column: collisions in their order, and the others level with the collisions they belong to. */
+function rowsOf(nodes: GraphNode[], collisions: string[], edges: GraphEdge[], all: GraphEdge[]) {
+  const levels = new Map(collisions.map((id, index) => [id, index]));
   const level = (node: GraphNode): number => {
     const around = edges
       .flatMap((edge) => (edge.source === node.id ? [edge.target] : edge.target === node.id ? [edge.source] : []))

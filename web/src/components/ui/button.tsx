@@ -4,7 +4,7 @@ import type { ComponentProps } from "react";
 import { cn } from "@/lib/cn";
 
 const look = cva(
-  "inline-flex h-8 shrink-0 cursor-pointer items-center justify-center rounded-md px-3 font-medium whitespace-nowrap aria-disabled:opacity-50",
+  "inline-flex min-h-8 max-w-full shrink-0 cursor-pointer items-center justify-center rounded-md px-3 py-1 font-medium aria-disabled:opacity-50",
   {
     variants: {
       variant: {

@@ -1,7 +1,7 @@
 import type { ComponentProps } from "react";
 import { cn } from "@/lib/cn";
 
-const LOOK = "h-8 min-w-0 rounded-md border bg-card px-2 text-sm text-foreground";
+const LOOK = "min-h-8 min-w-0 rounded-md border bg-card px-2 text-sm text-foreground";
 
 export function Input({ className, ...props }: ComponentProps<"input">) {
   return <input className={cn(LOOK, className)} {...props} />;
@@ -10,9 +10,9 @@ export function Input({ className, ...props }: ComponentProps<"input">) {
 /** The browser's own list, which works best on phones. */
 export function Select({ label, className, ...props }: ComponentProps<"select"> & { label: string }) {
   return (
-    <label className="grid min-w-0 gap-0.5 text-xs text-muted-foreground">
+    <label className="grid max-w-full grid-cols-1 gap-0.5 text-xs text-muted-foreground">
       {label}
-      <select className={cn(LOOK, "max-w-48", className)} {...props} />
+      <select className={cn(LOOK, "max-w-[12rem]", className)} {...props} />
     </label>
   );
 }

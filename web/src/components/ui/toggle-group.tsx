@@ -15,13 +15,13 @@ export function ToggleGroup<T extends string>({ label, options, value, onChange 
       aria-label={label}
       value={value}
       onValueChange={(next) => next && onChange(next as T)}
-      className="inline-flex rounded-lg bg-muted p-0.5"
+      className="inline-flex flex-wrap rounded-lg bg-muted p-0.5"
     >
       {Object.entries<string>(options).map(([option, text]) => (
         <Item
           key={option}
           value={option}
-          className="h-7 cursor-pointer rounded-md px-2.5 font-medium whitespace-nowrap text-muted-foreground data-[state=on]:bg-card data-[state=on]:text-foreground data-[state=on]:shadow-sm"
+          className="min-h-7 grow cursor-pointer rounded-md px-2.5 font-medium text-muted-foreground data-[state=on]:bg-card data-[state=on]:text-foreground data-[state=on]:shadow-sm"
         >
           {text}
         </Item>

@@ -1,0 +1,95 @@
+import { Button } from "@/components/ui/button";
+import { Problem, Select } from "@/components/ui/field";
+import type { OpenCard } from "@/lib/contract";
+import { request, type Session } from "@/lib/gateway";
+import { useAction } from "@/lib/useAction";
+import { useArrived } from "@/lib/useArrived";
+
+const ACTIONS = {
+  ping_teammate: "Talk it through",
+  open_sync_pr: "Open a sync PR",
+  hand_over: "Leave it to the owner",
+};
+
+/** What the member has picked, and not yet sent. */
+export interface Choice {
+  owner?: string;
+  action?: string;
+}
+
+interface Props {
+  card: OpenCard;
+  place: number;
+  members: string[];
+  session: Session;
+  choice: Choice;
+  onChoice: (choice: Choice) => void;
+  onAnswered: () => void;
+  /** Given when there is an earlier answer to keep. */
+  onCancel?: () => void;
+}
+
+export function AnswerForm({ card, place, members, session, choice, onChoice, onAnswered, onCancel }: Props) {
+  const { id, kind } = card.intervention;
+  const { busy, error, run } = useAction();
+  const arrived = useArrived(place);
+  const asks = kind === "file" && card.intervention.action !== "rebase_on_main";
+  // These are both shown and sent. An empty one leaves each file of the card its own.
+  const owner = members.find((member) => member === choice.owner) ?? card.owner ?? "";
+  const action = choice.action ?? card.action ?? "";
+  const lesson = asks ? { owner: owner || null, action: action || null } : {};
+  const send = (body: object) => request(session, "POST", `interventions/${id}/outcome`, body).then(onAnswered);
+  const answering = (body: object) => ({
+    "aria-disabled": busy || !arrived,
+    onClick: () => arrived && run(() => send({ ...body, whole: card.part_count > 0 })),
+  });
+  return (
+    <div className="min-w-0">
+      <div className="flex flex-wrap items-end gap-2">
+        {asks && (
+          <>
+            <Select
+              label="Owner"
+              value={owner}
+              onChange={(event) => onChoice({ ...choice, owner: event.target.value || undefined })}
+            >
+              {card.owner === null && <option value="">Each file's own</option>}
+              {members.map((member) => (
+                <option key={member} value={member}>
+                  {member}
+                </option>
+              ))}
+            </Select>
+            <Select
+              label="What works"
+              value={action}
+              onChange={(event) => onChoice({ ...choice, action: event.target.value || undefined })}
+            >
+              {card.action === null && <option value="">Each file's own</option>}
+              {Object.entries(ACTIONS).map(([value, text]) => (
+                <option key={value} value={value}>
+                  {text}
+                </option>
+              ))}
+            </Select>
+          </>
+        )}
+        <div data-buttons className="flex flex-wrap gap-2 narrow:basis-full">
+          <Button {...answering({ answer: "accepted", ...lesson })}>Accept</Button>
+          <Button variant="outline" {...answering({ answer: "dismissed" })}>
+            Dismiss
+          </Button>
+          {onCancel && (
+            <Button variant="ghost" aria-disabled={!arrived} onClick={() => arrived && onCancel()}>
+              Keep my answer
+            </Button>
+          )}
+        </div>
+      </div>
+      {/* It takes the width that there is, so that it does not move the buttons. */}
+      <div className="w-0 min-w-full">
+        <Problem>{error}</Problem>
+      </div>
+    </div>
+  );
+}
