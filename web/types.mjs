@@ -12,6 +12,7 @@ const USED = [
   "Invitation",
   "Invite",
   "Timeline",
+  "PodReport",
   "PendingInvite",
   "OutcomeAcknowledged",
 ];

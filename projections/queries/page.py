@@ -4,6 +4,7 @@ from projections.mongo.store import Database
 from projections.queries import lessons, page_cards, pods
 from projections.queries.pods import PAGE_ROWS
 from projections.queries.presence import Heard, uncompared, unseen
+from projections.views.updates import is_for
 from schemas.codec import convert
 from schemas.http.bodies import LeftOut, OpenCard, Snapshot
 
@@ -23,6 +24,8 @@ async def snapshot(db: Database, pod_id: str, member: str, heard: Heard, long: b
     taught = await lessons.by_answers(db, pod_id, rows)
     open_tasks = await pods.tasks(db, pod_id, limit=rows)
     stream = await db.activity.find_one({"_id": pod_id}, {"entries.id": 1}) or {}
+    # A replay is there to be looked at whole.
+    updates = await pods.updates(db, pod_id, None if of["replay"] else member)
     unsent = (
         len(cards) - rows,
         await lessons.beyond(db, pod_id, taught, rows),
@@ -38,7 +41,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard: Heard, long: b
         "taught": taught,
         "uncompared": await uncompared(db, pod_id, working, member),
         "graph": drawn,
-        "updates": (await pods.updates(db, pod_id, member))[-rows:],
+        "updates": [one for one in updates if is_for(one, member)][-rows:],
         "unseen": await unseen(db, of, heard),
         "screens": await pods.screens(db, pod_id),
         "tasks": open_tasks,

@@ -50,11 +50,12 @@ class Cause(_Contract, frozen=True):
 
 
 class Evidence(_Contract, frozen=True):
-    """The lesson behind an edge, and the accepted, real outcome behind that."""
+    """The lesson behind an edge, and the accepted, real outcome behind that, or with `by_git` the conflict."""
 
     lesson: str
     intervention: str
     member: str
+    by_git: bool = False
 
 
 class Edge(_Contract, frozen=True):

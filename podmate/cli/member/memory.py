@@ -135,7 +135,12 @@ def lessons(as_json: bool) -> None:
         for lesson in found:
             print_json(lesson)
     elif found:
-        print_table([(one.id, f"from {one.member}, {ago(one.learned_at)}", one.summary) for one in found])
+        print_table(
+            [
+                (one.id, f"from {'git' if one.by_git else one.member}, {ago(one.learned_at)}", one.summary)
+                for one in found
+            ]
+        )
         if len(by_answer(found)) < len(found):
             say("`podmate forget ID` forgets all that one answer taught, and with --only that lesson alone.")
     else:

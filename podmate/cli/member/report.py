@@ -47,9 +47,9 @@ def _print_report(found: PodReport) -> None:
         width = len(f"{len(found.cards):,}")
         print_table([(f"{count:>{width},}", name, what) for count, name, what in rows], "  ")
     if warned := found.warned:
-        spread = f" (the median; from {lasting(warned.shortest)} to {lasting(warned.longest)})" * (warned.cards > 1)
+        spread = f" (the median; from {_before(warned.shortest)} to {_before(warned.longest)})" * (warned.cards > 1)
         say(
-            f"The {counted(warned.cards, 'card')} that reached a merge came {lasting(warned.median)} before it{spread}."
+            f"The {counted(warned.cards, 'card')} that reached a merge came {_before(warned.median)} before it{spread}."
         )
     if answers := [card.answer for card in found.cards if card.answer]:
         say(f"Apart from git's word: {answers.count('accepted'):,} accepted, {answers.count('dismissed'):,} dismissed.")
@@ -91,6 +91,10 @@ def _print_plot(found: PodReport) -> None:
         bar = "".join(mark * -(-count * min(BAR_WIDTH, most) // most) for mark, count in counts)
         rows.append((period.start.astimezone().strftime(_STARTS[found.step]), f"{_total(period):>4,}", bar))
     print_table(rows, "  ")
+
+
+def _before(seconds: float) -> str:
+    return lasting(seconds) if seconds >= 1 else "under a second"
 
 
 def _total(period: Period) -> int:

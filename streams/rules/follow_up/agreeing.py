@@ -80,7 +80,7 @@ def _words(pod: Pod, listener: Listener, answer: Answered, plan: Plan | None) ->
     message = f"{answer.member} accepted {card}"
     if answer.action == "hand_over" and (owner := _owner(pod, answer, listener.episodes[0])) != answer.member:
         message += f", and hands it over to {owner or listener.side.member}"
-    elif answer.action:
+    elif answer.action and answer.action != "ping_teammate":
         message += f", and chose to {ACTION_WORDS[answer.action]}"
     if plan is None:
         return Words(f"{message}.{with_note(answer.note)}", *look)

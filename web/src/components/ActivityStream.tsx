@@ -11,6 +11,9 @@ const TONES: Record<string, Tone> = {
   accepted: "green",
   learned: "violet",
   quiet: "violet",
+  plan: "blue",
+  resolved: "green",
+  missed: "red",
 };
 
 interface Props {

@@ -48,13 +48,14 @@ export function Lessons({ snapshot, session }: { snapshot: Snapshot; session: Se
 
 type Props = Taught & { place: number; busy: boolean; onForget: (() => void) | null };
 
-function Row({ lesson: { kind, member, learned_at }, count, summary, place, busy, onForget }: Props) {
+function Row({ lesson: { kind, member, learned_at, by_git }, count, summary, place, busy, onForget }: Props) {
   const arrived = useArrived(place);
   return (
     <li className="fade border-l-2 border-intervention pl-2.5">
       <p>{summary}</p>
       <p className="flex flex-wrap items-center justify-between gap-1 text-xs text-muted-foreground">
-        {member} {kind === "owner" ? "accepted" : "dismissed"}, {ago(learned_at)}
+        {by_git ? "From a real conflict" : `${member} ${kind === "owner" ? "accepted" : "dismissed"}`},{" "}
+        {ago(learned_at)}
         {onForget && (
           <Button
             variant="ghost"

@@ -6,7 +6,7 @@ import { Button } from "@/components/ui/button";
 import { Card, CardTitle } from "@/components/ui/card";
 import { Shortened } from "@/components/ui/more";
 import { cn } from "@/lib/cn";
-import type { EdgeKind, GraphNode, PodGraph } from "@/lib/contract";
+import type { EdgeKind, GraphEdge, GraphNode, PodGraph } from "@/lib/contract";
 
 /** How an edge reads from its source, and from its target. */
 const RELATIONS: Record<EdgeKind, [string, string]> = {
@@ -81,7 +81,7 @@ export function SelectedNode({ graph, selected, onSelect }: Props) {
 interface Relation {
   words: string;
   other: Pick<GraphNode, "id" | "name">;
-  since?: string;
+  since?: GraphEdge["evidence"];
 }
 
 function relationsOf(graph: PodGraph, node: GraphNode): Relation[] {
@@ -99,9 +99,7 @@ function relationsOf(graph: PodGraph, node: GraphNode): Relation[] {
       const other = nodes.get(source === node.id ? target : source);
       if (!other) return [];
       const name = other.kind === "intervention" ? other.label : other.name;
-      return [
-        { words: RELATIONS[kind][source === node.id ? 0 : 1], other: { ...other, name }, since: evidence?.member },
-      ];
+      return [{ words: RELATIONS[kind][source === node.id ? 0 : 1], other: { ...other, name }, since: evidence }];
     });
   const cause = causeOf(graph, node.partOf ?? null);
   return cause ? [{ words: "part of", other: cause }, ...linked] : linked;
@@ -118,7 +116,7 @@ function Relations({ graph, node, onSelect }: Pick<Props, "graph" | "onSelect"> 
       >
         {other.name}
       </button>
-      {since && `, since ${since} accepted the card`}
+      {since && `, since ${since.byGit ? "git conflicted there" : `${since.member} accepted the card`}`}
     </li>
   ));
   return <Shortened items={items} most={MOST_RELATIONS} className="mt-2 space-y-1 text-xs text-muted-foreground" />;

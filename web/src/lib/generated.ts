@@ -9,6 +9,7 @@ export type AnyAnswer =
   | Invitation
   | Invite
   | Timeline
+  | PodReport
   | PendingInvite
   | OutcomeAcknowledged;
 
@@ -285,12 +286,13 @@ export interface Edge {
   evidence?: Evidence | null;
 }
 /**
- * The lesson behind an edge, and the accepted, real outcome behind that.
+ * The lesson behind an edge, and the accepted, real outcome behind that, or with `by_git` the conflict.
  */
 export interface Evidence {
   lesson: string;
   intervention: string;
   member: string;
+  byGit?: boolean;
 }
 export interface Metric {
   id: string;
@@ -594,6 +596,79 @@ export interface Timeline {
   state: "ended" | "playing" | "stopped";
   seconds: number[];
   cut: boolean;
+}
+/**
+ * Lists are newest first, and `periods` oldest first. Each of those lasts one `step`.
+ *
+ * `unjudged` counts the cards that git has no say on: those about screens and tasks, and those that closed before
+ * endings were recorded. With `cut`, there were too many, and `since` is later than was asked for.
+ */
+export interface PodReport {
+  since: string;
+  until: string;
+  tally: Tally;
+  warned: Warned | null;
+  files: BusyFile[];
+  step: "day" | "hour" | "week";
+  periods: Period[];
+  cards: ReportedCard[];
+  missed: Missed[];
+  unjudged: number;
+  cut: boolean;
+}
+export interface Tally {
+  avoided: number;
+  resolved_in_merge: number;
+  abandoned: number;
+  open: number;
+  missed: number;
+}
+/**
+ * Over the `cards` whose work has been merged, in seconds.
+ */
+export interface Warned {
+  cards: number;
+  shortest: number;
+  median: number;
+  longest: number;
+}
+export interface BusyFile {
+  repo: string;
+  path: string;
+  cards: number;
+  missed: number;
+}
+export interface Period {
+  start: string;
+  tally: Tally;
+}
+/**
+ * `ended` is git's word, and null while the card is open. `answer` is its members' opinion, the latest given.
+ *
+ * `paths` are all its files. `warned_seconds` is how long before the merge it came, where there has been one.
+ */
+export interface ReportedCard {
+  id: string;
+  path: string;
+  ended: "abandoned" | "avoided" | "resolved_in_merge" | null;
+  at: string;
+  repo: string;
+  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
+  severity: "critical" | "info" | "warn";
+  conflict: boolean;
+  paths: string[];
+  warned_seconds: number | null;
+  answer: "accepted" | "dismissed" | null;
+}
+/**
+ * A conflict that no card foretold. `recorded`: its collision was known, but was quiet, muted or held back.
+ */
+export interface Missed {
+  path: string;
+  at: string;
+  repo: string;
+  operation: string;
+  recorded: boolean;
 }
 /**
  * `expires_at` is null when a newcomer has not joined, and their invite no longer works.

@@ -17,3 +17,10 @@ export function clock(moment: string): string {
     ? date.toLocaleTimeString("en-GB")
     : date.toLocaleDateString("en-GB", { day: "numeric", month: "short" });
 }
+
+/** In its largest whole unit. */
+export function lasting(seconds: number): string {
+  const [unit, length] = UNITS.find(([, length]) => seconds >= length) ?? ["second", 1];
+  const count = Math.floor(seconds / length);
+  return count === 0 ? "under a second" : `${count} ${unit}${count === 1 ? "" : "s"}`;
+}

@@ -10,12 +10,14 @@ import { LoopRail } from "@/components/LoopRail";
 import { MetricsRail } from "@/components/MetricsRail";
 import { Paused } from "@/components/Paused";
 import { ReplayControls } from "@/components/ReplayControls";
+import { Report } from "@/components/report/Report";
 import { SelectedNode } from "@/components/SelectedNode";
 import { ShareDialog, SharingSign } from "@/components/ShareScreen";
 import { SignedInAs } from "@/components/SignedInAs";
 import { SoundToggle } from "@/components/SoundToggle";
 import { StoryStrip } from "@/components/StoryStrip";
 import { SyncPulls } from "@/components/SyncPulls";
+import { Updates } from "@/components/Updates";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { WorkingNow } from "@/components/WorkingNow";
@@ -40,6 +42,7 @@ export function TeamMemory({ session }: { session: Session }) {
 function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> & { session: Session }) {
   const room = useRoomStatus(session, connection === "live");
   const share = useShare(session);
+  const [isReport, setIsReport] = useState(false);
   const controls = (
     <>
       <Status connection={connection} snapshot={snapshot} />
@@ -49,6 +52,11 @@ function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> 
           <SoundToggle session={session} snapshot={snapshot} room={room} />
           <InviteDialog session={session} />
         </>
+      )}
+      {snapshot && (
+        <Button variant="outline" onClick={() => setIsReport(!isReport)}>
+          {isReport ? "Back" : "Report"}
+        </Button>
       )}
       <SignedInAs session={session} />
       <Button asChild variant="ghost">
@@ -65,7 +73,9 @@ function SignedIn({ session, snapshot, connection }: ReturnType<typeof useLive> 
         controls={controls}
         sharing={share.phase !== "off"}
       >
-        {snapshot?.replay ? (
+        {snapshot && isReport ? (
+          <Report snapshot={snapshot} session={session} />
+        ) : snapshot?.replay ? (
           <Replayed live={snapshot} session={session} />
         ) : snapshot ? (
           <Observatory snapshot={snapshot} session={session} />
@@ -134,6 +144,7 @@ function Panels({ snapshot, session }: { snapshot: Snapshot; session: Session })
   const join = !replay && !workspaces.some((one) => one.member === member) && share(false);
   // The key keeps an open list and a half-made choice when the arrangement changes.
   const cards = <Cards key="cards" snapshot={snapshot} session={session} />;
+  const updates = <Updates key="updates" snapshot={snapshot} />;
   const pulls = <SyncPulls key="pulls" pulls={snapshot.pulls} session={session} />;
   const picture = <GraphPanel {...picking} mode={mode} onMode={setMode} />;
   const story = <StoryStrip snapshot={snapshot} />;
@@ -145,6 +156,7 @@ function Panels({ snapshot, session }: { snapshot: Snapshot; session: Session })
       <div className="grid grid-cols-1 gap-3">
         {join}
         {cards}
+        {updates}
         {pulls}
         {story}
         {activity}
@@ -162,6 +174,7 @@ function Panels({ snapshot, session }: { snapshot: Snapshot; session: Session })
       {join}
       {story}
       {cards}
+      {updates}
       {pulls}
       <div className="grid grid-cols-[17rem_minmax(0,1fr)_16.5rem] gap-3">
         <div className="flex min-w-0 flex-col gap-3">

@@ -1,5 +1,5 @@
 import { Button } from "@/components/ui/button";
-import { Problem, Select } from "@/components/ui/field";
+import { Problem, Select, TextField } from "@/components/ui/field";
 import type { OpenCard } from "@/lib/contract";
 import { request, type Session } from "@/lib/gateway";
 import { useAction } from "@/lib/useAction";
@@ -15,6 +15,8 @@ const ACTIONS = {
 export interface Choice {
   owner?: string;
   action?: string;
+  first?: string;
+  note?: string;
 }
 
 interface Props {
@@ -30,7 +32,7 @@ interface Props {
 }
 
 export function AnswerForm({ card, place, members, session, choice, onChoice, onAnswered, onCancel }: Props) {
-  const { id, kind } = card.intervention;
+  const { id, kind, plan } = card.intervention;
   const { busy, error, run } = useAction();
   const arrived = useArrived(place);
   const asks = kind === "file" && card.intervention.action !== "rebase_on_main";
@@ -38,6 +40,10 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
   const owner = members.find((member) => member === choice.owner) ?? card.owner ?? "";
   const action = choice.action ?? card.action ?? "";
   const lesson = asks ? { owner: owner || null, action: action || null } : {};
+  const sides = plan ? [plan.first, plan.then].toSorted() : [];
+  const handedTo = action === "hand_over" ? owner : undefined;
+  const first = [choice.first, handedTo, plan?.first].find((name) => name && sides.includes(name));
+  const order = plan ? { first, note: choice.note?.trim() ?? "" } : {};
   const send = (body: object) => request(session, "POST", `interventions/${id}/outcome`, body).then(onAnswered);
   const answering = (body: object) => ({
     "aria-disabled": busy || !arrived,
@@ -45,6 +51,27 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
   });
   return (
     <div className="min-w-0">
+      {plan && (
+        <div className="mb-2 flex flex-wrap items-end gap-2">
+          <Select
+            label="Goes first"
+            value={first}
+            onChange={(event) => onChoice({ ...choice, first: event.target.value })}
+          >
+            {sides.map((name) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
+            ))}
+          </Select>
+          <TextField
+            label="Note for the other side"
+            maxLength={500}
+            value={choice.note ?? ""}
+            onChange={(event) => onChoice({ ...choice, note: event.target.value })}
+          />
+        </div>
+      )}
       <div className="flex flex-wrap items-end gap-2">
         {asks && (
           <>
@@ -75,7 +102,7 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
           </>
         )}
         <div data-buttons className="flex flex-wrap gap-2 narrow:basis-full">
-          <Button {...answering({ answer: "accepted", ...lesson })}>Accept</Button>
+          <Button {...answering({ answer: "accepted", ...lesson, ...order })}>Accept</Button>
           <Button variant="outline" {...answering({ answer: "dismissed" })}>
             Dismiss
           </Button>
@@ -88,6 +115,12 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
       </div>
       {/* It takes the width that there is, so that it does not move the buttons. */}
       <div className="w-0 min-w-full">
+        {asks && (
+          <p className="mt-1 text-xs text-muted-foreground">
+            Accepting also teaches{" "}
+            {owner ? `that ${owner} owns ${card.part_count > 0 ? "these files" : "this file"}` : "who owns each file"}.
+          </p>
+        )}
         <Problem>{error}</Problem>
       </div>
     </div>

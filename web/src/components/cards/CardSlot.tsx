@@ -51,7 +51,7 @@ export function CardSlot({ slot, place, snapshot, session, choice, onChoice, cha
       {isReceipt ? (
         <Receipt {...{ slot, place, snapshot }} onChange={reopen} />
       ) : (
-        <InterventionCard card={card}>
+        <InterventionCard card={card} isMine={slot.isMine}>
           {slot.isMine && (
             <AnswerForm
               {...{ card, place, session, choice, onChoice }}

@@ -8,11 +8,11 @@ const BORDERS = { info: "border-l-engineer", warn: "border-l-warns", critical: "
 const KINDS: Record<string, string> = { screen: "open on a screen", research: "🤝 research", task: "task" };
 
 /** `children` are its controls. Whatever can be opened or can grow goes after them, where it cannot push them away. */
-export function InterventionCard({ card, children }: { card: OpenCard; children: ReactNode }) {
+export function InterventionCard({ card, isMine, children }: { card: OpenCard; isMine: boolean; children: ReactNode }) {
   return (
     <Card role="article" className={`fade border-l-4 py-3 ${BORDERS[card.intervention.severity]}`}>
       <div className="grid grid-cols-1 items-start gap-x-6 gap-y-2 wide:grid-cols-[minmax(0,1fr)_auto]">
-        <Words {...card} />
+        <Words {...card} isMine={isMine} />
         {children}
       </div>
       {card.part_count > 0 && <Parts {...card} />}
@@ -20,7 +20,7 @@ export function InterventionCard({ card, children }: { card: OpenCard; children:
   );
 }
 
-function Words({ intervention, answers }: OpenCard) {
+function Words({ intervention, answers, isMine }: OpenCard & { isMine: boolean }) {
   const { kind, severity, sides, seen_before, message } = intervention;
   const branches =
     kind === "file" ? sides.flatMap(({ member, branch }) => (branch ? `${branch} (${member})` : [])) : [];
@@ -47,7 +47,14 @@ function Words({ intervention, answers }: OpenCard) {
         {intervention.why} {intervention.next_step}
         {answers.map((given) => ` ${given.member} ${given.answer} this.`)}
       </p>
-      {branches.length > 0 && <p className="mt-1 text-xs text-muted-foreground">On {branches.join(" and ")}</p>}
+      <p className="mt-1 text-xs text-muted-foreground empty:hidden">
+        {branches.length > 0 && `On ${branches.join(" and ")}. `}
+        {isMine && !["screen", "research", "task"].includes(kind) && (
+          <>
+            To see the other change: <code className="select-all">podmate diff {intervention.id}</code>
+          </>
+        )}
+      </p>
     </div>
   );
 }

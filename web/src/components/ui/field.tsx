@@ -7,6 +7,16 @@ export function Input({ className, ...props }: ComponentProps<"input">) {
   return <input className={cn(LOOK, className)} {...props} />;
 }
 
+/** It takes the rest of its row. */
+export function TextField({ label, ...props }: ComponentProps<"input"> & { label: string }) {
+  return (
+    <label className="grid min-w-0 flex-[1_1_8rem] grid-cols-1 gap-0.5 text-xs text-muted-foreground">
+      {label}
+      <input className={LOOK} {...props} />
+    </label>
+  );
+}
+
 /** The browser's own list, which works best on phones. */
 export function Select({ label, className, ...props }: ComponentProps<"select"> & { label: string }) {
   return (
