@@ -90,6 +90,8 @@ class RiskPath:
                 len(self.subject.engineers), "are all working"
             )
             return f"{who} {are} in {self.subject.path}. {cause}"
+        if self.latest["status"] == "suspended":
+            return f"{who} collided in {self.subject.path}. One has paused sharing, so how it stands is unknown."
         return f"{who} collided in {self.subject.path}, and that is over now."
 
     def did(self) -> str:

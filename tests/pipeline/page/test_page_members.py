@@ -120,6 +120,7 @@ def test_a_revoked_member_is_no_warning_and_no_owner_and_a_paused_one_is_not_tol
     bob.post("/v1/pause", json={"seconds": 3600}).raise_for_status()
     expect(region(page, "Paused")).to_contain_text("podmate resume")
     expect(region(page, "How to join")).to_have_count(0)
+    expect(region(page, "Story")).not_to_contain_text("interrupted no one")
     shoot_both(page, "paused")
     bob.delete("/v1/pause").raise_for_status()
     expect(region(page, "Paused")).to_have_count(0)

@@ -17,7 +17,12 @@ export function StoryStrip({ snapshot }: { snapshot: Snapshot }) {
     snapshot.unseen.length > 0 ? "Nothing overlaps in the work that is reported." : "No one's work overlaps.";
   const parts = [
     ["collision", "What happened", happened ?? (doubt ? `No overlap was found, but ${doubt}.` : clear)],
-    ["intervention", "What Podmate did", did ?? "Kept watch, and interrupted no one."],
+    [
+      "intervention",
+      "What Podmate did",
+      did ??
+        (snapshot.unseen.some(({ why }) => why === "paused") ? "Kept watch." : "Kept watch, and interrupted no one."),
+    ],
     ["engineer", "What it learned", story?.learned ?? "Nothing yet: it learns when someone answers a card."],
   ] as const;
   return (
