@@ -22,8 +22,11 @@ def test_no_view_says_that_the_server_is_away_once_it_is_back(server, team, visi
         tab.route("**/v1/**", lambda route: route.abort())
         tab.goto(url)
         expect(tab.get_by_text("Cannot reach the server")).to_be_visible()
+    # The button is made ready first, since the gateway is soon started again.
+    forget = page.get_by_role("button", name="Forget")
+    expect(forget).to_be_enabled(), forget.focus()
     server.signal("gateway", signal.SIGKILL)
-    page.get_by_role("button", name="Forget").click()
+    page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Cannot reach the server")
     pods.unroute_all(), joining.unroute_all()
 
