@@ -227,6 +227,8 @@ class Tools:
         if not (intervention.isascii() and intervention.isalnum() and len(intervention) <= 64):
             raise PodmateError("That is not a card's id: `list_interventions` shows the open ones.")
         client = self._repository.sender() if outcome.note else self._repository.client()
+        if outcome.first:
+            intervention = outcome.part_for(intervention, client.status())
         pull = client.answer(intervention, outcome)
         said = printable(client.settled(pull).in_words) if pull else None
         plans = (card.plan for card in client.status().answered if card.id == intervention)

@@ -40,10 +40,11 @@ _LANDED = "landed"
 
 
 class Near(NamedTuple):
-    """`problems` name the branches that could not be read."""
+    """`problems` name the branches that could not be read. Those `elsewhere` are unmerged, and could not meet."""
 
     works: list[Work]
     problems: list[str]
+    elsewhere: list[Branch]
 
 
 class PushedBranches:
@@ -150,9 +151,11 @@ class PushedBranches:
         with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
             list((pool.map if on_waiting else map)(read, unread))
         works = (known[one.name].work for one in wanted if one.name in known)
-        return Near(
-            [replace(work, checkout=replace(work.checkout, repo=repo)) for work in works if _is_work(work)], problems
+        near = [replace(work, checkout=replace(work.checkout, repo=repo)) for work in works if _is_work(work)]
+        elsewhere = (
+            one for one in self.branches if one not in wanted and (not entries or self.outlines[one.tip].marks)
         )
+        return Near(near, problems, [*elsewhere])
 
     def _with_names(self, sought: Sought, keys: Keys) -> dict[Branch, list[str]]:
         with Objects(self._git) as objects:

@@ -131,11 +131,8 @@ class MergeFacts:
         operation = reader.listing.operation
         met = stops.stopped_now(reader.git, reader.location, reader.head, operation)
         if known.under_way and not operation and not (met and _id(reader, met) == known.under_way):
-            # A stash or a squash has no operation to finish.
             over = (
-                replace(one, resolved=not one.commits[1:] or stops.was_finished(one.operation, made))
-                if one.id == known.under_way
-                else one
+                replace(one, resolved=_was_resolved(reader, one, made)) if one.id == known.under_way else one
                 for one in known.stops
             )
             known = replace(known, stops=tuple(over), under_way=None)
@@ -157,10 +154,18 @@ class MergeFacts:
         return replace(known, stops=(*(one for one in known.stops if one.id != id_), stop)[-MAX_STOPS:])
 
 
+def _was_resolved(reader: Reader, stop: Stop, made: list[Step]) -> bool:
+    """A stash or a squash has no operation to finish. It was given up if it has left its files as they were."""
+    if stop.commits[1:]:
+        return stops.was_finished(stop.operation, made)
+    changed = reader.git.fields("diff", "--name-only", "--no-renames", "-z", stop.commits[0], "--")
+    return not {*stop.paths}.isdisjoint(map(as_text, changed))
+
+
 def _has_landed(reader: Reader, name: str, piece: _Piece, found: list[Met]) -> bool:
     """As it was, rebased, squashed, or with commits that were never seen. Adds the conflicts on its way to `found`."""
     git = reader.git
-    is_complete = reader.unmerged.is_complete and name.partition(":")[2] == (reader.checkout.branch or "")
+    is_complete = reader.unmerged.is_on_target and name.partition(":")[2] == (reader.checkout.branch or "")
     if not (reader.tip and piece.tip) or reader.tip.startswith(piece.tip):
         return is_complete
     with suppress(GitFailed):

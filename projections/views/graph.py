@@ -153,7 +153,7 @@ class Graph:
         for lesson in path.lessons:
             if lesson["kind"] == "owner" and path.cards:
                 owner = f"engineer:{lesson['owner']}"
-                evidence = Evidence(*map(lesson.__getitem__, ("id", "intervention", "member")), "by_git" in lesson)
+                evidence = Evidence(lesson["id"], lesson["intervention"], lesson["member"], "by_git" in lesson)
                 edges.append(self._link("learned_from", card, owner, evidence))
                 edges += [self._link("owns", owner, file, evidence)] if file else []
         return edges

@@ -12,7 +12,7 @@ from schemas.http.report import BusyFile, Missed, Period, PodReport, ReportedCar
 
 FILES_SHOWN = 10
 
-_WORST_FIRST: tuple[CardEnding, ...] = ("resolved_in_merge", "avoided", "abandoned")
+_WORST_FIRST: tuple[CardEnding, ...] = ("resolved_in_merge", "abandoned", "avoided")
 _STEPS: dict[Step, timedelta] = {
     "hour": timedelta(hours=1),
     "day": timedelta(days=1),

@@ -1,5 +1,6 @@
 """The gateway's request and response bodies, beside `Report`, `Intervention` and `PodGraph`."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -113,6 +114,16 @@ class OutcomeRequest(Struct, frozen=True):
         if card.action == "rebase_on_main":
             raise PodmateError(f"The change from {card.names[0]} has landed already, so it has gone first.")
         side_called(card.sides, self.first)
+
+    def part_for(self, intervention: str, status: "PodStatus") -> str:
+        """A card among three has a part for each two, and whoever goes first may be in another than the one named."""
+        cards = (*status.interventions, *status.answered)
+        named = [one for one in cards if one.id == intervention]
+        for part in (*named, *(one for one in cards if named and one.card_of(status.member) == intervention)):
+            with suppress(PodmateError):
+                self.check_against(part)
+                return part.id
+        return intervention
 
 
 class MuteRequest(Struct, frozen=True):

@@ -2,7 +2,13 @@
 
 import re
 
+import pytest
+
+from connectors.gateway.links import Links
+from connectors.git.plumbing.repository import locate
+from podmate.laptop.serverless.solo import Solo
 from podmate.settings import SELF
+from schemas.signals import Configured
 from tests.agents.calling import mcp_agent, read
 from tests.follow_up.test_endings import finish, settle
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
@@ -69,3 +75,35 @@ def test_the_report_knows_of_merges_that_were_made_while_nothing_watched(me):
     ]
     assert "Test" not in printed
     assert "not a length of time" in refusal("report", "--since", "lately", cwd=me.root)
+
+
+@pytest.mark.parametrize(
+    ("then", "ending", "hears"),
+    [("goes on elsewhere", "avoided", 1), ("is deleted", "abandoned", 1), ("is left alone", "avoided", 0)],
+)
+def test_how_a_card_with_a_pushed_branch_ends(origin, me, home, pushes, then, ending, hears):
+    me.line(10, "mine").line(1, "more", "c.txt").commit()
+    pushes("theirs")
+    solo = Solo(locate(me.root).common_dir, Links(home))
+    solo.refresh()
+    if then == "goes on elsewhere":
+        origin.seed.git("switch", "-q", "-C", "theirs", "main")
+        origin.seed.line(5, "other", "b.txt").commit().git("push", "-qf", "origin", "theirs")
+    elif then == "is deleted":
+        origin.seed.git("push", "-q", "origin", ":theirs")
+    else:
+        me.git("checkout", "origin/main", "app.txt")
+    me.git("fetch", "-qp")
+    solo.pod.submit(Configured(settle_seconds=0))
+    solo.refresh()
+    wait_for(lambda: [one["ended"] for one in lines(me, "report")] == [ending])
+    assert len(lines(me, "status")[0]["updates"]) == hears
+
+
+def test_whoever_goes_first_may_be_in_any_part_of_a_card(me):
+    me.git("switch", "-q", "main")
+    for name in ("one", "two", "three"):
+        me.worktree(name).line(10, name).commit(name)
+    lead, *_ = (one for one in lines(me, "status")[0]["interventions"] if not one.get("part_of"))
+    (absent,) = {"one", "two", "three"} - {side["branch"] for side in lead["sides"]}
+    assert f"{absent} goes first" in podmate("accept", lead["id"], "--first", absent, cwd=me.root).stdout

@@ -349,3 +349,110 @@ def test_a_second_landing_in_a_file_that_already_conflicts_with_main_is_not_call
     finish(bob, "merge")
     office.sync()
     assert ended(office) == [("app.txt", "resolved_in_merge")] * 2
+
+
+def test_a_branch_that_outlives_its_worktree_still_collides(office):
+    alice, bob = office.hire("alice", "bob")
+    tree = alice.worktree("side").line(10, "hers").commit()
+    bob.line(10, "his").commit()
+    office.sync()
+    alice.git("worktree", "remove", tree.root)
+    office.sync()
+    alice.git("switch", "-q", "side")
+    office.sync()
+    assert {ending for _, ending in ended(office)} == {None}
+    assert heard(office) == []
+
+
+def test_with_three_in_a_file_no_one_hears_that_all_is_clear_while_it_is_not(office):
+    alice, bob, carol = office.hire("alice", "bob", "carol")
+    for repo in (alice, bob, carol):
+        repo.line(10, repo.root.name).commit()
+    office.sync()
+    land(carol)
+    office.sync()
+    meet(alice, "rebase")
+    finish(alice, "rebase")
+    bob.git("fetch")
+    office.sync()
+    assert sorted(heard(office)) == [("alice", "landed"), ("bob", "landed")]
+    assert "avoided" not in {ending for _, ending in ended(office)}
+
+
+def test_one_of_three_who_withdraws_leaves_the_others_in_conflict(office):
+    alice, bob, carol = office.hire("alice", "bob", "carol")
+    for repo in (alice, bob, carol):
+        repo.line(10, repo.root.name).commit()
+    office.sync()
+    carol.git("reset", "--hard", "origin/main")
+    office.sync()
+    assert sorted(one.message.partition(", ")[2] for one in office.updates) == [
+        f"but {name} still conflicts with other work there." for name in ("alice", "bob")
+    ]
+
+
+def test_a_later_conflict_with_a_stranger_is_missed_and_leaves_an_old_card_as_it_ended(office, conflicting):
+    alice, bob = conflicting
+    alice.git("reset", "--hard", "origin/main")
+    office.sync()
+    office.origin.seed.line(10, "a stranger's")
+    office.origin.land()
+    meet(bob, "merge")
+    finish(bob, "merge")
+    office.sync()
+    assert (ended(office), missed(office)) == ([("app.txt", "abandoned")], [("app.txt", "merge")])
+
+
+def test_a_squash_that_was_given_up_resolves_nothing(office, conflicting):
+    alice, bob = conflicting
+    land(alice)
+    office.sync()
+    bob.git("fetch")
+    bob.git("merge", "--squash", "origin/main", check=False)
+    office.sync("bob", then=0)
+    bob.git("reset", "--merge")
+    office.sync("bob", then=0)
+    bob.replace("app.txt", "his", "line 10").line(30, "his").commit()
+    office.sync()
+    assert ended(office) == [("app.txt", "avoided")]
+
+
+def test_a_merge_into_an_unpushed_main_has_not_landed_for_a_teammate(office):
+    alice, bob = office.hire("alice", "bob")
+    alice.git("switch", "-q", "main")
+    alice.worktree("side").line(10, "hers").commit()
+    bob.line(10, "his").commit()
+    office.sync()
+    alice.git("merge", "-q", "side")
+    office.sync()
+    assert heard(office) == []
+    alice.git("push", "-q")
+    office.sync()
+    assert heard(office) == [("bob", "landed")]
+
+
+def test_my_other_worktree_can_rebase_on_an_unpushed_main(office):
+    (bob,) = office.hire("bob")
+    bob.git("switch", "-q", "main")
+    for name in ("one", "two"):
+        bob.worktree(name).line(10, name).commit()
+    office.sync()
+    bob.git("merge", "-q", "one")
+    office.sync()
+    bob.git("push", "-q")
+    office.sync()
+    (update,) = office.updates
+    assert "has landed on main, which is not pushed yet" in update.message
+    assert update.command == "git rebase --autostash main"
+
+
+def test_uncommitted_work_is_committed_before_its_rebase(office):
+    alice, bob = office.hire("alice", "bob")
+    alice.line(10, "hers").commit()
+    bob.line(10, "his")
+    office.sync()
+    land(alice)
+    office.sync()
+    assert [one.command for one in office.updates] == [
+        "git commit -a && git fetch && git rebase --autostash origin/main"
+    ]

@@ -42,6 +42,8 @@ class UnmergedWork:
         self.upstream = self._progress[0].upstream()
         self.names = NameReader(describer, listing, tip)
         self.is_complete = False
+        self.is_on_target = False
+        """Complete, and not only in a local main branch that is yet to be pushed."""
         self._known: dict[tuple[str, str], tuple[tuple[FileChange, FileChange], FileChange]] = {}
 
     def count_as_landed(self, local: LocalMain) -> None:
@@ -60,7 +62,8 @@ class UnmergedWork:
         """With the paths of the work, as git has them."""
         if self._local:
             checkout = replace(checkout, inherited=tuple(one for one in checkout.commits if one in self._local.commits))
-        self.is_complete = any(progress.is_complete(outlined, chosen) for progress in self._progress)
+        self.is_on_target = self._progress[0].is_complete(outlined, chosen)
+        self.is_complete = self.is_on_target or any(one.is_complete(outlined, chosen) for one in self._progress[1:])
         if self.is_complete:
             return Work(checkout), []
         jobs = self._commits.with_merges(chosen)

@@ -60,7 +60,9 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     if outcome.owner:
         outcome = replace(outcome, owner=spelled(outcome.owner, client.status().members))
     if outcome.first:
-        outcome = replace(outcome, first=spelled(outcome.first, client.status().members))
+        status = client.status()
+        outcome = replace(outcome, first=spelled(outcome.first, status.members))
+        intervention = outcome.part_for(intervention, status)
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
     if outcome.answer == "accepted":

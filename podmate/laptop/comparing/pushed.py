@@ -59,7 +59,7 @@ def pushed_around(
             entries = [entry for entry in entries if any(map(concerns, entry.paths))]
             entries += map(edited, filter(concerns, branches.paths))
         sought = Sought.by(all_names(readers, candidates)) if not concerns and branches.have_names else None
-        works, problems = branches.near(entries, KEYED, first.checkout.repo, scope.on_reading, sought)
+        works, problems, _ = branches.near(entries, KEYED, first.checkout.repo, scope.on_reading, sought)
         unmerged = branches.unmerged
     except PodmateError as error:
         return Around(0, [], [f"The pushed branches could not be read: {error}"])

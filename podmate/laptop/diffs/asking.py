@@ -15,12 +15,12 @@ from schemas.text import ago
 PATIENCE_SECONDS = 8
 
 
-def ask(joined: Joined, status: PodStatus, card: Intervention, side: Side, whole: bool) -> Shown:
-    """Raises `PodmateError`, with why it cannot be had and what to do."""
+def ask(joined: Joined, status: PodStatus, card: Intervention, side: Side, whole: bool, silent: set[str]) -> Shown:
+    """Raises `PodmateError`, with why it cannot be had. No time is spent on the checkouts that have been `silent`."""
     client = joined.client()
     key = DeviceKey(joined.links.home)
     request = client.ask_for_diff(card.id, DiffRequest(key.public, whole)).request
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + PATIENCE_SECONDS * (side.workspace not in silent)
     while (answer := client.diff_answer(request)) is None and time.monotonic() < deadline:
         time.sleep(0.05)
     if answer and answer.sealed:
@@ -41,4 +41,5 @@ def ask(joined: Joined, status: PodStatus, card: Intervention, side: Side, whole
             reports = (one.reported_at for one in status.workspaces if one.workspace == side.workspace)
             last = "".join(f" (last report {ago((datetime.now(UTC) - at).total_seconds())})" for at in reports)
             why = f"is offline, or not running `podmate watch`{last}, and will hear that you asked."
+            silent.add(side.workspace)
     raise PodmateError(f"{author} {why}")

@@ -53,6 +53,7 @@ class Changes(NamedTuple):
 class _Options(NamedTuple):
     merged: bool
     whole: bool
+    silent: set[str]
 
 
 def changes(repository: "Here", root: Path, folder: Path, word: str | None, merged: bool, whole: bool) -> Changes:
@@ -74,11 +75,13 @@ def changes(repository: "Here", root: Path, folder: Path, word: str | None, merg
     for one in allowed:
         card = one.card.card_of(repository.member) if one.card else None
         groups.setdefault((one.root, card, one.theirs and (one.theirs.workspace, one.theirs.branch)), []).append(one)
+    options = _Options(merged, whole, set())
     for group in groups.values():
         try:
-            result.shown.extend(_of_one_side(repository, status, checkouts, group, _Options(merged, whole)))
+            result.shown.extend(_of_one_side(repository, status, checkouts, group, options))
         except PodmateError as error:
-            result.problems.append(str(error))
+            if str(error) not in result.problems:
+                result.problems.append(str(error))
     return result
 
 
@@ -134,7 +137,7 @@ def _of_one_side(
                 f"The change to {listed(sorted(paths))} is not in your copy of {who}: fetch, and ask again."
             )
     else:
-        source = _source(repository, status, checkouts, group)
+        source = _source(repository, status, checkouts, group, options.silent)
         theirs = source if isinstance(source, Shown) else shown(source, under(own_entries(source), paths), LOCAL_BYTES)
         who = (
             f"{side.checkout} ({side.member})" if side.pushed_at else f"{side.member} ({side.branch or side.checkout})"
@@ -154,7 +157,9 @@ def _of_one_side(
         raise PodmateError(f"The change to {listed(sorted(missing))} from {who} is gone, ignored or not shared.")
 
 
-def _source(repository: "Here", status: PodStatus | None, checkouts: Checkouts, group: list[Wanted]) -> Reader | Shown:
+def _source(
+    repository: "Here", status: PodStatus | None, checkouts: Checkouts, group: list[Wanted], silent: set[str]
+) -> Reader | Shown:
     """Only what is not on this machine is asked for."""
     root, _, side, _, card, folder = group[0]
     assert side
@@ -170,7 +175,7 @@ def _source(repository: "Here", status: PodStatus | None, checkouts: Checkouts, 
         return reader
     from podmate.laptop.diffs.asking import ask
 
-    return ask(repository, status, card, side, whole=len(group) > 1)
+    return ask(repository, status, card, side, len(group) > 1, silent)
 
 
 def _as_pushed(joined: Joined, checkouts: Checkouts, group: list[Wanted]) -> Reader | None:

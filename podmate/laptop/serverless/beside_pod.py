@@ -7,6 +7,7 @@ what it finds only the collisions with pushed branches count: the server tells o
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from datetime import timedelta
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 
@@ -29,7 +30,7 @@ from schemas.domain.updates import Update
 from schemas.errors import PodmateError
 from schemas.http.bodies import CollisionStatus, MuteRequest, OutcomeRequest, PodStatus
 from schemas.http.pulls import SyncPull
-from schemas.http.report import PodReport
+from schemas.http.report import PodReport, ReportedCard
 
 
 def pushed_pod(joined: Joined) -> LocalPod:
@@ -55,6 +56,19 @@ def has_card_on(joined: Joined, path: str) -> bool:
     return False
 
 
+def _is_told(card: Intervention, shared: PodStatus) -> bool:
+    """By the server: the conflict with main that a landing leaves, or that with the branch as it was reported."""
+    known = {(one.path, side.branch) for one in (*shared.interventions, *shared.answered) for side in one.sides}
+    return card.action == "rebase_on_main" or any(
+        one.pushed_at and (card.path, one.branch) in known for one in card.sides
+    )
+
+
+def _repeats(own: ReportedCard, shared: ReportedCard) -> bool:
+    """A teammate's branch that is still on the remote looks like a stranger's once they stop reporting it."""
+    return own.path in shared.paths and own.ended == shared.ended and timedelta() <= own.at - shared.at < timedelta(7)
+
+
 class WithPushed(Client):
     """The pod's client, whose answers also hold what the local pod has found."""
 
@@ -68,7 +82,7 @@ class WithPushed(Client):
         shared = super().status()
         own = self._local.status()
         collisions = [one for one in own.collisions if is_with_pushed(one) and not one.landed]
-        cards = [*filter(is_with_pushed, own.interventions)]
+        cards = [card for card in own.interventions if is_with_pushed(card) and not _is_told(card, shared)]
         if cards:
             mutes = super().mutes()
             cards = [card for card in cards if not is_muted(card, self._member, mutes)]
@@ -85,7 +99,8 @@ class WithPushed(Client):
     def endings(self, seconds: int) -> PodReport:
         shared = super().endings(seconds)
         ids = self._local.with_pushed(shared.since)
-        cards = [*shared.cards, *(card for card in self._local.endings(seconds).cards if card.id in ids)]
+        own = (card for card in self._local.endings(seconds).cards if card.id in ids)
+        cards = [*shared.cards, *(card for card in own if not any(_repeats(card, one) for one in shared.cards))]
         whole = report.report(cards, shared.missed, shared.since, shared.until, shared.unjudged)
         return replace(whole, cut=shared.cut)
 
@@ -116,6 +131,10 @@ class WithPushed(Client):
             if updates:
                 keep_for_hooks(self._folder, self._local)
             cards = self._unmuted([one for one in new if isinstance(one, Intervention)])
+            with suppress(PodmateError):
+                if shared := super().status() if cards else None:
+                    seen |= {key_of(card) for card in cards}
+                    cards = [card for card in cards if not _is_told(card, shared)]
             for news in list[Intervention | Update]((*cards, *updates)):
                 seen.add(key_of(news))
                 yield news

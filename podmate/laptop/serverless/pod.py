@@ -84,10 +84,19 @@ class LocalPod:
         with self.documents():
             return self._folded
 
-    def take(self, works: Mapping[str, Work | None], pushed: bool) -> None:
-        """All the checkouts, or all the pushed branches, by id. Any others are withdrawn, and None means no news."""
+    def take(self, works: Mapping[str, Work | None], pushed: bool, elsewhere: Mapping[str, str] | None = None) -> None:
+        """All the checkouts, or all the pushed branches, by id. Any others are withdrawn, and None means no news.
+
+        `elsewhere` has the tips of pushed branches that go on out of the way. One that has a card is not withdrawn.
+        """
         with self.state() as pod:
             known = [id_ for id_, one in pod.workspaces.items() if bool(one.work.checkout.pushed) == pushed]
+            works = dict(works)
+            for id_ in known:
+                tip = (elsewhere or {}).get(name := id_.rpartition("/")[2])
+                if tip and any(episode.course.cards for episode in pod.episodes_of(id_)):
+                    checkout = pod.workspaces[id_].work.checkout
+                    works[name] = None if tip.startswith(checkout.head) else Work(checkout)
         for workspace, work in works.items():
             if work:
                 self._report(workspace, _sorted(work))

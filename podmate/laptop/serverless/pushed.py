@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from connectors.files.home import fingerprint
-from connectors.git.keyed_hashes import Keyed
+from connectors.git.keyed_hashes import Keyed, as_text
 from connectors.git.plumbing.refs import Common
 from connectors.git.plumbing.repository import locate
 from connectors.nearby.pod_work import reported_branches
@@ -29,6 +29,8 @@ class PushedFollower:
         self._told = set[str]()
         self.works: dict[str, Work | None] = {}
         """By id."""
+        self.elsewhere: dict[str, str] = {}
+        """By id, the tips of the other branches that have not landed."""
 
     def follow(self, worktrees: Mapping[Path, Work | None]) -> None:
         own = {root: work for root, work in worktrees.items() if work}
@@ -43,9 +45,10 @@ class PushedFollower:
         root, first = next(iter(own.items()))
         try:
             branches = PushedBranches(locate(root), Common.read(root), str(self._folder), local, reported)
-            works, problems = branches.near(entries, self._keyed, first.checkout.repo, None, sought)
+            works, problems, elsewhere = branches.near(entries, self._keyed, first.checkout.repo, None, sought)
             self._sought = sought if branches.have_names else None
             self.works = {fingerprint(f"pushed {work.checkout.name}"): work for work in works}
+            self.elsewhere = {fingerprint(f"pushed {as_text(one.name)[:255]}"): one.tip for one in elsewhere}
         except PodmateError as error:
             problems = [f"The pushed branches could not be read: {error}"]
         self._stamp = stamp

@@ -79,7 +79,7 @@ class Solo:
             (sidecar := self.sidecar(lambda _: None)).read_once()
             self.problems = [*sidecar.problems.values()]
             (follower := self.follower()).follow(sidecar.work)
-            self.pod.take(follower.works, pushed=True)
+            self.pod.take(follower.works, pushed=True, elsewhere=follower.elsewhere)
             self.take(sidecar.work)
             keep_for_hooks(self.folder, self.pod_client())
             # A hook needs the ids, to tell whether a worktree is muted.

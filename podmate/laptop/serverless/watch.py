@@ -34,7 +34,7 @@ def watch_alone(solo: Solo, stop: Event, how: Showing, fetch_seconds: float | No
 
         def follow_pushed(worktrees: Worktrees) -> None:
             follower.follow(worktrees)
-            solo.pod.take(follower.works, pushed=True)
+            solo.pod.take(follower.works, pushed=True, elsewhere=follower.elsewhere)
 
         def show() -> None:
             client = solo.pod_client()
@@ -94,7 +94,7 @@ class PushedBesidePod:
         if self._pod is None and not (works or self._joined.pushed_log.exists()):
             return
         pod = self._pod or pushed_pod(self._joined)
-        pod.take(works, pushed=True)
+        pod.take(works, pushed=True, elsewhere=self._follower.elsewhere)
         with pod.state() as state:
             # How a card ends turns on what becomes of this machine's work too.
             is_needed = works or any(is_with_pushed(one.collision) for one in state.episodes.values())

@@ -29,7 +29,7 @@ from streams.rules.episodes.continuity import (
     renamed,
     strays,
 )
-from streams.rules.follow_up import endings
+from streams.rules.follow_up import endings, heirs, telling
 from streams.rules.memory.precedents import informed
 from streams.rules.prediction.collisions import held_back
 from streams.rules.state import line_drift
@@ -70,11 +70,13 @@ def reconcile(
         if earlier := next((one for one in options if one and one.id not in adopted), None):
             if episode:
                 _close(decision, episode, "superseded")
-                endings.carry(decision, episode, earlier.id)
+                heirs.carry(decision, episode, earlier.id)
             adopted.add(earlier.id)
             known.pop(key_of(earlier.collision), None)
             episode = earlier
         episode, collision = _advance(decision, episode, unless_held(pod, collision, decision.at))
+        if earlier and earlier.course.cards:
+            telling.of_local_landings(decision, [(earlier, episode)])
         if is_due(pod, episode, collision):
             due.append((episode, collision))
     for episode in known.values():
@@ -106,7 +108,7 @@ def _advance(decision: Decision, episode: Episode | None, found: Collision) -> D
     episode_id = decision.next_id()
     decision.emit(e.EpisodeOpened(episode_id, collision, earlier=earlier))
     if episode:
-        endings.carry(decision, episode, episode_id)
+        heirs.carry(decision, episode, episode_id)
     if episode and episode.landing:
         # Until the member fetches, nothing else knows of that change on the main branch.
         collision = continuing(collision, episode.collision)
@@ -149,17 +151,20 @@ def settled(pod: Pod, now: datetime) -> list[Episode]:
 
 
 def close_settled(decision: Decision) -> None:
-    if episodes := settled(decision.pod, decision.at):
-        endings.settle(decision, episodes)
+    episodes = settled(decision.pod, decision.at)
+    doubted = endings.settle(decision, episodes) if episodes else set()
     for episode in episodes:
         _close(decision, episode, "resolved")
         if not episode.gone:
             # Something milder remains. Getting better is no reason to interrupt, but getting worse again is.
             severity = episode.collision.severity
             interrupts = RANK[severity] >= RANK[decision.pod.settings.interrupt_at]
+            episode_id = decision.next_id()
             decision.emit(
-                e.EpisodeOpened(decision.next_id(), episode.collision, severity if interrupts else None, follows=True)
+                e.EpisodeOpened(episode_id, episode.collision, severity if interrupts else None, follows=True)
             )
+            if episode.id in doubted:
+                heirs.carry(decision, episode, episode_id)
 
 
 def _close(decision: Decision, episode: Episode, reason: Literal["resolved", "superseded"]) -> None:

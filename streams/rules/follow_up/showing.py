@@ -5,6 +5,7 @@ from schemas import signals as s
 from schemas.domain.kinds import KINDS
 from streams.rules.follow_up.updates import Words, listeners, send
 from streams.rules.state.decision import Decision, Undecidable
+from streams.rules.state.evolve_course import LAST_GRANTED
 from streams.rules.state.pod import Episode, Pod
 
 
@@ -22,7 +23,9 @@ def take(decision: Decision, body: s.Showing) -> None:
             waiting = [(one, side) for one in episodes for side in one.collision.sides if side.member == author]
             for listener in listeners(pod, waiting, dismissers_too=True):
                 words = Words(f"{body.member} asks to see your change to {listener.files}.", "podmate share", True)
-                send(decision, listener, "asked", words, (body.device, listener.files))
+                lead = pod.interventions.get(listener.lead)
+                gist = body.device, listener.files, lead and lead.heard.get(LAST_GRANTED)
+                send(decision, listener, "asked", words, gist)
         case s.DiffGiven():
             decision.emit(e.DiffShown(body.intervention, body.member, body.reader))
         case s.CardShared():
@@ -30,7 +33,7 @@ def take(decision: Decision, body: s.Showing) -> None:
             waiting = [(one, side) for one in episodes for side in one.collision.sides if side.member != body.member]
             for listener in listeners(pod, waiting):
                 words = Words(f"{body.member} shows you their change to {listener.files}.", "podmate diff", True)
-                send(decision, listener, "shared", words, listener.files)
+                send(decision, listener, "shared", words, decision.at.isoformat())
 
 
 def _own(pod: Pod, intervention: str) -> list[Episode]:

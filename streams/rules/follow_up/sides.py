@@ -25,8 +25,8 @@ def note_moves(decision: Decision, before: Workspace, episodes: list[Episode]) -
             continue
         collision = earlier.collision
         side = next((one for one in collision.sides[collision.landed :] if one.workspace == before.id), None)
-        had = side and _change(before, side)
-        if side and had and not (after and _change(after, side)):
+        had = side and change_of(before, side)
+        if side and had and not (after and change_of(after, side)):
             line, file = had
             decision.emit(e.SideMoved(episode.id, before.id, line.work.checkout.piece, edits_of(file)))
         elif not earlier.eased_at:
@@ -48,8 +48,7 @@ def fate(pod: Pod, episode: Episode, side: Side) -> Fate:
     ):
         return "landed"
     if side.pushed_at:
-        # A pushed branch is read only as far as it meets one's own work.
-        return "dropped" if len(episode.course.left) == 1 and side.workspace not in pod.workspaces else "going_on"
+        return "going_on" if side.workspace in pod.workspaces else "dropped"
     if side.workspace not in pod.workspaces and (lease := pod.leases.get(side.workspace)) and lease.expired:
         return "unheard"
     repo = collision.repo_id
@@ -59,11 +58,17 @@ def fate(pod: Pod, episode: Episode, side: Side) -> Fate:
     return "going_on" if goes_on else "dropped"
 
 
+def has_edits(pod: Pod, side: Side, edits: tuple[str, ...]) -> bool:
+    workspace = pod.workspaces.get(side.workspace)
+    change = change_of(workspace, side) if workspace else None
+    return bool(change and _holds(change[1], edits))
+
+
 def _lines(workspace: Workspace, side: Side) -> Iterator[Workspace]:
     return (line for line in (workspace, *workspace.parked) if line.work.checkout.branch == side.branch)
 
 
-def _change(workspace: Workspace, side: Side) -> tuple[Workspace, FileChange] | None:
+def change_of(workspace: Workspace, side: Side) -> tuple[Workspace, FileChange] | None:
     for line in _lines(workspace, side):
         file = line.footprint.present.get(side.path) or line.footprint.by_origin.get(side.path)
         if file and file.status != "undone":
@@ -76,8 +81,8 @@ def _on_main(workspace: Workspace, path: str) -> Iterator[FileChange]:
     yield from (line.on_main[path] for line in (workspace, *workspace.parked) if path in line.on_main)
 
 
-def _holds(on_main: FileChange, edits: tuple[str, ...]) -> bool:
+def _holds(file: FileChange, edits: tuple[str, ...]) -> bool:
     """The last of the edits is the hash of the whole file."""
     *hunks, whole = edits
-    is_same = whole == (on_main.digest or on_main.base_digest)
-    return is_same or (bool(hunks) and {*hunks} <= {hunk.digest for hunk in on_main.hunks})
+    is_same = whole == (file.digest or file.base_digest)
+    return is_same or (bool(hunks) and {*hunks} <= {hunk.digest for hunk in file.hunks})

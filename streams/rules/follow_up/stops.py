@@ -6,13 +6,9 @@ from datetime import timedelta
 from schemas import events as e
 from schemas.domain.kinds import SEEN_IN_GIT
 from schemas.domain.work import Stop
-from streams.rules.follow_up import endings
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Episode, Pod
-
-STILL_FORETELLS = timedelta(days=7)
-"""A branch may be deleted this long before its teammate fetches its merge."""
 
 _ROUNDING = timedelta(seconds=1)
 
@@ -38,11 +34,6 @@ def _take(decision: Decision, reporter: Workspace, stop: Stop, path: str, episod
     # Where one card foretold a conflict, another that only warned of the same file was not what git stopped on.
     for episode in [one for one in told if one.collision.conflict] or told:
         decision.emit(e.ConflictMet(episode.id, name, stop.resolved, seconds_ago))
-    left = pod.left.get(f"{reporter.member}/{path}")
-    if left and (ended := pod.ended.get(left.card)) and decision.at - ended < STILL_FORETELLS:
-        is_foretold = True
-        if stop.resolved and not cards:
-            endings.end_anew(decision, left.card, decision.at - timedelta(seconds=seconds_ago))
     # A cherry-pick is mostly a backport, which is no collision between two pieces of work.
     if is_new and not is_foretold and stop.operation != "cherry-pick":
         recorded = any(not episode.course.cards for episode in episodes)

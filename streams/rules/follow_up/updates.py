@@ -52,7 +52,7 @@ def listeners(pod: Pod, waiting: Iterable[tuple[Episode, Side]], dismissers_too:
     found: dict[tuple[str, str, str], Listener] = {}
     for episode, side in waiting:
         collision = episode.collision
-        raised = pod.interventions.get(episode.intervention or "")
+        raised = pod.interventions.get(card_on(episode))
         if not raised or side.member not in raised.cards or side.pushed_at or is_muted(pod, side.member, collision):
             continue
         dismissed = any((one.member, one.answer) == (side.member, "dismissed") for one in raised.outcomes)
@@ -60,8 +60,13 @@ def listeners(pod: Pod, waiting: Iterable[tuple[Episode, Side]], dismissers_too:
             lead = raised.cards[side.member]
             other = other_side(collision, side)
             listener = found.setdefault((lead, side.workspace, other.workspace), Listener(lead, side, other, []))
-            listener.episodes.insert(0 if episode.intervention == lead else len(listener.episodes), episode)
+            listener.episodes.insert(0 if card_on(episode) == lead else len(listener.episodes), episode)
     return [*found.values()]
+
+
+def card_on(episode: Episode) -> str:
+    """Its own intervention, or else the last that was carried to it."""
+    return episode.intervention or next(reversed(episode.course.cards), "")
 
 
 def other_side(collision: Collision, side: Side) -> Side:
@@ -88,7 +93,7 @@ def send(
     decision.emit(
         e.UpdateSent(
             update,
-            listener.episodes[0].intervention or "",
+            card_on(listener.episodes[0]),
             listener.lead,
             decision.next_id(),
             Subject.of(listener.collision),

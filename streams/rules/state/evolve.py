@@ -111,8 +111,10 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
         case e.ConflictMissed():
             evolve_course.note_stop(pod, event.stop)
         case e.UpdateSent():
-            evolve_course.heard(pod, event)
-        case e.DiffAsked() | e.DiffShown():
+            evolve_course.heard(pod, event, at)
+        case e.DiffShown():
+            evolve_course.granted(pod, event.intervention, event.member, at)
+        case e.DiffAsked():
             pass
         case _:
             assert_never(event)

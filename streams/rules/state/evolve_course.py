@@ -11,6 +11,7 @@ from streams.rules.state.pod import Departure, Pod
 
 STOPS_KEPT = 2_000
 CARDS_KEPT = 50
+LAST_GRANTED = "granted"
 
 _Step = e.PlanChanged | e.SideMoved | e.CardCarried | e.ConflictMet | e.CardEnded
 
@@ -64,9 +65,18 @@ def stands(pod: Pod, episode_id: str) -> None:
         _change(pod, episode_id, left={}, eased_by=episode.course.eased_by if episode.eased_at else None)
 
 
-def heard(pod: Pod, event: e.UpdateSent) -> None:
+def heard(pod: Pod, event: e.UpdateSent, at: datetime) -> None:
     if lead := pod.interventions.get(event.lead):
         pod.interventions[event.lead] = replace(lead, heard=lead.heard | {event.about: event.gist})
+    if event.update == "shared":
+        granted(pod, event.intervention, event.by, at)
+
+
+def granted(pod: Pod, intervention: str, author: str, at: datetime) -> None:
+    """Consent can be withdrawn unseen, so the next request is news again."""
+    card = known.cards.get(author, "") if (known := pod.interventions.get(intervention)) else ""
+    if lead := pod.interventions.get(card):
+        pod.interventions[card] = replace(lead, heard=lead.heard | {LAST_GRANTED: at.isoformat()})
 
 
 def note_stop(pod: Pod, stop: str) -> None:

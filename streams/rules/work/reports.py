@@ -16,7 +16,7 @@ from schemas.signals import Reported
 from streams.rules.detectors import table
 from streams.rules.detectors.interface import Evidence
 from streams.rules.episodes.lifecycle import reconcile, shelve
-from streams.rules.follow_up import endings, sides, stops
+from streams.rules.follow_up import endings, heirs, sides, stops
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
@@ -108,9 +108,10 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     if len(decision.events) > start + 1 or reach is None or decision.pod.easing:
         if before:
             sides.note_moves(decision, before, had_cards)
+        rejoined = heirs.rejoin(decision, start)
         if isinstance(event, e.WorkChanged) and event.stops:
             stops.take(decision, decision.pod.workspaces[event.workspace], before)
-        endings.conclude_at_once(decision, start)
+        endings.conclude_at_once(decision, start, rejoined)
 
 
 def _heirs(pod: Pod, before: Workspace, cleared: list[Episode]) -> list[str]:

@@ -1,5 +1,6 @@
 """From working alone to a pod, and pushed branches beside one."""
 
+from tests.follow_up.test_endings import finish, land, meet
 from tests.support.commands import json_lines, wait_for
 from tests.support.servers import Member
 
@@ -48,3 +49,22 @@ def test_a_branch_that_is_pushed_and_reported_raises_one_card_and_a_strangers_st
     alice.run("dismiss", second["id"])
     assert [one["id"] for one in alice.status()["interventions"]] == [first["id"]]
     assert "outsider" not in str(team.server.dump(team.pod))
+
+
+def test_a_teammates_branch_that_stays_on_the_remote_after_it_has_landed_is_no_second_card(team, pair):
+    alice, bob = pair
+    alice.repo.line(10, "hers").commit().git("push", "-q", "origin", "alice")
+    alice.run("watch", "--once"), bob.repo.git("fetch", "-q")
+    bob.repo.line(10, "his").commit()
+    watching = bob.watch()
+    (card,) = wait_for(watching.lines)
+    land(alice.repo, "squash")
+    alice.run("watch", "--once")
+    wait_for(lambda: "has landed" in watching.err)
+    bob.repo.line(30, "more")
+    bob.wait_until_seen("app.txt", [[10, 10], [30, 30]])
+    assert [one["id"] for one in bob.status()["interventions"]] == [card["id"]]
+    bob.repo.commit()
+    meet(bob.repo, "merge"), finish(bob.repo, "merge")
+    wait_for(lambda: [one["ended"] for one in json_lines(bob.run("report", "--json").stdout)] == ["resolved_in_merge"])
+    assert len(watching.lines()) == 1

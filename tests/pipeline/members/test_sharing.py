@@ -44,6 +44,7 @@ def test_a_change_is_shown_only_while_its_author_agrees(team, pair, card):
 
     alice.run("share", "--stop", card)
     assert "has not shared" in refusal("diff", **bob.options)
+    wait_for(lambda: alice.watching.err.count("bob asks to see") == 2)
     alice.run("share", "--always")
     assert SECRET in bob.run("diff").stdout
     (bob.home / "device.key").unlink()

@@ -1,0 +1,117 @@
+"""What the side that waits hears when the other has landed, or has got out of its way."""
+
+import shlex
+
+from schemas.domain.collisions import Collision, Side
+from streams.rules.follow_up import heirs
+from streams.rules.follow_up.sides import Fate, change_of, fate
+from streams.rules.follow_up.updates import Listener, Words, card_on, listeners, other_side, send
+from streams.rules.state.decision import Decision
+from streams.rules.state.pod import Episode, Pod
+
+
+def of_landings(decision: Decision, episodes: list[Episode]) -> None:
+    """These are conflicts with what has landed."""
+    pod = decision.pod
+    for listener in listeners(pod, [(one, one.collision.sides[-1]) for one in episodes], dismissers_too=True):
+        send(decision, listener, "landed", _landed(pod, listener, conflicts=True))
+
+
+def of_local_landings(decision: Decision, moved: list[tuple[Episode, Episode]]) -> None:
+    """Each episode as it was, and the one in which it goes on. A member's own worktrees need not wait for a push."""
+    pod = decision.pod
+    for earlier, heir in moved:
+        sides = heir.collision.sides
+        main = next((side for side in sides if _is_main(pod, side)), None)
+        is_new = main and all(side.branch != main.branch for side in earlier.collision.sides)
+        if main and is_new and len(sides) == 2 and len(heir.collision.engineers) == 1 and heir.collision.conflict:
+            ours = other_side(heir.collision, main).workspace
+            waiting = [(earlier, side) for side in earlier.collision.sides if side.workspace == ours]
+            for listener in listeners(pod, waiting, dismissers_too=True):
+                send(decision, listener, "landed", _landed(pod, listener, conflicts=True, local=main.branch))
+
+
+def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> None:
+    """Whoever eased the collision knows, and whoever has landed or dropped their change waits for nothing."""
+    pod = decision.pod
+    waiting: dict[Fate, list[tuple[Episode, Side]]] = {}
+    for episode in episodes:
+        collision = episode.collision
+        goes_on = heirs.is_in_doubt(episode) or heirs.heir_of(pod, episode)
+        for side in collision.sides if len(collision.sides) == 2 and not collision.landed else ():
+            other = other_side(collision, side)
+            theirs = fate(pod, episode, other)
+            has_acted = theirs != "going_on" or episode.course.eased_by == other.workspace
+            is_news = theirs == "landed" or (settled and has_acted and not goes_on)
+            if is_news and side.workspace not in episode.course.left and fate(pod, episode, side) == "going_on":
+                waiting.setdefault(theirs, []).append((episode, side))
+    for theirs, some in waiting.items():
+        for listener in listeners(pod, some):
+            if _collides_still(pod, listener):
+                continue
+            if theirs == "landed":
+                conflicts = any(heirs.heir_of(pod, episode) for episode in listener.episodes)
+                send(decision, listener, "landed", _landed(pod, listener, conflicts), final=not conflicts)
+            else:
+                send(decision, listener, "cleared", _cleared(pod, listener, theirs), final=True)
+
+
+def _is_main(pod: Pod, side: Side) -> bool:
+    workspace = pod.workspaces.get(side.workspace)
+    target = workspace.work.checkout.target if workspace else None
+    return bool(target and side.branch and not side.pushed_at and target.partition("/")[2] == side.branch)
+
+
+def _collides_still(pod: Pod, listener: Listener) -> bool:
+    """In another file of the same card."""
+    return any(
+        not episode.eased_at
+        and any(side.workspace == listener.other.workspace for side in episode.collision.sides)
+        and (raised := pod.interventions.get(card_on(episode)))
+        and raised.cards.get(listener.side.member) == listener.lead
+        for episode in pod.episodes_of(listener.side.workspace)
+    )
+
+
+def _landed(pod: Pod, listener: Listener, conflicts: bool, local: str | None = None) -> Words:
+    """`local` is the main branch, where that has it unpushed."""
+    collision = listener.collision
+    side = listener.side
+    workspace = pod.workspaces.get(side.workspace)
+    change = change_of(workspace, side) if workspace else None
+    # A stash that conflicts on its way back is easily left behind, or committed with its markers.
+    must_commit = bool(conflicts and change and not change[1].commit)
+    whose = f" from {listener.name(listener.other)}" * (listener.other != side)
+    where = f"{local}, which is not pushed yet" if local else collision.target or "main"
+    message = f"The change to {listener.files}{whose} has landed on {where}. "
+    message += f"{listener.name(side)} can {'commit and ' * must_commit}rebase now, and "
+    if collision.breaks:
+        message += "must then bring the change in line with it."
+    else:
+        message += "git will stop on the conflict." if conflicts else "try the two together."
+    return Words(message, "git commit -a && " * must_commit + _rebase(pod, collision, side, local))
+
+
+def _rebase(pod: Pod, collision: Collision, side: Side, local: str | None) -> str:
+    workspace = pod.workspaces.get(side.workspace)
+    checkout = workspace.work.checkout if workspace else None
+    target = local or (checkout and checkout.target) or collision.target or "main"
+    is_parked = checkout and side.branch and checkout.branch != side.branch
+    rebase = side.rebase or shlex.join(["git", "rebase", "--autostash", target, *[side.branch or ""] * bool(is_parked)])
+    has_remote = bool(checkout and checkout.fetched_at) or target.startswith(("origin/", "upstream/"))
+    return f"git fetch && {rebase}" if has_remote and not local else rebase
+
+
+def _cleared(pod: Pod, listener: Listener, theirs: Fate) -> Words:
+    name = listener.name(listener.other)
+    ours = listener.name(listener.side)
+    if theirs == "unheard":
+        return Words(
+            f"{name} no longer reports the change to {listener.files}, so its card is closed.", "podmate check"
+        )
+    has_left = listener.other.workspace in listener.episodes[0].course.left
+    did = f"has withdrawn the change to {listener.files}" if has_left else f"has reworked {listener.files}"
+    beside = (one for episode in listener.episodes for one in heirs.standing_beside(pod, episode, listener.side))
+    if any(one.collision.conflict and not one.collision.held for one in beside):
+        return Words(f"{name} {did}, but {ours} still conflicts with other work there.", "podmate status")
+    return Words(f"{name} {did}, so {ours} need not wait.", "podmate check")
