@@ -218,3 +218,5 @@ class Kafka:
         if producer:
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(producer.stop(), 2)
+            # A stop that was cut short leaves its connections open, and a task that refreshes them.
+            await producer.client.close()

@@ -4,8 +4,9 @@ import asyncio
 import os
 import secrets
 import signal
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from threading import Thread
 
 import httpx
 from pymongo import MongoClient
@@ -43,6 +44,20 @@ def containers():
         kafka = stack.enter_context(broker.with_env("KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS", "5000"))
         mongo = stack.enter_context(MongoDbContainer("mongo:7.0"))
         yield {"PODMATE_KAFKA": kafka.get_bootstrap_server(), "PODMATE_MONGO": mongo.get_connection_url()}
+
+
+def run_apart(job):
+    """In a thread, since Playwright keeps an event loop running in this one. Nothing waits for that loop to close."""
+    done = Future()
+
+    async def run():
+        try:
+            done.set_result(await job)
+        except BaseException as error:
+            done.set_exception(error)
+
+    Thread(target=asyncio.run, args=[run()], daemon=True).start()
+    return done.result()
 
 
 class Server:
@@ -83,9 +98,7 @@ class Server:
             async with Kafka.connect(self.addresses.kafka, self.addresses.kafka_login, PARTITIONS) as kafka:
                 return await job(kafka)
 
-        # In a thread, since Playwright keeps an event loop running in this one.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, connected()).result()
+        return run_apart(connected())
 
     def messages(self, topic, pod):
         """Every message in the pod's partition, whichever pod it is of."""
@@ -117,8 +130,7 @@ class Team:
             async with connect(self.server.addresses) as backend:
                 return await invite_url(backend, self.pod, name)
 
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, invited()).result()
+        return run_apart(invited())
 
     def join(self, name, repo):
         member = Member(self, name, repo)

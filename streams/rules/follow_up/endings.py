@@ -35,8 +35,8 @@ def conclude_at_once(decision: Decision, start: int, rejoined: list[Episode]) ->
     events = decision.events[start:]
     landed = [pod.episodes.get(one.episode) for one in events if isinstance(one, e.CollisionLanded)]
     telling.of_landings(decision, [*filter(None, landed), *rejoined])
-    for event in events:
-        if isinstance(event, e.CollisionChanged) and (back := pod.episodes.get(event.episode)) and not back.eased_at:
+    for event in (one for one in events if isinstance(one, e.CollisionChanged | e.CollisionLanded)):
+        if (back := pod.episodes.get(event.episode)) and not back.eased_at:
             # The merge was undone.
             for card in back.course.cards if back.course.ending else ():
                 decision.emit(e.CardEnded(card, back.id, Subject.of(back.collision), None))
