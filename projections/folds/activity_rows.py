@@ -99,8 +99,6 @@ def row_for(event: e.Event) -> Row | None:
             return Row("outcome", event.answer, f"{event.member} {event.answer} the card for {path}", detail, card)
         case e.CardEnded() if event.ending:
             return Row("outcome", "resolved", f"{_ENDINGS[event.ending]} {path}", ENDING_WORDS[event.ending], collision)
-        case e.UpdateSent() if event.update == "answered" and event.plan and event.plan.by == event.by:
-            return Row("outcome", "plan", f"{event.plan.first} goes first in {path}", event.plan.in_words, card)
         case e.OwnerLearned():
             return Row(
                 "learned_from",

@@ -19,6 +19,8 @@ from streams.rules.cards.wording import card_for, with_plan
 WithMatches = TypeVar("WithMatches", Task, TaskAnswer)
 
 _IDS = ("episode", "intervention", "lesson", "mute", "request", "device")
+_SPANNING = e.OwnerLearned | e.LessonEnded | e.CardCarried | e.CardEnded | e.UpdateSent
+"""A lesson may name them as owner and come from the card of two others, and a card may go on in another's episode."""
 
 
 class Without:
@@ -32,8 +34,7 @@ class Without:
         kept = []
         for event in events:
             if self._is_theirs(event):
-                # A lesson may name them as owner, and come from the card of two others.
-                names = ("lesson",) if isinstance(event, e.OwnerLearned | e.LessonEnded | e.CardCarried) else _IDS
+                names = ("lesson",) if isinstance(event, _SPANNING) else _IDS
                 self._theirs.update(filter(None, (getattr(event, name, None) for name in names)))
             else:
                 kept.append(self._cleaned(event))

@@ -49,7 +49,8 @@ def describe(operations: list[Operation]) -> dict[str, Any]:
             for name, kind in kinds.items()
         ]
         answers = {
-            str(status): {"description": "Done." if status != 202 else "Kafka has it.", **content(one.gives)}
+            str(status): {"description": "Done." if status != 202 else "Kafka has it."}
+            | content(status != 204 and one.gives)
             for status in one.statuses
         }
         answers["4XX"] = {"description": "Refused. After 423 or 429, try again later.", **content(Problem)}

@@ -52,6 +52,7 @@ def attempts(team, ids):
         "reports": work(9, "hers", "other.py") | {"work": None},
         "neighbours": {"marks": [hashed("shop")], "paths": ["."]},
         "outcome": {"answer": "dismissed"},
+        "diff": {"key": bytes(range(32)).hex()},
         "mutes": {"scope": {"kind": "path", "value": "x"}},
         "observations": {"observation": {"mode": "other"}},
         "verdict": {"verdict": "distinct", "reason": "So"},
@@ -79,7 +80,8 @@ def test_a_namesake_in_another_pod_reads_and_changes_nothing(server, team, busy,
         for method, path, request in attempts(team, ids):
             response = stranger.request(method, **request)
             assert SECRET not in response.text and team.pod not in response.text, path
-            assert response.status_code == 404 if re.search("{id|{question", path) else response.status_code < 500
+            names_one = re.search("{id|{question", path)
+            assert response.status_code == 404 if names_one else response.status_code < 500, path
         # Its last request revoked its token, which ends them.
         assert not any(SECRET in stream.read().decode() for stream in streams)
     assert server.dump(team.pod) == before

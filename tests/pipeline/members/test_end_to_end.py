@@ -56,7 +56,7 @@ def test_one_nudge_for_each_collision_through_a_crash_and_a_rebuild(server, team
     bob.run("accept", published[0]["id"]), alice.run("dismiss", published[1]["id"])
     wait_for(lambda: team.found("loops")[0]["log_offset"] == team.found("pods")[0]["log_offset"])
     live = server.dump(team.pod)
-    assert {name for name, documents in live.items() if not documents} <= {"screens", "tasks", "mutes"}
+    assert {name for name, documents in live.items() if not documents} <= {"screens", "tasks", "mutes", "missed"}
     # The live worker would refill Mongo itself, and hide a rebuild that does nothing.
     server.signal("project", signal.SIGSTOP)
     try:
@@ -186,7 +186,7 @@ def test_the_subscriber_in_the_docs_prints_live_interventions_and_no_replayed_on
 
 def test_the_demo_plays_every_beat(server):
     story = server.run("demo", "--exit").stdout
-    assert story.count("Git will conflict.") == 2
+    assert story.count("Git will conflict.") == 3
     assert "Seen before: alice owns this file." in story
     assert "while alice edits livekit.py" in story and "duplicates alice's task" in story
     assert story.endswith("Every beat happened.\n")

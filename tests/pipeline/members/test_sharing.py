@@ -86,8 +86,9 @@ def test_it_is_sealed_to_its_reader_and_stored_nowhere(server, team, pair, card,
     stored += [server.run("export", team.pod).stdout.encode(), server.up.out.encode(), server.up.err.encode()]
     stored += [path.read_bytes() for path in (server.data / "logs").rglob("*") if path.is_file()]
     assert len(stored) > 20 and any(b"app.txt" in one for one in stored)
-    for trace in (SECRET.encode(), b"line 11", text[64:96].encode(), sealed[48:64], repr(sealed[48:64])[2:-1].encode()):
-        assert not any(trace in one for one in stored)
+    context = rb"line 11\nline 12", b"line 11\nline 12"
+    for trace in (SECRET.encode(), *context, text[64:96].encode(), sealed[48:64], repr(sealed[48:64])[2:-1].encode()):
+        assert not any(trace in one for one in stored), trace
 
 
 def test_an_author_who_is_offline_is_named_and_a_pushed_branch_needs_no_one(team, pair, card):

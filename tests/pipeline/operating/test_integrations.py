@@ -52,11 +52,13 @@ def test_from_a_save_to_a_channel_a_webhook_and_one_pull_request(server, team, p
     assert [pull["url"] for pull in json_lines(alice.run("pulls", "--json").stdout)] == [link]
 
     recording = server.run("export", team.pod).stdout
+    sent = 1 + recording.count('"type":"update_sent"')
+    wait_for(lambda: len(channel.asked) == len(receiver.asked) == sent)
     server.run("rebuild")
     counts = {one["name"]: one["done"] for one in json_lines(operate("list", team.pod, "--json"))}
-    assert counts == {"shop": 1, "slack": 1, "webhook": 1}
-    assert len(operate("log", team.pod).splitlines()) == 4
-    assert (len(channel.asked), len(receiver.asked), len(hub.asked)) == (1, 1, asked)
+    assert counts == {"shop": 1, "slack": sent, "webhook": sent}
+    assert len(operate("log", team.pod).splitlines()) == 2 + 2 * sent
+    assert (len(channel.asked), len(receiver.asked), len(hub.asked)) == (sent, sent, asked)
 
     async def topics(kafka):
         return [value for topic in CONFIGS async for _, value in kafka.read(topic, kafka.partition_of(team.pod), 0)]
