@@ -106,11 +106,12 @@ class RiskPath:
         answers = [f"{given['member']} {given['answer']}" for given in card["answers"]]
         answered = listed(answers) if answers else "No answer yet" if card["status"] == "open" else "No one answered"
         before_it = [one["severity"] for one in self.cards[:-1] if one["episode"] == card["episode"]]
-        times = "again" + " as it got worse" * (before_it[-1] != card["severity"]) if before_it else "once"
+        is_worse = before_it and before_it[-1] != card["severity"]
+        times = "again, as it got worse" if is_worse else "again" if before_it else "once"
         if card["to"] == []:
             return f"Added it to a card that they had already, and interrupted no one again. {answered}."
         whom = listed(card["to"]) if card.get("to") else "them"
-        before = ", before the merge," if KINDS[self.subject.kind].pairs_checkouts else ""
+        before = ", before the merge," if KINDS[self.subject.kind].pairs_checkouts else "," if is_worse else ""
         return f"{recalled} {whom} {times}{before} to {ACTION_WORDS[card['action']]}. {answered}."
 
     def learned(self) -> str | None:

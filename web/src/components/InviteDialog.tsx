@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { Install } from "@/components/Install";
 import { PendingInvites } from "@/components/PendingInvites";
 import { Button } from "@/components/ui/button";
 import { Command } from "@/components/ui/command";
@@ -57,13 +58,13 @@ function InviteForm({
         run(async () => setMade({ member, url: await makeInvite(session, member) }));
       }}
     >
-      <div className="flex gap-2">
+      <div className="flex flex-wrap gap-2">
         <Input
           required
           aria-label="Name"
           placeholder="Name"
           maxLength={64}
-          className="flex-1"
+          className="flex-[1_1_8rem]"
           name="member"
           autoComplete="off"
         />
@@ -77,6 +78,7 @@ function InviteForm({
           For {made.member} to run in a checkout. It works once, within seven days. <code>podmate page</code> then opens
           this page there.
           <Command>{`podmate join ${made.url}`}</Command>
+          <Install />
         </div>
       )}
     </form>

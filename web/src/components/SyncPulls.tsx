@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { Sentence } from "@/components/Sentence";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -49,7 +50,7 @@ function Pull({ pull, session, onHide }: { pull: SyncPull; session: Session; onH
         <Badge tone={tone} className="mr-1.5">
           {badge}
         </Badge>
-        {detail || "The sync pull request is in the queue."}{" "}
+        <Sentence>{detail || "The sync pull request is in the queue."}</Sentence>{" "}
         {url && /^https?:\/\//.test(url) && (
           <a href={url} target="_blank" rel="noreferrer" className="font-medium underline">
             {url}

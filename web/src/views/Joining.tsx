@@ -1,6 +1,7 @@
 import { useState, useSyncExternalStore } from "react";
 import { Frame, Notice } from "@/components/Frame";
 import { Install } from "@/components/Install";
+import { Sentence } from "@/components/Sentence";
 import { Button } from "@/components/ui/button";
 import { Command } from "@/components/ui/command";
 import { Problem } from "@/components/ui/field";
@@ -50,7 +51,7 @@ function Opening({ invite }: { invite: string }) {
   return (
     <Notice title="This invite did not sign you in">
       <p className="text-foreground">
-        {failure.message.split("`").map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}
+        <Sentence>{failure.message}</Sentence>
       </p>
       {known.map(({ pod, member }) => (
         <a key={pod} href={`./?pod=${encodeURIComponent(pod)}`} className="mt-2 block underline">
