@@ -105,6 +105,17 @@ FINE = {
         helper(NEW, "//go:build !x\n\npackage dates"),
     ),
     "an external test": (helper("dates/a.go"), helper("dates/a_test.go", "package dates_test")),
+    "a function that moves into its only user": (
+        {
+            DATES: (
+                "func Today() int {\n    return 1\n}\n",
+                "",
+                "[]string {\n",
+                "[]string {\n    Today := 1\n    _ = 0\n",
+            )
+        },
+        {DATES: ('"-")\n', '"-")\n    _ = Today\n')},
+    ),
     "a file that both move": ({ADD: None, "dates/add.go": BASE[ADD]},) * 2,
     "the same file on both sides": (helper(NEW), helper(NEW)),
 }

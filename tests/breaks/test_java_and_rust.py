@@ -98,6 +98,21 @@ FINE = {
         java("basket.add(null);"),
     ),
     "a local that hides a field": ({CART: ("add(", "put(")}, java("Bag basket = null; basket.add(null);")),
+    "a method that is imported now": (
+        {
+            CART: (
+                "    public void add(List<String> items) {}\n",
+                "",
+                "import java",
+                "import static x.Bags.add;\nimport java",
+            )
+        },
+        {CART: ("return 0;", "add(null); return 0;")},
+    ),
+    "a class that moves with its own use": (
+        {CART: None, CART.replace("cart/", "bag/"): BASE[CART].replace(".cart", ".bag")},
+        {CART: ("return 0;", "Cart other; return 0;")},
+    ),
     "a closure": (PARSE_RENAMED, rust("let parse = |x| x; parse(1);")),
     "a method that a trait may have": ({DATES: ("impl Day", "impl Step for Day")}, rust("Day::new().next(1);")),
 }

@@ -184,6 +184,17 @@ def test_a_merge_that_builds_or_cannot_be_resolved_raises_nothing(merged, case):
     assert merged(BASE, *FINE[case]) == []
 
 
+def test_a_wildcard_brings_only_what_all_lists(merged):
+    base = {
+        "shop/__init__.py": "from .client import *\nfrom .wire import *\n",
+        "shop/client.py": "from .wire import Wire\n\n__all__ = []\n",
+        "shop/wire.py": "class Wire:\n    pass\n",
+    }
+    use = {TEST: "from shop import Wire\n"}
+    assert merged(base, {"shop/client.py": "__all__ = []\n"}, use) == []
+    assert merged(base, {"shop/client.py": "__all__ = []\n", "shop/wire.py": ""}, use) == [f"removed_name Wire {TEST}"]
+
+
 def test_windows_line_endings_and_a_byte_order_mark_change_nothing(merged):
     base = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in edited(BASE, {}).items()}
     assert merged(base, RENAMED, {VIEWS: ("start = 1", "start = parse_date('')")}) == [

@@ -24,6 +24,9 @@ OPEN_MEMBERS = "open members"
 OPEN: dict[Space, str] = {"names": "open names", "exports": "open exports"}
 """Facts about a file that may have more than it declares."""
 
+LISTED = "listed "
+"""Alone, a fact about a file that lists what a wildcard takes from it. With a name, that this is on the list."""
+
 
 class Binding(NamedTuple):
     """`value` is what an import or a value stands for, or what a function returns.
@@ -132,5 +135,7 @@ class Language(NamedTuple):
     """Whether every object has this member."""
     constructor: str | None = None
     inherits_overloads: bool = False
+    has_bare_members: bool = False
+    """Whether a member needs no `self`, so that a name may pass between a class and its file unnoticed."""
     checks_calls: Callable[[str], bool] = lambda path: True
     """Whether calls in this file, and of its functions, fail if they do not fit."""

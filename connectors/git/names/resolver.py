@@ -8,6 +8,7 @@ from connectors.git.languages.interface import (
     CALL,
     IMPORT,
     INSTANCE,
+    LISTED,
     OPEN,
     OPEN_MEMBERS,
     Binding,
@@ -154,11 +155,16 @@ class Resolver:
             return found.after(hop)
         is_open = found.status != "missing" or OPEN[space] in outline.facts
         for star in (star for star in outline.stars if star.space == space):
-            found = self._step(self.steps(place, star.module)[-1], name)
+            source = self.steps(place, star.module)[-1]
+            found = self._step(source, name) if self._offers(source, name) else MISSING
             if found.status == "found":
                 return found.after(hop._replace(is_starred=True))
             is_open = is_open or found.status != "missing"
         return UNKNOWN if is_open or (space == "names" and self.language.is_global(outline, name)) else MISSING
+
+    def _offers(self, source: Found, name: str) -> bool:
+        outline = self.tree.outline(source.at.place) if source.at and source.kind == "module" else None
+        return not (outline and LISTED in outline.facts) or LISTED + name in outline.facts
 
     def _followed(self, hop: Hop, binding: Binding) -> Found:
         if binding.kind not in ("import", "value") or binding.value is None:

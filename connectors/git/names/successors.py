@@ -5,7 +5,9 @@ from itertools import islice
 
 from connectors.git.languages.interface import Outline, Space
 from connectors.git.languages.table import language_name
+from connectors.git.names.references import local_declarations
 from connectors.git.names.resolver import Hop, Resolver
+from connectors.git.names.sources import Source
 from connectors.git.plumbing.raw_diff import Entry, Version
 
 ALIKE = 0.6
@@ -37,12 +39,31 @@ class Successors:
         store = self._after.tree.store
         self._after.tree.seen.add("")
         for old, new in self._changed:
-            if not new or new == self._entry.new or language_name(new.path) != self._after.language.name:
+            is_here = new == self._entry.new and (space == "names" or not self._entry.changes_place)
+            if not new or is_here or language_name(new.path) != self._after.language.name:
                 continue
             has_it = store.may_have(new, name.rpartition(".")[2]) and _defines(self._after, new, space, name)
             if has_it and not (old and old.path == new.path and _defines(self._before, old, space, name)):
                 return new.path
         return None
+
+    def has_namesake(self, space: Space, name: str, was: Outline, now: Outline) -> bool:
+        """Whether the bare word now means something else here, as an import does that has moved into a function."""
+        language = self._after.language
+        path = self._entry.path
+        owner, _, word = name.rpartition(".")
+        if not (language.has_bare_members if owner else space == "names" or language.packages):
+            return False
+        if language.is_global(was, word) and language.packages:
+            return True
+        old, new = map(self._after.tree.store.text, self._entry)
+        if not (old and new and word.encode() in new):
+            return False
+        members = now.bindings["exports"].keys() - was.bindings["exports"].keys() if language.has_bare_members else ()
+        if any(one.endswith(f".{word}") for one in members) or (owner and self._after.lookup("names", path, word).hops):
+            return True
+        count = local_declarations(Source(path, new), word)
+        return count > 0 and count > local_declarations(Source(path, old), word)
 
     def _likest(self, space: Space, name: str, was: Outline, now: Outline) -> str | None:
         old, new = was.bindings[space], now.bindings[space]

@@ -7,9 +7,7 @@ from msgspec.structs import replace
 
 from connectors.git.languages.interface import Binding, Outline, Space
 from connectors.git.names.keys import Keys, label
-from connectors.git.names.references import local_declarations
 from connectors.git.names.resolver import UNKNOWN, Found, Hop, Resolver
-from connectors.git.names.sources import Source
 from connectors.git.names.successors import Successors, exported_by_stars, members_of
 from connectors.git.plumbing.raw_diff import Entry
 from connectors.git.plumbing.scratch_diff import Edit
@@ -137,7 +135,8 @@ class Takings:
         old_line = was.spans[space, name][0][0] if binding else None
         if after.status in ("missing", "foreign") and word != self._after.language.constructor:
             how, to, line = self._fate(hop, before, was, now)
-            if (after.status == "missing" or how == "renamed") and not self._is_local_now(space, name):
+            is_gone = after.status == "missing" or how == "renamed"
+            if is_gone and not self._successors.has_namesake(space, name, was, now):
                 taken = Taken(key, how, label(name), line or 1, label(to))
                 self.changes.append(Change(taken, None if line else old_line))
                 return
@@ -168,15 +167,6 @@ class Takings:
             return "unimported", "", None
         moved = self._successors.moved(own.space, own.name)
         return "moved" if moved else "removed", moved or "", None
-
-    def _is_local_now(self, space: Space, name: str) -> bool:
-        """An import that has moved into a function still serves new lines in that function."""
-        old, new = map(self._after.tree.store.text, self._entry)
-        if space != "names" or "." in name or not (old and new) or name.encode() not in new:
-            return False
-        path = self._entry.path
-        count = local_declarations(Source(path, new), name)
-        return count > 0 and count > local_declarations(Source(path, old), name)
 
 
 def _route(found: Found) -> list[tuple[str, ...]]:

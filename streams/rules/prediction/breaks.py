@@ -102,9 +102,11 @@ def _lost(taker: Party, user: Party, is_ours: bool) -> Iterator[Break]:
     for file, names in user.files if taker.takes else ():
         has_left = _has_left(file, taker.footprint)
         for use in names.uses:
-            if not (found := _broken(use, taker.takes)) or (has_left and found[0].origin != file.origin):
+            if not (found := _broken(use, taker.takes)):
                 continue
             source, taken = found
+            if has_left and (source.origin != file.origin or taken.how == "moved"):
+                continue
             changed = taker.place(source, (taken.line,), user)
             used = user.place(file, use.lines, taker)
             if changed and used and (use.via is None or taken.how == "reshaped" or user.place(file, (use.via,), taker)):

@@ -24,4 +24,5 @@ LANGUAGE = Language(
     is_inherent=_INHERENT.__contains__,
     constructor=declarations.CONSTRUCTOR,
     inherits_overloads=True,
+    has_bare_members=True,
 )

@@ -19,9 +19,9 @@ def find(files: Files, importer: str, written: str) -> str | None:
 
 def successor(before: Files, after: Files, module: str, new_path: str | None) -> str | None:
     """A package may lie under several source roots, so a class that keeps its package is still found."""
-    outline = after.outline(new_path) if new_path else None
-    names = [fact.removeprefix(PACKAGE) for fact in (outline.facts if outline else ()) if fact.startswith(PACKAGE)]
-    is_kept = new_path and f"/{module}".endswith(f"/{''.join(names).replace('.', '/')}/" if names else "")
+    old = (joined(folder, name) for folder in folders(module) for name in before.listing(folder))
+    old_path = next((path for path in old if path.endswith(".java")), None)
+    is_kept = new_path and old_path and _declared(before, old_path) == _declared(after, new_path)
     return package_of(after, new_path) if new_path and is_kept else module
 
 
@@ -35,3 +35,8 @@ def folders(package: str) -> list[str]:
 
 def _has_code(files: Files, package: str) -> bool:
     return any(name.endswith(".java") for folder in folders(package) for name in files.listing(folder))
+
+
+def _declared(files: Files, path: str) -> list[str]:
+    outline = files.outline(path)
+    return [fact for fact in (outline.facts if outline else ()) if fact.startswith(PACKAGE)]

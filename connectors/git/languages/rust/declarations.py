@@ -74,7 +74,8 @@ def _item(node: Node) -> Iterator[Declaration]:
             own = value[-1] if bound.type == "self" else text(bound)
             if bound.type == "use_wildcard":
                 yield from (Star(space, value) for space in OPEN)
-            elif own != "_":
+            # A crate needs no import.
+            elif own != "_" and value != (own,):
                 yield declared("names", own, Binding("import", value), bound)
     elif (
         node.type == "macro_invocation" or type_of(first(node)) == "macro_invocation" or node.type == "foreign_mod_item"
