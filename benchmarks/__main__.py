@@ -14,6 +14,7 @@ from benchmarks import (
     history,
     hooks,
     laptop,
+    names,
     nudges,
     pipeline,
     pushed,
@@ -38,17 +39,18 @@ BENCHMARKS = {
     "hooks": hooks.hooks,
     "tangles": tangles.tangles,
     "breaks": breaks.breaks,
+    "names": names.names,
     "pushed": pushed.pushed,
     "pull-requests": pushed.pull_requests,
 }
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.argument("chosen", metavar="[NAMES]...", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 @click.option("--repo", type=click.Path(exists=True, path_type=Path), help="Clone this instead of making one up.")
 @click.option("--pairs", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE")
 @click.option("--edits", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE")
-def main(names, repo, pairs, edits):
+def main(chosen, repo, pairs, edits):
     """Run these benchmarks, or all. With --pairs or --edits, score conflicts or breaks over those labelled files."""
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     # A shell starts background jobs with SIGINT ignored, and the servers would inherit that.
@@ -60,7 +62,7 @@ def main(names, repo, pairs, edits):
     if edits:
         breaks.labelled(edits)
         return
-    for name in names or BENCHMARKS:
+    for name in chosen or BENCHMARKS:
         with tempfile.TemporaryDirectory(prefix="podmate-bench-") as folder:
             BENCHMARKS[name](Path(folder).resolve(), repo and repo.resolve())
 

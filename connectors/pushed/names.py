@@ -4,20 +4,19 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from connectors.git.languages.table import language_name
-from connectors.git.manifests.paths import project_of
 from connectors.git.names.keys import Keys
-from connectors.git.names.relevance import has_names, may_hold, words_in
+from connectors.git.names.relevance import adding_to, has_names, places_of, words_in
 from connectors.git.plumbing.objects import Objects
 from schemas.domain.names import split_keys
 from schemas.domain.work import Work
 
 
 class Sought(NamedTuple):
-    """Where our work's names are from, the words that it takes away in each language, and the folders it adds to."""
+    """Where our work's names are from, the words that it takes away in each language, and what it adds to."""
 
     places: frozenset[str] = frozenset()
     words: frozenset[tuple[str | None, str]] = frozenset()
-    folders: frozenset[str] = frozenset()
+    added_to: frozenset[str] = frozenset()
 
     @classmethod
     def by(cls, works: Iterable[Work]) -> "Sought":
@@ -25,12 +24,12 @@ class Sought(NamedTuple):
         return cls(
             frozenset(key for _, names in files for key in split_keys(names.places)),
             frozenset((language_name(path), word) for path, names in files for word in words_in(names.takes)),
-            frozenset(project_of(path) for path, names in files if names.adds),
+            frozenset(adding_to(path) for path, names in files if names.adds),
         )
 
     def among(self, paths: Iterable[str], tip: str, objects: Objects, keys: Keys) -> list[str]:
         def is_sought(path: str) -> bool:
-            if project_of(path) in self.folders or may_hold(path, self.places, keys):
+            if adding_to(path) in self.added_to or not self.places.isdisjoint(places_of(path, keys)):
                 return True
             words = [word.encode() for language, word in self.words if language == language_name(path)]
             data = objects.get(f"{tip}:{path}").data if words and "\n" not in path else None

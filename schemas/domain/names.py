@@ -143,8 +143,8 @@ class Gained(Struct, frozen=True, omit_defaults=True):
 class Names(Struct, frozen=True, omit_defaults=True):
     """`places` stand for the files and folders that hold the names which it uses.
 
-    `unparsed`: the file is half typed, and what was last known of it still stands. `doubtful`: so is one that it
-    relies on.
+    `unparsed`: the file is half typed, and its own place is in `places`. What was last known of it still stands.
+    `doubtful`: a file that it relies on is half typed.
     """
 
     takes: AllTaken = ()

@@ -113,6 +113,13 @@ def test_a_branch_that_has_the_use_and_brought_it_up_to_date_breaks_nothing(orig
     assert [one.sides[1].lines for one in reported(alice, bob) if one.breaks] == [((3, 3),)]
 
 
+def test_a_half_typed_re_export_raises_nothing_though_it_was_never_seen_whole(origin):
+    alice, bob = origin.pair(SHOP | {"shop/__init__.py": "from .dates import parse_date\n"})
+    bob.write("main.py", "from shop import parse_date\n")
+    rename(alice).write("shop/__init__.py", "from .dates import parse_day as parse_date, (\n")
+    assert reported(alice, bob) == []
+
+
 def test_lines_that_git_will_conflict_on_have_only_that_card(origin):
     alice, bob = origin.pair(SHOP)
     rename(alice).replace("shop/views.py", "return text", "return dates.parse_day(text)"), use(bob)

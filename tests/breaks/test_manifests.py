@@ -6,6 +6,7 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from connectors.git.manifests.versions import npm_range, poetry_range, prefixes, python_range
+from tests.support.repos import agreed
 
 
 def django(name, parent, app="shop"):
@@ -89,6 +90,13 @@ def test_two_that_cannot_both_hold_are_one_break(merged, case):
 @pytest.mark.parametrize("case", FINE)
 def test_two_that_can_both_hold_raise_nothing(merged, case):
     assert merged(BASE, *FINE[case]) == []
+
+
+def test_a_requirements_file_that_powershell_wrote_is_read(origin):
+    alice, bob = origin.pair({"README": ""})
+    alice.write("requirements.txt", "attrs==21.4\r\n".encode("utf-16"))
+    bob.write("pyproject.toml", '\ufeff[project]\r\ndependencies = ["attrs>=23"]\r\n')
+    assert agreed(alice, bob, kind="build") == {"requirements.txt": "clashing_requirements"}
 
 
 def share_a_prefix(one, other):

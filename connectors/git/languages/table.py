@@ -14,6 +14,8 @@ _BY_EXTENSION = {
     "java": "java",
     "rs": "rust",
 }
+SHARE_FOLDERS = ("go", "java")
+"""Those that have `packages`, known here without importing them."""
 
 
 def language_name(path: str) -> str | None:

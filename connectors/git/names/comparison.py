@@ -45,7 +45,7 @@ class Comparison:
         if not _is_source(entry) or (not entry.changes_place and self.declare_the_same(*entry)):
             return Effect([], adds)
         if entry.new and self.after.outline(path) is None:
-            return Effect([], [], unparsed=self._source(entry.new) is not None)
+            return Effect([], [], unparsed=self.is_half_typed(path))
         if not (entry.old or language_for(path).packages):
             return Effect([], adds)
         found = Takings(*self._resolvers(path), entry, self._entries, self._keys, wanted).find()

@@ -122,7 +122,9 @@ class NameReader:
         after.seen, after.unparsed = set(), set()
         changes, adds, unparsed = comparison.effect(entry)
         if unparsed:
-            return _Known(file, replace(file, names=Names(unparsed=True)), frozenset())
+            return _Known(
+                file, replace(file, names=Names(places=self._keys.place(entry.path), unparsed=True)), frozenset()
+            )
         lines = {line for hunk in file.hunks if is_read for line in range(hunk.new_start, hunk.new_end)}
         uses, places = comparison.relied_on(entry, lines, self._references.setdefault(entry.path, References()))
         # What is kept goes first, since it is what prevents false alarms.

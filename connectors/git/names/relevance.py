@@ -1,9 +1,9 @@
 """Which files can bear on names at all, told from their paths, without loading a parser."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from connectors.git.languages.table import language_name
-from connectors.git.manifests.paths import is_migration, lists_requirements
+from connectors.git.languages.table import SHARE_FOLDERS, language_name
+from connectors.git.manifests.paths import is_migration, lists_requirements, project_of
 from connectors.git.names.keys import Keys
 from schemas.domain.names import Taken
 
@@ -12,9 +12,16 @@ def has_names(path: str) -> bool:
     return bool(language_name(path)) or is_migration(path) or lists_requirements(path)
 
 
-def may_hold(path: str, places: Collection[str], keys: Keys) -> bool:
-    """Whether it is one of the files that a report's `places` stand for, or is in one of the folders."""
-    return keys.place(path) in places or keys.place(f"{path.rpartition('/')[0]}/") in places
+def places_of(path: str, keys: Keys) -> tuple[str, str]:
+    """A report's `places` have one of these if it uses a name that this file may hold."""
+    return keys.place(path), keys.place(f"{path.rpartition('/')[0]}/")
+
+
+def adding_to(path: str) -> str:
+    """Two files can add the same thing only if this is the same for both."""
+    if lists_requirements(path):
+        return f"requirements of {project_of(path)}"
+    return f"{path.rpartition('/')[0]}/" if is_migration(path) or language_name(path) in SHARE_FOLDERS else path
 
 
 def words_in(takes: Iterable[Taken]) -> set[str]:

@@ -18,6 +18,7 @@ from connectors.git.sized_cache import Recent
 from connectors.git.syntax.symbols import MAX_PARSED_BYTES, syntax_of
 
 KEPT_DECLARATIONS = 12_000
+MINIFIED_LINE_BYTES = 500
 KEPT_TREE_BYTES = 2**16
 
 _CUT = re.compile(rb"\n\r?\n(?=[A-Za-z_@#/])")
@@ -116,7 +117,8 @@ def language_for(path: str) -> Language:
 
 
 def is_parsed(data: bytes) -> bool:
-    return len(data) <= MAX_PARSED_BYTES
+    """Not if it is very long, or minified."""
+    return len(data) <= min(MAX_PARSED_BYTES, MINIFIED_LINE_BYTES * (data.count(b"\n") + 10))
 
 
 def outline_of(path: str, blob: str, read: Callable[[], bytes | None]) -> Outline | None:

@@ -51,7 +51,9 @@ class Store:
             return None
         if (data := self._texts.get(version.blob)) is None:
             content = self.contents.get(version)
-            if (data := content.data) is None or content.binary or not self.contents.is_verified(version):
+            # Git takes for binary the UTF-16 that `pip freeze >` writes in PowerShell.
+            is_text = not content.binary or version.path.endswith(".txt")
+            if (data := content.data) is None or not is_text or not self.contents.is_verified(version):
                 return None
             self._texts.add(version.blob, data, 100 + len(data))
         return data

@@ -99,7 +99,11 @@ def keys_in(names: Names) -> tuple[set[str], set[str], set[str]]:
 
 
 def _lost(taker: Party, user: Party, is_ours: bool) -> Iterator[Break]:
+    unparsed = {names.places for _, names in taker.files if names.unparsed}
     for file, names in user.files if taker.takes else ():
+        # A half-typed file on the way may well keep the name.
+        if unparsed and not unparsed.isdisjoint(split_keys(names.places)):
+            continue
         has_left = _has_left(file, taker.footprint)
         for use in names.uses:
             if not (found := _broken(use, taker.takes)):

@@ -163,7 +163,7 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
     known = pod.workspaces.get(workspace)
     old = known.work if known else Work(work.checkout)
     before = {file.path: file for file in old.changes.files}
-    files = [_as_last_parsed(file, before.get(file.path)) for file in work.changes.files]
+    files = [_as_last_parsed(file, before.get(file.path)) if known else file for file in work.changes.files]
     return e.WorkChanged(
         workspace,
         signal.member,
@@ -184,6 +184,6 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
 
 def _as_last_parsed(file: FileChange, before: FileChange | None) -> FileChange:
     """A half-typed file neither raises a card nor clears one, and nor do the files that rely on it."""
-    if file.names and before and (file.names.unparsed or (file.names.doubtful and file.digest == before.digest)):
-        return replace(file, names=before.names)
+    if file.names and (file.names.unparsed or (file.names.doubtful and before and file.digest == before.digest)):
+        return replace(file, names=before and before.names)
     return file

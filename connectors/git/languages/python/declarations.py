@@ -35,9 +35,8 @@ _DYNAMIC = re.compile(
 )
 _GLOBAL = re.compile(rb"^[ \t]+global[ \t]+([\w, \t]+)", re.M)
 _STORED = re.compile(rb"\b(?:self|cls)\.\w+(?=\s*(?:[:,]|=[^=]))")
-_SETS_ANYTHING = re.compile(
-    rb"\bsetattr\(\s*(?:self|cls)\b|\bself\.__dict__\s*(?:=|\.update)|def __getattr(?:ibute)?__"
-)
+_SETS_ANYTHING = re.compile(rb"\bsetattr\(\s*(?:self|cls)\b|\bself\.__dict__\s*(?:=|\.update)")
+_GETS_ANYTHING = re.compile(rb"def __getattr(?:ibute)?__")
 _NOT_SIMPLE = ("_statement", "_clause", "block")
 _KEEP_THE_SHAPE = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
 _KEEP_THE_SHAPE |= {"cache", "lru_cache", "contextmanager", "asynccontextmanager"}
@@ -131,7 +130,9 @@ def _class(node: Node, name: Node, owner: str) -> Iterator[Declaration]:
     standard = {text(one): kind for one in written if isinstance(kind := getattr(builtins, text(one), None), type)}
     bases = tuple(expression(one, as_written) for one in written if text(one) not in standard)
     is_odd = not {*decorators(node)} <= _KEEP_THE_MEMBERS or "keyword_argument" in map(type_of, written)
-    is_open = is_odd or bool(_SETS_ANYTHING.search(node.text or b""))
+    is_open = bool(_GETS_ANYTHING.search(node.text or b""))
+    # A decorator, a metaclass or `setattr` may give it members, as an unknown base may.
+    bases += (None,) * bool(is_odd or _SETS_ANYTHING.search(node.text or b""))
     yield declared("names", prefix[:-1], Binding("class", bases=bases, is_open=is_open), name, node)
     yield from members
     yield from (one._replace(name=prefix + one.name) for one in _attributes(node) if one.name not in own)

@@ -33,6 +33,7 @@ MODULE = "module"
 
 _FUNCTIONS = ("function_declaration", "generator_function_declaration", "function_signature")
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
+_WITH_MEMBERS = (*CLASSES, "interface_declaration", "enum_declaration")
 _VALUES = ("arrow_function", "function_expression")
 _STORED = re.compile(rb"\bthis\.(#?[\w$]+)\s*(?:\?\?|\|\|)?=[^=]")
 _SETS_ANYTHING = re.compile(rb"\bthis\[|\b(?:assign|definePropert\w+|extend|mixin)\(\s*this\b|^\s*@", re.M)
@@ -101,12 +102,16 @@ def _declared(node: Node) -> Iterator[Declared]:
             yield from _variables(declarator, is_constant=text(node.children[0]) != "var")
     elif node.type in _FUNCTIONS and name:
         yield declared("names", text(name), _function(node, node.type != "function_signature"), name, node)
-    elif node.type in (*CLASSES, "interface_declaration", "enum_declaration") and name:
+    elif name and (node.type in _WITH_MEMBERS or _is_object_type(node)):
         yield from _class(node, name)
     elif node.type == "type_alias_declaration" and name:
         yield declared("names", text(name), Binding(unique="type"), name, node)
     elif node.type in ("internal_module", "module") and name:
         yield declared("names", text(name).partition(".")[0], OPAQUE, name, node)
+
+
+def _is_object_type(node: Node) -> bool:
+    return node.type == "type_alias_declaration" and type_of(field(node, "value")) == "object_type"
 
 
 def _variables(declarator: Node, is_constant: bool) -> Iterator[Declared]:
@@ -127,7 +132,7 @@ def _function(node: Node, is_unique: bool) -> Binding:
 
 
 def _class(node: Node, name: Node) -> Iterator[Declared]:
-    body = field(node, "body")
+    body = field(node, "body") or field(node, "value")
     members = {}
     for one in parts(body):
         named = field(one, "name") or field(one, "property") or one
@@ -145,9 +150,11 @@ def _class(node: Node, name: Node) -> Iterator[Declared]:
         if (member := match[1].decode()) not in members:
             line = node.start_point[0] + 1 + source.count(b"\n", 0, match.start())
             yield Declared("names", f"{text(name)}.{member}", OPAQUE, line, line)
-    is_open = bool(_SETS_ANYTHING.search(source)) or any(one.type == "index_signature" for one in parts(body))
-    is_open = is_open or any(one.type == "decorator" for one in parts(node.parent))
-    binding = Binding("class", bases=_bases(node), is_open=is_open, unique="" if node.type in CLASSES else None)
+    is_open = any(one.type == "index_signature" for one in parts(body))
+    # A decorator or `Object.assign` may give it members, as an unknown base may.
+    is_odd = bool(_SETS_ANYTHING.search(source)) or any(one.type == "decorator" for one in parts(node.parent))
+    unique = "" if node.type in CLASSES else "type" if node.type == "type_alias_declaration" else None
+    binding = Binding("class", bases=_bases(node) + (None,) * is_odd, is_open=is_open, unique=unique)
     yield declared("names", text(name), binding, name, node)
 
 
