@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from connectors.git.diff.distinctive import Distinctive
 from connectors.git.diff.listing import SCRATCH
 from connectors.git.keyed_hashes import Keyed
+from connectors.git.names.remembered import Remembered
 from connectors.git.personal_settings import Personal
 from connectors.git.plumbing import ref_storage
 from connectors.git.plumbing.repository import Location, locate
@@ -59,6 +60,7 @@ class Follower:
         self._repo: tuple[object, Repo | None] = None, None
         self._reader: Reader | None = None
         self._surroundings: Distinctive | None = None
+        self._names = Remembered()
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = self._burst_at = 0.0
@@ -176,6 +178,7 @@ class Follower:
         if self._surroundings is None or self._surroundings.base != reader.base:
             self._surroundings = Distinctive(reader.git, reader.base)
         reader.describer.surroundings = self._surroundings
+        reader.unmerged.names.remembered = self._names
         if reader.checkout.head:
             self._repo = depends_on, reader.checkout.repo
         return reader

@@ -164,5 +164,7 @@ def test_a_running_sidecar_reports_what_a_new_one_would(origin):
     ]:
         alice.replace(path, old, new) if old else alice.write(path, new)
         follower.saved(path)
+        if "now" in new or "yesterday" in new:
+            alice.commit(), follower.forget()
         names = [{file.path: file.names for file in work.changes.files} for work in (follower.read(), alice.work())]
         assert names[0] == names[1], (path, new)

@@ -22,12 +22,12 @@ SAMPLED_FILES = 60
 UBIQUITOUS_SHARE = 0.3
 UBIQUITOUS_FILES = 5
 MAX_IMPORTS = 12
+BUCKETS = 2_048
 
 
 class Distinctive:
     def __init__(self, git: Git, base: str) -> None:
         self.base = base
-        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         self._ubiquitous: dict[str, set[str]] = {}
         try:
             paths = git.fields("ls-tree", "-r", "-z", "--name-only", base)
@@ -37,9 +37,12 @@ class Distinctive:
             paths = []
             self._known = False
         by_extension = defaultdict(list)
+        by_name = defaultdict(list)
         for path in paths:
-            self._by_name[path.rpartition("/")[2].casefold()].append(path)
+            by_name[_bucket(path)].append(path)
             by_extension[extension_of(path)].append(path)
+        # A list for each name would take ten times the memory.
+        self._by_name = {bucket: "\0".join(some) for bucket, some in by_name.items()}
         self._samples = {kind: some[:: len(some) // SAMPLED_FILES + 1] for kind, some in by_extension.items()}
         self._packages = {
             path.removeprefix("src/").partition("/")[0] for path in paths if "/" in path.removeprefix("src/")
@@ -60,7 +63,9 @@ class Distinctive:
 
     def _depth(self, path: str, old_path: str | None) -> int:
         parts = path.casefold().split("/")[::-1]
-        namesakes = [other for other in self._by_name.get(parts[0], ()) if other not in (path, old_path)]
+        namesakes = [
+            other for other in self._by_name.get(_bucket(path), "").split("\0") if other not in (path, old_path)
+        ]
         ends = (zip(parts, other.casefold().split("/")[::-1], strict=False) for other in namesakes)
         return 1 + max((len([*takewhile(lambda pair: pair[0] == pair[1], end)]) for end in ends), default=0)
 
@@ -82,3 +87,8 @@ class Distinctive:
             counts = Counter(name for names in sampled for name in names)
             self._ubiquitous[kind] = {name for name, count in counts.items() if count >= least}
         return self._ubiquitous[kind]
+
+
+def _bucket(path: str) -> int:
+    """The same for all files of one name."""
+    return hash(path.rpartition("/")[2].casefold()) % BUCKETS

@@ -17,7 +17,7 @@ from connectors.git.languages.table import language, language_name
 from connectors.git.sized_cache import Recent
 from connectors.git.syntax.symbols import MAX_PARSED_BYTES, syntax_of
 
-KEPT_DECLARATIONS = 12_000
+KEPT_DECLARATIONS = 6_000
 MINIFIED_LINE_BYTES = 500
 KEPT_TREE_BYTES = 2**16
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from connectors.git.languages.interface import Outline
 
 KEPT_ENTRIES = 20_000
-KEPT_BYTES = 2**21
+KEPT_BYTES = 2**20
 
 Entries = dict[str, tuple[str, str]]
 """The mode and id of each name in a folder. A folder's own name ends in a slash."""
@@ -84,8 +84,9 @@ class Tree:
         self.unparsed = set[str]()
 
     def version(self, path: str) -> Version | None:
-        if path in self.changed:
-            return self.changed[path]
+        return self.changed[path] if path in self.changed else self.stored(path)
+
+    def stored(self, path: str) -> Version | None:
         folder, _, name = path.rpartition("/")
         entry = self.store.entries(self.commit, folder).get(name)
         return Version(path, *entry) if entry else None
