@@ -60,6 +60,11 @@ BREAKS = {
     "an aliased import": (RENAMED, line('days.Parse("")'), f"renamed_name Parse {MAIN}"),
     "the same package": (RENAMED, {NEW: 'package dates\n\nvar day = Parse("")\n'}, f"renamed_name Parse {NEW}"),
     "a method": ({ADD: ("Add", "Put")}, line('made, _ := cart.New(); made.Add("")'), f"renamed_name Cart.Add {MAIN}"),
+    "an item of a slice": (
+        {ADD: ("Add", "Put")},
+        line('for _, one := range []*cart.Cart{} { one.Add("") }'),
+        f"renamed_name Cart.Add {MAIN}",
+    ),
     "an embedded type": ({CART: ("Save", "Store")}, line("basket.Save()"), f"renamed_name Base.Save {MAIN}"),
     "a field": (
         {CART: ("    Owner string\n", "")},

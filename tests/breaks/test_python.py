@@ -102,6 +102,11 @@ BREAKS = {
     "a moved module": (MODULE_MOVED, {TEST: "import shop.dates\n"}, f"moved_name {DATES} {TEST}"),
     "a typed parameter": (METHOD_RENAMED, line("basket.add(1)"), f"renamed_name Cart.add {VIEWS}"),
     "a result": (METHOD_RENAMED, line("made = cart.new_cart(); made.add(1)"), f"renamed_name Cart.add {VIEWS}"),
+    "an item of a list": (
+        METHOD_RENAMED,
+        line("all: list[cart.Cart] = []; [one.add(1) for one in all]"),
+        f"renamed_name Cart.add {VIEWS}",
+    ),
     "self": (METHOD_RENAMED, {CART: ("count = 0", "count = self.add(1)")}, f"renamed_name Cart.add {CART}"),
     "a base class": ({CART: ("def save", "def store")}, line("basket.save()"), f"renamed_name Base.save {VIEWS}"),
     "a dropped import": (
@@ -157,6 +162,7 @@ FINE = {
     "a local variable": (RENAMED, line("parse_date = 1; print(parse_date, [today for today in ()])")),
     "a comment or a string": (RENAMED, line("'parse_date()'  # parse_date()")),
     "a guarded import": (RENAMED, {TEST: "try:\n    from shop import parse_date\nexcept ImportError:\n    pass\n"}),
+    "the list itself": (METHOD_RENAMED, line("all: set[cart.Cart] = request; all.add(1)")),
     "an unknown receiver": (METHOD_RENAMED, line("request.add(1)")),
     "a method that moves to the base": (
         {CART: ("def add(", "def put(", "def save(self)", "def add(self, item)")},

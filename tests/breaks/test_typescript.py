@@ -69,6 +69,11 @@ BREAKS = {
         f"removed_name default {NEW}",
     ),
     "a method": ({CART: ("add(", "put(")}, line("basket?.add('')"), f"renamed_name Cart.add {VIEWS}"),
+    "an item of an array": (
+        {CART: ("add(", "put(")},
+        line("let all: shop.Basket[]; for (const one of all) one.add('')"),
+        f"renamed_name Cart.add {VIEWS}",
+    ),
     "this": ({CART: ("add(", "put(")}, {CART: ("return 0", "return this.add('')")}, f"renamed_name Cart.add {CART}"),
     "a property": (
         {DATES: ("  last: number\n", "")},

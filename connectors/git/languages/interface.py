@@ -11,11 +11,14 @@ from tree_sitter import Node
 from schemas.domain.names import Call, Shape
 
 Expr = tuple[str, ...]
-"""A name in the file, or `IMPORT` and a module as it is written, and then members, `CALL`s and `INSTANCE`s."""
+"""A name in the file, or `IMPORT` and a module as it is written, and then members and the steps below."""
 
 IMPORT = "@"
 CALL = "()"
 INSTANCE = "{}"
+MANY = "[]"
+EACH = "[0]"
+"""From a value to a collection of such, and back."""
 
 Space = Literal["names", "exports"]
 """What a file sees, and what other files see of its module. A member is listed beside its class, as `Class.member`."""

@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple
 
 from connectors.git.languages.interface import (
     CALL,
+    EACH,
     IMPORT,
     INSTANCE,
     LISTED,
+    MANY,
     OPEN,
     OPEN_MEMBERS,
     Binding,
@@ -46,6 +48,8 @@ class Found(NamedTuple):
     at: Hop | None = None
     is_instance: bool = False
     takes_receiver: bool = False
+    depth: int = 0
+    """Of the collections around an instance."""
 
     def after(self, *hops: Hop) -> "Found":
         return self._replace(hops=(*hops, *self.hops))
@@ -170,13 +174,16 @@ class Resolver:
         if binding.kind not in ("import", "value") or binding.value is None:
             return Found("found", (hop,), hop if binding.kind != "value" else None)
         steps = self.steps(hop.file, binding.value)
-        is_alias = CALL not in binding.value and INSTANCE not in binding.value
+        is_alias = {CALL, INSTANCE, EACH}.isdisjoint(binding.value)
         trail = [one for step in steps for one in step.hops] if is_alias else []
         return steps[-1]._replace(status="found", hops=(hop, *trail))
 
     def _step(self, found: Found, step: str) -> Found:
         if (at := found.at) is None:
             return UNKNOWN
+        if step in (MANY, EACH) or found.depth:
+            depth = found.depth + {MANY: 1, EACH: -1}.get(step, -MAX_DEPTH)
+            return found._replace(hops=(), depth=depth) if found.is_instance and depth >= 0 else UNKNOWN
         if step not in (CALL, INSTANCE):
             if found.kind != "class":
                 return self.lookup("exports", at.place, step) if found.kind == "module" else UNKNOWN

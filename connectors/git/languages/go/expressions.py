@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from connectors.git.languages.interface import CALL, INSTANCE, Expr, Named
+from connectors.git.languages.interface import CALL, EACH, INSTANCE, MANY, Expr, Named
 from connectors.git.languages.nodes import extended, field, first, kinds, parts, text, type_of
 from schemas.domain.names import Call, Shape
 
@@ -40,6 +40,8 @@ def expression(node: Node | None, named: Named) -> Expr | None:
             return extended(expression(first(node), named), CALL)
         case "composite_literal" | "type_assertion_expression":
             return annotated(field(node, "type"), named)
+        case "index_expression":
+            return extended(expression(first(node), named), EACH)
         case "unary_expression" if text(field(node, "operator")) in ("&", "*"):
             return expression(first(node), named)
         case "parenthesized_expression" | "parenthesized_type" | "pointer_type" | "generic_type" | "type_elem":
@@ -48,6 +50,8 @@ def expression(node: Node | None, named: Named) -> Expr | None:
 
 
 def annotated(node: Node | None, named: Named) -> Expr | None:
+    if type_of(node) in ("slice_type", "array_type", "map_type"):
+        return extended(annotated(parts(node)[-1], named), MANY)
     return extended(expression(node, named), INSTANCE)
 
 

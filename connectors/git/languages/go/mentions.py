@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from connectors.git.languages.go.declarations import module
 from connectors.git.languages.go.expressions import annotated, assigned, call, expression
-from connectors.git.languages.interface import Expr, Mention, Named
+from connectors.git.languages.interface import EACH, Expr, Mention, Named
 from connectors.git.languages.nodes import bare, enclosing, extended, field, first, parts, text, type_of
 
 _PATH = "interpreted_string_literal_content"
@@ -63,5 +63,7 @@ def value_of(node: Node, named: Named) -> Expr | None:
     if parent.type == "var_spec":
         names = [one for one in parent.children_by_field_name("name") if one.is_named]
         return assigned(node, names, field(parent, "value"), named)
+    if type_of(parent.parent) == "range_clause" and parts(parent)[1:] == [node]:
+        return extended(expression(field(parent.parent, "right"), named), EACH)
     is_short = type_of(parent.parent) == "short_var_declaration"
     return assigned(node, parts(parent), field(parent.parent, "right"), named) if is_short else None

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from connectors.git.languages.interface import CALL, IMPORT, INSTANCE, Expr, Named
+from connectors.git.languages.interface import CALL, EACH, IMPORT, INSTANCE, MANY, Expr, Named
 from connectors.git.languages.nodes import ancestors, enclosing, extended, field, first, parts, text, type_of
 from schemas.domain.names import Call, Shape
 
+_COLLECTIONS = ("list", "set", "frozenset", "sequence", "collection", "iterable", "iterator", "deque")
 _QUOTED_TYPE = re.compile(r"""["']([^\W\d]\w*(?:\.\w+)*)(?: \| None)?["']""")
 
 
@@ -25,6 +26,8 @@ def expression(node: Node | None, named: Named) -> Expr | None:
             return extended(expression(bases[0], named), INSTANCE) if len(bases) == 1 else None
         case "call":
             return extended(expression(field(node, "function"), named), CALL)
+        case "subscript" if type_of(field(node, "subscript")) != "slice":
+            return extended(expression(field(node, "value"), named), EACH)
         case "parenthesized_expression" | "await":
             return expression(first(node), named)
     return None
@@ -44,8 +47,11 @@ def annotated(node: Node | None, named: Named) -> Expr | None:
             return annotated(some[0], named) if len(some) == 1 else None
         case "subscript" | "generic_type":
             outer, inner, *_ = parts(node)
+            held = first(inner) if inner.type == "type_parameter" else inner
             if last_name(outer) in ("Optional", "Final", "ClassVar", "Annotated"):
-                return annotated(first(inner) if inner.type == "type_parameter" else inner, named)
+                return annotated(held, named)
+            if last_name(outer).lower() in _COLLECTIONS:
+                return extended(annotated(held, named), MANY)
             return annotated(outer, named)
     return extended(expression(node, named), INSTANCE)
 

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from connectors.git.languages.interface import INSTANCE, Expr, Mention, Named
+from connectors.git.languages.interface import EACH, INSTANCE, Expr, Mention, Named
 from connectors.git.languages.nodes import ancestors, bare, enclosing, extended, field, first, parts, text, type_of
 from connectors.git.languages.python.expressions import (
     annotated,
@@ -67,6 +67,8 @@ def value_of(node: Node, named: Named) -> Expr | None:
     # A parameter's type holds whatever is assigned to it.
     if kind := parameter_type(function, text(node), named):
         return kind
+    if type_of(parent) in ("for_statement", "for_in_clause"):
+        return extended(expression(field(parent, "right"), named), EACH)
     if type_of(parent) == "assignment":
         return annotated(field(parent, "type"), named) or expression(field(parent, "right"), named)
     return None

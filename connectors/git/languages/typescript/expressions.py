@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from connectors.git.languages.interface import CALL, IMPORT, INSTANCE, Expr, Named
+from connectors.git.languages.interface import CALL, EACH, IMPORT, INSTANCE, MANY, Expr, Named
 from connectors.git.languages.nodes import ancestors, descendants, extended, field, first, kinds, parts, text, type_of
 from schemas.domain.names import Call, Shape
 
@@ -32,6 +32,8 @@ def expression(node: Node | None, named: Named) -> Expr | None:
             return extended(expression(field(node, "function"), named), CALL)
         case "new_expression":
             return extended(expression(field(node, "constructor"), named), INSTANCE)
+        case "subscript_expression" if type_of(field(node, "index")) != "string":
+            return extended(expression(first(node), named), EACH)
         case "as_expression":
             return annotated(parts(node)[-1], named) if len(parts(node)) > 1 else None
         case "parenthesized_expression" | "await_expression" | "non_null_expression":
@@ -42,13 +44,17 @@ def expression(node: Node | None, named: Named) -> Expr | None:
 def annotated(node: Node | None, named: Named) -> Expr | None:
     """A value of this type, where that is one class or else nothing."""
     match type_of(node):
-        case "type_annotation" | "parenthesized_type":
+        case "type_annotation" | "parenthesized_type" | "readonly_type":
             return annotated(first(node), named)
         case "union_type":
             some = [one for one in parts(node) if text(one) not in ("null", "undefined")]
             return annotated(some[0], named) if len(some) == 1 else None
         case "generic_type" if text(first(node)) == "Promise":
             return annotated(first(field(node, "type_arguments")), named)
+        case "array_type":
+            return extended(annotated(first(node), named), MANY)
+        case "generic_type" if text(first(node)) in ("Array", "ReadonlyArray", "Set", "Iterable"):
+            return extended(annotated(first(field(node, "type_arguments")), named), MANY)
         case "generic_type":
             return annotated(first(node), named)
         case "type_identifier" | "nested_type_identifier":

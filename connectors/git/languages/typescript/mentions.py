@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from connectors.git.languages.interface import Expr, Mention, Named
+from connectors.git.languages.interface import EACH, Expr, Mention, Named
 from connectors.git.languages.nodes import ancestors, bare, enclosing, extended, field, first, text, type_of
 from connectors.git.languages.typescript.expressions import (
     CLASSES,
@@ -96,6 +96,8 @@ def scope_of(node: Node) -> Node | None:
 def value_of(node: Node, named: Named) -> Expr | None:
     if type_of(node.parent) in ("required_parameter", "optional_parameter"):
         return annotated(field(node.parent, "type"), named)
+    if type_of(node.parent) == "for_in_statement" and text(field(node.parent, "operator")) == "of":
+        return extended(expression(field(node.parent, "right"), named), EACH)
     declarator = enclosing(node, ("variable_declarator", *FUNCTIONS))
     if declarator is None or declarator.type != "variable_declarator":
         return None
