@@ -9,6 +9,7 @@ import click
 from benchmarks import (
     accuracy,
     breaks,
+    editor,
     fairness,
     growth,
     history,
@@ -37,6 +38,8 @@ BENCHMARKS = {
     "sidecar": laptop.sidecar,
     "tasks": tasks.tasks,
     "hooks": hooks.hooks,
+    "keystroke": editor.keystroke,
+    "editor-news": editor.news,
     "tangles": tangles.tangles,
     "breaks": breaks.breaks,
     "names": names.names,

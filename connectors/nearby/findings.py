@@ -68,6 +68,8 @@ class FileConflict(NamedTuple):
     quiet: bool = False
     pushed: bool = False
     breaks: str | None = None
+    line: int = 0
+    """Where it breaks in our copy, if that is known."""
 
     @property
     def key(self) -> tuple[str, ...]:

@@ -36,6 +36,7 @@ _SECTIONS = {
         "join": _Listed("member.pod", "Link this repository to a pod."),
         "hook": _Listed("member.coding_agents", "Warn a coding agent as it edits, or me as I push."),
         "mcp": _Listed("member.coding_agents", "Answer a coding agent over MCP."),
+        "lsp": _Listed("member.lsp", "Mark other people's lines in my editor."),
         "add-device": _Listed("member.devices", "Invite another machine of mine."),
         "uninvite": _Listed("member.devices", "Cancel an invite that I made."),
         "trust": _Listed("member.devices", "Follow my server to TLS, or to a new certificate."),

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     Here = Joined | Solo
 
 
-def here() -> "Here":
+def here(folder: Path | None = None) -> "Here":
     """The rules are imported only where they will run."""
-    if joined := find_joined():
+    if joined := find_joined(folder):
         return joined
     from podmate.laptop.serverless.solo import Solo
 
-    return Solo(locate(Path.cwd()).common_dir, Links(home_folder()))
+    return Solo(locate(folder or Path.cwd()).common_dir, Links(home_folder()))
 
 
 def client_of(repository: "Here") -> PodClient:

@@ -142,10 +142,10 @@ def _moved_to_tls(earlier: Joined, server: str, certificate: str) -> Joined:
     return earlier._replace(link=replace(earlier.link, server=server, certificate=certificate))
 
 
-def find_joined() -> Joined | None:
+def find_joined(folder: Path | None = None) -> Joined | None:
     """A submodule that is not joined itself belongs to the repository around it."""
     links = Links(home_folder())
-    location = locate(Path.cwd())
+    location = locate(folder or Path.cwd())
     while (link := links.find(location.common_dir)) is None:
         if (outer := superproject(location)) is None:
             return None

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from connectors import mcp_clients
+from connectors import editors, mcp_clients
 from connectors.files.home import write_private
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.repository import Location
@@ -20,19 +20,25 @@ from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
 
 BLANK_BYTES = 200
-_BY_HAND = {"mcp": "Add the server `podmate mcp` to it.", "hook": "Add `podmate hook pre-push` to it."}
+_BY_HAND = {
+    "mcp": "Add the server `podmate mcp` to it.",
+    "hook": "Add `podmate hook pre-push` to it.",
+    "lsp": "Add the server `podmate lsp` to it.",
+}
 
 
 class Change(Struct, frozen=True):
     """`tool` is a coding agent or an editor, or git."""
 
-    what: Literal["hook", "mcp"]
+    what: Literal["hook", "mcp", "lsp"]
     tool: str
     path: str
 
     def __str__(self) -> str:
         if self.tool == "git":
             return f"git's pre-push hook, in {self.path}"
+        if self.what == "lsp":
+            return f"Neovim's language server, in {self.path}"
         return f"{CLIENTS[self.tool].title}'s {'hook' if self.what == 'hook' else 'MCP server'}, in {self.path}"
 
 
@@ -113,11 +119,15 @@ def _wanted(location: Location) -> list[Callable[[], Change]]:
         if not CLIENTS[name].project:
             found.append(partial(Change, "hook", name, str(install.settings_path(name, None))))
         found.append(partial(Change, "mcp", name, str(mcp_clients.list_of(name, location.root))))
+    if plugin := editors.neovim_plugin():
+        found.append(partial(Change, "lsp", "neovim", str(plugin)))
     return [*found, lambda: Change("hook", "git", str(pre_push.hook_path(location.root)))]
 
 
 def _is_there(change: Change) -> bool:
     path = Path(change.path)
+    if change.what == "lsp":
+        return path.exists()
     if change.what == "mcp":
         return mcp_clients.is_listed(change.tool, path)
     return pre_push.is_installed(path) if change.tool == "git" else install.is_installed(path, change.tool)
@@ -148,6 +158,8 @@ def _make(location: Location, change: Change) -> None:
     if change.what == "mcp":
         where = ["--directory", str(location.root)] if CLIENTS[change.tool].project else []
         mcp_clients.add(change.tool, path, [*SELF, "mcp", *where])
+    elif change.what == "lsp":
+        editors.add(path, [*SELF, "lsp"])
     elif change.tool == "git":
         pre_push.install(path, SELF)
     else:
@@ -161,6 +173,8 @@ def _take_back(location: Location, made: _Made) -> None:
         pass
     elif change.what == "mcp":
         mcp_clients.remove(change.tool, path)
+    elif change.what == "lsp":
+        editors.remove(path)
     elif change.tool == "git":
         pre_push.uninstall(path)
     else:

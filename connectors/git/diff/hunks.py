@@ -44,7 +44,7 @@ def make_hunks(
             *edit,
             digest=digest,
             anchors="".join(names[gap] for gap in touched),
-            symbols=_symbols(_holding(functions, *edit[:2]) + _holding(kept, *edit[2:]), keyed),
+            symbols=_symbols(holding(functions, *edit[:2]) + holding(kept, *edit[2:]), keyed),
             defines=_symbols([new for new in added if edit.new_start <= new.line < edit.new_end], keyed),
         )
         for edit, digest, touched in zip(edits, digests(old, new, edits, keyed), gaps, strict=True)
@@ -60,7 +60,7 @@ def _gaps(edits: list[Edit]) -> list[list[int]]:
     return gaps
 
 
-def _holding(functions: list[Definition], start: int, end: int) -> list[Definition]:
+def holding(functions: list[Definition], start: int, end: int) -> list[Definition]:
     """The functions that hold any of lines [start, end), or the place between two lines if there are none."""
     return [function for function in functions if function.first < end and start <= function.last]
 

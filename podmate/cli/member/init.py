@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from connectors import editors
 from connectors.git.plumbing.repository import Location, locate
 from connectors.moved_home import remember
 from podmate.cli.member.check import check
@@ -20,7 +21,7 @@ from podmate.terminal import say, warn
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @click.pass_context
 def init(context: click.Context, undo: bool, dry_run: bool, yes: bool) -> int:
-    """Add Podmate's hooks and MCP server to the coding agents and editors that are installed, and run a first check.
+    """Add Podmate's hooks and servers to the coding agents and editors that are installed, and run a first check.
 
     Exits with 2 if something could not be changed, whatever the check finds.
     """
@@ -31,7 +32,9 @@ def init(context: click.Context, undo: bool, dry_run: bool, yes: bool) -> int:
     _list("Podmate would add:" if dry_run else "Podmate will add:", planned.new)
     _list("Already there:", planned.present)
     _list("Left as it is:", planned.skipped)
-    if all(change.tool == "git" for change in (*planned.new, *planned.present)) and not planned.skipped:
+    by_hand = editors.to_set_up_by_hand()
+    _list("These can run `podmate lsp`, once you add the settings from docs/guides/editors.md:", by_hand)
+    if all(change.tool == "git" for change in (*planned.new, *planned.present)) and not (planned.skipped or by_hand):
         say("No coding agent or editor that Podmate knows was found. Run this again once you have installed one.")
     if dry_run:
         return 0

@@ -32,8 +32,20 @@ def main_branch(nearby: Nearby, tree: Worktree) -> MainBranch:
     if stamp == now and abs(time.time() - at) < KEPT_SECONDS:
         return MainBranch(**kept)
     main = _read(tree.root)
-    nearby.keep_memos([(memo, now if main.name == name else _stamp(nearby, tree, main.name), main)])
+    if main.name != name:
+        now = _stamp(nearby, tree, main.name)
+        # This stamp comes after the reading, and so may be of a fetch that the reading missed.
+        now = now if _is_at_tip(tree.root, main) else []
+    nearby.keep_memos([(memo, now, main)])
     return main
+
+
+def _is_at_tip(root: str, main: MainBranch) -> bool:
+    from pathlib import Path
+
+    from connectors.git.plumbing.command import Git
+
+    return (Git(Path(root)).commit(main.name) or "").startswith(main.tip)
 
 
 def _stamp(nearby: Nearby, tree: Worktree, name: str) -> list[list[int]]:
@@ -49,9 +61,9 @@ def _read(root: str) -> MainBranch:
     from connectors.git.plumbing.command import Git, GitFailed
     from podmate.laptop.comparing.check import check_beside
 
-    workspaces = check_beside(Path(root), [], lambda path: False, pushed=False).workspaces
-    if not workspaces:
-        raise GitFailed(f"{root} could not be read.")
+    checked = check_beside(Path(root), [], lambda path: False, pushed=False)
+    if not (workspaces := checked.workspaces):
+        raise GitFailed(" ".join(checked.problems) or f"{root} could not be read.")
     git = Git(Path(root))
     ours = workspaces[0].work.checkout
     fork = "".join(git.lines("merge-base", "HEAD", ours.tip, ok=(0, 1, 128))) if ours.tip else ""

@@ -89,7 +89,7 @@ class Teammates:
                 other = next((key for key in conflict.workspaces if key != self.workspace), "")
                 if conflict.breaks:
                     if verdict and (not other or other in self.near):
-                        found[verdict.key] = verdict
+                        found[verdict.key] = verdict._replace(line=(found.get(verdict.key) or verdict).line)
                 elif conflict.landed or not other or (other in self.near and verdict and verdict.workspace):
                     found[conflict.path, "" if conflict.landed else other] = verdict
                 elif conflict.held:

@@ -106,6 +106,7 @@ def clashes_of(collisions: Iterable[Collision], workspace: str) -> list[FileConf
                 unknown=collision.cause == "unknown" and not collision.conflict,
                 quiet=(collision.conflict or collision.breaks) and collision.severity == "info",
                 breaks=what_breaks(collision) if collision.breaks else None,
+                line=ours.lines[0][0] if collision.breaks and ours.lines else 0,
             )
             if other := next((side for side in collision.sides if side is not ours), None):
                 clash = clash._replace(

@@ -69,12 +69,12 @@ def _by_line(ours: Hunks, theirs: Hunks) -> Iterator[tuple[Hunk, Hunk]]:
 
 
 def _by_anchor(ours: Hunks, theirs: Hunks) -> Iterator[tuple[Hunk, Hunk]]:
-    owners = {anchor: hunk for hunk in theirs for anchor in _anchors(hunk)}
+    owners = {anchor: hunk for hunk in theirs for anchor in anchors_of(hunk)}
     for a in ours:
-        for anchor in _anchors(a):
+        for anchor in anchors_of(a):
             if anchor in owners:
                 yield a, owners[anchor]
 
 
-def _anchors(hunk: Hunk) -> Iterator[str]:
+def anchors_of(hunk: Hunk) -> Iterator[str]:
     return (hunk.anchors[at : at + ANCHOR_WIDTH] for at in range(0, len(hunk.anchors), ANCHOR_WIDTH))

@@ -1,0 +1,1 @@
+"""`podmate lsp`: other work, marked in the lines of an editor's buffer."""
