@@ -117,3 +117,13 @@ async def test_outside_a_repository_it_is_quiet_and_broken_settings_are_only_log
     await document.shows((8, 8, "nearby"))
     editor.close_all()
     await document.shows()
+
+
+async def test_what_i_have_from_the_main_branch_is_not_my_conflict(editor, origin):
+    origin.found().clone("bob").branch("bob").line(10, "his").commit().git("push", "-q", "origin", "bob")
+    origin.seed.line(10, "landed")
+    origin.land()
+    document = editor.open(origin.clone("ours"), "app.txt")
+    await document.shows((10, 10, "nearby"))
+    document.type("landed", "mine")
+    await document.shows((10, 10, "conflict"))

@@ -65,7 +65,7 @@ def marks_in(buffer: str, rivals: Rivals, breaks: Sequence[Break]) -> list[Mark]
 def _of_file(rival: Rival, ours: tuple[Hunk, ...] | None, conflicts: bool) -> Mark | None:
     level: Level = "unknown" if ours is None and rival.who.unknown else "nearby"
     if rival.who.status == "deleted" and ours is not None:
-        level = "conflict" if ours and rival.base else "nearby"
+        level = "conflict" if _without(ours, rival.inherited) and rival.base else "nearby"
     elif conflicts or (ours is None and rival.who.conflict):
         level = "conflict"
     elif ours is not None and rival.who.status != "renamed":
@@ -75,8 +75,8 @@ def _of_file(rival: Rival, ours: tuple[Hunk, ...] | None, conflicts: bool) -> Ma
 
 def _of_lines(rival: Rival, ours: tuple[Hunk, ...]) -> Iterator[Mark]:
     # An edit that both have made is no one's.
-    common = {(one.start, one.digest) for one in ours} & {(one.start, one.digest) for one in rival.hunks}
-    mine, theirs = (tuple(one for one in side if (one.start, one.digest) not in common) for side in (ours, rival.hunks))
+    mine = _without(ours, (*rival.hunks, *rival.inherited))
+    theirs = _without(rival.hunks, ours)
     contested = set[Hunk]()
     if rival.merge in ("unset", "binary"):
         contested.update(theirs if mine else ())
@@ -92,6 +92,11 @@ def _of_lines(rival: Rival, ours: tuple[Hunk, ...]) -> Iterator[Mark]:
             yield Mark(*span, "function" if shared else "nearby", rival.who, rival.at, detail=shared)
     for hunk in rival.astray:
         yield Mark(*_in_buffer(hunk.start, hunk.end, ours), "nearby", rival.who, rival.at, "guess")
+
+
+def _without(hunks: tuple[Hunk, ...], others: tuple[Hunk, ...]) -> tuple[Hunk, ...]:
+    same = {(one.start, one.digest) for one in others}
+    return tuple(one for one in hunks if (one.start, one.digest) not in same)
 
 
 def _reaches(hunks: tuple[Hunk, ...], first: int, last: int) -> bool:

@@ -30,12 +30,14 @@ class Rival(NamedTuple):
 
     Those that are `astray` are in code that our base does not have, so their place is a guess. A `mild` rival is never
     more than a hint. `merge` is git's attribute of that name, and `at` is when they changed the file or last reported.
+    `inherited` is what we have from the main branch beyond `base`, and so is no work of ours.
     """
 
     who: Neighbour
     base: bytes | None = None
     hunks: tuple[Hunk, ...] = ()
     astray: tuple[Hunk, ...] = ()
+    inherited: tuple[Hunk, ...] = ()
     functions: tuple[Definition, ...] = ()
     merge: str = "unspecified"
     mild: bool = False
@@ -94,12 +96,13 @@ def as_stored(base: bytes, saved: bytes, buffer: str) -> bytes:
 
 def _placed(rival: Rival, lines: TheirLines, main: MainBranch, key: str) -> Rival:
     base = lines.base(rival.who, main)
+    rival = rival._replace(base=base, inherited=lines.inherited(main, base))
     if rival.who.status == "deleted":
-        return rival._replace(base=base)
+        return rival
     merge = lines.merge_attribute(base)
     change = lines.change(rival.who, main, base)
     functions = _functions(lines.path, base)
-    rival = rival._replace(base=base, hunks=change.hunks, functions=functions, merge=merge)
+    rival = rival._replace(hunks=change.hunks, functions=functions, merge=merge)
     if not change.base_digest:
         return rival
     gaps = _gaps(base, key)

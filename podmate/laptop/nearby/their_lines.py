@@ -45,6 +45,10 @@ class TheirLines:
     def change(self, one: Neighbour, main: MainBranch, base: bytes) -> FileChange:
         return self._reported(one, base) if _is_reported(one) else self._read(one, main, base)
 
+    def inherited(self, main: MainBranch, base: bytes) -> tuple[Hunk, ...]:
+        """What our copy has from the main branch, beyond this base."""
+        return self.hunks(base, self._blob(f"{main.base}:{self.path}")) if main.base else ()
+
     def merge_attribute(self, base: bytes) -> str:
         attributes = self.git.fields("check-attr", "-z", "merge", "filter", "--", self.path)
         filtered = attributes[5] not in ("unspecified", "unset")
