@@ -1,6 +1,6 @@
 """Picks the files of a pushed branch that could break a merge with one's own work, though they share no path."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from connectors.git.languages.table import language_name
@@ -27,12 +27,17 @@ class Sought(NamedTuple):
             frozenset(adding_to(path) for path, names in files if names.adds),
         )
 
-    def among(self, paths: Iterable[str], tip: str, objects: Objects, keys: Keys) -> list[str]:
-        def is_sought(path: str) -> bool:
-            if adding_to(path) in self.added_to or not self.places.isdisjoint(places_of(path, keys)):
-                return True
+    def among(self, changed: Mapping[str, Collection[str]], objects: Objects, keys: Keys) -> dict[str, list[str]]:
+        """Of the paths that each tip has changed. Many branches change the same ones."""
+        named = set(filter(has_names, set[str]().union(*changed.values())))
+        near = {one for one in named if adding_to(one) in self.added_to or self.places & {*places_of(one, keys)}}
+
+        def mentions(tip: str, path: str) -> bool:
             words = [word.encode() for language, word in self.words if language == language_name(path)]
             data = objects.get(f"{tip}:{path}").data if words and "\n" not in path else None
             return data is not None and any(word in data for word in words)
 
-        return [path for path in paths if has_names(path) and is_sought(path)]
+        return {
+            tip: [path for path in paths if path in near or (self.words and path in named and mentions(tip, path))]
+            for tip, paths in changed.items()
+        }

@@ -35,6 +35,9 @@ MAX_TIPS = 50
 _EDITION = "with names"
 """Of what is kept of a branch. Earlier readings lack part of it."""
 
+_USES = "/uses"
+"""Among the marks that are wanted of a branch: what its new lines use, which matters only if we take a name away."""
+
 _LANDED = "landed"
 """A stamp that never goes stale."""
 
@@ -129,8 +132,9 @@ class PushedBranches:
             one: paths for one in (self.branches if entries else ()) if (paths := self._wanted(one, sought, names))
         }
         if names_sought and any(names_sought):
+            marks = [_USES] if names_sought.words else []
             for one, named in self._with_names(names_sought, Keys(keyed)).items():
-                wanted[one] = wanted.get(one, frozenset()).union(map(as_spelled_anywhere, named))
+                wanted[one] = wanted.get(one, frozenset()).union(map(as_spelled_anywhere, named), marks)
         key = keyed(_EDITION)
         known = self._cache.reads(key, {one.name: one.tip for one in wanted})
         unread = [one for one in wanted if not self._still_serves(known.get(one.name), wanted[one])]
@@ -159,10 +163,10 @@ class PushedBranches:
 
     def _with_names(self, sought: Sought, keys: Keys) -> dict[Branch, list[str]]:
         with Objects(self._git) as objects:
-            found = {one: sought.among(self.outlines[one.tip].paths, one.tip, objects, keys) for one in self._live}
-        return {one: paths for one, paths in found.items() if paths}
+            found = sought.among({one.tip: self.outlines[one.tip].paths for one in self._live}, objects, keys)
+        return {one: found[one.tip] for one in self._live if found[one.tip]}
 
-    @property
+    @cached_property
     def _live(self) -> list[Branch]:
         return [one for one in self.branches if one.is_live(self._now)]
 
@@ -193,6 +197,7 @@ class PushedBranches:
         reader = Reader(self._location, keyed, repo, self._common, source=source)
         reader.unmerged.names.is_on = branch.is_live(self._now)
         reader.unmerged.names.meets_main = False
+        reader.unmerged.names.languages = None if _USES in wanted else ()
         work = reader.work(lambda job: any(map(meets, job.entries)))
         asked = ("log", "--walk-reflogs", f"--max-count={MAX_TIPS}", "--format=%H", f"refs/remotes/{branch.name}", "--")
         earlier = (tip[:SHORT] for tip in self._git.lines(*asked, ok=(0, 128)))
