@@ -14,20 +14,21 @@ class _Words(NamedTuple):
 
 
 _ADAPT = "{user}: build on {changer}'s change. Or {changer}: keep the old {what} working until both have landed."
-_USED = "{user}'s new code at {used}"
+_USED = "{code} at {used}"
 _WORDS: dict[Cause, _Words] = {
     "renamed_name": _Words(f"{{name}} is renamed to {{to}} {{where}}; {_USED} uses the old name", "name", _ADAPT),
     "moved_name": _Words(
         f"{{name}} is moved to {{to}} {{where}}; {_USED} looks for it in the old place", "name", _ADAPT
     ),
     "removed_name": _Words(f"{{name}} is removed {{where}}; {_USED} uses it", "name", _ADAPT),
+    "unexported_name": _Words(f"{{name}} is taken out of the exports {{where}}; {_USED} uses it", "exports", _ADAPT),
     "dropped_import": _Words(
         f"The import of {{name}} is dropped {{where}}; {_USED} relies on it",
         "import",
         "{changer}: keep the import until both have landed. Or {user}: add it again after rebasing.",
     ),
     "changed_signature": _Words(
-        "The signature of {name} is changed {where}; {user}'s new call at {used} does not fit it", "signature", _ADAPT
+        "The signature of {name} is changed {where}; {call} at {used} does not fit it", "signature", _ADAPT
     ),
     "defined_twice": _Words(
         "{both} both define {name} ({places})",
@@ -35,14 +36,14 @@ _WORDS: dict[Cause, _Words] = {
         "Keep one of the two, or rename one.",
     ),
     "same_migration": _Words(
-        "{both} both add a migration with the same number or parent to {name} ({places})",
+        "{both} both add a migration with the same {to} to {name} ({places})",
         "leave two migrations in one place of the history",
         "Whoever lands second renumbers theirs, so that it follows the other.",
     ),
     "clashing_requirements": _Words(
         "{both} require versions of {name} that cannot both hold ({places})",
         "leave no version that can be installed",
-        "Agree on one version of {name}.",
+        "See the other side's versions with `podmate diff`, and agree on one of {name}.",
     ),
 }
 
@@ -50,7 +51,11 @@ _WORDS: dict[Cause, _Words] = {
 def what_breaks(collision: Collision) -> str:
     message = _WORDS[collision.cause].message.format(**_parts(collision))
     also = collision.breakage.also if collision.breakage else ()
-    return f"{message}{f', as in {listed(also)}' if also else ''}. Git will merge it, and the build will break."
+    is_merged = collision.breakage and collision.breakage.merged
+    result = (
+        "Git has merged it, and the build is broken" if is_merged else "Git will merge it, and the build will break"
+    )
+    return f"{message}{f', as in {listed(also)}' if also else ''}. {result}."
 
 
 def why_it_breaks(collision: Collision) -> str:
@@ -81,10 +86,17 @@ def _parts(collision: Collision) -> dict[str, str]:
         "changer": changer[0],
         "user": user[0],
         "where": f"{changer[2]} ({changer[1]})",
+        "code": _new(user[0], "code"),
+        "call": _new(user[0], "call"),
         "used": user[1],
         "both": f"{changer[0]} and {user[0]}",
         "places": f"{changer[1]} and {user[1]}",
     }
+
+
+def _new(name: str, what: str) -> str:
+    """One of a member's worktrees is called "alice's two" already."""
+    return f"the new {what} in {name}" if "'s " in name else f"{name}'s new {what}"
 
 
 def _branch(side: Side, name: str) -> str:

@@ -9,7 +9,7 @@ from schemas.domain.kinds import KINDS, Cause, Kind
 from schemas.domain.plans import Plan
 from schemas.domain.work import Span, Status, Symbols
 from schemas.errors import PodmateError
-from schemas.fields import MAX_HUNKS, MAX_SPANS, Label, Moment, Note, Text
+from schemas.fields import MAX_HUNKS, MAX_SPANS, Digest, Label, Moment, Note, Text
 
 Severity = Literal["info", "warn", "critical"]
 RANK: dict[Severity | None, int] = {None: 0, "info": 1, "warn": 2, "critical": 3}
@@ -92,8 +92,9 @@ class Precedent(Struct, frozen=True):
 class Breakage(Struct, frozen=True, omit_defaults=True):
     """Why a merge will not build. The workspace `by` took the name away, unless the main branch or no one did.
 
-    `to` is its new name or file, and `also` are the other files that it breaks. `on_main` and `main_line` are
-    the main branch's file and line.
+    `to` is its new name or file, or what two migrations share. `also` are the other files that it breaks. `on_main`
+    and `main_line` are the main branch's file and line. `merged` is set once the branch has taken that in without
+    adapting, and stands for its edits then.
     """
 
     by: Label = ""
@@ -101,6 +102,7 @@ class Breakage(Struct, frozen=True, omit_defaults=True):
     also: Annotated[tuple[Text, ...], Meta(max_length=MAX_SPANS)] = ()
     on_main: Text = ""
     main_line: int = 0
+    merged: Digest = ""
 
 
 class Collision(Struct, frozen=True):

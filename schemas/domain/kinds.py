@@ -46,6 +46,7 @@ _BUILD_CAUSES = {
     "renamed_name": "One renamed what the other starts to use, so the merge will not build.",
     "moved_name": "One moved what the other starts to use, so the merge will not build.",
     "removed_name": "One removed what the other starts to use, so the merge will not build.",
+    "unexported_name": "One no longer exports a name that the other starts to use, so the merge will not build.",
     "dropped_import": "One dropped an import that the other starts to rely on, so the merge will not build.",
     "changed_signature": "One changed a signature, and the other's new call does not fit it.",
     "defined_twice": "Both define the same name, so the merge will not build.",

@@ -66,13 +66,14 @@ class Shape(Struct, frozen=True, omit_defaults=True):
         )
 
 
-How = Literal["renamed", "moved", "removed", "unimported", "reshaped", "kept"]
+How = Literal["renamed", "moved", "removed", "hidden", "unlisted", "unimported", "reshaped", "kept"]
 
 
 class Taken(Struct, frozen=True, omit_defaults=True):
     """A name that no longer means what it did. `to` is its new name, or the file that has it now.
 
     One that is `kept` still works, but leads elsewhere. So what became of its old definition does not matter.
+    One that is `hidden` is no longer exported, and one that is `unlisted` no longer comes with a wildcard.
     """
 
     key: Digest
@@ -88,6 +89,7 @@ class Use(Struct, frozen=True, omit_defaults=True):
 
     The keys from `starred` on were reached through a wildcard, which would also find a name that has moved. `via` is
     the line of the work's own import of it. With `only_call`, just the arguments are new, and not the name.
+    `through` are the imports that led to its module or class. If one is given another source, it is another name.
     """
 
     keys: Keys
@@ -96,6 +98,7 @@ class Use(Struct, frozen=True, omit_defaults=True):
     starred: Count | None = None
     via: Line | None = None
     only_call: bool = False
+    through: Keys = ""
 
 
 class Bounds(Struct, frozen=True, omit_defaults=True):
@@ -115,7 +118,10 @@ class Bounds(Struct, frozen=True, omit_defaults=True):
 
 
 class Added(Struct, frozen=True, omit_defaults=True):
-    """Something of which a repository can hold only one. A migration is known as `id`, and runs `after` others."""
+    """Something of which a repository can hold only one. A migration is known as `id`, and runs `after` others.
+
+    `same` says what two migrations with this key share: their number, parent or revision.
+    """
 
     key: Digest
     name: Label
@@ -124,6 +130,7 @@ class Added(Struct, frozen=True, omit_defaults=True):
     id: Digest = ""
     after: Keys = ""
     bounds: Bounds | None = None
+    same: Label = ""
 
 
 AllTaken = Annotated[tuple[Taken, ...], Meta(max_length=MAX_NAMES)]

@@ -17,7 +17,7 @@ PUBLISHED = ("answered", "landed", "cleared")
 CardEnding = Literal["avoided", "resolved_in_merge", "abandoned"]
 ENDING_WORDS: dict[CardEnding, str] = {
     "avoided": "Both pieces of work went on, and git did not stop on it.",
-    "resolved_in_merge": "Git conflicted there, and someone resolved it.",
+    "resolved_in_merge": "It reached a merge, which conflicted or broke.",
     "abandoned": "One piece of work was dropped before it landed.",
 }
 

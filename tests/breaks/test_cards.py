@@ -168,3 +168,11 @@ def test_a_running_sidecar_reports_what_a_new_one_would(origin):
             alice.commit(), follower.forget()
         names = [{file.path: file.names for file in work.changes.files} for work in (follower.read(), alice.work())]
         assert names[0] == names[1], (path, new)
+
+
+def test_a_card_says_what_two_migrations_share(office):
+    alice, bob = office.hire("alice", "bob")
+    for repo, name in ((alice, "2024_a"), (bob, "2024_b")):
+        repo.write(f"alembic/versions/{name}.py", f"revision = '{name}'\ndown_revision = 'start'\n")
+    office.sync()
+    assert "both add a migration with the same parent to alembic/versions" in office.cards[0].message

@@ -24,6 +24,7 @@ def test_check_fails_and_says_that_it_breaks_and_is_no_conflict(trees):
     ours, _ = trees
     shown = podmate("check", cwd=ours.root, code=1).stdout
     assert SAID in shown and shown.endswith("2 checkouts compared: the merge will not build in 1 place.\n")
+    assert "theirs (shop/dates.py, line 1)" in shown
     (line,) = json_lines(podmate("check", "--json", cwd=ours.root, code=1).stdout)
     assert (line["breaks"], line["conflict"], line["path"]) == (True, False, "shop/views.py")
 
@@ -67,6 +68,8 @@ def test_with_no_server_watch_raises_the_card_and_diff_shows_the_other_sides_fil
     (card,) = json_lines(podmate("watch", "--once", "--json", cwd=ours.root).stdout)
     assert "+def parse_day(text):" in podmate("diff", card["id"], cwd=ours.root).stdout
     assert "+    return dates.parse_date(text)" in podmate("diff", card["id"], cwd=theirs.root).stdout
+    merged = podmate("diff", card["id"], "--merged", cwd=ours.root)
+    assert "with no conflict. The result will not build." in merged.stdout + merged.stderr
 
 
 def test_diff_shows_the_main_branchs_file(origin):

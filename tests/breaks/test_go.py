@@ -57,6 +57,16 @@ def helper(path, start="package dates"):
 
 
 BREAKS = {
+    "results that are returned": (
+        {DATES: ("Today() int", "Today() (int, error)")},
+        {NEW: "package dates\n\nfunc now() int { return Today() }\n"},
+        f"changed_signature Today {NEW}",
+    ),
+    "a field in a table": (
+        {CART: ("Owner", "Buyer")},
+        line('_ = map[string][]*cart.Cart{"a": {{Owner: ""}}}'),
+        f"renamed_name Cart.Owner {MAIN}",
+    ),
     "an aliased import": (RENAMED, line('days.Parse("")'), f"renamed_name Parse {MAIN}"),
     "the same package": (RENAMED, {NEW: 'package dates\n\nvar day = Parse("")\n'}, f"renamed_name Parse {NEW}"),
     "a method": ({ADD: ("Add", "Put")}, line('made, _ := cart.New(); made.Add("")'), f"renamed_name Cart.Add {MAIN}"),

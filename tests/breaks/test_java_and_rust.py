@@ -89,6 +89,7 @@ BREAKS = {
     "a parameter": ({DATES: ("new()", "new(n: u8)")}, rust("Day::new();"), f"changed_signature Day.new {SHOW}"),
 }
 FINE = {
+    "a class that is in Kotlin now": ({CART: None, "src/main/kotlin/Cart.kt": "class Cart\n"}, java("basket.size();")),
     "a new overload": (
         {CART: ("    public void add", "    public void add() {}\n    public void add")},
         java("basket.add(null);"),

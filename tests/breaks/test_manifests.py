@@ -38,6 +38,11 @@ BREAKS = {
     "Django's number": (SECOND, django("0002_b", "0001_initial"), "same_migration shop/migrations"),
     "Django's parent": (SECOND, django("0003_b", "0001_initial"), "same_migration shop/migrations"),
     "Alembic's parent": (alembic("aa", "00"), alembic("bb", "00"), "same_migration alembic/versions"),
+    "a timestamp": (
+        sql("migrations/20240105093000_a.sql"),
+        sql("migrations/20240105093000_b.sql"),
+        "same_migration migrations",
+    ),
     "Flyway": (sql("db/V2__a.sql"), sql("db/V2_0__b.sql"), "same_migration db"),
     "numbered SQL": (
         sql("migrations/002_a.up.sql", "migrations/002_a.down.sql"),
@@ -62,6 +67,9 @@ BREAKS = {
     ),
 }
 FINE = {
+    "a day": (sql("migrations/20240105_a.sql"), sql("migrations/20240105_b.sql")),
+    "a day and a time": (sql("migrations/2024-01-05-0900_a.sql"), sql("migrations/2024-02-07-1000_b.sql")),
+    "seed data": (sql("migrations/seeds/01_users.sql"), sql("migrations/seeds/01_items.sql")),
     "another app": (SECOND, django("0002_b", "0001_initial", "blog")),
     "one follows the other": (SECOND, django("0002_b", "0002_a")),
     "the same migration": (SECOND, SECOND),

@@ -86,6 +86,11 @@ def signature(parameters):
 
 
 BREAKS = {
+    "a name that leaves __all__": (
+        {MONEY: ("def total", "__all__ = []\n\n\ndef total")},
+        {TEST: "from shop import total\n"},
+        f"unexported_name total {TEST}",
+    ),
     "a new import": (RENAMED, {TEST: "from shop.dates import parse_date\n"}, f"renamed_name parse_date {TEST}"),
     "an old import": (RENAMED, line("parse_date('')"), f"renamed_name parse_date {VIEWS}"),
     "an attribute": (RENAMED, line("dates.parse_date('')"), f"renamed_name parse_date {VIEWS}"),
@@ -137,6 +142,23 @@ BREAKS = {
     ),
 }
 FINE = {
+    "a name that leaves __all__, and is imported by name": (
+        {MONEY: ("def total", "__all__ = []\n\n\ndef total")},
+        {TEST: "from shop.money import total\n"},
+    ),
+    "a value whose class is tested": (METHOD_RENAMED, line("isinstance(basket, Other) and basket.add(1)")),
+    "a module that is generated now": (
+        {MONEY: None, "src/.gitignore": "shop/money.py\n"},
+        {TEST: "import shop.money\n"},
+    ),
+    "an import that is given another source": (
+        {
+            VIEWS: ("import cart, dates", "import cart, days as dates"),
+            "src/shop/days.py": "def today():\n    return 2\n",
+            DATES: ("def today():\n    return 1\n", ""),
+        },
+        line("dates.today()"),
+    ),
     "the old name is kept": (
         RENAMED | {DATES: ("def parse_date", "def parse_day", "def today", "parse_date = parse_day\ndef today")},
         line("dates.parse_date('')"),
@@ -206,3 +228,18 @@ def test_windows_line_endings_and_a_byte_order_mark_change_nothing(merged):
     assert merged(base, RENAMED, {VIEWS: ("start = 1", "start = parse_date('')")}) == [
         f"renamed_name parse_date {VIEWS}"
     ]
+
+
+@pytest.mark.parametrize("copy", ["six.py", "src/six/__init__.py"])
+def test_a_copy_of_a_package_may_give_way_to_the_package(merged, copy):
+    base = {copy: "PY3 = True\n", "requirements.txt": "rich\n"}
+    use = {TEST: "import six\n"}
+    assert merged(base, {copy: None, "requirements.txt": "rich\nSix>=1\n"}, use) == []
+    assert merged(base, {copy: None}, use) == [f"removed_name {copy} {TEST}"]
+
+
+def test_a_renamed_method_is_still_there_if_it_overrode_one_of_an_unknown_base(merged):
+    cache = "from lib import Base\n\n\nclass Cache(Base):\n    def get(self, key):\n        return super().%s(key)\n"
+    pair = {"cache.py": ("def get", "def fetch")}, {TEST: "from cache import Cache\n\nCache().get(1)\n"}
+    assert merged({"cache.py": cache % "get"}, *pair) == []
+    assert merged({"cache.py": cache % "load"}, *pair) == [f"renamed_name Cache.get {TEST}"]

@@ -56,17 +56,32 @@ def line(code):
 
 
 BREAKS = {
+    "the same import in two places": (
+        {VIEWS: ("import { parseDate }", 'import total from "./money"\nimport { parseDate }')},
+        {VIEWS: ('from "."\n', 'from "."\nimport total from "./money"\n')},
+        f"defined_twice total {VIEWS}",
+    ),
+    "a parameter that is taken apart": (
+        {DATES: ("last:", "end:")},
+        line("const size = ({ last = 1 }: shop.Range) => last"),
+        f"renamed_name Range.last {VIEWS}",
+    ),
+    "an object of a declared type": (
+        {DATES: ("last:", "end:")},
+        line("const range: shop.Range = { first: 1, last: 2 }"),
+        f"renamed_name Range.last {VIEWS}",
+    ),
     "an old import": (RENAMED, line("parseDate('')"), f"renamed_name parseDate {VIEWS}"),
     "a barrel": (RENAMED, line("shop.parseDate('')"), f"renamed_name parseDate {VIEWS}"),
     "destructuring": (RENAMED, line("const { parseDate: p } = shop"), f"renamed_name parseDate {VIEWS}"),
     "a path alias": (RENAMED, {NEW: 'import { parseDate as p } from "@/dates"\n'}, f"renamed_name parseDate {NEW}"),
     "a new re-export": (RENAMED, {NEW: 'export { parseDate } from "./dates.js"\n'}, f"renamed_name parseDate {NEW}"),
     "a moved function": (MOVED, {NEW: 'import { today } from "./dates"\n'}, f"moved_name today {NEW}"),
-    "a lost export": ({DATES: ("export const", "const")}, line("shop.today()"), f"removed_name today {VIEWS}"),
+    "a lost export": ({DATES: ("export const", "const")}, line("shop.today()"), f"unexported_name today {VIEWS}"),
     "a lost default": (
         {MONEY: ("export default", "export")},
         {NEW: 'import t from "./money"\n'},
-        f"removed_name default {NEW}",
+        f"unexported_name default {NEW}",
     ),
     "a method": ({CART: ("add(", "put(")}, line("basket?.add('')"), f"renamed_name Cart.add {VIEWS}"),
     "an item of an array": (
@@ -103,15 +118,16 @@ BREAKS = {
     "CommonJS by name": (
         {"lib/old.js": ("exports.tax = tax\n", "")},
         {"lib/new.js": "require('./old').tax(1)\n"},
-        "removed_name tax lib/new.js",
+        "unexported_name tax lib/new.js",
     ),
     "CommonJS by object": (
         {"lib/rates.js": ("low, high", "low")},
         {"lib/new.js": "const { high } = require('./rates')\n"},
-        "removed_name high lib/new.js",
+        "unexported_name high lib/new.js",
     ),
 }
 FINE = {
+    "a value whose class is tested": ({CART: ("add(", "put(")}, line("if (basket instanceof Other) basket.add('')")),
     "a move within a barrel": (MOVED, line("shop.today()")),
     "a module that becomes a folder": (
         {DATES: None, "src/dates/index.ts": BASE[DATES]},
@@ -144,3 +160,12 @@ def test_a_merge_that_breaks_is_foreseen(merged, case):
 @pytest.mark.parametrize("case", FINE)
 def test_a_merge_that_builds_or_cannot_be_resolved_raises_nothing(merged, case):
     assert merged(BASE, *FINE[case]) == []
+
+
+def test_a_key_of_a_constant_object_is_a_name(merged):
+    table = "export const Routes = {\n  home: '/',\n  cart: 1,\n}%s\n"
+    use = {NEW: 'import { Routes } from "./routes"\nRoutes.cart\n'}
+    renamed, removed = ({"src/routes.ts": edit} for edit in (("cart:", "basket:"), ("  cart: 1,\n", "")))
+    assert merged({"src/routes.ts": table % ""}, renamed, use) == [f"renamed_name Routes.cart {NEW}"]
+    assert merged({"src/routes.ts": table % " as const"}, removed, use) == [f"removed_name Routes.cart {NEW}"]
+    assert merged({"src/routes.ts": table % ""}, removed, use) == []

@@ -30,6 +30,9 @@ OPEN: dict[Space, str] = {"names": "open names", "exports": "open exports"}
 LISTED = "listed "
 """Alone, a fact about a file that lists what a wildcard takes from it. With a name, that this is on the list."""
 
+LIST = "__all__"
+"""The name that holds such a list."""
+
 
 class Binding(NamedTuple):
     """`value` is what an import or a value stands for, or what a function returns.

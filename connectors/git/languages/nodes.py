@@ -1,6 +1,8 @@
 """Finding one's way in a tree-sitter tree."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -67,6 +69,17 @@ def bare(node: Node, named: Named, call: Call | None = None, arguments: Node | N
     expr = named(node)
     is_local = expr != as_written(node)
     return [Mention(expr, call, arguments, is_local)] if expr and (call or not is_local) else []
+
+
+def is_narrowed(member: Node, functions: Collection[str], tests: re.Pattern[str]) -> bool:
+    """Whether the function around it tests the class of its owner, which may then be another than was declared."""
+    return text(member).startswith(_tested(text(enclosing(member, functions)), tests))
+
+
+@lru_cache(4)
+def _tested(function: str, tests: re.Pattern[str]) -> tuple[str, ...]:
+    names = {name for match in tests.finditer(function) for name in match.groups() if name}
+    return tuple(f"{name}{mark}" for name in names for mark in ".?!")
 
 
 def kinds(words: Iterable[str], table: Mapping[str, str]) -> str:

@@ -61,7 +61,7 @@ def _alembic(assigned: dict[str, ast.expr]) -> Migration | None:
     if len(own) != 1:
         return None
     # A labelled branch is a second head on purpose.
-    follows = () if _strings(assigned.get("branch_labels")) else [f"after {one}" for one in parents or [""]]
+    follows = () if _strings(assigned.get("branch_labels")) else [f"parent {one}" for one in parents or [""]]
     return Migration(own[0], (*follows, f"revision {own[0]}"), (*parents,), assigned["down_revision"].lineno)
 
 
@@ -71,5 +71,5 @@ def _django(folder: str, name: str, dependencies: ast.expr | None, others: Colle
     app = f"/{folder}".split("/")[-2]
     parents = [one for label, one in pairs if label == app]
     parents = parents or [one for _, one in pairs if f"{one}.py" in others and "initial" not in one]
-    places = (f"number {int(name.partition('_')[0])}", *(f"after {one}" for one in parents))
+    places = (f"number {int(name.partition('_')[0])}", *(f"parent {one}" for one in parents))
     return Migration(name, places, (*parents,), dependencies.lineno if dependencies else 1)

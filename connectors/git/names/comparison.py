@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from connectors.git.languages.table import language_name
 from connectors.git.manifests.paths import is_migration, lists_requirements
+from connectors.git.names.deletions import lives_on
 from connectors.git.names.keys import Keys
 from connectors.git.names.references import References
 from connectors.git.names.resolver import Resolver
@@ -43,6 +44,8 @@ class Comparison:
             except ValueError:
                 return Effect([], [], unparsed=True)
         if not _is_source(entry) or (not entry.changes_place and self.declare_the_same(*entry)):
+            return Effect([], adds)
+        if not entry.new and lives_on(path, self.before, self.after):
             return Effect([], adds)
         if entry.new and self.after.outline(path) is None:
             return Effect([], [], unparsed=self.is_half_typed(path))

@@ -53,7 +53,7 @@ class MainNames:
         return tuple(found)[:MAX_GAINED]
 
     def _taking(self, ours: Names) -> dict[Entry, list[Taken]]:
-        wanted = {key for use in ours.uses for key in split_keys(use.keys)}
+        wanted = {key for use in ours.uses for key in split_keys(use.keys + use.through)}
         near = (entry for place in split_keys(ours.places) for entry in self._near.get(place, ()) if entry.old)
         found = {}
         for entry in self._with_renames(near):

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from connectors.git.manifests.migrations import migration
 from connectors.git.manifests.paths import is_migration, lists_requirements, project_of
 from connectors.git.manifests.requirements import Listed, Requirement, listed_in
@@ -29,8 +31,8 @@ def added_by(entry: Entry, before: Tree, after: Tree, keys: Keys) -> list[Added]
     if (found := migration(new.path, data, before.listing(folder))) is None:
         return []
     own, *follows = (keys("migration", folder, one) for one in (found.id, *found.after[:MAX_GROUPS]))
-    places = (keys("history", folder, place) for place in found.places)
-    return [Added(key, label(folder or "."), found.line, "migration", own, "".join(follows)) for key in places]
+    added = Added("", label(folder or "."), found.line, "migration", own, "".join(follows))
+    return [replace(added, key=keys("history", folder, one), same=one.partition(" ")[0]) for one in found.places]
 
 
 def _requirements(path: str, listed: Listed, earlier: list[Requirement], tree: Tree, keys: Keys) -> list[Added]:

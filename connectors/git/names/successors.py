@@ -16,6 +16,7 @@ ALIKE = 0.6
 MAX_COMPARED = 50
 
 _TOKEN = re.compile(rb"\w+|[^\w\s]+")
+_OVERRIDE = re.compile(rb"\b[Oo]verride\b")
 
 
 class Successors:
@@ -64,6 +65,14 @@ class Successors:
             return True
         count = local_declarations(Source(path, new), word)
         return count > 0 and count > local_declarations(Source(path, old), word)
+
+    def overrode(self, hop: Hop, was: Outline) -> bool:
+        """Whether a member's old text shows that a base class has it too."""
+        spans = was.spans.get((hop.space, hop.name))
+        first, last = spans[0] if spans else (1, 0)
+        lines = (self._after.tree.store.text(self._entry.old) or b"").split(b"\n")[max(first - 2, 0) : last]
+        calls_it = rb"\bsuper\b[^.\n]*\.%s\b" % re.escape(hop.name.rpartition(".")[2].encode())
+        return bool(re.search(calls_it, b"\n".join(lines)) or _OVERRIDE.search(b"\n".join(lines[:2])))
 
     def _likest(self, space: Space, name: str, was: Outline, now: Outline) -> str | None:
         old, new = was.bindings[space], now.bindings[space]

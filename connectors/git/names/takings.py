@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from connectors.git.languages.interface import Binding, Outline, Space
+from connectors.git.languages.interface import LIST, LISTED, Binding, Outline, Space
 from connectors.git.names.keys import Keys, label
 from connectors.git.names.resolver import UNKNOWN, Found, Hop, Resolver
 from connectors.git.names.successors import Successors, exported_by_stars, members_of
@@ -78,6 +78,7 @@ class Takings:
                 self._lose_module(module, own)
             elif heir == own:
                 self._compare("exports", module, heir, was, now)
+                self._unlist(module, was, now)
             else:
                 self._compare("exports", module, heir, was, self._after.tree.outline(heir) or _NOTHING)
         if own and own != module and self._after.language.packages:
@@ -111,6 +112,20 @@ class Takings:
             if self._wanted(key := self._keys(space, place, name)):
                 self._judge(Hop(space, place, name, binding=old.get(name)), key, heir, was, now)
 
+    def _unlist(self, module: str, was: Outline, now: Outline) -> None:
+        """What is gone altogether has been told already."""
+        if not (lists := now.spans.get(("names", LIST))) or LISTED not in now.facts or was.facts == now.facts:
+            return
+        told = {one.taken.key for one in self.changes}
+        for name in sorted(now.bindings["exports"].keys() & was.bindings["exports"].keys()):
+            was_listed = LISTED + name in was.facts if LISTED in was.facts else not name.startswith("_")
+            if (
+                was_listed
+                and LISTED + name not in now.facts
+                and (key := self._keys("exports", module, name)) not in told
+            ):
+                self.changes.append(Change(Taken(key, "unlisted", label(name), lists[0][0])))
+
     def _add(self, space: Space, place: str, name: str, unique: str, now: Outline) -> None:
         """The members of a new class go with it."""
         owner = name.rpartition(".")[0]
@@ -135,7 +150,7 @@ class Takings:
         old_line = was.spans[space, name][0][0] if binding else None
         if after.status in ("missing", "foreign") and word != self._after.language.constructor:
             how, to, line = self._fate(hop, before, was, now)
-            is_gone = after.status == "missing" or how == "renamed"
+            is_gone = after.status == "missing" or (how == "renamed" and not self._successors.overrode(hop, was))
             if is_gone and not self._successors.has_namesake(space, name, was, now):
                 taken = Taken(key, how, label(name), line or 1, label(to))
                 self.changes.append(Change(taken, None if line else old_line))
@@ -165,6 +180,8 @@ class Takings:
             return "renamed", renamed, now.spans[own.space, renamed][0][0]
         if _is_import(own.binding):
             return "unimported", "", None
+        if own is not hop and own.name in now.bindings["names"]:
+            return "hidden", "", now.spans["names", own.name][0][0]
         moved = self._successors.moved(own.space, own.name)
         return "moved" if moved else "removed", moved or "", None
 

@@ -39,13 +39,13 @@ class Reliance:
             grouped.setdefault(one._replace(line=0), []).append(one.line)
         lines: dict[Use, set[int]] = {}
         for (expr, _, call, only_call), where in grouped.items():
-            found = self._after.steps(self._path, expr)[-1]
+            *earlier, found = self._after.steps(self._path, expr)
             uses = [self._use(found, call, only_call, keys)]
             constructor = self._after.language.constructor
             if call and constructor and found.at and found.kind == "class" and not found.is_instance:
                 uses.append(self._use(self._after.member(found.at, constructor), call, True, keys))
             for use in filter(None, uses):
-                lines.setdefault(use, set()).update(where)
+                lines.setdefault(replace(use, through=self._through(earlier, keys)), set()).update(where)
         uses_at = (replace(use, lines=tuple(sorted(where)[:MAX_LINES])) for use, where in lines.items())
         places = sorted(map(keys.place, self._places))[:MAX_PLACES]
         return Relied(tuple(uses_at)[:MAX_NAMES], "".join(places))
@@ -83,6 +83,15 @@ class Reliance:
             return None
         self._places |= places
         return Use("".join(chain), (1,), call and keys.call(call), starred, via, only_call)
+
+    def _through(self, steps: list[Found], keys: Keys) -> str:
+        """Only the file's own imports. It is rare for a re-export to be given a namesake from elsewhere."""
+        hops = (hop for step in steps for hop in step.hops if hop.space == "names" and hop.place == self._path)
+        names = {hop.name for hop in hops if hop.binding and hop.binding.kind == "import" and not self._new_line(hop)}
+        if not (names and (origin := self._origins.get(self._path, self._path))):
+            return ""
+        self._places.add(origin)
+        return "".join(keys("names", origin, name) for name in sorted(names)[:MAX_HOPS])
 
     def _earlier(self, hop: Hop, place: str) -> Hop | None:
         """The same hop before the work, unless the work has made it."""

@@ -40,7 +40,7 @@ def _print_report(found: PodReport) -> None:
     if found.cards:
         rows = (
             (tally.avoided, "avoided", "both pieces of work went on, and git did not stop on it"),
-            (tally.resolved_in_merge, "resolved in a merge", "git conflicted, and someone resolved it"),
+            (tally.resolved_in_merge, "resolved in a merge", "it reached a merge, which conflicted or broke"),
             (tally.abandoned, "abandoned", "one piece of work was dropped before it landed"),
             (tally.open, "still open", ""),
         )

@@ -139,15 +139,18 @@ def _uncompared(checked: Checked, collisions: list[Collision]) -> str:
     return f"{listed(named)} could not be compared" if named else ""
 
 
-def _party(side: Side) -> str:
+def _party(side: Side, collision: Collision) -> str:
     where = in_words(side.lines, 2) if side.lines else side.status
+    if collision.breaks and side.path != collision.path:
+        where = f"{side.path}, {where}"
     if side.pushed_at:
         return f"{side.checkout} ({where}; {side.member}, {ago(side.pushed_at)})"
     return f"{side.member} ({where})"
 
 
 def _row(collision: Collision) -> tuple[str, ...]:
-    parties = [*map(_party, collision.sides), *[collision.target or "main"] * KINDS[collision.kind].is_private]
+    parties = [_party(side, collision) for side in collision.sides]
+    parties += [collision.target or "main"] * KINDS[collision.kind].is_private
     git = "conflicts" if collision.conflict else "unknown" if collision.cause == "unknown" else "merges"
     git += ", breaks" * collision.breaks
     why = collision.cause.replace("_", " ") + (f": {', '.join(collision.symbols[:3])}" if collision.symbols else "")

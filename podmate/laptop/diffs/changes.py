@@ -152,7 +152,9 @@ def _of_one_side(
     for file in files:
         mine = next((one for one in own if {one.path, one.old_path} & {file.path, file.old_path}), None)
         lines = [span for one in group if one.theirs and one.theirs.path == file.path for span in one.theirs.lines]
-        yield _change(who, file, mine, lines, marked.get(file.path), options)
+        change = _change(who, file, mine, lines, marked.get(file.path), options)
+        breaks = options.merged and any(one.card and one.card.breakage for one in group)
+        yield change._replace(note=f"{change.note} The result will not build.".lstrip()) if breaks else change
     if side and (missing := paths - {name for file in files for name in (file.path, file.old_path)}):
         raise PodmateError(f"The change to {listed(sorted(missing))} from {who} is gone, ignored or not shared.")
 

@@ -3,6 +3,7 @@
 | When its collision has eased, and              | it ends as          | and the side that waits hears |
 |------------------------------------------------|---------------------|-------------------------------|
 | git stopped on the file, and that was finished | `resolved_in_merge` |                               |
+| a break was merged before either side adapted  | `resolved_in_merge` |                               |
 | a whole piece of work went, and did not land   | `abandoned`         | `cleared`                     |
 | the other side landed                          | `avoided`           | `landed`                      |
 | the other side changed its edit                | `avoided`           | `cleared`                     |
@@ -20,7 +21,7 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Subject
 from schemas.domain.updates import CardEnding
 from streams.rules.follow_up import heirs, telling
-from streams.rules.follow_up.sides import fate
+from streams.rules.follow_up.sides import Fate, fate
 from streams.rules.memory import learning
 from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Episode, Pod
@@ -74,7 +75,17 @@ def _ending(pod: Pod, episode: Episode) -> CardEnding:
     if course.resolved_at and episode.eased_at and course.resolved_at >= episode.eased_at - ONE_MERGE:
         return "resolved_in_merge"
     fates = {fate(pod, episode, side) for side in episode.collision.sides}
-    return "abandoned" if fates & {"dropped", "unheard"} else "avoided"
+    if fates & {"dropped", "unheard"}:
+        return "abandoned"
+    breakage = episode.collision.breakage
+    return "resolved_in_merge" if breakage and (breakage.merged or _has_landed_broken(episode, fates)) else "avoided"
+
+
+def _has_landed_broken(episode: Episode, fates: set[Fate]) -> bool:
+    """The last side went to the main branch with the very report that eased it."""
+    departure = episode.course.left.get(episode.collision.sides[-1].workspace)
+    is_second = episode.collision.landed or KINDS[episode.collision.kind].is_private
+    return bool(is_second and fates == {"landed"} and departure and departure.at == episode.eased_at)
 
 
 def _end(decision: Decision, episodes: list[Episode]) -> None:

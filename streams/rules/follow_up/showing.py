@@ -22,7 +22,11 @@ def take(decision: Decision, body: s.Showing) -> None:
             episodes = _parts(pod, body.member, body.intervention) if body.whole else _own(pod, body.intervention)
             waiting = [(one, side) for one in episodes for side in one.collision.sides if side.member == author]
             for listener in listeners(pod, waiting, dismissers_too=True):
-                words = Words(f"{body.member} asks to see your change to {listener.files}.", "podmate share", True)
+                words = Words(
+                    f"{body.member} asks to see your change to {listener.files_of(listener.side)}.",
+                    "podmate share",
+                    True,
+                )
                 lead = pod.interventions.get(listener.lead)
                 gist = body.device, listener.files, lead and lead.heard.get(LAST_GRANTED)
                 send(decision, listener, "asked", words, gist)
@@ -32,7 +36,11 @@ def take(decision: Decision, body: s.Showing) -> None:
             episodes = _parts(pod, body.member, body.intervention)
             waiting = [(one, side) for one in episodes for side in one.collision.sides if side.member != body.member]
             for listener in listeners(pod, waiting):
-                words = Words(f"{body.member} shows you their change to {listener.files}.", "podmate diff", True)
+                words = Words(
+                    f"{body.member} shows you their change to {listener.files_of(listener.other)}.",
+                    "podmate diff",
+                    True,
+                )
                 send(decision, listener, "shared", words, decision.at.isoformat())
 
 

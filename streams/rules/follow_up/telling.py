@@ -83,13 +83,18 @@ def _landed(pod: Pod, listener: Listener, conflicts: bool, local: str | None = N
     must_commit = bool(conflicts and change and not change[1].commit)
     whose = f" from {listener.name(listener.other)}" * (listener.other != side)
     where = f"{local}, which is not pushed yet" if local else collision.target or "main"
-    message = f"The change to {listener.files}{whose} has landed on {where}. "
+    message = f"The change to {_landed_files(listener)}{whose} has landed on {where}. "
     message += f"{listener.name(side)} can {'commit and ' * must_commit}rebase now, and "
     if collision.breaks:
         message += "must then bring the change in line with it."
     else:
         message += "git will stop on the conflict." if conflicts else "try the two together."
     return Words(message, "git commit -a && " * must_commit + _rebase(pod, collision, side, local))
+
+
+def _landed_files(listener: Listener) -> str:
+    breakage = listener.collision.breakage
+    return breakage.on_main if breakage and listener.other == listener.side else listener.files_of(listener.other)
 
 
 def _rebase(pod: Pod, collision: Collision, side: Side, local: str | None) -> str:
@@ -105,12 +110,11 @@ def _rebase(pod: Pod, collision: Collision, side: Side, local: str | None) -> st
 def _cleared(pod: Pod, listener: Listener, theirs: Fate) -> Words:
     name = listener.name(listener.other)
     ours = listener.name(listener.side)
+    files = listener.files_of(listener.other)
     if theirs == "unheard":
-        return Words(
-            f"{name} no longer reports the change to {listener.files}, so its card is closed.", "podmate check"
-        )
+        return Words(f"{name} no longer reports the change to {files}, so its card is closed.", "podmate check")
     has_left = listener.other.workspace in listener.episodes[0].course.left
-    did = f"has withdrawn the change to {listener.files}" if has_left else f"has reworked {listener.files}"
+    did = f"has withdrawn the change to {files}" if has_left else f"has reworked {files}"
     beside = (one for episode in listener.episodes for one in heirs.standing_beside(pod, episode, listener.side))
     if any(one.collision.conflict and not one.collision.held for one in beside):
         return Words(f"{name} {did}, but {ours} still conflicts with other work there.", "podmate status")

@@ -29,8 +29,13 @@ class Listener(NamedTuple):
 
     @property
     def files(self) -> str:
-        path = self.collision.path if KINDS[self.collision.kind].has_path else f'"{self.collision.path}"'
-        more = len({episode.collision.path for episode in self.episodes}) - 1
+        return self.files_of(None)
+
+    def files_of(self, side: Side | None) -> str:
+        """In a merge that breaks, each side has a file of its own."""
+        paths = [_path_of(side, episode.collision) for episode in self.episodes]
+        path = paths[0] if KINDS[self.collision.kind].has_path else f'"{paths[0]}"'
+        more = len({*paths}) - 1
         return f"{path} and {counted(more, 'more file')}" if more else path
 
     def name(self, side: Side) -> str:
@@ -62,6 +67,11 @@ def listeners(pod: Pod, waiting: Iterable[tuple[Episode, Side]], dismissers_too:
             listener = found.setdefault((lead, side.workspace, other.workspace), Listener(lead, side, other, []))
             listener.episodes.insert(0 if card_on(episode) == lead else len(listener.episodes), episode)
     return [*found.values()]
+
+
+def _path_of(side: Side | None, collision: Collision) -> str:
+    own = (one.path for one in collision.sides if side and one.workspace == side.workspace and collision.breaks)
+    return next(own, collision.path)
 
 
 def card_on(episode: Episode) -> str:

@@ -11,12 +11,14 @@ from schemas.domain.kinds import Cause
 from schemas.domain.names import Added, Bounds, Names, Taken, Use, split_keys
 from schemas.domain.work import FileChange, Hunk, parents
 from streams.rules.prediction.footprint import Footprint
-from streams.rules.prediction.lines import touching
+from streams.rules.prediction.lines import made_by_both, touching
 
 _CAUSES: dict[str, Cause] = {
     "renamed": "renamed_name",
     "moved": "moved_name",
     "removed": "removed_name",
+    "hidden": "unexported_name",
+    "unlisted": "unexported_name",
     "unimported": "dropped_import",
     "reshaped": "changed_signature",
     "definition": "defined_twice",
@@ -76,13 +78,13 @@ class Party:
         theirs = other.footprint.by_origin.get(own.origin) or other.footprint.present.get(own.path)
         if theirs and ({own.status, theirs.status} & {"added", "deleted"}):
             return None
-        same = {hunk.digest for hunk in theirs.hunks} if theirs else set()
+        same = _shared(own, theirs) if theirs else set()
         contested = touching(own, theirs)[0] if theirs else ()
 
         def is_own(line: int) -> bool:
             hunks = Place(own, (line,)).hunks
             is_whole = own.hunks == file.hunks or own.status in ("added", "deleted")
-            return all(hunk.digest not in same and hunk not in contested for hunk in hunks) if hunks else is_whole
+            return all(hunk not in same and hunk not in contested for hunk in hunks) if hunks else is_whole
 
         return Place(own, kept) if (kept := tuple(filter(is_own, lines))) else None
 
@@ -93,7 +95,7 @@ def breaks(ours: Party, theirs: Party) -> list[Break]:
 
 def keys_in(names: Names) -> tuple[set[str], set[str], set[str]]:
     """Those that it takes, uses and adds."""
-    used = {key for use in names.uses for key in split_keys(use.keys)}
+    used = {key for use in names.uses for key in split_keys(use.keys + use.through)}
     added = {key for one in names.adds for key in (one.key, one.id, *split_keys(one.after)) if key}
     return {one.key for one in names.takes}, used, added
 
@@ -120,7 +122,8 @@ def _lost(taker: Party, user: Party, is_ours: bool) -> Iterator[Break]:
 
 def _broken(use: Use, takes: Mapping[str, tuple[FileChange, Taken]]) -> tuple[FileChange, Taken] | None:
     said = [(place, *takes[key]) for place, key in enumerate(split_keys(use.keys)) if key in takes]
-    if not said:
+    said = [(place, file, one) for place, file, one in said if one.how != "unlisted" or place == use.starred]
+    if not said or any(takes[key][1].how == "kept" for key in split_keys(use.through) if key in takes):
         return None
     place, file, taken = said[0]
     if taken.how == "reshaped":
@@ -155,7 +158,7 @@ def _doubled(ours: Party, theirs: Party) -> Iterator[Break]:
                 second = theirs.place(other_file, (other.line,), ours)
                 # Two sides that move or rename the same old lines leave one definition.
                 if first and second and (file.origin != other_file.origin or (first.hunks and second.hunks)):
-                    yield Break(_CAUSES[one.what], one.name, "", first, second, True)
+                    yield Break(_CAUSES[one.what], one.name, one.same, first, second, True)
 
 
 def _can_both_be(one: Added, other: Added, ours: Party, theirs: Party) -> bool:
@@ -180,6 +183,14 @@ def _exclude(one: Bounds, other: Bounds) -> bool:
     same_place = one.marker == other.marker or not (one.marker and other.marker)
     is_above = any({*split_keys(a.floor)} & {*split_keys(b.ceiling)} for a, b in views)
     return together and not apart and same_place and is_above
+
+
+def _shared(ours: FileChange, theirs: FileChange) -> set[Hunk]:
+    """Against different bases, an edit's place may not be found again. Then the same edit anywhere counts."""
+    if ours.base_digest == theirs.base_digest:
+        return made_by_both(ours, theirs)
+    digests = {hunk.digest for hunk in theirs.hunks}
+    return {hunk for hunk in ours.hunks if hunk.digest in digests}
 
 
 def _is_deleted_at(hunk: Hunk, line: int) -> bool:

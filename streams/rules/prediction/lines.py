@@ -21,9 +21,14 @@ def touching(ours: FileChange, theirs: FileChange) -> tuple[Hunks, Hunks]:
     return _in_order({a for a, _ in pairs}), _in_order({b for _, b in pairs})
 
 
+def made_by_both(ours: FileChange, theirs: FileChange) -> set[Hunk]:
+    """The same edit in the same place, which git takes once."""
+    return {hunk for pair in _meeting(ours, theirs) if pair[0].digest == pair[1].digest for hunk in pair}
+
+
 def shared_symbols(ours: FileChange, theirs: FileChange, field: str) -> tuple[tuple[str, ...], Hunks, Hunks]:
     """The names in `field` that both sides' hunks have, and those hunks. An edit made by both counts for neither."""
-    common = {hunk for pair in _meeting(ours, theirs) if pair[0].digest == pair[1].digest for hunk in pair}
+    common = made_by_both(ours, theirs)
     a, b = ([hunk for hunk in side.hunks if hunk not in common] for side in (ours, theirs))
     names = {name for hunk in a for name in getattr(hunk, field)} & {n for hunk in b for n in getattr(hunk, field)}
     return (

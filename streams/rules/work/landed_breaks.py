@@ -1,6 +1,7 @@
 """When one side of a merge that breaks lands on the main branch, the episode goes on as the other's break with that.
 
-Until they fetch, their reports cannot show it, and the names that the first side last reported stand in.
+Until they fetch, their reports cannot show it, and the names that the first side last reported stand in. Whichever of
+the two reports the landing first, it stays one episode.
 """
 
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.collisions import Collision
+from schemas.domain.collisions import Collision, Side
 from schemas.domain.work import Changes
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.main_build import with_main
@@ -16,31 +17,31 @@ from streams.rules.detectors.table import key_of
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
-from streams.rules.state.pod import Pod
+from streams.rules.state.pod import Episode, Pod
 
 
 def follow(decision: Decision, before: Workspace) -> None:
     """After a report of this workspace's, and before its collisions are looked at again."""
     pod = decision.pod
-    now = pod.workspaces.get(before.id)
-    if not (now and now.work.landed.files and before.has_names):
+    if (now := pod.workspaces.get(before.id)) is None:
         return
-    on_main = {file.path: {*edits_of(file)} for file in now.work.landed.files}
-    landed = {file.path for file in before.work.changes.files if on_main.get(file.path, set()) & {*edits_of(file)}}
-    changes = Changes(tuple(file for file in before.work.changes.files if file.names))
     for episode in [*pod.episodes_of(before.id)]:
         earlier = episode.collision
-        if not earlier.breaks or earlier.landed or earlier.held or episode.gone or len(earlier.sides) < 2:
+        if earlier.kind != "build" or earlier.landed or earlier.held:
             continue
-        first, second = earlier.sides if earlier.sides[0].workspace == before.id else earlier.sides[::-1]
-        behind = pod.workspaces.get(second.workspace)
-        if behind is None or second.pushed_at or first.path not in landed or first.path in now.footprint.present:
+        ours, theirs = earlier.sides if earlier.sides[0].workspace == before.id else earlier.sides[::-1]
+        if _goes_on(decision, episode, theirs, now, None) or episode.gone:
             continue
-        taken = {key_of(one.collision) for one in pod.episodes_of(behind.id)}
-        for rest in with_main(behind, Evidence(), changes):
-            if rest.symbols == earlier.symbols and key_of(rest) not in taken:
-                collision = replace(rest, kind=earlier.kind, sides=(first, *rest.sides), landed=True)
-                decision.emit(e.CollisionLanded(episode.id, collision, changes, behind.work.checkout.tip))
+        if (behind := pod.workspaces.get(theirs.workspace)) and (changes := _landed(before, now, ours)):
+            _goes_on(decision, episode, ours, behind, changes)
+
+
+def is_on_main(pod: Pod, collision: Collision) -> bool:
+    """Whether one side has fetched the other's change as part of the main branch, before its author has."""
+    return collision.kind == "build" and any(
+        _with_main(collision, first, pod.workspaces[second.workspace], None)
+        for first, second in (collision.sides, collision.sides[::-1])
+    )
 
 
 def unfetched(pod: Pod, workspace: Workspace, found: list[Collision]) -> Iterator[Collision]:
@@ -51,3 +52,31 @@ def unfetched(pod: Pod, workspace: Workspace, found: list[Collision]) -> Iterato
         if collision.breaks and episode.landing and is_behind and key_of(collision) not in map(key_of, found):
             rest = with_main(workspace, Evidence(), episode.landing)
             yield from (one for one in rest if one.symbols == collision.symbols)
+
+
+def _landed(before: Workspace, now: Workspace, side: Side) -> Changes | None:
+    """The names that the workspace had, if its side's edit is on the main branch now."""
+    file = before.footprint.present.get(side.path) or before.footprint.by_origin.get(side.path)
+    on_main = {edit for one in now.work.landed.files if one.path == side.path for edit in edits_of(one)}
+    if file is None or on_main.isdisjoint(edits_of(file)) or side.path in now.footprint.present:
+        return None
+    return Changes(tuple(one for one in before.work.changes.files if one.names))
+
+
+def _goes_on(decision: Decision, episode: Episode, first: Side, behind: Workspace, changes: Changes | None) -> bool:
+    earlier = episode.collision
+    rest = _with_main(earlier, first, behind, changes)
+    if rest is None or any(key_of(one.collision) == key_of(rest) for one in decision.pod.episodes_of(behind.id)):
+        return False
+    collision = replace(rest, kind=earlier.kind, sides=(first, *rest.sides), landed=True)
+    decision.emit(e.CollisionLanded(episode.id, collision, changes, behind.work.checkout.tip))
+    return True
+
+
+def _with_main(collision: Collision, first: Side, behind: Workspace, changes: Changes | None) -> Collision | None:
+    """The same break, with the main branch in the place of the `first` side."""
+    if behind.work.checkout.pushed:
+        return None
+    paths = {first.path, *(collision.breakage.also if collision.breakage else ())}
+    same = (one for one in with_main(behind, Evidence(), changes) if one.symbols == collision.symbols)
+    return next((one for one in same if changes or (one.breakage and one.breakage.on_main in paths)), None)

@@ -21,7 +21,7 @@ from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
 from streams.rules.state.pod import Episode, Pod
-from streams.rules.work import landed_breaks, landings
+from streams.rules.work import landed_breaks, landings, merged_breaks
 from streams.rules.work.reach import paths_of, reach_of, whole_reach
 
 SILENT_FOR = timedelta(days=7)
@@ -96,6 +96,7 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     decision.emit(event)
     if before:
         landed_breaks.follow(decision, before)
+        merged_breaks.follow(decision, before)
     reconcile_workspace(decision, event.workspace, reach, paths)
     cleared = [
         decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
@@ -151,11 +152,14 @@ def reconcile_workspace(
         for other in pod.workspaces.values() if others else ():
             if other.id in others and other is not workspace and other.concerns(workspace):
                 met = table.between(other, workspace, Evidence(borrowed), paths)
-                found += (one for one in met if not landings.is_on_main(pod, one))
+                found += (
+                    one for one in met if not (landings.is_on_main(pod, one) or landed_breaks.is_on_main(pod, one))
+                )
         if not workspace.work.checkout.pushed:
             found += table.alone(workspace, Evidence(borrowed))
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed), *landed_breaks.unfetched(pod, workspace, found)]
+        found += [*merged_breaks.standing(pod, workspace, found)]
     reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)
 
 

@@ -127,6 +127,7 @@ export interface Intervention {
     | "same_topic"
     | "similar_task"
     | "submodule"
+    | "unexported_name"
     | "unknown";
   conflict: boolean;
   symbols: string[];
@@ -176,8 +177,9 @@ export interface Precedent {
 /**
  * Why a merge will not build. The workspace `by` took the name away, unless the main branch or no one did.
  *
- * `to` is its new name or file, and `also` are the other files that it breaks. `on_main` and `main_line` are
- * the main branch's file and line.
+ * `to` is its new name or file, or what two migrations share. `also` are the other files that it breaks. `on_main`
+ * and `main_line` are the main branch's file and line. `merged` is set once the branch has taken that in without
+ * adapting, and stands for its edits then.
  */
 export interface Breakage {
   by?: string;
@@ -185,6 +187,7 @@ export interface Breakage {
   also?: string[];
   on_main?: string;
   main_line?: number;
+  merged?: string;
 }
 /**
  * `first` and `then` are the two sides, by the names that their card gives them. `workspace` is that of `first`.
@@ -556,6 +559,7 @@ export interface CollisionStatus {
     | "same_topic"
     | "similar_task"
     | "submodule"
+    | "unexported_name"
     | "unknown";
   engineers: string[];
   status: "open" | "settling";

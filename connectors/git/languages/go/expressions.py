@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from connectors.git.languages.interface import CALL, EACH, INSTANCE, MANY, Expr, Named
-from connectors.git.languages.nodes import extended, field, first, kinds, parts, text, type_of
+from connectors.git.languages.nodes import enclosing, extended, field, first, kinds, parts, text, type_of
 from schemas.domain.names import Call, Shape
 
 _NUMBERS = (
@@ -92,6 +92,9 @@ def _results(node: Node) -> int | None:
     if type_of(parent) in ("expression_list", "argument_list") and len(parts(parent)) == 1:
         if type_of(outer) in _ASSIGNMENTS:
             return len(parts(field(outer, "left")))
+        if outer and outer.type == "return_statement":
+            function = enclosing(outer, ("function_declaration", "method_declaration", "func_literal"))
+            return len(types_in(field(function, "result")))
         return len(outer.children_by_field_name("name")) if outer and outer.type == "var_spec" else None
     is_ignored = type_of(parent) in (
         "expression_statement",

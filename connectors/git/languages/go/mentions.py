@@ -13,6 +13,7 @@ WORDS = frozenset(("identifier", "type_identifier", "field_identifier", "package
 _BLOCKS = {"block", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement"}
 _BLOCKS |= {"expression_case", "type_case", "default_case", "communication_case", "source_file"}
 _PARAMETERS = ("parameter_declaration", "variadic_parameter_declaration", "type_parameter_declaration")
+_COLLECTIONS = ("map_type", "array_type", "implicit_length_array_type", "slice_type")
 _SPECS = ("var_spec", "const_spec", "type_spec", "type_alias", "function_declaration")
 
 
@@ -24,8 +25,8 @@ def mentions(node: Node, named: Named) -> list[Mention]:
         return [Mention(module(parent))] if type_of(outer) == "import_spec" else []
     if outer and outer.type == "keyed_element" and first(outer) == parent:
         # Without the literal's type, a key may as well be a field as a constant.
-        kind = field(outer.parent and outer.parent.parent, "type")
-        if type_of(kind) not in ("map_type", "array_type", "slice_type"):
+        kind = _type_of_literal(outer.parent)
+        if type_of(kind) not in _COLLECTIONS:
             expr = extended(annotated(kind, named), text(node))
             return [Mention(expr)] if expr else []
     is_member = parent.type in ("selector_expression", "qualified_type") and first(parent) != node
@@ -36,6 +37,17 @@ def mentions(node: Node, named: Named) -> list[Mention]:
         return [] if node.type == "field_identifier" or scope_of(node) else bare(node, named, given, arguments)
     expr = expression(whole, named)
     return [Mention(expr, given, arguments)] if expr else []
+
+
+def _type_of_literal(value: Node | None) -> Node | None:
+    """That of an item is left out, as in `[]Case{{Name: "a"}}`."""
+    holder = value and value.parent
+    if holder is None or holder.type != "literal_element":
+        return field(holder, "type")
+    if (outer := holder.parent) and outer.type == "keyed_element":
+        outer = outer.parent if first(outer) != holder else None
+    kind = _type_of_literal(outer)
+    return parts(kind)[-1] if type_of(kind) in _COLLECTIONS else None
 
 
 def scope_of(node: Node) -> Node | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from connectors.git.languages.interface import LISTED, OPAQUE, OPEN, Binding, Declaration, Declared, Expr, Star
+from connectors.git.languages.interface import LIST, LISTED, OPAQUE, OPEN, Binding, Declaration, Declared, Expr, Star
 from connectors.git.languages.nodes import (
     as_written,
     declared,
@@ -87,7 +87,7 @@ def _targets(node: Node | None) -> list[Node]:
 def _assigned(node: Node, owner: str) -> Iterator[Declaration]:
     left, right = field(node, "left"), field(node, "right")
     value = annotated(field(node, "type"), as_written) or (None if owner else expression(right, as_written))
-    if text(left) == "__all__" and type_of(right) in ("list", "tuple") and {*map(type_of, parts(right))} <= {"string"}:
+    if text(left) == LIST and type_of(right) in ("list", "tuple") and {*map(type_of, parts(right))} <= {"string"}:
         yield from (LISTED, *(LISTED + text(one)[1:-1] for one in parts(right)))
     for one in _targets(left):
         yield declared("names", owner + text(one), Binding("value", value if one == left else None), one, node)

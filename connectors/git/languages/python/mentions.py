@@ -5,7 +5,18 @@ import re
 from tree_sitter import Node
 
 from connectors.git.languages.interface import EACH, INSTANCE, Expr, Mention, Named
-from connectors.git.languages.nodes import ancestors, bare, enclosing, extended, field, first, parts, text, type_of
+from connectors.git.languages.nodes import (
+    ancestors,
+    bare,
+    enclosing,
+    extended,
+    field,
+    first,
+    is_narrowed,
+    parts,
+    text,
+    type_of,
+)
 from connectors.git.languages.python.expressions import (
     annotated,
     call,
@@ -26,6 +37,7 @@ _ALWAYS_BIND = {"parameters", "lambda_parameters", "typed_parameter", "as_patter
 _BIND_LEFT = {"assignment", "augmented_assignment", "for_statement", "for_in_clause"}
 _BIND_NAME = {"default_parameter", "typed_default_parameter", "named_expression"}
 _EXPECTED = re.compile(r"\b(Import|ModuleNotFound|Attribute|Name|Type)Error\b|\b(hasattr|getattr)\(")
+_NARROWS = re.compile(r"\b(?:isinstance|type|is_\w+)\(\s*([\w.]+)\s*[,)]|\bmatch ([\w.]+):")
 
 
 def mentions(node: Node, named: Named) -> list[Mention]:
@@ -96,7 +108,7 @@ def _mentions(node: Node, named: Named) -> list[Mention]:
         return [] if scope_of(node) else bare(node, named, given, arguments)
     is_stored = type_of(outer) == "pattern_list" or (type_of(outer) == "assignment" and field(outer, "left") == whole)
     expr = None if is_stored else expression(whole, named)
-    return [Mention(expr, given, arguments)] if expr else []
+    return [Mention(expr, given, arguments)] if expr and not is_narrowed(whole, _SCOPES[:1], _NARROWS) else []
 
 
 def _annotation(node: Node) -> str:

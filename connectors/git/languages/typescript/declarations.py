@@ -119,10 +119,23 @@ def _variables(declarator: Node, is_constant: bool) -> Iterator[Declared]:
     for one, value in declarator_values(declarator, as_written):
         if given and given.type in _VALUES and not field(declarator, "type"):
             binding = _function(given, is_constant)
+        elif is_constant and one == field(declarator, "name") and (table := _table(declarator)):
+            yield from (declared("names", f"{text(one)}.{text(key)}", OPAQUE, key, key.parent) for key in table)
+            # Any code may give it more members, unless it is `as const`.
+            binding = Binding("class", bases=(None,) * (type_of(given) == "object"), unique="")
         else:
             is_required = value and value[0].startswith(IMPORT) and {CALL, INSTANCE}.isdisjoint(value)
             binding = Binding("import" if is_required else "value", value, unique="" if is_constant else None)
         yield declared("names", text(one), binding, one, declarator)
+
+
+def _table(declarator: Node) -> list[Node]:
+    """The keys of an object that is written out in full, and has no declared type."""
+    given = field(declarator, "value")
+    literal = first(given) if type_of(given) == "as_expression" and len(parts(given)) == 1 else given
+    members = parts(literal) if type_of(literal) == "object" and not field(declarator, "type") else []
+    keys = [field(one, "key") or field(one, "name") or one for one in members]
+    return keys if all(key.type.endswith("property_identifier") for key in keys) else []
 
 
 def _function(node: Node, is_unique: bool) -> Binding:

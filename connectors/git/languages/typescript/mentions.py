@@ -1,9 +1,22 @@
 """What a word in TypeScript or JavaScript relies on, and which names are local."""
 
+import re
+
 from tree_sitter import Node
 
 from connectors.git.languages.interface import EACH, Expr, Mention, Named
-from connectors.git.languages.nodes import ancestors, bare, enclosing, extended, field, first, text, type_of
+from connectors.git.languages.nodes import (
+    ancestors,
+    bare,
+    enclosing,
+    extended,
+    field,
+    first,
+    is_narrowed,
+    parts,
+    text,
+    type_of,
+)
 from connectors.git.languages.typescript.expressions import (
     CLASSES,
     annotated,
@@ -27,6 +40,7 @@ _PATTERNS = ("object_pattern", "array_pattern", "rest_pattern")
 _HOLDERS = {"pair_pattern": "value", "assignment_pattern": "left", "object_assignment_pattern": "left"}
 _MEMBERS = ("member_expression", "nested_type_identifier", "nested_identifier")
 _BIND_IN_PLACE = {"arrow_function": "parameter", "catch_clause": "parameter", "for_in_statement": "left"}
+_NARROWS = re.compile(r"([\w$.]+) instanceof\b|\b(?:is|assert)[A-Z]\w*\(\s*([\w$.]+)\s*[,)]|[\"'] in ([\w$.]+)")
 
 
 def mentions(node: Node, named: Named) -> list[Mention]:
@@ -45,9 +59,12 @@ def mentions(node: Node, named: Named) -> list[Mention]:
         return _in_clause(node, parent, named)
     if node.type.endswith("_pattern") or (parent.type == "pair_pattern" and field(parent, "key") == node):
         pattern = parent if node.type.endswith("_pattern") else parent.parent
-        declarator = pattern.parent if pattern and pattern.type == "object_pattern" else None
-        whole = field(declarator, "value") if type_of(declarator) == "variable_declarator" else None
-        expr = extended(expression(whole, named), text(node))
+        if pattern and pattern.type == "object_assignment_pattern":
+            pattern = pattern.parent
+        expr = extended(_taken_apart(pattern, named), text(node))
+        return [Mention(expr)] if expr else []
+    if parent.type == "pair" and field(parent, "key") == node:
+        expr = extended(_given_as(parent.parent, named), text(node))
         return [Mention(expr)] if expr else []
     is_member = parent.type in _MEMBERS and first(parent) != node
     whole = parent if is_member else node
@@ -61,7 +78,7 @@ def mentions(node: Node, named: Named) -> list[Mention]:
         return bare(node, named, call(arguments), arguments) if is_use else []
     is_stored = type_of(outer) == "assignment_expression" and field(outer, "left") == whole
     expr = None if is_stored else expression(whole, named)
-    return [Mention(expr, call(arguments), arguments)] if expr else []
+    return [Mention(expr, call(arguments), arguments)] if expr and not is_narrowed(whole, FUNCTIONS, _NARROWS) else []
 
 
 def scope_of(node: Node) -> Node | None:
@@ -102,6 +119,28 @@ def value_of(node: Node, named: Named) -> Expr | None:
     if declarator is None or declarator.type != "variable_declarator":
         return None
     return next((value for one, value in declarator_values(declarator, named) if one == node), None)
+
+
+def _taken_apart(pattern: Node | None, named: Named) -> Expr | None:
+    """What a variable's or a parameter's `{ ... }` takes its members from."""
+    holder = pattern.parent if pattern and pattern.type == "object_pattern" else None
+    if type_of(holder) not in ("variable_declarator", "required_parameter", "optional_parameter"):
+        return None
+    kind = field(holder, "type")
+    return annotated(kind, named) if kind else expression(field(holder, "value"), named)
+
+
+def _given_as(literal: Node | None, named: Named) -> Expr | None:
+    """The type of an object that is written where it may have no other members than that type's."""
+    holder = literal and literal.parent
+    match type_of(holder):
+        case "variable_declarator":
+            return annotated(field(holder, "type"), named)
+        case "satisfies_expression":
+            return annotated(parts(holder)[-1], named)
+        case "return_statement" if holder:
+            return annotated(field(enclosing(holder, FUNCTIONS), "return_type"), named)
+    return None
 
 
 def _in_clause(node: Node, parent: Node, named: Named) -> list[Mention]:

@@ -11,7 +11,7 @@ export const ENDINGS: { key: keyof Tally; name: string; means: string; colour: s
   {
     key: "resolved_in_merge",
     name: "Resolved in a merge",
-    means: "Git conflicted, and someone resolved it",
+    means: "It reached a merge, which conflicted or broke",
     colour: "bg-amber-400",
   },
   {
