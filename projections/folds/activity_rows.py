@@ -24,7 +24,7 @@ _TASK_STEPS: dict[TaskStatus, str] = {
 }
 _ENDINGS: dict[CardEnding, str] = {
     "avoided": "The collision was avoided in",
-    "resolved_in_merge": "A conflict was resolved by a merge in",
+    "resolved_in_merge": "The collision reached a merge in",
     "abandoned": "Work was dropped that collided in",
 }
 
