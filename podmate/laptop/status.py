@@ -84,7 +84,9 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     elif KINDS[collision.kind].seen_in == "tasks" and collision.sides:
         names = [f"{side.member} (task {side.workspace.partition(':')[2]})" for side in collision.sides]
     why = "could not be compared" if collision.cause == "unknown" else collision.cause.replace("_", " ")
-    if collision.landed:
+    if collision.landed and KINDS[collision.kind].breaks:
+        why += f", which is on main now: {names[-1]} has to adapt"
+    elif collision.landed:
         why = f"this is on main now: fetch and rebase ({names[-1]})"
     why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
     who = " and ".join((*names, *["main"] * KINDS[collision.kind].is_private))

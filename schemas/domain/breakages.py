@@ -13,7 +13,7 @@ class _Words(NamedTuple):
     step: str
 
 
-_ADAPT = "{user}: build on {changer}'s change. Or {changer}: keep the old {what} working until both have landed."
+_ADAPT = "{user}: build on the change in {changed}. Or {changer}: keep the old {what} working until both have landed."
 _USED = "{code} at {used}"
 _WORDS: dict[Cause, _Words] = {
     "renamed_name": _Words(f"{{name}} is renamed to {{to}} {{where}}; {_USED} uses the old name", "name", _ADAPT),
@@ -61,7 +61,7 @@ def what_breaks(collision: Collision) -> str:
 def why_it_breaks(collision: Collision) -> str:
     why = _WORDS[collision.cause].why
     result = why if " " in why else f"leave new code that relies on the old {why}"
-    return f"Each change works alone, and they share no line. Git will merge them and {result}."
+    return f"Each change works alone, and they share no line. Merging them will {result}."
 
 
 def next_step(collision: Collision) -> str:
@@ -88,6 +88,7 @@ def _parts(collision: Collision) -> dict[str, str]:
         "where": f"{changer[2]} ({changer[1]})",
         "code": _new(user[0], "code"),
         "call": _new(user[0], "call"),
+        "changed": changer[1],
         "used": user[1],
         "both": f"{changer[0]} and {user[0]}",
         "places": f"{changer[1]} and {user[1]}",
