@@ -2,7 +2,7 @@
 FROM python:3.11-slim-bookworm AS build
 WORKDIR /source
 COPY . .
-# This builds the page too, and installs Node for that.
+# This builds the page and the extension too, and installs Node for them.
 RUN pip wheel --no-deps --wheel-dir /wheel .
 
 FROM python:3.11-slim-bookworm

@@ -6,12 +6,17 @@ READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 LAPTOP := podmate/__main__.py podmate/cli/member podmate/cli/tools/backtest.py
 OPENAPI := $(BIN)/python -c 'import json; from podmate.server.gateway.routes.table import document; print(json.dumps(document()))'
 
-.PHONY: setup demo test test-current-git lint types bench faults constraints
+.PHONY: setup vsix demo test test-current-git lint types bench faults constraints
 
-setup: .venv/.installed podmate/page/index.html
+setup: .venv/.installed podmate/page/index.html podmate/podmate.vsix
+
+vsix: podmate/podmate.vsix
 
 podmate/page/index.html: $(shell find web -name node_modules -prune -o -type f -print) | .venv/.installed
 	@test -f $@ -a -z "$$(find $^ -newer $@ 2>/dev/null)" || $(BIN)/python -m podmate.tools.web build
+
+podmate/podmate.vsix: $(shell find editors/vscode \( -name node_modules -o -name dist \) -prune -o -type f -print) | .venv/.installed
+	@test -f $@ -a -z "$$(find $^ -newer $@ 2>/dev/null)" || $(BIN)/python -m podmate.tools.web package editors/vscode
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -I podmate/tools/platforms.py
@@ -40,6 +45,7 @@ lint: setup
 	$(BIN)/lint-imports
 	$(OPENAPI) | $(BIN)/python -m podmate.tools.web types:check
 	$(BIN)/python -m podmate.tools.web lint
+	$(BIN)/python -m podmate.tools.web lint editors/vscode
 
 # The page's types. Run it after changing what a route answers.
 types: setup

@@ -25,7 +25,7 @@ def keystroke(folder, repo):
 
 
 async def _type(ours, home):
-    async with editing({"PODMATE_HOME": str(home)}) as editor:
+    async with editing({"PODMATE_HOME": str(home)}, [ours.root]) as editor:
         document = editor.open(ours, "long.py")
         await document.until(lambda: len(document.marks) == 27)
         await asyncio.sleep(SETTLING_SECONDS)
@@ -65,7 +65,7 @@ def news(folder, repo):
 
 
 async def _save(label, ours, theirs, path, home):
-    async with editing({"PODMATE_HOME": str(home)}) as editor:
+    async with editing({"PODMATE_HOME": str(home)}, [ours.root]) as editor:
         document = editor.open(ours, path)
         delays = []
         for run in range(SAVES + 1):

@@ -17,6 +17,9 @@ DEFAULT_PORT = 8740
 # -P: a checkout in the current folder may have its own package called `schemas` or `streams`.
 SELF = (sys.executable, "-P", "-m", "podmate")
 
+VSIX = Path(__file__).with_name("podmate.vsix")
+"""The VS Code extension, which is built with the wheel."""
+
 
 class Servers(Struct, frozen=True):
     """`kafka_login` is the user and password for the Kafka of `podmate up`. Another's are in the environment."""

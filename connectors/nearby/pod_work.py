@@ -38,6 +38,11 @@ def reported_branches(folder: str) -> set[str]:
     return set()
 
 
+def paths(nearby: Nearby) -> list[str]:
+    """Every file in which anyone in the pod has work, folded."""
+    return [path for (path,) in nearby.db.execute("SELECT DISTINCT path FROM remote")]
+
+
 def teammates(nearby: Nearby, viewer: Viewer, path: str) -> list[Neighbour]:
     """The work of other machines and clones in this file, apart from what the viewer has as commits."""
     key = folded(path)

@@ -100,6 +100,11 @@ class Nearby(Database):
         rows = self.db.execute("SELECT value FROM local WHERE viewer = ? AND path = ?", (folded(root), folded(path)))
         return [Neighbour(**json.loads(value)) for (value,) in rows]
 
+    def files_digest(self) -> int:
+        """Within one process, it changes when anyone's work takes up a file or leaves one."""
+        asked = "SELECT workspace, path FROM local UNION ALL SELECT workspace, file FROM remote"
+        return hash(tuple(self.db.execute(asked)))
+
     def update_local(self, root: str, other: str, before: dict[str, Neighbour], after: dict[str, Neighbour]) -> None:
         """What one worktree sees of another, by path."""
         pair = folded(root), folded(other)

@@ -15,6 +15,8 @@ from podmate.terminal import print_card, print_json, print_update
 from schemas.domain.collisions import Answer, Intervention
 from schemas.domain.updates import PUBLISHED, Update
 
+CLAIMS = "notified"
+SHOWN = "shown"
 REMEMBERED = 5_000
 CLAIMED_SECONDS = 90 * 86_400
 
@@ -38,11 +40,11 @@ class CardDisplay:
         self._folder = folder
         self._member = member
         self._how = how
-        self._claims = home / "notified"
-        self._file = folder / "shown"
+        self._claims = home / CLAIMS
+        self._file = folder / SHOWN
         self._shown = self._file.read_text().split() if self._file.exists() else []
         self._lock = Lock()
-        _prune(self._claims)
+        prune(self._claims)
 
     def show(self, news: News, by_server: bool) -> Answer | None:
         """Returns the answer that was given to the same collision before this repository joined its pod."""
@@ -59,7 +61,7 @@ class CardDisplay:
         """With no `news`, it only counts as shown."""
         if key in self._shown:
             return
-        is_first = _claim(self._claims / fingerprint(f"{self._member}/{key}"))
+        is_first = claim(self._claims / fingerprint(f"{self._member}/{key}"))
         if news and (is_first or not self._how.shared):
             with despite_full_disk():
                 self._print(news)
@@ -79,7 +81,7 @@ class CardDisplay:
             print_card(news, answerable=self._member in news.engineers)
 
 
-def _claim(path: Path) -> bool:
+def claim(path: Path) -> bool:
     """Of this machine's sidecars, one for each repository, only one gets True."""
     try:
         path.parent.mkdir(exist_ok=True)
@@ -90,7 +92,7 @@ def _claim(path: Path) -> bool:
     return True
 
 
-def _prune(claims: Path) -> None:
+def prune(claims: Path) -> None:
     for path in claims.glob("*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > CLAIMED_SECONDS:

@@ -3,19 +3,20 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from connectors import editors, mcp_clients
+from connectors import editor_extension, editors, mcp_clients
 from connectors.files.home import write_private
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.repository import Location
 from connectors.hooks import exclude, install, pre_push, user_files
 from connectors.mcp_clients import CLIENTS
-from podmate.settings import SELF, home_folder
+from podmate.settings import SELF, VSIX, home_folder
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
 
@@ -28,15 +29,17 @@ _BY_HAND = {
 
 
 class Change(Struct, frozen=True):
-    """`tool` is a coding agent or an editor, or git."""
+    """`tool` is a coding agent or an editor, or git. For an extension, `path` is the editor's program."""
 
-    what: Literal["hook", "mcp", "lsp"]
+    what: Literal["hook", "mcp", "lsp", "extension"]
     tool: str
     path: str
 
     def __str__(self) -> str:
         if self.tool == "git":
             return f"git's pre-push hook, in {self.path}"
+        if self.what == "extension":
+            return f"{editor_extension.TITLES[self.tool]}'s extension, with {self.path}"
         if self.what == "lsp":
             return f"Neovim's language server, in {self.path}"
         return f"{CLIENTS[self.tool].title}'s {'hook' if self.what == 'hook' else 'MCP server'}, in {self.path}"
@@ -69,7 +72,7 @@ def plan(location: Location) -> Plan:
             change = find()
             if _is_there(change):
                 found.present.append(change)
-            elif _is_tracked(location, Path(change.path)):
+            elif change.what != "extension" and _is_tracked(location, Path(change.path)):
                 found.skipped.append(
                     f"{change.path} is in git, so no path of this machine goes into it. {_BY_HAND[change.what]}"
                 )
@@ -121,11 +124,14 @@ def _wanted(location: Location) -> list[Callable[[], Change]]:
         found.append(partial(Change, "mcp", name, str(mcp_clients.list_of(name, location.root))))
     if plugin := editors.neovim_plugin():
         found.append(partial(Change, "lsp", "neovim", str(plugin)))
+    found += (partial(Change, "extension", *editor) for editor in editor_extension.editors_here().items())
     return [*found, lambda: Change("hook", "git", str(pre_push.hook_path(location.root)))]
 
 
 def _is_there(change: Change) -> bool:
     path = Path(change.path)
+    if change.what == "extension":
+        return editor_extension.installed_version(change.path) == version("podmate")
     if change.what == "lsp":
         return path.exists()
     if change.what == "mcp":
@@ -147,7 +153,7 @@ def _is_tracked(location: Location, path: Path) -> bool:
 
 def _as_found(change: Change) -> _Made:
     path = Path(change.path)
-    is_small = path.is_file() and path.stat().st_size <= BLANK_BYTES
+    is_small = change.what != "extension" and path.is_file() and path.stat().st_size <= BLANK_BYTES
     return _Made(change, (), path.read_bytes() if is_small else None, path.parent.is_dir())
 
 
@@ -155,7 +161,9 @@ def _make(location: Location, change: Change) -> None:
     path = Path(change.path)
     if not path.exists() and (name := _inside(location, path)):
         exclude.hide(location.common_dir, name)
-    if change.what == "mcp":
+    if change.what == "extension":
+        editor_extension.install(change.path, VSIX, SELF)
+    elif change.what == "mcp":
         where = ["--directory", str(location.root)] if CLIENTS[change.tool].project else []
         mcp_clients.add(change.tool, path, [*SELF, "mcp", *where])
     elif change.what == "lsp":
@@ -169,6 +177,9 @@ def _make(location: Location, change: Change) -> None:
 def _take_back(location: Location, made: _Made) -> None:
     change = made.change
     path = Path(change.path)
+    if change.what == "extension":
+        editor_extension.uninstall(change.path)
+        return
     if not (is_there := _is_there(change)):
         pass
     elif change.what == "mcp":

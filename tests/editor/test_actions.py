@@ -9,6 +9,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.uris import to_fs_path
 
 from tests.support.commands import podmate
+from tests.support.repos import numbered
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -38,6 +39,16 @@ async def test_mutes_apply_whether_set_here_or_at_the_command_line(editor, trees
         assert (await document.choose(8, action))["ok"]
         await document.shows()
         podmate("unmute", "--all", cwd=ours.root)
+
+
+async def test_muting_a_file_leaves_its_namesake_in_another_folder_marked(editor, origin):
+    ours = origin.found({"app.txt": numbered(), "lib/app.txt": numbered()}).seed.branch("ours")
+    ours.worktree("theirs").line(5, "theirs").line(5, "theirs", "lib/app.txt")
+    top = editor.open(ours, "app.txt")
+    await top.shows((5, 5, "nearby"))
+    await top.choose(5, "Mute this file")
+    await top.shows()
+    await editor.open(ours, "lib/app.txt").shows((5, 5, "nearby"))
 
 
 async def test_a_name_stays_text_in_markdown(editor, trees):

@@ -11,6 +11,17 @@ from pytest_lsp import ClientServerConfig, client_capabilities
 from podmate.settings import SELF
 
 
+async def until(look, seen):
+    deadline = time.monotonic() + 40
+    while not look():
+        assert time.monotonic() < deadline, seen()
+        await asyncio.sleep(0.005)
+
+
+def as_folders(*paths):
+    return [types.WorkspaceFolder(path.as_uri(), path.name) for path in paths]
+
+
 class Document:
     def __init__(self, client, file, text):
         self.client, self.uri, self.text, self.version = client, file.as_uri(), text, 1
@@ -33,10 +44,7 @@ class Document:
         return [(one.range.start.line + 1, one.range.end.line + 1, one.code) for one in self.diagnostics]
 
     async def until(self, look):
-        deadline = time.monotonic() + 40
-        while not look():
-            assert time.monotonic() < deadline, (self.diagnostics, self.client.log_messages)
-            await asyncio.sleep(0.005)
+        await until(look, lambda: (self.diagnostics, self.client.log_messages))
 
     async def shows(self, *marks):
         await self.until(lambda: self.marks == [*marks])
@@ -63,6 +71,22 @@ class Document:
 class Editor:
     def __init__(self, client):
         self.client, self.documents = client, []
+        self.files, self.cards = {}, []
+
+    def hear(self, overview):
+        self.files = {one.uri: (one.code, one.message) for one in overview.files}
+        self.cards = [one.id for one in overview.cards]
+
+    async def until(self, look):
+        await until(look, lambda: (self.files, self.cards, self.client.log_messages))
+
+    async def ask(self, method, params=None):
+        return await self.client.protocol.send_request_async(f"podmate/{method}", params)
+
+    async def press(self, card, title):
+        (action,) = (one for one in card["actions"] if one["title"] == title)
+        asked = types.ExecuteCommandParams(action["command"], action["arguments"])
+        return await self.client.workspace_execute_command_async(asked)
 
     def close_all(self):
         while self.documents:
@@ -75,16 +99,24 @@ class Editor:
 
 
 @asynccontextmanager
-async def editing(env=None):
+async def editing(env=None, folders=()):
+    """With folders, it asks for their overview, as the VS Code extension does."""
     client = await ClientServerConfig([*SELF, "lsp"], server_env=os.environ | (env or {})).start()
     # lsprotocol would read any code action that has a `command` as a bare command.
     converter = client.protocol._converter
     converter.register_structure_hook(
         types.Command | types.CodeAction, lambda found, _: converter.structure(found, types.CodeAction)
     )
+    editor = Editor(client)
+    client.feature("podmate/overview")(lambda params: editor.hear(params))
+    params = types.InitializeParams(
+        client_capabilities("visual-studio-code"),
+        initialization_options={"overview": bool(folders)},
+        workspace_folders=as_folders(*folders),
+    )
     try:
-        await client.initialize_session(types.InitializeParams(client_capabilities("visual-studio-code")))
-        yield Editor(client)
+        await client.initialize_session(params)
+        yield editor
     finally:
         await client.shutdown_session()
         await client.stop()

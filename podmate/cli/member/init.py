@@ -6,12 +6,14 @@ from pathlib import Path
 
 import click
 
-from connectors import editors
+from connectors import editor_extension, editors
 from connectors.git.plumbing.repository import Location, locate
+from connectors.mcp_clients import CLIENTS, is_here
 from connectors.moved_home import remember
 from podmate.cli.member.check import check
 from podmate.cli.member.coding_agents import NEXT_STEPS, switched_off
 from podmate.laptop import setting_up
+from podmate.settings import VSIX
 from podmate.terminal import say, warn
 
 
@@ -21,7 +23,7 @@ from podmate.terminal import say, warn
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @click.pass_context
 def init(context: click.Context, undo: bool, dry_run: bool, yes: bool) -> int:
-    """Add Podmate's hooks and servers to the coding agents and editors that are installed, and run a first check.
+    """Add Podmate to the coding agents and editors that are installed, and run a first check.
 
     Exits with 2 if something could not be changed, whatever the check finds.
     """
@@ -34,6 +36,7 @@ def init(context: click.Context, undo: bool, dry_run: bool, yes: bool) -> int:
     _list("Left as it is:", planned.skipped)
     by_hand = editors.to_set_up_by_hand()
     _list("These can run `podmate lsp`, once you add the settings from docs/guides/editors.md:", by_hand)
+    _list(f"For the extension, choose Install from VSIX in these, and pick {VSIX}:", _with_no_command_line())
     if all(change.tool == "git" for change in (*planned.new, *planned.present)) and not (planned.skipped or by_hand):
         say("No coding agent or editor that Podmate knows was found. Run this again once you have installed one.")
     if dry_run:
@@ -64,6 +67,12 @@ def _undo(location: Location, dry_run: bool) -> int:
     for failure in failures:
         warn(failure)
     return 2 if failures else 0
+
+
+def _with_no_command_line() -> list[str]:
+    """On a Mac, an editor's program is not on PATH until its user puts it there."""
+    found = (client for name, client in CLIENTS.items() if client.project and is_here(name))
+    return [one.title for one in found if one.program not in editor_extension.editors_here()]
 
 
 def _list(heading: str, items: Sequence[object]) -> None:

@@ -35,12 +35,20 @@ _LEFT_OUT = {
 
 
 class Change(NamedTuple):
-    """One side's change to one file. `note` says what is not in its `lines`."""
+    """One side's change to one file. `note` says what is not in its `lines`.
+
+    `checkout` is the name of that side's worktree, or of the pushed or main branch.
+    """
 
     who: str
-    path: str
+    checkout: str
+    file: ShownFile
     lines: list[str]
-    note: str = ""
+    note: str
+
+    @property
+    def path(self) -> str:
+        return self.file.path
 
 
 class Changes(NamedTuple):
@@ -152,9 +160,10 @@ def _of_one_side(
     for file in files:
         mine = next((one for one in own if {one.path, one.old_path} & {file.path, file.old_path}), None)
         lines = [span for one in group if one.theirs and one.theirs.path == file.path for span in one.theirs.lines]
-        change = _change(who, file, mine, lines, marked.get(file.path), options)
-        breaks = options.merged and any(one.card and one.card.breakage for one in group)
-        yield change._replace(note=f"{change.note} The result will not build.".lstrip()) if breaks else change
+        excerpt, note = _excerpt(file, mine, lines, marked.get(file.path), options)
+        if options.merged and any(one.card and one.card.breakage for one in group):
+            note = f"{note} The result will not build.".lstrip()
+        yield Change(who, side.checkout if side else who, file, excerpt, note)
     if side and (missing := paths - {name for file in files for name in (file.path, file.old_path)}):
         raise PodmateError(f"The change to {listed(sorted(missing))} from {who} is gone, ignored or not shared.")
 
@@ -199,18 +208,18 @@ def _as_pushed(joined: Joined, checkouts: Checkouts, group: list[Wanted]) -> Rea
     return None
 
 
-def _change(
-    who: str,
+def _excerpt(
     file: ShownFile,
     mine: ShownFile | None,
     named: list[tuple[int, int]],
     marked: Marked | None,
     options: _Options,
-) -> Change:
+) -> tuple[list[str], str]:
+    """The lines to show, and a note."""
     if file.left_out:
-        return Change(who, file.path, [], _LEFT_OUT[file.left_out])
+        return [], _LEFT_OUT[file.left_out]
     if marked and marked.text and (lines := conflicts_in(marked.text)):
-        return Change(who, file.path, lines)
+        return lines, ""
     notes = [CAUSES[marked.cause] if marked.cause else "Git merges it with no conflict."] if marked else []
     ours = Texts(mine.before or b"", mine.after or b"") if mine and not mine.left_out else None
     excerpt = where_they_meet(Texts(file.before or b"", file.after or b""), ours, named, options.whole)
@@ -218,4 +227,4 @@ def _change(
         notes.append(f"{counted(excerpt.elsewhere, 'more change')} elsewhere in it: --all shows every one.")
     old = "/dev/null" if file.before is None else f"a/{file.old_path}"
     new = "/dev/null" if file.after is None else f"b/{file.path}"
-    return Change(who, file.path, [f"--- {old}", f"+++ {new}", *excerpt.lines], " ".join(notes))
+    return [f"--- {old}", f"+++ {new}", *excerpt.lines], " ".join(notes)

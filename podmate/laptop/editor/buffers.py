@@ -1,13 +1,14 @@
 """The editor's open files, each with its marks. Everything here runs in the event loop, and waits for nothing."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 from pygls.uris import to_fs_path
 
-from connectors.files.places import Worktree, files_at
+from connectors.files.places import Worktree, files_at, worktree_around
 from podmate.laptop.editor.following import Follower
 from podmate.laptop.editor.marks import Mark, marks_in
 from podmate.laptop.editor.rivals import Rivals
@@ -33,22 +34,32 @@ def file_of(uri: str) -> tuple[Worktree, str] | None:
     return found[-1] if found else None
 
 
-class Buffers:
-    """`on_marked` is given the buffer, and the text and version that its marks are for."""
+def worktree_of(uri: str) -> Worktree | None:
+    """None for what is not a folder in a worktree."""
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return worktree_around(os.path.realpath(path)) if path and os.path.isdir(path) else None
 
-    def __init__(self, on_marked: Callable[[Buffer, str, int], None], on_trouble: Callable[[str], None]) -> None:
+
+class Buffers:
+    """`on_marked` is given the buffer, and the text and version that its marks are for. `on_news` hears of all news."""
+
+    def __init__(
+        self,
+        on_marked: Callable[[Buffer, str, int], None],
+        on_news: Callable[[], None],
+        on_trouble: Callable[[str], None],
+    ) -> None:
         self.by_uri: dict[str, Buffer] = {}
         self.followers: dict[Worktree, Follower] = {}
         self._on_marked = on_marked
+        self._on_news = on_news
         self._on_trouble = on_trouble
 
     def open(self, uri: str, text: str, version: int) -> None:
         if (file := file_of(uri)) is None:
             return
         tree, path = file
-        if tree not in self.followers:
-            self.followers[tree] = Follower(tree, _in_loop(partial(self._mark_all, tree)), _in_loop(self._on_trouble))
-        self.by_uri[uri] = Buffer(uri, path, self.followers[tree], text, version)
+        self.by_uri[uri] = Buffer(uri, path, self._follower(tree), text, version)
         self.followers[tree].paths |= {path}
         self._mark(self.by_uri[uri])
 
@@ -62,13 +73,29 @@ class Buffers:
         if buffer := self.by_uri.pop(uri, None):
             follower = buffer.follower
             follower.paths = frozenset(one.path for one in self.by_uri.values() if one.follower is follower)
-            if not follower.paths:
-                self.followers.pop(follower.tree).close()
+            self._drop_idle()
+            self._on_news()
+
+    def follow_whole(self, trees: set[Worktree]) -> None:
+        """These are followed even with no file open."""
+        for tree in {*trees, *self.followers}:
+            self._follower(tree).is_whole = tree in trees
+        self._drop_idle()
+
+    def _follower(self, tree: Worktree) -> Follower:
+        if tree not in self.followers:
+            self.followers[tree] = Follower(tree, _in_loop(partial(self._mark_all, tree)), _in_loop(self._on_trouble))
+        return self.followers[tree]
+
+    def _drop_idle(self) -> None:
+        for follower in [one for one in self.followers.values() if not (one.paths or one.is_whole)]:
+            self.followers.pop(follower.tree).close()
 
     def _mark_all(self, tree: Worktree) -> None:
         for buffer in self.by_uri.values():
             if buffer.follower.tree == tree:
                 self._mark(buffer)
+        self._on_news()
 
     def _mark(self, buffer: Buffer) -> None:
         """Keys that are pressed while the marks are being worked out are dealt with together."""
@@ -91,6 +118,7 @@ class Buffers:
             if self.by_uri.get(buffer.uri) is buffer and (marks or buffer.marks):
                 buffer.marks = marks
                 self._on_marked(buffer, text, version)
+                self._on_news()
 
 
 def _in_loop(job: Callable[..., None]) -> Callable[..., None]:

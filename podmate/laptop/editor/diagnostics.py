@@ -4,8 +4,8 @@ from lsprotocol.types import Diagnostic, DiagnosticSeverity, Position, Range
 from pygls.workspace import PositionCodec
 
 from podmate.laptop.editor import wording
+from podmate.laptop.editor.cards import OpenCard
 from podmate.laptop.editor.marks import Level, Mark
-from podmate.laptop.editor.standing import OpenCard
 
 _SEVERITIES: dict[Level, DiagnosticSeverity] = {
     "nearby": DiagnosticSeverity.Hint,

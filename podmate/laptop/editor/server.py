@@ -4,8 +4,9 @@ The editor sends the whole text at each change. pygls would apply a partial chan
 a form feed or a Unicode line separator, which Python takes for line ends and editors do not.
 """
 
+import asyncio
 import sys
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -15,18 +16,23 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
+from connectors.files.places import Worktree
 from podmate.laptop.editor import wording
 from podmate.laptop.editor.actions import COMMANDS, Outcome, actions_for, carry_out
-from podmate.laptop.editor.buffers import Buffer, Buffers, file_of
+from podmate.laptop.editor.buffers import Buffer, Buffers, file_of, worktree_of
 from podmate.laptop.editor.diagnostics import diagnostic
 from podmate.laptop.editor.marks import Mark
+from podmate.laptop.editor.overview import Json, Overview
+from podmate.laptop.editor.their_texts import their_texts
 from schemas.errors import PodmateError
 
 
 class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("podmate", version("podmate"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
-        self.buffers = Buffers(self._publish, self._log)
+        self.buffers = Buffers(self._publish, lambda: self.overview.update(), self._log)
+        self.overview: Overview = Overview(self.buffers, partial(self.protocol.notify, "podmate/overview"))
+        self.wants_overview = False
 
     @cached_property
     def scratch(self) -> TemporaryDirectory[str]:
@@ -57,6 +63,20 @@ class Server(LanguageServer):
 
     def _log(self, trouble: str) -> None:
         self.window_log_message(types.LogMessageParams(types.MessageType.Warning, wording.plain(trouble)))
+
+
+def initialize(ls: Server, params: types.InitializeParams) -> None:
+    options = params.initialization_options
+    ls.wants_overview = isinstance(options, dict) and options.get("overview") is True
+
+
+def follow_folders(ls: Server, params: object) -> None:
+    if ls.wants_overview:
+        ls.overview.follow(one.uri for one in ls.workspace.folders.values())
+
+
+def claim_cards(ls: Server, params: object) -> list[Json]:
+    return ls.overview.claim()
 
 
 def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
@@ -94,13 +114,25 @@ def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeA
     return [*found.values()]
 
 
+async def changes(ls: Server, params: Any) -> dict[str, object]:
+    """pygls makes a named tuple of the parameters of a method that it does not know."""
+    subject = params._asdict() if hasattr(params, "_asdict") else {}
+    tree, path = _place("podmate/changes", subject)
+    return await asyncio.to_thread(their_texts, tree.root, path, subject)
+
+
+def _place(method: str, subject: dict[str, object]) -> tuple[Worktree, str]:
+    uri = str(subject.get("uri"))
+    if found := (tree, ".") if (tree := worktree_of(uri)) else file_of(uri):
+        return found
+    raise JsonRpcInvalidParams(f"{method} takes one object, with the `uri` of a file or a folder in a repository.")
+
+
 def _add_command(server: Server, command: str) -> None:
     @server.command(f"podmate.{command}")
     async def run(*arguments: Any) -> dict[str, object]:
         subject = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], dict) else {}
-        if (file := file_of(str(subject.get("uri")))) is None:
-            raise JsonRpcInvalidParams(f"podmate.{command} takes one object, with the `uri` of a file in a repository.")
-        tree, path = file
+        tree, path = _place(f"podmate.{command}", subject)
         try:
             outcome = await carry_out(tree.root, path, command, subject)
         except PodmateError as error:
@@ -116,6 +148,11 @@ def serve() -> None:
     # Or a keystroke would wait 5 ms for a reading thread each time that it needs the interpreter back.
     sys.setswitchinterval(0.0005)
     server = Server()
+    server.feature(types.INITIALIZE)(initialize)
+    server.feature(types.INITIALIZED)(follow_folders)
+    server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(follow_folders)
+    server.feature("podmate/claimCards")(claim_cards)
+    server.feature("podmate/changes")(changes)
     server.feature(types.TEXT_DOCUMENT_DID_OPEN)(did_open)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(did_change)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(did_close)

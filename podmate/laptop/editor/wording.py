@@ -6,8 +6,9 @@ from collections.abc import Callable
 from connectors.nearby.findings import Neighbour
 from connectors.nearby.quoting import inert
 from connectors.nearby.wording import age
+from podmate.laptop.editor.cards import OpenCard
 from podmate.laptop.editor.marks import Mark
-from podmate.laptop.editor.standing import OpenCard
+from schemas.text import listed
 
 Quote = Callable[[str], str]
 
@@ -33,6 +34,10 @@ def name(one: Neighbour, quote: Quote = plain) -> str:
         return f"{quote(one.member or '')} on the pushed branch {quote(one.checkout)}"
     who = quote(one.member) if one.member else f"your worktree {quote(one.checkout)}"
     return f"{who} on branch {quote(one.branch)}" if one.branch else who
+
+
+def names(others: list[Neighbour]) -> str:
+    return listed([*dict.fromkeys(map(name, others))])
 
 
 def message(mark: Mark, quote: Quote = plain) -> str:

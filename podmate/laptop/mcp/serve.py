@@ -59,7 +59,8 @@ class _Repository:
         view = self._viewpoints.of(checkout, (what,) if what else ())
         root = view.location.root
         found = changes(view.joined or self._solo(), root, root, next(iter(view.paths), None), merged, whole=False)
-        return Changes.of(found.shown, found.problems, as_text(str(root)), view.caveat)
+        shown = [(one.who, one.path, one.lines, one.note) for one in found.shown]
+        return Changes.of(shown, found.problems, as_text(str(root)), view.caveat)
 
     def _client(self, joined: Joined | None) -> PodClient:
         if joined is None:
