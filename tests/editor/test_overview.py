@@ -45,8 +45,8 @@ async def test_one_window_claims_a_card_and_its_answer_covers_all_of_its_files(t
     async with editing(folders=[ours.root]) as first, editing(folders=[theirs.root]) as second:
         await first.until(lambda: first.cards and second.cards)
         assert [code for code, _ in first.files.values()] == ["conflict", "conflict"]
-        (card,) = await first.ask("claimCards")
-        assert [*await second.ask("claimCards"), *await first.ask("claimCards")] == []
+        (card,) = await first.ask("claimCards", {})
+        assert [*await second.ask("claimCards", {}), *await first.ask("claimCards", {})] == []
         assert [one["title"] for one in card["actions"]] == ["Show change", "Accept", "Dismiss"]
         assert "](" not in card["message"] + str(first.files)
         shown = await first.ask("changes", card["actions"][0]["arguments"][0])

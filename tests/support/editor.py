@@ -80,7 +80,7 @@ class Editor:
     async def until(self, look):
         await until(look, lambda: (self.files, self.cards, self.client.log_messages))
 
-    async def ask(self, method, params=None):
+    async def ask(self, method, params):
         return await self.client.protocol.send_request_async(f"podmate/{method}", params)
 
     async def press(self, card, title):

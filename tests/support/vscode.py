@@ -21,6 +21,7 @@ SETTINGS = {
     "extensions.autoUpdate": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
+    "git.blame.statusBarItem.enabled": False,
     "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
@@ -111,7 +112,7 @@ class Window:
             const numbers = [...document.querySelectorAll('.editor-instance .line-numbers')];
             return [...document.querySelectorAll('.glyph-margin-widgets > *')].map((icon) => [
                 numbers.find((number) => Math.abs(middle(number) - middle(icon)) < 5)?.textContent,
-                getComputedStyle(icon).backgroundImage.match(/(\\w+)\\.svg/)?.[1],
+                getComputedStyle(icon).backgroundImage.match(/([a-z]+)\\.svg/)?.[1],
             ]);
         }""")
         return {int(line): icon for line, icon in found if line and icon}

@@ -20,6 +20,6 @@ export class Badges implements FileDecorationProvider {
     const file = this.files.get(String(uri));
     if (!file) return undefined;
     if (file.code === "nearby") return { badge: "◆", tooltip: file.message, color: new ThemeColor("charts.blue") };
-    return { badge: "✕", tooltip: file.message, color: new ThemeColor("list.errorForeground"), propagate: true };
+    return { badge: "!", tooltip: file.message, color: new ThemeColor("list.errorForeground"), propagate: true };
   }
 }

@@ -10,7 +10,7 @@ const HEAD_START_MS = 1500;
 /** The server gives a card to the first window that asks, and that should be the one in front. */
 export async function tellNewCards(client: LanguageClient): Promise<void> {
   if (!window.state.focused) await setTimeout(HEAD_START_MS);
-  if (client.isRunning()) (await client.sendRequest(CLAIM_CARDS)).forEach(showCard);
+  if (client.isRunning()) (await client.sendRequest(CLAIM_CARDS, {})).forEach(showCard);
 }
 
 export async function showCard(card: Card): Promise<void> {

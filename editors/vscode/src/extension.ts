@@ -27,7 +27,7 @@ export function activate(context: ExtensionContext): void {
       { command, args: [...rest, "lsp"], options: { cwd: homedir() } },
       {
         documentSelector: [{ scheme: "file" }],
-        initializationOptions: { overview: true },
+        initializationOptions: { overview: true, briefHover: true },
         outputChannel,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         middleware: {

@@ -1,7 +1,7 @@
 /** What `podmate lsp` adds to the protocol. Its words have no links in them, so they are shown as they come. */
 
 import type { Command } from "vscode";
-import { NotificationType, RequestType, RequestType0 } from "vscode-languageclient/node";
+import { NotificationType, RequestType } from "vscode-languageclient/node";
 
 export interface SharedFile {
   uri: string;
@@ -31,5 +31,5 @@ export interface Change {
 export const EMPTY: Overview = { files: [], cards: [] };
 
 export const OVERVIEW = new NotificationType<Overview>("podmate/overview");
-export const CLAIM_CARDS = new RequestType0<Card[], void>("podmate/claimCards");
+export const CLAIM_CARDS = new RequestType<object, Card[], void>("podmate/claimCards");
 export const CHANGES = new RequestType<object, { files: Change[]; problems: string[] }, void>("podmate/changes");

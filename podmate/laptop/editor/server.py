@@ -32,7 +32,7 @@ class Server(LanguageServer):
         super().__init__("podmate", version("podmate"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self.buffers = Buffers(self._publish, lambda: self.overview.update(), self._log)
         self.overview: Overview = Overview(self.buffers, partial(self.protocol.notify, "podmate/overview"))
-        self.wants_overview = False
+        self.options = set[str]()
 
     @cached_property
     def scratch(self) -> TemporaryDirectory[str]:
@@ -67,11 +67,11 @@ class Server(LanguageServer):
 
 def initialize(ls: Server, params: types.InitializeParams) -> None:
     options = params.initialization_options
-    ls.wants_overview = isinstance(options, dict) and options.get("overview") is True
+    ls.options = {name for name, value in options.items() if value is True} if isinstance(options, dict) else set()
 
 
 def follow_folders(ls: Server, params: object) -> None:
-    if ls.wants_overview:
+    if "overview" in ls.options:
         ls.overview.follow(one.uri for one in ls.workspace.folders.values())
 
 
@@ -98,7 +98,8 @@ def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     is_markdown = able and able.hover and types.MarkupKind.Markdown in (able.hover.content_format or ())
     quote = wording.code if is_markdown else wording.plain
     marks = ls.marks_at(params.text_document.uri, params.position.line, params.position.line)
-    texts = dict.fromkeys(wording.hover(one, at.follower.card_for(at.path, one), quote) for at, one in marks)
+    is_brief = "briefHover" in ls.options
+    texts = dict.fromkeys(wording.hover(one, at.follower.card_for(at.path, one), quote, is_brief) for at, one in marks)
     kind = types.MarkupKind.Markdown if is_markdown else types.MarkupKind.PlainText
     return types.Hover(types.MarkupContent(kind, "\n\n".join(texts))) if texts else None
 

@@ -55,12 +55,16 @@ def message(mark: Mark, quote: Quote = plain) -> str:
     return done
 
 
-def hover(mark: Mark, card: OpenCard | None, quote: Quote) -> str:
+def hover(mark: Mark, card: OpenCard | None, quote: Quote, is_brief: bool) -> str:
+    """A brief one is for an editor that shows the message just above it."""
     one = mark.who
     event = (
         "Reported" if one.member and not one.pushed else "Saved" if one.workspace and not one.pushed else "Committed"
     )
-    text = message(mark, quote) + (f" {event} {age(mark.at)}." if mark.at else "")
+    if is_brief and mark.at:
+        text = f"{event} {age(mark.at)} by {name(one, quote)}."
+    else:
+        text = message(mark, quote) + (f" {event} {age(mark.at)}." if mark.at else "")
     return f"{text}\n\n{quote(card.plan)}" if card and card.plan else text
 
 

@@ -1,5 +1,6 @@
 """The packaged extension in real VS Code, on two clones. It is one story, since VS Code is slow to start."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -78,9 +79,9 @@ def her_line_is_marked_and_conflicts_before_the_save(window, bob):
     window.type_at(8, "7")
     wait_for(lambda: window.gutter() == {8: "conflict"})
     expect(window.status).to_have_text("Podmate: 1 conflict, 1 shared file")
-    wait_for(lambda: "✕" in window.badge("app.py"))
+    wait_for(lambda: "!" in window.badge("app.py"))
     window.pick(">Show or Focus Hover")
-    expect(window.page.locator(".monaco-hover:visible")).to_contain_text("Reported")
+    expect(window.page.locator(".monaco-hover:visible")).to_contain_text(re.compile("Reported .+ by alice on branch"))
     shoot(window.page, "vscode-conflict")
     assert (bob.repo.root / "app.py").read_text() == SOURCE
     window.pick(">File: Revert File")
