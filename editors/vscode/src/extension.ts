@@ -1,13 +1,12 @@
 /** Starts `podmate lsp`, and draws what it says. VS Code does not load this in an untrusted workspace. */
 
-import { homedir } from "node:os";
 import { commands, type ExtensionContext, window, workspace } from "vscode";
-import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { type Executable, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { Badges } from "./badges";
 import { tellNewCards } from "./cards";
 import { Changes, SCHEME } from "./changes";
 import { drawGutters } from "./gutter";
-import { findPodmate } from "./program";
+import { languageServer } from "./program";
 import { EMPTY, OVERVIEW } from "./protocol";
 import { Status } from "./status";
 
@@ -19,23 +18,17 @@ export function activate(context: ExtensionContext): void {
   const status = new Status();
   const outputChannel = window.createOutputChannel("Podmate", { log: true });
 
-  function connect(): LanguageClient {
-    const [command, ...rest] = findPodmate(context);
-    const client: LanguageClient = new LanguageClient(
-      "Podmate",
-      // Windows would look for git in the current folder first.
-      { command, args: [...rest, "lsp"], options: { cwd: homedir() } },
-      {
-        documentSelector: [{ scheme: "file" }],
-        initializationOptions: { overview: true, briefHover: true },
-        outputChannel,
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-        middleware: {
-          executeCommand: (name, args, next) =>
-            name === "podmate.diff" ? changes.show(client, args[0]) : next(name, args),
-        },
+  function connect(server: Executable): LanguageClient {
+    const client: LanguageClient = new LanguageClient("Podmate", server, {
+      documentSelector: [{ scheme: "file" }],
+      initializationOptions: { overview: true, briefHover: true },
+      outputChannel,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      middleware: {
+        executeCommand: (name, args, next) =>
+          name === "podmate.diff" ? changes.show(client, args[0]) : next(name, args),
       },
-    );
+    });
     client.onNotification(OVERVIEW, (overview) => {
       badges.show(overview.files);
       status.show(overview);
@@ -52,7 +45,7 @@ export function activate(context: ExtensionContext): void {
   async function start(): Promise<void> {
     await deactivate();
     try {
-      running = connect();
+      running = connect(await languageServer(context));
     } catch (error) {
       status.showStopped();
       void offerWaysOut((error as Error).message);

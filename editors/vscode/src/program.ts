@@ -1,14 +1,33 @@
 /** Finds `podmate`. Only full paths count, so a file of that name in the workspace is never run by accident. */
 
+import { execFile } from "node:child_process";
 import { accessSync, constants, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
+import { promisify } from "node:util";
 import { type ExtensionContext, workspace } from "vscode";
+import type { Executable } from "vscode-languageclient/node";
 
 const NAME = process.platform === "win32" ? "podmate.exe" : "podmate";
 
-/** The program and its first arguments. It throws a sentence that says what to do. */
-export function findPodmate(context: ExtensionContext): [string, ...string[]] {
+const INSTALL = 'Run "pipx install --force ." in a clone of Podmate, or give its path in the setting podmate.path.';
+
+/** It is tried first, since the client says nothing useful of a server that ends at once. Errors say what to do. */
+export async function languageServer(context: ExtensionContext): Promise<Executable> {
+  const [command, ...rest] = findPodmate(context);
+  const args = [...rest, "lsp"];
+  // Windows would look for git in the current folder first.
+  const options = { cwd: homedir() };
+  try {
+    await promisify(execFile)(command, [...args, "--help"], { ...options, windowsHide: true, timeout: 60_000 });
+  } catch {
+    throw new Error(`${command} cannot run Podmate's language server, and may be too old. ${INSTALL}`);
+  }
+  return { command, args, options };
+}
+
+/** The program and its first arguments. */
+function findPodmate(context: ExtensionContext): [string, ...string[]] {
   const chosen = workspace.getConfiguration("podmate").get<unknown>("path");
   if (chosen) {
     const path = String(chosen).replace(/^~(?=[\\/])/, () => homedir());
@@ -21,9 +40,7 @@ export function findPodmate(context: ExtensionContext): [string, ...string[]] {
   const folders = [...(process.env.PATH ?? "").split(delimiter), join(homedir(), ".local", "bin")];
   const found = folders.map((folder) => join(folder, NAME)).find(isProgram);
   if (found) return [found];
-  throw new Error(
-    'Podmate is not installed. Run "pipx install ." in a clone of Podmate, or give its path in the setting podmate.path.',
-  );
+  throw new Error(`Podmate is not installed. ${INSTALL}`);
 }
 
 /** `podmate init` notes its own command in the extension as it installs it. */
