@@ -68,9 +68,10 @@ class VsCode:
         found = psutil.Process(self.process.process.pid).children(recursive=True)
         return [one for one in found if _arguments(one)[-1:] == ["lsp"]]
 
-    def has_started_extensions(self):
-        logs = self.data.glob("logs/*/exthost*/remoteexthost.log")
-        return any("activationEvent: 'onStartupFinished'" in log.read_text() for log in logs)
+    def started_extensions(self):
+        """Of those that start with the window, as Podmate's does."""
+        logs = "".join(log.read_text() for log in self.data.glob("logs/*/exthost*/remoteexthost.log"))
+        return re.findall(r"ActivateExtension (\S+), .*activationEvent: 'onStartupFinished'", logs)
 
     def address(self, folder):
         return f"{self.url}?{urlencode({'folder': folder})}"
@@ -86,10 +87,11 @@ class Window:
     def __init__(self, page):
         self.page = page
         self.status = page.locator("[id='podmate.podmate.status']")
+        self.restricted = page.locator("[id='status.workspaceTrust']")
         self.toasts = page.locator(".notification-toast")
 
     def trust(self):
-        self.page.locator("[id='status.workspaceTrust']").click()
+        self.restricted.click()
         self.page.get_by_role("button", name="Trust", exact=True).click()
         self.page.get_by_role("button", name="Close Modal Editor").click()
 

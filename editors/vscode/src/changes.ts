@@ -16,7 +16,11 @@ export class Changes implements TextDocumentContentProvider {
   async show(client: LanguageClient, subject: object): Promise<void> {
     const progress = { location: ProgressLocation.Window, title: "Podmate is fetching the change" };
     const { files, problems } = await window.withProgress(progress, () => client.sendRequest(CHANGES, subject));
-    for (const problem of problems) void window.showWarningMessage(problem);
+    if (problems.length) {
+      // A notification with no button is cut off after its first line.
+      const chosen = window.showWarningMessage(problems.join(" "), "Try again");
+      void chosen.then((again) => again && this.show(client, subject));
+    }
     const items = files.map((file) => ({ label: withoutIcons(file.path), description: withoutIcons(file.who), file }));
     const file = (items.length > 1 ? await window.showQuickPick(items) : items[0])?.file;
     if (!file) return;

@@ -59,12 +59,14 @@ def test_from_init_to_an_accepted_card(clones, vscode, window):
 def nothing_runs_until_the_folder_is_trusted(vscode, window, bob):
     window.page.goto(vscode.address(bob.repo.root))
     window.file("app.py").dblclick()
-    wait_for(vscode.has_started_extensions)
+    wait_for(vscode.started_extensions)
+    expect(window.restricted).to_contain_text("Restricted Mode")
+    assert "podmate.podmate" not in vscode.started_extensions()
     shoot(window.page, "vscode-untrusted")
     assert (vscode.language_servers(), window.status.count()) == ([], 0)
     window.trust()
     expect(window.status).to_have_text("Podmate: 2 shared files")
-    assert len(vscode.language_servers()) == 1
+    assert len(vscode.language_servers()) == vscode.started_extensions().count("podmate.podmate") == 1
 
 
 def her_line_is_marked_and_conflicts_before_the_save(window, bob):
@@ -123,8 +125,8 @@ def a_reload_does_not_repeat_the_card_and_the_list_answers_it(window, bob):
     assert window.toasts.filter(has_text="Git will conflict").count() == 0
     window.page.locator(".quick-input-list .monaco-list-row").first.click()
     window.toasts.get_by_role("button", name="Accept").click()
-    expect(window.status).to_have_text("Podmate: 1 conflict, 1 shared file")
     expect(window.toasts.filter(has_text="Accepted")).to_have_count(1)
+    expect(window.status).to_have_text("Podmate: 1 conflict, 1 shared file")
     shoot(window.page, "vscode-accepted")
     assert len(bob.status()["answered"]) == 1
 
