@@ -6,7 +6,7 @@ READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 LAPTOP := podmate/__main__.py podmate/cli/member podmate/cli/tools/backtest.py
 OPENAPI := $(BIN)/python -c 'import json; from podmate.server.gateway.routes.table import document; print(json.dumps(document()))'
 
-.PHONY: setup vsix demo test test-current-git lint types bench faults constraints
+.PHONY: setup vsix demo test test-current-git test-vscode lint types bench faults constraints
 
 setup: .venv/.installed podmate/page/index.html podmate/podmate.vsix
 
@@ -36,6 +36,10 @@ test: setup
 test-current-git: setup
 	$(PYTEST) --git=reftable tests/git tests/agents/test_hooks.py $(READ_REFLOGS)
 	$(PYTEST) --git=current --cases=2 tests/git
+
+# `make test` has only the short test in VS Code, since CI has no time for the long one.
+test-vscode: setup
+	$(BIN)/pytest --whole-vscode tests/pipeline/members/test_vscode.py $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -16,6 +16,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_addoption(parser):
     parser.addoption("--git", choices=gits.KINDS, default="path", help="Which git and ref format the tests use.")
     parser.addoption("--browser", choices=("chromium", "firefox"), default="chromium", help="For the page's tests.")
+    parser.addoption("--whole-vscode", action="store_true", help="Also run the long test in VS Code.")
     parser.addoption("--cases", type=int, help="Run only this many cases of each test, evenly spread.")
 
 

@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from connectors.files import jsonc
+from podmate.settings import VSIX
 from tests.support.commands import podmate
 
 GEMINI = '{\r\n\t// Dark, for "night" work.\r\n\t"theme": "Dracula", /* é */\r\n\t"mcpServers": {"docs": {"url": "http://a//b"}}\r\n}\r\n'
@@ -46,6 +47,7 @@ def test_it_says_what_it_adds_checks_and_is_undone_to_the_byte(me, pushes, user)
         name in planned for name in ("Claude Code's hook", "Codex's MCP", "Gemini CLI's", "VS Code's", "pre-push")
     )
     assert "Cursor" not in planned
+    assert f"{VSIX}:\n  VS Code\n" in planned
 
     assert podmate("init", cwd=me.root).stdout.endswith("git will conflict in 1 place.\n")
     gemini = (user / ".gemini/settings.json").read_bytes().decode()
@@ -84,6 +86,14 @@ def test_a_damaged_or_tracked_file_is_named_and_the_rest_is_done(me, user):
     shown = podmate("init", cwd=me.root, code=2).stdout
     assert str(user / ".claude.json") in shown.partition("Left as it is")[2] and "mcp.json is in git" in shown
     assert me.git("status", "--short") == "" and "podmate" in (user / ".codex/config.toml").read_text()
+
+
+def test_an_editor_whose_command_line_fails_is_named_and_the_rest_is_done(me, user):
+    (code := user.parent / "programs/code").write_text("#!/bin/sh\necho no display >&2; exit 1\n")
+    code.chmod(0o755)
+    shown = podmate("init", cwd=me.root, code=2).stdout
+    assert f"`{code} --list-extensions` failed: no display" in shown.partition("Left as it is")[2]
+    assert (me.root / ".git/hooks/pre-push").exists()
 
 
 def some_value(chance, depth=0):

@@ -35,7 +35,7 @@ SETTINGS = {
 class VsCode:
     """`env` is the user's. Their PATH has code-server and git, and no `podmate`."""
 
-    def __init__(self, folder, env):
+    def __init__(self, folder):
         self.folder, self.home = folder, folder / "user"
         (programs := folder / "programs").mkdir()
         for name in ("git", "sh"):
@@ -47,7 +47,7 @@ class VsCode:
         self.program.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         self.program.chmod(0o755)
         moved = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
-        self.env = env | dict.fromkeys(moved, "") | {"HOME": str(self.home), "PATH": str(programs)}
+        self.env = dict.fromkeys(moved, "") | {"HOME": str(self.home), "PATH": str(programs)}
         # With no gallery it has no marketplace to call.
         self.env["EXTENSIONS_GALLERY"] = "{}"
         self.data = self.home / ".local/share/code-server"
@@ -55,9 +55,9 @@ class VsCode:
         (self.data / "User/settings.json").write_text(json.dumps(SETTINGS))
         self.process = None
 
-    def start(self):
+    def start(self, *more):
         options = "--bind-addr=127.0.0.1:0", "--auth=none", "--disable-telemetry", "--disable-update-check"
-        self.process = Background(self.folder, self.program, *options, "--disable-proxy", env=self.env)
+        self.process = Background(self.folder, self.program, *options, "--disable-proxy", *more, env=self.env)
         self.url = wait_for(lambda: re.search(r"listening on (http://\S+)", self.process.out))[1]
 
     def stop(self):

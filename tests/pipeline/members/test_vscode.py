@@ -1,7 +1,8 @@
-"""The packaged extension in real VS Code, on two clones. It is one story, since VS Code is slow to start."""
+"""The packaged extension in real VS Code. The tests are long and few, since VS Code is slow to start."""
 
 import re
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.agents.calling import SOURCE
 from tests.support.browser import LAPTOP, shoot
-from tests.support.commands import wait_for
+from tests.support.commands import podmate, wait_for
 from tests.support.repos import numbered
 from tests.support.vscode import VsCode, Window
 
@@ -24,8 +25,8 @@ def clones(team, origin):
 
 
 @pytest.fixture
-def vscode(clones, tmp_path):
-    made = VsCode(tmp_path, clones[1].options["env"])
+def vscode(tmp_path):
+    made = VsCode(tmp_path)
     expect.set_options(timeout=60_000)
     yield made
     expect.set_options(timeout=None)
@@ -39,8 +40,27 @@ def window(browser):
         yield Window(context.new_page())
 
 
-def test_from_init_to_an_accepted_card(clones, vscode, window):
+def test_init_installs_it_and_a_save_brings_a_card_and_the_other_worktrees_change(origin, vscode, window):
+    ours = origin.found({"app.py": SOURCE}).seed.branch("ours")
+    ours.worktree("theirs").replace("app.py", "+= 1", "+= 100")
+    podmate("init", "--yes", cwd=ours.root, env=vscode.env)
+    assert (vscode.data / f"extensions/podmate.podmate-{version('podmate')}").is_dir()
+    vscode.start("--disable-workspace-trust")
+    window.page.goto(vscode.address(ours.root))
+    window.file("app.py").dblclick()
+    expect(window.status).to_have_text("Podmate: 1 shared file")
+    wait_for(lambda: (window.gutter(), window.badge("app.py")) == ({8: "nearby"}, "◆"))
+    window.type_at(8, "7")
+    wait_for(lambda: window.gutter() == {8: "conflict"})
+    window.page.keyboard.press("ControlOrMeta+s")
+    window.toasts.get_by_role("button", name="Show change").click()
+    expect(window.page.locator(".monaco-diff-editor .editor.modified")).to_contain_text("+= 100")
+
+
+@pytest.mark.skipif("not config.getoption('whole_vscode')", reason="`make test-vscode` runs it.")
+def test_on_two_clones_from_init_to_an_accepted_card(clones, vscode, window):
     alice, bob = clones
+    vscode.env |= bob.options["env"]
     assert "code-server's extension" in bob.run("init", "--yes", env=vscode.env).stdout
     vscode.start()
     alice.repo.replace("app.py", "+= 1", "+= 100").line(5, "hers", f"docs/{LINK}")
