@@ -9,6 +9,7 @@ import click
 from benchmarks import (
     accuracy,
     breaks,
+    duplicates,
     editor,
     fairness,
     growth,
@@ -20,9 +21,11 @@ from benchmarks import (
     pipeline,
     pushed,
     rules,
+    sketches,
     tangles,
     tasks,
     throughput,
+    weeks,
 )
 
 BENCHMARKS = {
@@ -43,6 +46,7 @@ BENCHMARKS = {
     "tangles": tangles.tangles,
     "breaks": breaks.breaks,
     "names": names.names,
+    "sketches": sketches.sketches,
     "pushed": pushed.pushed,
     "pull-requests": pushed.pull_requests,
 }
@@ -53,8 +57,18 @@ BENCHMARKS = {
 @click.option("--repo", type=click.Path(exists=True, path_type=Path), help="Clone this instead of making one up.")
 @click.option("--pairs", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE")
 @click.option("--edits", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE")
-def main(chosen, repo, pairs, edits):
-    """Run these benchmarks, or all. With --pairs or --edits, score conflicts or breaks over those labelled files."""
+@click.option(
+    "--duplicates", "same", nargs=2, multiple=True, type=click.Path(exists=True, path_type=Path), metavar="REPO FILE"
+)
+@click.option(
+    "--week", "mondays", multiple=True, type=click.DateTime(["%Y-%m-%d"]), help="Its first day. Needs --repo."
+)
+def main(chosen, repo, pairs, edits, same, mondays):
+    """Run these benchmarks, or all.
+
+    With --pairs, --edits or --duplicates, score conflicts, breaks or the same change over those labelled files. With
+    --week, list the pull requests of that week that look like the same change.
+    """
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     # A shell starts background jobs with SIGINT ignored, and the servers would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -64,6 +78,14 @@ def main(chosen, repo, pairs, edits):
         return
     if edits:
         breaks.labelled(edits)
+        return
+    if same:
+        duplicates.labelled(same)
+        return
+    if mondays:
+        if not repo:
+            raise click.UsageError("--week needs --repo.")
+        weeks.alike(repo, mondays)
         return
     for name in chosen or BENCHMARKS:
         with tempfile.TemporaryDirectory(prefix="podmate-bench-") as folder:

@@ -16,8 +16,10 @@ from schemas.domain.mutes import Scope, Seconds
 from schemas.domain.plans import Plan
 from schemas.domain.pod_settings import PodSettings, QuietDays
 from schemas.domain.screens import Leads, Observation, Origin
+from schemas.domain.sketches import Flips, Sketch
 from schemas.domain.tasks import Opening, Task, TaskAnswer, TaskText
 from schemas.domain.updates import CardEnding, Update, UpdateKind
+from schemas.domain.verdicts import Judged
 from schemas.domain.work import AllParked, Carried, Changes, Checkout, Files, Finished, MovedDirs, Stops
 from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq, Text
 
@@ -54,7 +56,10 @@ class SettingsChanged(_Event, frozen=True, tag="settings_changed"):
 
 
 class WorkChanged(_Event, frozen=True, tag="work_changed"):
-    """A workspace's difference from its last report. Fields that are absent did not change."""
+    """A workspace's difference from its last report. Fields that are absent did not change.
+
+    A save changes a few bits of the sketch, and then `flips` stands for that.
+    """
 
     workspace: Label
     member: MemberId
@@ -70,6 +75,8 @@ class WorkChanged(_Event, frozen=True, tag="work_changed"):
     carried: Carried | None = None
     stops: Stops | None = None
     finished: Finished | None = None
+    sketch: Sketch | None = None
+    flips: Flips = ""
 
 
 class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):
@@ -318,6 +325,14 @@ class PlanChanged(_Event, frozen=True, tag="plan_changed"):
     plan: Plan | None = None
 
 
+class PairJudged(_Event, frozen=True, tag="pair_judged"):
+    """With `ended`, the verdict no longer stands, since `member`'s side of the work is over."""
+
+    member: MemberId
+    judged: Judged
+    ended: bool = False
+
+
 class UpdateSent(_Event, frozen=True, tag="update_sent"):
     """`lead` is the card of the member that it is `to`. With `takes_id`, that id follows the `command`.
 
@@ -452,6 +467,7 @@ Event = (
     | QuietLearned
     | LessonEnded
     | PlanChanged
+    | PairJudged
     | UpdateSent
     | SideMoved
     | CardCarried
@@ -525,6 +541,7 @@ class Record(Struct, frozen=True, kw_only=True):
                     parts=card.parts,
                     driver=collision.driver,
                     breakage=collision.breakage,
+                    alike=collision.alike,
                     plan=card.plan,
                 )
 

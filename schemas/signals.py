@@ -65,6 +65,8 @@ class Answered(_Body, frozen=True, tag="answered"):
     whole: bool = False
     first: Label | None = None
     note: Note = ""
+    keep: bool = False
+    verdict: Verdict | None = None
 
 
 class DiffWanted(_Body, frozen=True, tag="diff_wanted"):

@@ -53,7 +53,7 @@ class Card(BaseModel):
             engineers=[inert(name, 64) for name in card.engineers],
             conflict=card.conflict,
             breaks=KINDS[card.kind].breaks,
-            message=inert(card.message, 400),
+            message=inert(card.message, 400 + 300 * bool(card.alike)),
             why=inert(card.why, 300),
             next_step=inert(card.next_step, 900),
             goes_first=inert(card.plan.first, 100) if card.plan else None,
@@ -147,6 +147,10 @@ class Step(BaseModel):
     breaks: Annotated[
         list[str],
         Field(description="Why it would not build, where git would merge it.", exclude_if=lambda why: not why),
+    ] = []
+    same_as: Annotated[
+        list[str],
+        Field(description="What seems to make the same change: land only one.", exclude_if=lambda names: not names),
     ] = []
 
 

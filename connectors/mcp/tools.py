@@ -24,6 +24,7 @@ Action = Annotated[str | None, Field(description="One verb, such as add, remove 
 Component = Annotated[str | None, Field(description="Where, such as server or client. Leave it out if unsure.")]
 TaskId = Annotated[str, Field(description="The id of one of your own tasks.")]
 CardId = Annotated[str, Field(description="An id from `list_interventions`, or from a hook's message.")]
+SameChange = Annotated[Verdict | None, Field(description="Whether the two sides are the same change.")]
 Real = Annotated[bool | None, Field(description="Whether the collision was real. By default, an accepted one is.")]
 Checkout = Annotated[str | None, Field(description="The full path of your git worktree, if you work in one.")]
 
@@ -202,6 +203,8 @@ class Tools:
             str | None, Field(max_length=255, description="The member, branch or worktree that lands first.")
         ] = None,
         note: Annotated[str, Field(description="A line for the other side to read.")] = "",
+        keep: Annotated[bool, Field(description="They are the same change: keep only that of `first`.")] = False,
+        verdict: SameChange = None,
     ) -> results.Answered:
         """Record that a card was useful, and its plan: by default the one in `next_step`. The other side is told.
 
@@ -209,11 +212,14 @@ class Tools:
 
         Where the team has learned to open a sync PR for that file, this opens a draft pull request on GitHub.
         """
-        return self._answer(intervention, OutcomeRequest("accepted", real, first=first or None, note=as_note(note)))
+        outcome = OutcomeRequest("accepted", real, first=first or None, note=as_note(note), keep=keep, verdict=verdict)
+        return self._answer(intervention, outcome)
 
-    def dismiss_intervention(self, intervention: CardId, real: Real = None) -> results.Answered:
+    def dismiss_intervention(
+        self, intervention: CardId, real: Real = None, verdict: SameChange = None
+    ) -> results.Answered:
         """Record that a card was not useful. Similar cards then stay quiet for the whole team, so be sure."""
-        return self._answer(intervention, OutcomeRequest("dismissed", real))
+        return self._answer(intervention, OutcomeRequest("dismissed", real, verdict=verdict))
 
     def _open(
         self, how: Opening, title: str, scope: str, action: str | None, component: str | None, checkout: str | None

@@ -105,6 +105,7 @@ def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> FileCon
 def _store_standing(nearby: Nearby, part: Neighbourhood, member: str) -> None:
     nearby.write_fact("standing", plain(replace(part, places=(), touches=(), cards=(), updates=())))
     nearby.updates = for_agents(part.updates)
+    nearby.judged = plain(part.judged)
     nearby.behind = part.behind and BEHIND_WORDS[part.behind]
     nearby.db.execute("DELETE FROM conflicts")
     rows = [

@@ -78,6 +78,9 @@ class Nearby(Database):
     updates = Fact[list[CardUpdate]](lambda updates: [CardUpdate(**one) for one in updates or ()])
     own_updates = Fact[list[CardUpdate]](lambda updates: [CardUpdate(**one) for one in updates or ()])
     """Those of the pod that runs on this machine."""
+    judged = Fact[list[Any]](lambda verdicts: verdicts or [])
+    own_judged = Fact[list[Any]](lambda verdicts: verdicts or [])
+    """The verdicts on pairs of work, as JSON: the server's, and those of the pod on this machine."""
     silences = Fact[list[Silence]](lambda silences: [Silence(**one) for one in silences or ()])
 
     @property

@@ -32,7 +32,7 @@ from schemas.domain.work import REGULAR, Checkout, Repo, Work, as_spelled_anywhe
 from schemas.errors import PodmateError
 
 MAX_TIPS = 50
-_EDITION = "with names"
+_EDITION = "with names and a sketch"
 """Of what is kept of a branch. Earlier readings lack part of it."""
 
 _USES = "/uses"
@@ -195,8 +195,8 @@ class PushedBranches:
 
         source = Source(branch.bare, branch.tip, branch.tip)
         reader = Reader(self._location, keyed, repo, self._common, source=source)
-        reader.unmerged.names.is_on = branch.is_live(self._now)
-        reader.unmerged.names.meets_main = False
+        reader.unmerged.names.is_on = reader.unmerged.sketches.is_on = branch.is_live(self._now)
+        reader.unmerged.names.meets_main = reader.unmerged.sketches.meets_main = False
         reader.unmerged.names.languages = None if _USES in wanted else ()
         work = reader.work(lambda job: any(map(meets, job.entries)))
         asked = ("log", "--walk-reflogs", f"--max-count={MAX_TIPS}", "--format=%H", f"refs/remotes/{branch.name}", "--")

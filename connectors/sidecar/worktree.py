@@ -19,6 +19,7 @@ from connectors.git.personal_settings import Personal
 from connectors.git.plumbing import ref_storage
 from connectors.git.plumbing.repository import Location, locate
 from connectors.git.repo_settings import FILE_NAME
+from connectors.git.sketches.twins import Landed
 from connectors.git.work.parked import Parking
 from connectors.git.work.reader import Reader
 from connectors.sidecar.landings import Landings
@@ -61,6 +62,7 @@ class Follower:
         self._reader: Reader | None = None
         self._surroundings: Distinctive | None = None
         self._names = Remembered()
+        self._twins: tuple[object, dict[str, Landed]] = None, {}
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = self._burst_at = 0.0
@@ -179,6 +181,9 @@ class Follower:
             self._surroundings = Distinctive(reader.git, reader.base)
         reader.describer.surroundings = self._surroundings
         reader.unmerged.names.remembered = self._names
+        if self._twins[0] != reader.config:
+            self._twins = reader.config, {}
+        reader.unmerged.sketches.twins.known = self._twins[1]
         if reader.checkout.head:
             self._repo = depends_on, reader.checkout.repo
         return reader

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from connectors.gateway.unanswered import waiting_for_me
 from connectors.nearby.wording import spans
 from podmate.terminal import ago, print_card, print_table, say
+from schemas.domain.alike import why_alike
 from schemas.domain.collisions import HELD_WORDS, Side, as_cards, ways_to_end
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.domain.screens import Observation
@@ -84,6 +85,8 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     elif KINDS[collision.kind].seen_in == "tasks" and collision.sides:
         names = [f"{side.member} (task {side.workspace.partition(':')[2]})" for side in collision.sides]
     why = "could not be compared" if collision.cause == "unknown" else collision.cause.replace("_", " ")
+    if collision.alike and KINDS[collision.kind].is_duplicate:
+        why = why_alike(collision.alike, collision.target).removesuffix(".")
     if collision.landed and KINDS[collision.kind].breaks:
         why += f", which is on main now: {names[-1]} has to adapt"
     elif collision.landed:

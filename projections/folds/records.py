@@ -15,6 +15,7 @@ from schemas import events as e
 from schemas.codec import encode
 from schemas.domain.collisions import Collision
 from schemas.domain.tasks import FINISHED
+from schemas.domain.verdicts import pair_key
 from schemas.domain.work import Checkout, FileChange, spans
 from schemas.fields import MAX_SPANS, is_in_range
 from schemas.http.neighbours import packed
@@ -125,13 +126,18 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             fields = _collision(event.collision) | {"detected_at": at, "updated_at": at, "serious": False}
             yield put("collisions", event.episode, id=event.episode, **fields)
         case e.CollisionChanged() | e.CollisionLanded():
-            yield amend("collisions", event.episode, updated_at=at, **_collision(event.collision))
+            fields = _collision(event.collision) | {"updated_at": at}
+            yield Change("collisions", event.episode, lambda known: _replacing(known, fields))
+        case e.PairJudged():
+            yield Change("pods", "", lambda pod: {"judged": _judged(pod, event)})
         case e.CollisionCleared():
             yield amend(
                 "collisions", event.episode, status="suspended" if event.suspended else "settling", updated_at=at
             )
         case e.EpisodeClosed():
             yield amend("collisions", event.episode, status="resolved", updated_at=at)
+        case e.InterventionRevised() if event.collision:
+            yield Change("interventions", event.intervention, lambda known: _replacing(known, _revised(event)))
         case e.InterventionRevised():
             yield amend("interventions", event.intervention, **_revised(event))
         case e.InterventionEnded():
@@ -194,6 +200,17 @@ def _collision(collision: Collision) -> Document:
     return {**as_document(collision), "engineers": list(collision.engineers), "status": "open"}
 
 
+def _replacing(known: Document, fields: Document) -> Document | None:
+    """`alike` is left out of a collision that is not, so an earlier one has to be cleared."""
+    return (({"alike": None} if "alike" in known else {}) | fields) if known else None
+
+
+def _judged(pod: Document, event: e.PairJudged) -> list[Document]:
+    key = pair_key(*event.judged.lines)
+    others = [one for one in pod.get("judged", ()) if pair_key(*one["lines"]) != key]
+    return others if event.ended else [*others, as_document(event.judged)]
+
+
 def _revised(event: e.InterventionRevised) -> Document:
     fields: Document = {"status": "shelved" if event.shelved else "open"}
     if event.card:
@@ -201,6 +218,7 @@ def _revised(event: e.InterventionRevised) -> Document:
     if event.collision:
         fields |= {name: as_document(getattr(event.collision, name)) for name in _FACTS}
         fields |= {"breakage": as_document(event.collision.breakage)} if event.collision.breakage else {}
+        fields |= {"alike": as_document(event.collision.alike)} if event.collision.alike else {}
     return fields
 
 

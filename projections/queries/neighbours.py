@@ -17,6 +17,7 @@ from schemas.domain.collisions import Collision, Intervention
 from schemas.domain.kinds import BREAKING, KINDS, SEEN_IN_GIT
 from schemas.domain.mutes import Mute
 from schemas.domain.updates import Update
+from schemas.domain.verdicts import Judged
 from schemas.http.neighbours import Conflict, Neighbourhood, Place, Touch
 from schemas.http.presence import Unseen
 
@@ -65,6 +66,7 @@ class Standing(NamedTuple):
     unseen: tuple[Unseen, ...]
     members: tuple[str, ...]
     updates: list[Update]
+    judged: list[Judged]
 
     @property
     def has_silence(self) -> bool:
@@ -79,6 +81,7 @@ class Standing(NamedTuple):
             unseen=self.unseen,
             members=self.members,
             updates=tuple(one for one in self.updates if member in one.to)[-MAX_CARDS:],
+            judged=tuple(one for one in self.judged if any(line[0].startswith(f"{member}/") for line in one.lines)),
         )
 
 
@@ -88,7 +91,8 @@ async def standing(db: Database, pod_id: str, heard: Heard) -> Standing:
     members = tuple(pod["members"]) if pod else ()
     mutes = await pods.mutes(db, pod_id)
     updates = await pods.updates(db, pod_id)
-    return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), mutes, silent, members, updates)
+    judged = convert((pod or {}).get("judged", ()), list[Judged])
+    return Standing(await _conflicts(db, pod_id), await _cards(db, pod_id), mutes, silent, members, updates, judged)
 
 
 async def conflicts(db: Database, pod_id: str, member: str) -> tuple[Conflict, ...]:

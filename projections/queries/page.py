@@ -1,7 +1,7 @@
 """All that the page shows, and how much of each list that leaves out."""
 
 from projections.mongo.store import Database
-from projections.queries import lessons, page_cards, pods
+from projections.queries import alike, lessons, page_cards, pods
 from projections.queries.pods import PAGE_ROWS
 from projections.queries.presence import Heard, uncompared, unseen
 from projections.views.updates import is_for
@@ -45,6 +45,7 @@ async def snapshot(db: Database, pod_id: str, member: str, heard: Heard, long: b
         "unseen": await unseen(db, of, heard),
         "screens": await pods.screens(db, pod_id),
         "tasks": open_tasks,
+        "alike": await alike.without_a_card(db, pod_id, member, cards, LONG_ROWS),
         "left_out": LeftOut(*(max(0, count) for count in unsent)),
     }
     return convert(of | fields, Snapshot)

@@ -24,7 +24,8 @@ async def gathered(db: Database, pod_id: str, cards: list[OpenCard], member: str
     for parts in as_cards(standing, member):
         first, *rest = sorted(parts, key=lambda part: any(given.member == member for given in answers[part.id]))
         shown = tuple(map(_part, rest[:most_parts]))
-        found.append(OpenCard(first, answers[first.id], shown, len(rest), *_implied([first, *rest], known, member)))
+        implied = _implied([first, *rest], known, member)
+        found.append(OpenCard(first, answers[first.id], shown, len(rest), *implied, names=tuple(first.names)))
     return found
 
 

@@ -105,6 +105,14 @@ class Breakage(Struct, frozen=True, omit_defaults=True):
     merged: Digest = ""
 
 
+class Alike(Struct, frozen=True, omit_defaults=True):
+    """`why` the two sides look like the same change. It is `confirmed` by a verdict. `commit` is the main branch's."""
+
+    why: Note
+    commit: Digest = ""
+    confirmed: bool = False
+
+
 class Collision(Struct, frozen=True):
     """`conflict` says that git will conflict. Whoever was there first is the first side.
 
@@ -132,6 +140,7 @@ class Collision(Struct, frozen=True):
     landed: bool = False
     driver: Label | None = None
     breakage: Breakage | UnsetType = UNSET
+    alike: Alike | UnsetType | None = UNSET
 
     @property
     def breaks(self) -> bool:
@@ -153,6 +162,14 @@ class Collision(Struct, frozen=True):
     @property
     def engineers(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(side.member for side in self.sides))
+
+
+Pair = frozenset[tuple[str, str | None]]
+
+
+def pair_of(collision: "Collision | Intervention") -> Pair:
+    """The same for two pieces of work, in however many files they collide."""
+    return frozenset((side.workspace, side.branch) for side in collision.sides)
 
 
 class Card(Struct, frozen=True):
@@ -210,6 +227,7 @@ class Intervention(Struct, frozen=True, kw_only=True):
     breakage: Breakage | UnsetType = UNSET
     driver: str | None = None
     plan: Plan | None = None
+    alike: Alike | UnsetType | None = UNSET
 
     @property
     def names(self) -> list[str]:

@@ -54,6 +54,8 @@ _BUILD_CAUSES = {
     "clashing_requirements": "They require versions of one dependency that cannot both hold.",
 }
 
+_SAME_CHANGE = {"same_change": "They look like the same change."}
+
 
 class Traits(NamedTuple):
     seen_in: Literal["git", "screens", "tasks"]
@@ -65,6 +67,8 @@ class Traits(NamedTuple):
     """Two checkouts changed the file itself. Only that teaches an owner, follows a rename, or can land."""
     breaks: bool = False
     """Git will merge it, and the result will not build."""
+    is_duplicate: bool = False
+    """It says only that its sides look like the same change. Their other collisions then say so too."""
     has_path: bool = True
     """False where `path` holds a title."""
     heading: str | None = None
@@ -96,6 +100,18 @@ KINDS = {
         ),
     ),
     "main_build": Traits("git", _BUILD_CAUSES, is_private=True, breaks=True, quiet_about="merges that break {}"),
+    "duplicate": Traits(
+        "git",
+        _SAME_CHANGE,
+        is_duplicate=True,
+        heading="The same change",
+        quiet_about="changes to {} that look the same",
+        story=(
+            "{first[member]} and {last[member]} seem to be making the same change in {path}.",
+            "{first[member]} and {last[member]} seemed to be making the same change in {path}. That is settled now.",
+        ),
+    ),
+    "main_duplicate": Traits("git", _SAME_CHANGE, is_private=True, is_duplicate=True, heading="Already on main"),
     "screen": Traits(
         "screens",
         {
@@ -133,6 +149,7 @@ CAUSES = {cause: words for traits in KINDS.values() for cause, words in traits.c
 SEEN_IN_GIT = tuple(kind for kind, traits in KINDS.items() if traits.seen_in == "git")
 SEEN_ON_SCREENS = tuple(kind for kind, traits in KINDS.items() if traits.seen_in == "screens")
 BREAKING = tuple(kind for kind, traits in KINDS.items() if traits.breaks)
+DUPLICATES = tuple(kind for kind, traits in KINDS.items() if traits.is_duplicate)
 PRIVATE = tuple(kind for kind, traits in KINDS.items() if traits.is_private)
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from schemas.errors import PodmateError
 from schemas.fields import MAX_NOTE, Label, Note, Text
@@ -21,6 +21,7 @@ class Plan(Struct, frozen=True):
     """`first` and `then` are the two sides, by the names that their card gives them. `workspace` is that of `first`.
 
     It is Podmate's proposal, made on some `ground`, until a member records it. That member is `by`.
+    With `keep`, the two are the same change: `first` stays, and `then` is dropped.
     """
 
     first: Text
@@ -29,9 +30,12 @@ class Plan(Struct, frozen=True):
     ground: Ground | None = None
     by: Label | None = None
     note: Note = ""
+    keep: bool | UnsetType = UNSET
 
     @property
     def order(self) -> str:
+        if self.keep:
+            return f"the change from {self.first} is kept, and that from {self.then} is dropped"
         return f"{self.first} goes first, then {self.then} rebases"
 
     @property

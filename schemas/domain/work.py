@@ -11,6 +11,7 @@ from unicodedata import normalize
 from msgspec import Meta, Struct
 
 from schemas.domain.names import Names
+from schemas.domain.sketches import Sketch
 from schemas.fields import (
     MAX_COMMITS,
     MAX_FILES,
@@ -245,6 +246,7 @@ class Parked(Struct, frozen=True, omit_defaults=True):
     changes: Changes = Changes()
     main: Changes = Changes()
     carried: Carried = Carried()
+    sketch: Sketch = Sketch()
 
 
 AllParked = Annotated[tuple[Parked, ...], Meta(max_length=MAX_PARKED)]
@@ -284,6 +286,7 @@ class Work(Struct, frozen=True, omit_defaults=True):
     carried: Carried = Carried()
     stops: Stops = ()
     finished: Finished = ()
+    sketch: Sketch = Sketch()
 
 
 class Report(Struct, frozen=True):

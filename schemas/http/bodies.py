@@ -3,9 +3,10 @@
 from contextlib import suppress
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
-from schemas.domain.collisions import Action, Answer, Held, Intervention, Severity, Side, side_called
+from schemas.domain.collisions import Action, Alike, Answer, Held, Intervention, Severity, Side, side_called
 from schemas.domain.kinds import KINDS, Cause, Kind
 from schemas.domain.lessons import Lesson, Taught
 from schemas.domain.mutes import Scope, Seconds
@@ -93,6 +94,7 @@ class OutcomeRequest(Struct, frozen=True):
     """`whole` answers every open part of the card that the intervention is on, with the same `owner` and `action`.
 
     Accepting records the card's plan, in which `first` may name the side to land first. The other side reads `note`.
+    With `keep`, the plan is to keep only that side's change. A `verdict` says whether the two are the same change.
     """
 
     answer: Answer
@@ -102,9 +104,17 @@ class OutcomeRequest(Struct, frozen=True):
     whole: bool = False
     first: Label | None = None
     note: Note = ""
+    keep: bool = False
+    verdict: Verdict | None = None
 
     def check_against(self, card: Intervention) -> None:
         """Raises `PodmateError` if it has a plan that the card cannot take."""
+        if self.keep and (self.first is None or self.verdict == "distinct"):
+            raise PodmateError("To keep one change, name its side in `first`, and do not call the two distinct.")
+        is_a_pair = KINDS[card.kind].pairs_checkouts and card.action != "rebase_on_main"
+        if self.verdict and not (is_a_pair or (card.alike and card.alike.commit)):
+            tasks = " For tasks, use `podmate task verdict`." * (KINDS[card.kind].seen_in == "tasks")
+            raise PodmateError(f"This card is not between two changes, so it takes no verdict.{tasks}")
         if self.first is None:
             return
         if self.answer == "dismissed" or self.real is False:
@@ -114,6 +124,19 @@ class OutcomeRequest(Struct, frozen=True):
         if card.action == "rebase_on_main":
             raise PodmateError(f"The change from {card.names[0]} has landed already, so it has gone first.")
         side_called(card.sides, self.first)
+
+    def keeping(self, name: str, intervention: str, status: "PodStatus", workspace: str) -> "OutcomeRequest":
+        """With the plan to keep one side's change: by its name, or `mine` or `theirs` as seen from `workspace`."""
+        if name in ("mine", "theirs"):
+            card = next((one for one in (*status.interventions, *status.answered) if one.id == intervention), None)
+            if card is None or not KINDS[card.kind].pairs_checkouts:
+                raise PodmateError("That is no open card between two pieces of unmerged work, so neither can be kept.")
+            own = [side for side in card.sides if side.workspace == f"{status.member}/{workspace}"]
+            own = own or [side for side in card.sides if side.member == status.member and not side.pushed_at]
+            if len(own) != 1:
+                raise PodmateError(f"Neither side is this checkout, so say which to keep: {' or '.join(card.names)}.")
+            name = card.names[card.sides.index(own[0]) ^ (name == "theirs")]
+        return replace(self, first=name[:255], keep=True)
 
     def part_for(self, intervention: str, status: "PodStatus") -> str:
         """A card among three has a part for each two, and whoever goes first may be in another than the one named."""
@@ -229,6 +252,8 @@ class CollisionStatus(Struct, frozen=True):
     conflict: bool = False
     sides: tuple[Side, ...] = ()
     driver: str | None = None
+    alike: Alike | UnsetType | None = UNSET
+    target: str | None = None
 
 
 class PodStatus(Struct, frozen=True):
@@ -272,7 +297,8 @@ class Part(Struct, frozen=True):
 class OpenCard(Struct, frozen=True):
     """`parts` are the first of the `part_count` other interventions on this card.
 
-    `owner` and `action` are what accepting it would teach, or null where that differs between its files.
+    `owner` and `action` are what accepting it would teach, or null where that differs between its files. `names` are
+    those of its sides, as `first` takes them.
     """
 
     intervention: Intervention
@@ -281,6 +307,7 @@ class OpenCard(Struct, frozen=True):
     part_count: int = 0
     owner: str | None = None
     action: Action | None = None
+    names: tuple[str, ...] = ()
 
 
 class LeftOut(Struct, frozen=True):
@@ -290,6 +317,15 @@ class LeftOut(Struct, frozen=True):
     lessons: int = 0
     tasks: int = 0
     activity: int = 0
+
+
+class LookAlike(Struct, frozen=True):
+    """Two sides, or one and the main branch, that look like the same change."""
+
+    episode: str
+    names: tuple[str, ...]
+    path: str
+    why: str
 
 
 class Snapshot(Struct, frozen=True):
@@ -311,6 +347,7 @@ class Snapshot(Struct, frozen=True):
     pulls: tuple[SyncPull, ...] = ()
     updates: tuple[Update, ...] = ()
     left_out: LeftOut = LeftOut()
+    alike: tuple[LookAlike, ...] = ()
 
 
 class Acknowledged(Struct, frozen=True):

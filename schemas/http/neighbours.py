@@ -10,6 +10,7 @@ from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import Kind
 from schemas.domain.mutes import Scope
 from schemas.domain.updates import Update
+from schemas.domain.verdicts import Judged
 from schemas.domain.work import FileChange, Span, Status
 from schemas.fields import FilePath, Moment
 from schemas.http.presence import Behind, Unseen
@@ -85,8 +86,8 @@ class Conflict(Struct, frozen=True):
 
 
 class Neighbourhood(Struct, frozen=True, omit_defaults=True):
-    """In a stream, `places` and `touches` are those that changed. `conflicts`, `cards`, `mutes` and `updates`
-    are all of the member's own.
+    """In a stream, `places` and `touches` are those that changed. `conflicts`, `cards`, `mutes`, `updates`
+    and `judged` are all of the member's own.
 
     Those, `members`, `unseen` and `behind` come with the last part of an update, which is `complete`. An answer is
     `complete` unless `touches` was cut.
@@ -102,6 +103,7 @@ class Neighbourhood(Struct, frozen=True, omit_defaults=True):
     unseen: tuple[Unseen, ...] = ()
     behind: Behind | None = None
     updates: tuple[Update, ...] = ()
+    judged: tuple[Judged, ...] = ()
 
 
 class NeighboursRequest(Struct, frozen=True):

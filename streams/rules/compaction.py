@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 from msgspec.structs import replace
 
 from schemas import events as e
+from schemas.domain.verdicts import pair_key
 from streams.rules.state.pod import Pod
 
 ENDED_KEPT = 50
@@ -66,6 +67,7 @@ def _whole(pod: Pod, id_: str) -> e.WorkChanged:
         work.carried,
         work.stops,
         work.finished,
+        work.sketch,
     )
 
 
@@ -123,6 +125,8 @@ class _Needs:
                 return event.episode in self._episodes or None
             case e.PlanChanged() | e.SideMoved() | e.CardCarried() | e.ConflictMet():
                 return event.episode in self._pod.episodes or None
+            case e.PairJudged():
+                return ("judged", key) if (key := pair_key(*event.judged.lines)) in self._pod.judged else None
             case e.ConflictMissed():
                 return None
             case e.OutcomeRecorded():

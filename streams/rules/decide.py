@@ -18,7 +18,7 @@ from streams.rules.state import line_drift
 from streams.rules.state.decision import Decision, Undecidable
 from streams.rules.state.pod import Pod
 from streams.rules.tasks import requests
-from streams.rules.work import mutes_and_pauses, reports
+from streams.rules.work import judging, mutes_and_pauses, reports
 
 
 def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
@@ -64,6 +64,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             requests.take_scores(decision, body)
         case s.Answered():
             agreeing.follow(decision, body, answers.take_answer(decision, body))
+            judging.follow(decision, body)
         case s.DiffWanted() | s.DiffGiven() | s.CardShared():
             showing.take(decision, body)
         case s.ForgetAsked():
@@ -76,6 +77,7 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             assert_never(body)
     if not state.replay:
         observations.reconcile_screens(decision)
+        requests.follow_work(decision)
         revisions.cite_lessons(decision)
         if any(isinstance(event, e.SettingsChanged | e.LessonEnded | e.MuteEnded) for event in decision.events):
             lifecycle.fire_untold(decision)

@@ -52,7 +52,7 @@ class Without:
                 return None if self._owns(body.screen) else replace(body, leads=self._leads(body.leads))
             case s.Answered() if self.member != body.member:
                 owner, first = (None if name == self.member else name for name in (body.owner, body.first))
-                return replace(body, owner=owner, first=first)
+                return replace(body, owner=owner, first=first, keep=body.keep and bool(first))
             case s.DiffGiven() if body.reader == self.member:
                 return None
         return None if getattr(body, "member", None) == self.member else body
@@ -68,6 +68,8 @@ class Without:
                 return False
             case e.OwnerLearned():
                 return event.owner == self.member
+            case e.PairJudged():
+                return any(self._owns(workspace) for workspace, _ in event.judged.lines)
             case e.TaskChanged():
                 return event.task.member == self.member
             case e.ScreenEnded() | e.ResearchMatched():

@@ -76,7 +76,7 @@ class Describer:
         (old, new) = job.entry
         path = job.entry.path
         attributes = self.contents.attributes([path])[path]
-        generated = attributes.get("linguist-generated") in ("set", "true")
+        generated = is_generated(attributes, b"")
         if new is None:
             return _Loaded(job, "text", generated, {})
         before, after = self.contents.get(old) if old else _EMPTY, self.contents.get(new)
@@ -92,7 +92,7 @@ class Describer:
                 texts[past] = content.data
         latest = self._as_merged(after.data, attributes)
         pairs = {past: (self._as_merged(text, attributes), latest) for past, text in texts.items()}
-        return _Loaded(job, form, generated or bool(_GENERATED.search(after.data[:1000])), pairs)
+        return _Loaded(job, form, is_generated(attributes, after.data), pairs)
 
     def _form(self, new: Version, before: Content, after: Content, attributes: dict[str, str]) -> Form:
         """Under a driver of the user's, that of git's plain merge."""
@@ -178,6 +178,10 @@ class Describer:
             return []
         limit = f"{MAX_TEXT_BYTES // 2**20} MB or {MAX_HUNKS:,} hunks"
         return [f"Cut: {len(self.too_large)} file(s) over {limit} have no lines, such as {min(self.too_large)[-200:]}."]
+
+
+def is_generated(attributes: Mapping[str, str], text: bytes) -> bool:
+    return attributes.get("linguist-generated") in ("set", "true") or bool(_GENERATED.search(text[:1000]))
 
 
 def _batches(loading: Iterable[tuple[Describer, _Loaded]]) -> Iterator[list[tuple[Describer, _Loaded]]]:

@@ -24,7 +24,7 @@ def within_limits(work: Work, unread: int) -> Work:
     if unseen := len(work.main.files + work.carried.main.files) - len(main.files + carried.main.files):
         notes.append(f"Cut: {unseen:,} of the main branch's changes did not fit. `podmate check` compares them all.")
     checkout = replace(work.checkout, notes=tuple(notes), omitted=omitted)
-    return Work(checkout, changes, main, carried=carried)
+    return Work(checkout, changes, main, carried=carried, sketch=work.sketch)
 
 
 def fitting(files: Sequence[FileChange], room: int) -> tuple[FileChange, ...]:

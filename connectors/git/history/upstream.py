@@ -29,7 +29,7 @@ class Upstream:
 
     def unlanded(self, jobs: list[Job]) -> list[Job]:
         """The jobs without what is on the main branch already."""
-        rest = self._remainder(jobs)
+        rest = self.remainder(jobs)
         # Where work went on after a version landed, the main branch's changes count from that version too.
         self._bases = {}
         for path, base in ((job.entry.path, job.entry.old) for job in jobs):
@@ -51,7 +51,7 @@ class Upstream:
         work = [job for job in jobs if not job.undone]
         # One file is usually enough to show that it has not.
         parts = (work[:1], work)
-        return bool(work) and all([*self._remainder(some).values()] == [None] * len(some) for some in parts)
+        return bool(work) and all([*self.remainder(some).values()] == [None] * len(some) for some in parts)
 
     def changes(self, mine: list[Job], my_moves: Moves) -> Changes:
         """For the jobs that `unlanded` last gave."""
@@ -61,7 +61,8 @@ class Upstream:
         """As git sees them, which does not know what landed."""
         return self.views[1].changes(self.entries, mine, my_moves)
 
-    def _remainder(self, jobs: list[Job]) -> dict[str, Job | None]:
+    def remainder(self, jobs: list[Job]) -> dict[str, Job | None]:
+        """By path, what is left of those that have landed in whole or in part."""
         if not self._moved_on:
             return {}
         # A committed file may have landed and left no trace at the tip: reverted, removed or renamed since.

@@ -17,6 +17,7 @@ from connectors.git.plumbing import reflogs
 from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.repo_settings import FILE_NAME, parse_config
 from connectors.git.work.reader import Reader
+from schemas.domain.sketches import Sketch
 from schemas.domain.work import MAX_PARKED, Changes, Parked
 from schemas.errors import PodmateError
 from schemas.fields import MAX_BODY_BYTES
@@ -117,7 +118,9 @@ def _parked(reader: Reader, source: Source) -> Parked | None:
     checkout = replace(checkout, fetched_at=None, notes=())
     carried = replace(work.carried, changes=_cut(work.carried.changes), main=_cut(work.carried.main))
     changes = Changes(files, work.changes.moved_dirs)
-    return Parked("stash" if is_stash else "branch", checkout, changes, _cut(work.main), carried)
+    # A stash's sketch would have its branch's commits in it.
+    sketch = Sketch() if is_stash and checkout.commits else work.sketch
+    return Parked("stash" if is_stash else "branch", checkout, changes, _cut(work.main), carried, sketch)
 
 
 def _cut(changes: Changes) -> Changes:

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from connectors.git.keyed_hashes import as_text
+from connectors.git.plumbing import raw_diff
 from connectors.git.plumbing.contents import Contents
 from connectors.git.plumbing.raw_diff import Entry
 from connectors.git.work.reader import Reader
@@ -44,6 +45,14 @@ def main_entries(reader: Reader) -> list[Entry]:
     entries = reader.unmerged.upstream.entries.values()
     with reader.contents:
         return reader.renames.pair(entry for entry in entries if not any(map(reader.config.ignores, entry.paths)))
+
+
+def commit_entries(reader: Reader, commit: str) -> list[Entry]:
+    """What one commit on the main branch changed. Nothing, if this clone lacks it."""
+    found = reader.git.commit(commit)
+    listed = raw_diff.commit_entries(reader.git, [found] if found else [], ["--diff-merges=first-parent"])
+    with reader.contents:
+        return reader.renames.pair(entry for _, entry in listed if not reader.config.ignores(entry.path))
 
 
 def under(entries: Iterable[Entry], paths: Collection[str]) -> list[Entry]:

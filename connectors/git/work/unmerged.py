@@ -20,6 +20,7 @@ from connectors.git.keyed_hashes import as_text
 from connectors.git.names.reader import NameReader
 from connectors.git.plumbing.raw_diff import SHORT, Entry, Version, is_attributes_file
 from connectors.git.plumbing.sandbox import Sandbox
+from connectors.git.sketches.reader import SketchReader
 from schemas.domain.work import Carried, Changes, Checkout, FileChange, Work
 
 
@@ -41,6 +42,7 @@ class UnmergedWork:
         self._progress = [self._towards(target, tip or listing.base)]
         self.upstream = self._progress[0].upstream()
         self.names = NameReader(describer, listing, tip)
+        self.sketches = SketchReader(describer, commits, self.upstream, listing, tip or listing.base)
         self.is_complete = False
         self.is_on_target = False
         """Complete, and not only in a local main branch that is yet to be pushed."""
@@ -80,7 +82,11 @@ class UnmergedWork:
         rebase = self._rebase(jobs, bool(carried))
         after, onto = (rebase.after or "", rebase.onto) if rebase else ("", "")
         carries = Carried(Changes(tuple(again)), from_base, after[:SHORT], as_text(onto)[:255])
-        work = Work(checkout, Changes(files, as_reported(moves)), main, carried=carries)
+        paths = {job.entry.path for job in chosen}
+        others = [job for job in outlined if job.entry.path not in paths]
+        landed = [job.entry.path for job in carried]
+        sketch = self.sketches.read(checkout, dict(zip(left, described, strict=False)), others, landed)
+        work = Work(checkout, Changes(files, as_reported(moves)), main, carried=carries, sketch=sketch)
         return work, [job.entry.path for job in jobs]
 
     def _named(

@@ -3,11 +3,15 @@
 import gc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from podmate.terminal import json_option, print_json, print_table, say, warn
 from schemas.text import listed
+
+if TYPE_CHECKING:
+    from podmate.laptop.comparing.order import Step
 
 MANY_BRANCHES = 30
 
@@ -65,17 +69,7 @@ def order(names: tuple[str, ...], fetch: bool, as_json: bool) -> int:
         for step in steps:
             print_json(step)
     elif steps:
-        rows = [
-            (
-                f"{place}.",
-                step.branch,
-                f"rebase over {listed(step.conflicts_with, 6)}, in {listed(step.paths, 6)}"
-                if step.paths
-                else "lands cleanly",
-            )
-            for place, step in enumerate(steps, 1)
-        ]
-        print_table(rows)
+        print_table([(f"{place}.", step.branch, _to_do(step)) for place, step in enumerate(steps, 1)])
         for why in (why for step in steps for why in step.breaks):
             say(why)
         clean = sum(not step.paths for step in steps)
@@ -86,6 +80,16 @@ def order(names: tuple[str, ...], fetch: bool, as_json: bool) -> int:
     for problem in problems:
         warn(problem)
     return 2 if problems else 0
+
+
+def _to_do(step: "Step") -> str:
+    rebase = f"rebase over {listed(step.conflicts_with, 6)}, in {listed(step.paths, 6)}" * bool(step.conflicts_with)
+    if step.same_as:
+        same = (
+            f"looks like the same change as {listed(step.same_as, 6)}: compare with `podmate diff`, and land only one"
+        )
+        return f"{same}, or else {rebase}" if rebase else same
+    return rebase if step.paths else "lands cleanly"
 
 
 def _fetch_for(names: tuple[str, ...]) -> None:

@@ -1,6 +1,7 @@
 """Commands for team memory: answering cards, the lessons learned from that, the graph and its page."""
 
 from collections import Counter
+from pathlib import Path
 from typing import get_args
 
 import click
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from connectors.gateway.unanswered import waiting_for_me
 from connectors.git.keyed_hashes import as_text
+from connectors.git.plumbing.repository import locate
 from podmate.cli.arguments.ids import completed, the_only
 from podmate.cli.arguments.names import member_name
 from podmate.laptop.here import client_of, here
@@ -16,6 +18,7 @@ from podmate.terminal import ago, json_option, print_json, print_table, say
 from schemas.domain.collisions import Action, as_cards
 from schemas.domain.lessons import by_answer
 from schemas.domain.plans import as_note
+from schemas.domain.tasks import Verdict
 from schemas.errors import PodmateError
 from schemas.http.bodies import OutcomeRequest
 from schemas.http.graph import Mode, PodGraph, Question
@@ -29,7 +32,11 @@ _real = click.option(
     "--real/--not-real", default=None, help="Whether the collision was real. By default, an accepted one is."
 )
 
-
+_verdict = click.option(
+    "--verdict",
+    type=click.Choice(get_args(Verdict)),
+    help="Whether the two are the same change. It is remembered for the pair.",
+)
 _whole = click.option("--all", "whole", is_flag=True, help="Answer for every file on its card, with the same choices.")
 
 
@@ -39,7 +46,7 @@ def _checked(text: str, refusal: str) -> str:
     raise PodmateError(refusal)
 
 
-def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
+def _answer(intervention: str | None, outcome: OutcomeRequest, keep: str | None = None) -> None:
     if intervention is not None:
         _checked(intervention, "That is not a card's id: `podmate status` lists the open ones.")
     repository = here()
@@ -47,7 +54,9 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     if intervention is None:
         status = client.status()
         # A plan can be changed after the card was answered.
-        waiting = waiting_for_me(status) or (status.answered if outcome.first or outcome.note else ())
+        waiting = waiting_for_me(status) or (
+            status.answered if outcome.first or outcome.note or outcome.verdict or keep else ()
+        )
         cards = {parts[0].id: parts for parts in as_cards(waiting, status.member)}
         about = {one: f"{listed(first.engineers)}: {first.path}" for one, (first, *_) in cards.items()}
         intervention = the_only(about, "card waiting for an answer")
@@ -59,12 +68,16 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
         intervention = completed(intervention, (card.id for card in (*status.interventions, *status.answered)), missing)
     if outcome.owner:
         outcome = replace(outcome, owner=spelled(outcome.owner, client.status().members))
+    if keep:
+        outcome = outcome.keeping(keep, intervention, client.status(), repository.workspace(locate(Path.cwd()).root))
     if outcome.first:
         status = client.status()
         outcome = replace(outcome, first=spelled(outcome.first, status.members))
         intervention = outcome.part_for(intervention, status)
     pull = client.answer(intervention, outcome)
     say(f"{outcome.answer.title()} {intervention}{', and the rest of its card' if outcome.whole else ''}.")
+    if outcome.verdict:
+        say(f"Remembered: they are {'two distinct changes' if outcome.verdict == 'distinct' else 'the same change'}.")
     if outcome.answer == "accepted":
         for card in client.status().answered:
             if card.id == intervention and card.plan and card.plan.by:
@@ -86,19 +99,25 @@ def _answer(intervention: str | None, outcome: OutcomeRequest) -> None:
     metavar="NAME",
     help="Whose work lands first: a member, branch or worktree. By default, as the card says.",
 )
+@click.option(
+    "--keep", metavar="mine|theirs|NAME", help="They are the same change: plan to keep this one, and drop the other."
+)
 @click.option("--note", default="", metavar="TEXT", show_default=False, help="A line for the other side to read.")
 @click.option(
     "--owner", callback=member_name, help="Whose file it is. By default, its known owner or whoever was there first."
 )
 @click.option("--action", type=click.Choice(get_args(Action)), help="What worked. By default, what the card suggested.")
+@_verdict
 @_real
 @_whole
 def accept(
     intervention: str | None,
     first: str | None,
+    keep: str | None,
     note: str,
     owner: str | None,
     action: Action | None,
+    verdict: Verdict | None,
     real: bool | None,
     whole: bool,
 ) -> None:
@@ -110,22 +129,25 @@ def accept(
 
     With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
     """
-    _answer(
-        intervention,
-        OutcomeRequest("accepted", real, owner, action, whole, first and as_text(first)[:255], as_note(note)),
-    )
+    if keep and first:
+        raise PodmateError("Give either --keep or --first: with one change kept, no one goes second.")
+    if keep and verdict == "distinct":
+        raise PodmateError("--keep says that they are the same change, so it cannot go with --verdict distinct.")
+    outcome = OutcomeRequest("accepted", real, owner, action, whole, first and as_text(first)[:255], as_note(note))
+    _answer(intervention, replace(outcome, verdict=verdict), keep and as_text(keep))
 
 
 @click.command()
 @_card_id
+@_verdict
 @_real
 @_whole
-def dismiss(intervention: str | None, real: bool | None, whole: bool) -> None:
+def dismiss(intervention: str | None, verdict: Verdict | None, real: bool | None, whole: bool) -> None:
     """Record that a card was not useful. Similar cards stay quiet for a while, unless git will conflict.
 
     The start of an ID will do, or none if only one card is waiting.
     """
-    _answer(intervention, OutcomeRequest("dismissed", real, whole=whole))
+    _answer(intervention, OutcomeRequest("dismissed", real, whole=whole, verdict=verdict))
 
 
 @click.command()

@@ -78,6 +78,7 @@ def _line(result: Result) -> dict[str, object]:
     line: dict[str, object] = {
         "predicted": sorted(result.predicted),
         "breaks": sorted({path for one in result.breaks for path in one.broken_paths}),
+        "duplicate": result.duplicate,
         "left": result.pair.left,
         "right": result.pair.right,
     }
@@ -114,3 +115,5 @@ def print_scores(results: list[Result]) -> None:
     print_table([("RULE", "PER", "CAUGHT", "MISSED", "FALSE ALARMS", "PRECISION", "RECALL"), *rows])
     if broken := sum(bool(result.breaks) for result in results):
         say(f"In {counted(broken, 'pair')}, Podmate would also have warned that the merge does not build: see --json.")
+    if alike := sum(result.duplicate for result in results):
+        say(f"In {counted(alike, 'pair')}, the two sides look like the same change: see --json.")

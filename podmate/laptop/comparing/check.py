@@ -24,6 +24,7 @@ from connectors.git.work.together import describe_together
 from connectors.git.work.trial_merge import Verdicts, merge_for_real
 from connectors.git.work.worktrees import Checkouts
 from connectors.pushed.branches import if_any_is_work, remote_branches
+from podmate.laptop.comparing.judged import KnownVerdicts
 from podmate.laptop.comparing.naming import Named, Ref
 from podmate.laptop.comparing.pushed import Around, Scope, pushed_around, really_merged
 from podmate.laptop.comparing.readers import Readers
@@ -34,6 +35,7 @@ from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.main import with_main
 from streams.rules.detectors.table import alone, between
 from streams.rules.prediction.collisions import held_back
+from streams.rules.prediction.duplicates import said_once
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 
@@ -105,23 +107,26 @@ def _collisions(
     merged: dict[tuple[str, str], Verdict],
 ) -> list[Collision]:
     borrowed = Reviews([*workspaces.values()], by_author=False)
+    judged = KnownVerdicts(reader for reader, one in workspaces.items() if one.sketches)
     found = list[Collision]()
     for first, second in combinations(workspaces, 2):
-        evidence = Evidence(borrowed, verdicts.between.get((first, second)))
+        evidence = Evidence(borrowed, verdicts.between.get((first, second)), judged)
         found += between(workspaces[first], workspaces[second], evidence)
     for reader, workspace in workspaces.items():
-        found += alone(workspace, Evidence(borrowed, verdicts.with_main.get(reader)))
+        found += alone(workspace, Evidence(borrowed, verdicts.with_main.get(reader), judged))
         if reader.tracked and _is_news(reader, pushed) and (verdict := verdicts.with_tracked.get(reader)):
             checkout = replace(workspace.work.checkout, target=as_text(reader.tracked[0])[:255])
             pulling = replace(workspace.work, checkout=checkout, main=Changes(), carried=Carried())
             found += with_main(replace(workspace, work=pulling), Evidence(borrowed, verdict))
     for theirs, ours in product(pushed, workspaces.values()):
         if theirs.concerns(ours):
-            found += between(theirs, ours, Evidence(borrowed, merged.get((theirs.id, ours.id))))
+            found += between(theirs, ours, Evidence(borrowed, merged.get((theirs.id, ours.id)), judged))
     now = datetime.now(UTC)
     held = {workspace.id: workspace.held_as(now) for workspace in (*workspaces.values(), *pushed)}
     found = [held_back(one, held[one.sides[0].workspace] or held[one.sides[-1].workspace]) for one in found]
-    return sorted(found, key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path))
+    return sorted(
+        said_once(found), key=lambda collision: (-RANK[collision.severity], not collision.conflict, collision.path)
+    )
 
 
 def _is_news(reader: Reader, pushed: list[Workspace]) -> bool:

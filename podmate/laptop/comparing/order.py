@@ -11,8 +11,10 @@ from connectors.git.work.landing import Landing
 from connectors.git.work.reader import Reader
 from connectors.git.work.together import describe_together
 from connectors.git.work.trial_merge import families
+from podmate.laptop.comparing.judged import KnownVerdicts
 from podmate.laptop.comparing.naming import Named
 from podmate.laptop.comparing.readers import Readers
+from podmate.laptop.comparing.twice import Twice
 from schemas.domain.breakages import what_breaks
 from schemas.domain.collisions import Collision
 from schemas.text import listed
@@ -28,13 +30,15 @@ _Breaks = dict[tuple[int, int], list[Collision]]
 class Step(Struct, frozen=True, omit_defaults=True):
     """`conflicts_with` are earlier branches, or the main branch. With no `paths`, it lands cleanly.
 
-    `breaks` say why it would not build, in those of the paths that git would merge.
+    `breaks` say why it would not build, in those of the paths that git would merge. `same_as` has an earlier branch,
+    or the main branch, that seems to make the same change. Then only one of them should land.
     """
 
     branch: str
     conflicts_with: list[str]
     paths: list[str]
     breaks: list[str] = []
+    same_as: list[str] = []
 
 
 class Order(NamedTuple):
@@ -59,7 +63,7 @@ def landing_order(named: Named) -> Order:
                 for one, branch in zip(family, branches, strict=True)
             ]
             lines = [Workspace(readers.id(one), name, works[one]) for one, name in zip(family, names, strict=True)]
-            plan = _Plan(family, names, candidates, _breaking(lines))
+            plan = _Plan(family, names, candidates, _breaking(lines), Twice(lines, KnownVerdicts(family)))
             order.steps.extend(plan.steps())
             if unjudged := sorted(plan.landing.unjudged):
                 order.problems.append(f"{listed(unjudged)} could not be compared, so the order may not hold there.")
@@ -78,8 +82,12 @@ def _breaking(lines: list[Workspace]) -> _Breaks:
 class _Plan:
     """A branch is its place in `readers`."""
 
-    def __init__(self, readers: list[Reader], names: list[str], candidates: Candidates, breaks: _Breaks) -> None:
+    def __init__(
+        self, readers: list[Reader], names: list[str], candidates: Candidates, breaks: _Breaks, twice: Twice
+    ) -> None:
+        self._twice = twice
         self._breaks = breaks
+        self._barred = {*breaks, *twice.pairs}
         self._readers = readers
         self._names = names
         self._places = range(len(readers))
@@ -106,16 +114,18 @@ class _Plan:
             one: frozenset(other for other in self._places if self._excludes(one, other)) for one in self._places
         }
         able = [one for one in self._places if not any(self._with_main[part] for part in self._stack(one))]
+        able = [one for one in able if self._twice.dropped.isdisjoint(self._stack(one))]
         chosen = most_that_fit(able, conflicts)
         main = self.landing.main
         clean = list[int]()
         for place in parents_first(sorted(able, key=lambda one: one not in chosen), self._parents):
-            if self._parents[place] <= set(clean) and not any((one, place) in self._breaks for one in clean):
+            if self._parents[place] <= set(clean) and not any((one, place) in self._barred for one in clean):
                 ((after, paths),) = self.landing.landed([(main, self._readers[place])])
                 if not paths:
                     main = after
                     clean.append(place)
-        rest = parents_first([one for one in self._places if one not in clean], self._parents)
+        left = [one for one in self._places if one not in clean]
+        rest = parents_first(sorted(left, key=self._twice.dropped.__contains__), self._parents)
         found = self.landing.conflicts([(main, self._readers[place]) for place in rest])
         steps = {place: Step(self._names[place], [], []) for place in clean}
         for place, paths in zip(rest, found, strict=True):
@@ -127,7 +137,8 @@ class _Plan:
 
     def _excludes(self, one: int, other: int) -> bool:
         """A branch cannot land without those that it is built on."""
-        return one != other and any((a, b) in self._between for a in self._stack(one) for b in self._stack(other))
+        pairs = ((a, b) for a in self._stack(one) for b in self._stack(other))
+        return one != other and any((a, b) in self._between or (a != b and (a, b) in self._barred) for a, b in pairs)
 
     def _rebased(self, place: int, earlier: dict[int, Step], after_the_clean: set[str]) -> Step:
         blamed = {one: self._between[one, place] for one in earlier if (one, place) in self._between}
@@ -139,10 +150,13 @@ class _Plan:
             elif shared := (after_the_clean - explained) & self._readers[one].listing.entries.keys():
                 blamed[one] = blamed.get(one, set()) | shared
         paths = after_the_clean.union(self._with_main[place], *blamed.values())
-        main = [self._readers[place].checkout.target or "main"] if self._with_main[place] or not blamed else []
+        target = self._readers[place].checkout.target or "main"
+        same = self._twice.instead_of(place, [one for one, step in earlier.items() if not step.same_as])
+        main = [target] if self._with_main[place] or not (blamed or same) else []
         over = [*main, *(self._names[one] for one in earlier if one in blamed)]
         breaks = [what_breaks(found) for one in (place, *earlier) for found in self._breaks.get((one, place), ())]
-        return Step(self._names[place], over, sorted(paths), breaks)
+        same_as = [target if one == place else self._names[one] for one in same]
+        return Step(self._names[place], over, sorted(paths or {one.path for one in same.values()}), breaks, same_as)
 
 
 def _is_built_on(child: Reader, parent: Reader) -> bool:

@@ -12,8 +12,9 @@ from podmate.laptop.comparing.check import Checked, is_joined
 from podmate.laptop.comparing.naming import Named
 from podmate.terminal import ago, print_json, print_table, say, warn
 from schemas.codec import plain
+from schemas.domain.alike import COMPARE, why_alike
 from schemas.domain.breakages import what_breaks
-from schemas.domain.collisions import HELD_WORDS, Collision, Side
+from schemas.domain.collisions import HELD_WORDS, Collision, Side, pair_of, side_names
 from schemas.domain.kinds import KINDS
 from schemas.domain.work import in_words
 from schemas.text import counted, fetched, listed
@@ -34,7 +35,8 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
     uncompared = _uncompared(checked, counting)
     if as_json:
         for collision in checked.collisions:
-            said = {"breaks": collision.breaks, "engineers": collision.engineers, "message": _message(collision)}
+            said = {"breaks": collision.breaks, "duplicate": bool(collision.alike), "engineers": collision.engineers}
+            said["message"] = _message(collision)
             print_json(plain(collision) | said)
         if uncompared:
             warn(f"{uncompared}.")
@@ -103,6 +105,10 @@ def _print_collisions(collisions: list[Collision]) -> None:
     for one in shown:
         if one.breaks and not one.held:
             say(what_breaks(one))
+    alike = {pair_of(one): one for one in shown if one.alike and not one.held}
+    for one in alike.values():
+        assert one.alike
+        say(f"{' and '.join(side_names(one.sides))}: {why_alike(one.alike, one.target)} {COMPARE}")
     for way in dict.fromkeys(f"{one.path}: {way}" if one.driver else way for one in shown for way in ways_out(one)):
         say(way)
 

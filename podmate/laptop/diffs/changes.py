@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from connectors.git.diff.excerpts import Texts, conflicts_in, where_they_meet
 from connectors.git.work.markers import Marked, with_markers
 from connectors.git.work.reader import Reader
-from connectors.git.work.shown import Shown, ShownFile, main_entries, own_entries, shown, under
+from connectors.git.work.shown import Shown, ShownFile, commit_entries, main_entries, own_entries, shown, under
 from podmate.laptop.diffs import finding
 from podmate.laptop.diffs.checkouts import Checkouts
 from podmate.laptop.diffs.finding import Wanted
@@ -135,18 +135,28 @@ def _of_one_side(
     ours = checkouts.of(first.ours, first.root) if first.ours else checkouts.at(first.root)
     paths = {one.theirs.path if one.theirs else one.path for one in group}
     source: Reader | Shown | None = None
+    # Whether two changes are the same cannot be told from where they meet.
+    if is_alike := any(one.card and one.card.alike for one in group):
+        options = options._replace(whole=True)
     if (side := first.theirs) is None:
         who = ours.checkout.target or "main"
         names = paths | {one.card.path for one in group if one.card}
         names |= {one.card.breakage.on_main for one in group if one.card and one.card.breakage}
-        theirs = shown(ours, under(main_entries(ours), names), LOCAL_BYTES)
+        commit = next((one.card.alike.commit for one in group if one.card and one.card.alike), "")
+        entries = commit_entries(ours, commit) if commit and not options.merged else []
+        who += f" ({commit})" * bool(entries)
+        theirs = shown(ours, entries or under(main_entries(ours), names), LOCAL_BYTES)
         if not theirs.files:
             raise PodmateError(
                 f"The change to {listed(sorted(paths))} is not in your copy of {who}: fetch, and ask again."
             )
     else:
         source = _source(repository, status, checkouts, group, options.silent)
-        theirs = source if isinstance(source, Shown) else shown(source, under(own_entries(source), paths), LOCAL_BYTES)
+        if isinstance(source, Shown):
+            theirs = source
+        else:
+            entries = own_entries(source)
+            theirs = shown(source, entries if is_alike else under(entries, paths), LOCAL_BYTES)
         who = (
             f"{side.checkout} ({side.member})" if side.pushed_at else f"{side.member} ({side.branch or side.checkout})"
         )

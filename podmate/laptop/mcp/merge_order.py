@@ -22,6 +22,7 @@ def merge_order(view: Viewpoint, refs: list[str]) -> results.Order:
                 conflicts_with=[inert(name, 255) for name in step.conflicts_with[:MAX_LISTED]],
                 paths=[inert(path, 200) for path in step.paths[:MAX_LISTED]],
                 breaks=[inert(why, 600) for why in step.breaks[:MAX_LISTED]],
+                same_as=[inert(name, 255) for name in step.same_as[:MAX_LISTED]],
             )
             for step in steps[:MAX_LISTED]
         ],

@@ -67,6 +67,7 @@ class Teammates:
         names.update(path for conflict in conflicts for path in conflict.paths)
         # A merge can break in any file that has names, and only all of those together show whether it does.
         named = [one for one in self._touches(lambda path: True) if '"names":' in (one.change or "")]
+        self.reader.unmerged.sketches.is_on = False
         work = self.reader.work(
             lambda job: (
                 bool(named and has_names(job.entry.path))

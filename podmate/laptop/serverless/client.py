@@ -23,6 +23,7 @@ from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import MAX_MUTES, Mute
 from schemas.domain.tasks import Opening, Task, TaskAnswer
 from schemas.domain.updates import Update
+from schemas.domain.verdicts import Judged
 from schemas.errors import PodmateError
 from schemas.http.bodies import MuteRequest, OutcomeRequest, PodStatus, StartRequest, TaskRequest, VerdictRequest
 from schemas.http.pulls import SyncPull
@@ -85,6 +86,10 @@ class LocalClient:
     def updates(self) -> list[Update]:
         with self._pod.documents() as documents:
             return documents.updates(datetime.now(UTC))
+
+    def judged(self) -> list[Judged]:
+        with self._pod.state() as pod:
+            return [*pod.judged.values()]
 
     def knows(self, intervention: str) -> bool:
         with self._pod.state() as pod:

@@ -101,8 +101,9 @@ class _OnlyTargets(PersonalFiles):
 
 
 def keep_for_hooks(folder: Path, client: LocalClient | None) -> None:
-    """A local pod's mutes and updates."""
-    mutes, updates = (client.mutes(), client.updates()) if client else ([], [])
+    """A local pod's mutes, updates and verdicts."""
+    mutes, updates, judged = (client.mutes(), client.updates(), client.judged()) if client else ([], [], [])
     with suppress(sqlite3.Error, OSError), closing(Nearby(str(folder))) as nearby:
         nearby.own_mutes = plain(mutes)
         nearby.own_updates = for_agents(updates)
+        nearby.own_judged = plain(judged)

@@ -25,10 +25,12 @@ from connectors.git.work.reader import Reader
 from connectors.git.work.together import describe_together
 from podmate.tools.backtest.pairs import Pair
 from schemas.domain.collisions import Collision
+from schemas.domain.sketches import Likeness
 from schemas.domain.work import Repo
 from schemas.errors import PodmateError
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.table import between
+from streams.rules.prediction.duplicates import likeness_of
 from streams.rules.prediction.workspace import Workspace
 
 _KEYED = Keyed(b"history")
@@ -44,6 +46,8 @@ class Result(NamedTuple):
     truth: frozenset[str] | None = None
     error: str | None = None
     breaks: tuple[Collision, ...] = ()
+    duplicate: bool = False
+    likeness: Likeness | None = None
 
 
 @dataclass
@@ -68,16 +72,15 @@ class _History:
         self._location = Location(git.folder.resolve(), Path(git_dir).resolve(), Path(common_dir), object_format)
         self._common = Common.through(git)
 
-    def compare(self, left: Source, right: Source) -> tuple[list[Collision], list[set[str]]]:
+    def read(self, left: Source, right: Source) -> tuple[list[Workspace], list[set[str]]]:
         """With all the paths that each side touched."""
         with Objects(self.git) as objects:
             readers = [Reader(self._location, _KEYED, _REPO, self._common, None, one, objects) for one in (left, right)]
             works, problems = describe_together(readers, Candidates(readers, None), True, map)
         if problems:
             raise problems[0]
-        ours, theirs = works.values()
-        collisions = between(Workspace("left", "left", ours), Workspace("right", "right", theirs), Evidence())
-        return collisions, [{*map(as_text, reader.listing.entries)} for reader in readers]
+        sides = [Workspace(name, name, work) for name, work in zip(("left", "right"), works.values(), strict=True)]
+        return sides, [{*map(as_text, reader.listing.entries)} for reader in readers]
 
 
 def open_repository(path: Path) -> Git:
@@ -131,7 +134,8 @@ def _result(history: _History, sandboxed: Git | None, pair: Pair) -> Result:
             Source(None, tip, tip, forks=(own,) if own else forks)
             for tip, own in ((pair.left, pair.left_base), (pair.right, pair.right_base))
         )
-        collisions, (left, right) = history.compare(ours, theirs)
+        (first, second), (left, right) = history.read(ours, theirs)
+        collisions = between(first, second, Evidence())
         truth = pair.conflicts
         # Between different bases, a plain merge would also count what the main branch did.
         if sandboxed and ours.forks == theirs.forks:
@@ -145,7 +149,9 @@ def _result(history: _History, sandboxed: Git | None, pair: Pair) -> Result:
     names = {_name(path) for path in left} & {_name(path) for path in right}
     predicted = frozenset(path for collision in collisions for path in unmerged_paths(collision))
     shared = frozenset(path for path in left | right if _name(path) in names)
-    return Result(pair, predicted, shared, truth, breaks=tuple(one for one in collisions if one.breaks))
+    breaks = tuple(one for one in collisions if one.breaks)
+    duplicate = any(one.alike for one in collisions)
+    return Result(pair, predicted, shared, truth, None, breaks, duplicate, likeness_of(first, second))
 
 
 def unmerged_paths(collision: Collision) -> tuple[str, ...]:

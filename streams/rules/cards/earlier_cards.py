@@ -5,6 +5,7 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.work import spans
 from streams.rules.detectors.file import between
 from streams.rules.detectors.interface import Evidence
+from streams.rules.detectors.task import party_of
 from streams.rules.prediction.lines import edits_of
 from streams.rules.state.pod import Episode, Pod
 
@@ -19,6 +20,10 @@ class EarlierCards:
 
     def card_of(self, member: str, collision: Collision) -> str | None:
         """The card that told this member of the same lines. The main branch counts as one more party to them."""
+        if card := self._same_change(member, collision) if collision.alike else None:
+            return card
+        if KINDS[collision.kind].is_duplicate:
+            return None
         if collision.breaks:
             return self._same_name(member, collision)
         for side in (side for side in collision.sides if side.member == member):
@@ -31,6 +36,29 @@ class EarlierCards:
                 if counts and is_as_bad and member in raised.cards and self._meets(side, earlier):
                     return raised.cards[member]
         return self._left(member, collision) if KINDS[collision.kind].is_private else self._copied(member, collision)
+
+    def _same_change(self, member: str, collision: Collision) -> str | None:
+        """A card that is as bad, and says or will now say that these two look alike. One may have landed since."""
+        pair = {side.workspace for side in collision.sides}
+        is_own = KINDS[collision.kind].is_duplicate
+        tasks = [party_of(task.id) for task in self.pod.tasks.values() if task.workspace in pair] if is_own else []
+        for party in (collision.sides[-1].workspace, *tasks):
+            for episode in self.pod.episodes_of(party):
+                raised = self.pod.interventions.get(episode.intervention or "")
+                earlier = episode.collision
+                if not raised or member not in raised.cards or member in raised.muted or episode.shelved:
+                    continue
+                parties = {side.workspace for side in earlier.sides}
+                if party in tasks:
+                    is_about_it = parties <= {*tasks} and not episode.gone
+                elif KINDS[collision.kind].is_private and earlier.alike:
+                    is_about_it = bool(earlier.alike.commit) or episode.gone or earlier.path == collision.path
+                else:
+                    is_about_it = parties == pair and bool(earlier.alike) and not episode.eased_at
+                is_as_bad = (RANK[episode.told], episode.told_conflict) >= collision.weight
+                if is_about_it and is_as_bad and (is_own or KINDS[earlier.kind].is_duplicate):
+                    return raised.cards[member]
+        return None
 
     def _same_name(self, member: str, collision: Collision) -> str | None:
         """The card for a merge that breaks over the same name, which may have reached the main branch since."""

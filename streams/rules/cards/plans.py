@@ -6,22 +6,15 @@ smaller change goes first, since it is the sooner reviewed.
 
 from collections.abc import Collection
 
-from schemas.domain.collisions import Collision, Side, side_names
+from schemas.domain.collisions import Collision, Pair, Side, pair_of, side_names
 from schemas.domain.kinds import KINDS
 from schemas.domain.plans import Ground, Plan
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.pod import Episode, Pod
 
-Pair = frozenset[tuple[str, str | None]]
-
 
 def takes_a_plan(collision: Collision) -> bool:
     return KINDS[collision.kind].pairs_checkouts and not collision.landed
-
-
-def pair_of(collision: Collision) -> Pair:
-    """The order is one for two pieces of work, in however many files they collide."""
-    return frozenset((side.workspace, side.branch) for side in collision.sides)
 
 
 def plan_with(collision: Collision, first: Side, ground: Ground | None = None) -> Plan:
@@ -48,7 +41,12 @@ class Plans:
             agreed = next((one.course.plan for one in theirs if one.course.plan), None)
             shown = next((one.shown.card.plan for one in theirs if one.shown and one.is_on_a_card), None)
             self._known[pair] = agreed or self._proposal(collision, shown)
-        return self._known[pair]
+        plan = self._known[pair]
+        # Who rebases is beside the point of a card that only asks whether both are needed.
+        if plan and not plan.by and KINDS[collision.kind].is_duplicate:
+            beside = (one.collision for one in self._pod.episodes_of(collision.sides[0].workspace) if not one.gone)
+            return plan if any(one.conflict and pair_of(one) == pair for one in beside) else None
+        return plan
 
     def _proposal(self, collision: Collision, shown: Plan | None) -> Plan | None:
         first, second = (self._pod.workspaces.get(side.workspace) for side in collision.sides)

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
+from schemas.domain.alike import COMPARE, why_alike
 from schemas.domain.collisions import RANK, Card, Collision, ways_to_end
-from schemas.domain.kinds import PRIVATE
+from schemas.domain.kinds import KINDS, PRIVATE
 from schemas.domain.plans import Plan
 from schemas.text import counted, listed
 from streams.rules.detectors.phrases import file_name
@@ -12,9 +13,24 @@ from streams.rules.detectors.table import detector
 
 def card_for(collision: Collision) -> Card:
     card = detector(collision.kind).card(collision)
+    card = _as_alike(card, collision)
     if ways := " ".join(ways_out(collision)):
         return replace(card, message=f"{card.message} {ways}")
     return card
+
+
+def _as_alike(card: Card, collision: Collision) -> Card:
+    if not collision.alike:
+        return card
+    traits = KINDS[collision.kind]
+    why = "" if traits.is_duplicate else f" {why_alike(collision.alike, collision.target)}"
+    if traits.seen_in != "git":
+        return replace(card, message=card.message + why)
+    keep = "drop yours" if collision.alike.commit else "keep one with `podmate accept --keep mine` or `--keep theirs`"
+    step = f"If they are the same, {keep}. If not, answer with `--verdict distinct`."
+    if collision.alike.confirmed:
+        step = f"{keep[0].upper()}{keep[1:]}."
+    return replace(card, message=f"{card.message}{why} {COMPARE}", next_step=f"{step} {card.next_step}".strip())
 
 
 def with_plan(card: Card, plan: Plan | None) -> Card:
@@ -27,7 +43,8 @@ def ways_out(collision: Collision) -> list[str]:
 
 def card_order(collision: Collision) -> tuple[object, ...]:
     """The worst leads. A conflict with the main branch is one member's alone, so it cannot lead for the others."""
-    return -RANK[collision.severity], not collision.conflict, collision.kind in PRIVATE, collision.path
+    traits = KINDS[collision.kind]
+    return -RANK[collision.severity], not collision.conflict, traits.is_private, traits.is_duplicate, collision.path
 
 
 def with_parts(card: Card, lead: Collision, parts: list[Collision]) -> Card:

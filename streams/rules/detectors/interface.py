@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from schemas.domain import tasks
 from schemas.domain.collisions import Card, Collision
 from schemas.domain.merges import Verdict
+from schemas.domain.verdicts import Line
 from schemas.domain.work import Work
 from streams.rules.prediction.collisions import Borrowed, nothing_borrowed
 from streams.rules.prediction.workspace import Workspace
@@ -21,11 +23,19 @@ class Key(NamedTuple):
     parties: frozenset[str]
 
 
+def _unjudged(first: Line, second: Line) -> None:
+    return None
+
+
 class Evidence(NamedTuple):
-    """What is known besides the work itself. There is a `verdict` where git could merge both sides on one machine."""
+    """What is known besides the work itself. There is a `verdict` where git could merge both sides on one machine.
+
+    `judged` gives a member's word on whether two lines of work are the same change.
+    """
 
     borrowed: Borrowed = nothing_borrowed
     verdict: Verdict | None = None
+    judged: Callable[[Line, Line], tasks.Verdict | None] = _unjudged
 
 
 def key_with(collision: Collision, subject: str) -> Key:
@@ -53,6 +63,8 @@ class Detector(NamedTuple):
     """
     claims: Callable[[Work], frozenset[str]] = _no_keys
     contests: Callable[[Work], frozenset[str]] = _no_keys
+    resembles: Callable[[Workspace, Workspace], bool] | None = None
+    """For a kind that no key can find: a pod also asks where this holds. It must be quick."""
 
     alone: Callable[[Workspace, Evidence], list[Collision]] | None = None
     """In git, for one workspace and its main branch."""

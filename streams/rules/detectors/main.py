@@ -16,7 +16,7 @@ def with_main(workspace: Workspace, evidence: Evidence, unfetched: Changes | Non
 
     `unfetched` are changes on it that a teammate reported, from whichever base, in place of those that we know of.
     """
-    borrowed, verdict = evidence
+    borrowed, verdict, _ = evidence
     found = list[tuple[Collision, Held | None]]()
     for ours in (workspace, *workspace.parked):
         if unfetched:

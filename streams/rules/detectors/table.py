@@ -1,5 +1,6 @@
 """Asks every detector, so that no caller need know the kinds."""
 
+from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from schemas.domain.collisions import Collision
 from schemas.domain.kinds import KINDS, Kind
 from schemas.domain.work import Work
 from streams.rules.detectors.interface import Detector, Evidence, Key
+from streams.rules.prediction.duplicates import marked
 from streams.rules.prediction.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -45,11 +47,19 @@ def between(
             found += (collision for collision in met if collision.path in paths)
         elif one.between:
             found += one.between(first, second, evidence)
-    return found
+    return marked(found)
 
 
 def alone(workspace: Workspace, evidence: Evidence) -> list[Collision]:
-    return [found for one in _seen_in("git").values() if one.alone for found in one.alone(workspace, evidence)]
+    detectors = _seen_in("git").values()
+    return marked([found for one in detectors if one.alone for found in one.alone(workspace, evidence)])
+
+
+def resembling(workspace: Workspace, others: Collection[Workspace]) -> set[str]:
+    tests = (one.resembles for one in _seen_in("git").values() if one.resembles)
+    return {
+        other.id for resembles in tests for other in others if other.id != workspace.id and resembles(workspace, other)
+    }
 
 
 def on_screens(pod: "Pod") -> list[Collision]:

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.collisions import RANK, Card, Collision, Severity, Side
+from schemas.domain.collisions import RANK, Alike, Card, Collision, Severity, Side
+from schemas.domain.kinds import KINDS
 from schemas.domain.tasks import FINISHED, MAX_MATCHES, Match, Task
+from schemas.domain.verdicts import pair_key
 from streams.rules.detectors.interface import Detector, key_with
 from streams.rules.detectors.phrases import sentence
 from streams.rules.likeness.tasks import judge
+from streams.rules.prediction.duplicates import are_unrelated, likeness_of
 from streams.rules.state.pod import Pod
 
 MAX_SHARED = 5
@@ -36,8 +40,15 @@ def matches_for(pod: Pod, requested: e.TaskRequested, similarities: dict[str, fl
         semantic = None if similarities is None else similarities.get(other.id)
         symbols = shared.get(other.workspace or "", ()) if other.status == "started" else ()
         finished = other.status in FINISHED
+        work = _same_work(pod, requested.workspace, other.workspace) if other.status == "started" else None
         judged = judge(
-            requested.text, other.text, semantic, finished=finished, shared_symbols=symbols, threshold=threshold
+            requested.text,
+            other.text,
+            semantic,
+            finished=finished,
+            shared_symbols=symbols,
+            same_work=work,
+            threshold=threshold,
         )
         if judged.warned or judged.escalated or other.id in earlier:
             score = min(max(round(judged.score, 3), 0), 1)
@@ -56,6 +67,7 @@ def collisions(pod: Pod, task_id: str) -> list[Collision]:
     strongest: dict[str, tuple[tuple[bool, int], Collision]] = {}
     for task, match in _pairs(pod, task_id):
         collision = _collision(pod.tasks[match.task], task, match)
+        collision = replace(collision, alike=_alike(pod, task.workspace, pod.tasks[match.task].workspace))
         other = match.task if task.id == task_id else task.id
         weight = match.verdict is not None, RANK[collision.severity]
         if other not in strongest or weight > strongest[other][0]:
@@ -109,6 +121,27 @@ def _collision(first: Task, second: Task, match: Match) -> Collision:
         score=match.score,
         reason=match.verdict_reason if confirmed else match.reason,
     )
+
+
+def _alike(pod: Pod, first: str | None, second: str | None) -> Alike | UnsetType:
+    for episode in pod.episodes_of(first or ""):
+        collision = episode.collision
+        is_open = KINDS[collision.kind].is_duplicate and not (episode.gone or collision.held)
+        if is_open and first != second and {side.workspace for side in collision.sides} == {first, second}:
+            return collision.alike or UNSET
+    return UNSET
+
+
+def _same_work(pod: Pod, first: str | None, second: str | None) -> bool | None:
+    """What the changes so far in two workspaces say, if anything."""
+    ours, theirs = (pod.workspaces.get(one or "") for one in (first, second))
+    if not (ours and theirs and ours is not theirs and ours.shares_repo_with(theirs)):
+        return None
+    if known := pod.judged.get(pair_key(ours.line, theirs.line)):
+        return known.verdict == "duplicate"
+    if (found := likeness_of(ours, theirs)) and found.is_alike:
+        return True
+    return False if found and are_unrelated(ours, theirs, found) else None
 
 
 def _shared_symbols(pod: Pod, workspace_id: str | None) -> dict[str, tuple[str, ...]]:

@@ -111,6 +111,9 @@ def continuing(collision: Collision, earlier: Collision) -> Collision:
         return collision
     target = earlier.target if KINDS[collision.kind].pairs_checkouts else collision.target
     collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id, target=target)
+    if KINDS[collision.kind].is_duplicate and earlier.severity == "warn" and not collision.held:
+        # A likeness wavers with every save. While it lasts at all, its card does.
+        collision = replace(collision, severity="warn")
     if earlier.landed:
         return replace(collision, kind=earlier.kind, landed=True, sides=(earlier.sides[0], collision.sides[-1]))
     worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
@@ -129,4 +132,4 @@ def details(collision: Collision) -> tuple[object, ...]:
     sides = collision.sides if collision.kind in SEEN_IN_GIT else ()
     whose = [(side.workspace, side.branch, side.rebase, side.status == "renamed" and side.path) for side in sides]
     about = collision.symbols, collision.seen_before, collision.driver, collision.target, collision.breakage
-    return sorted(whose, key=str), *about
+    return sorted(whose, key=str), *about, collision.alike

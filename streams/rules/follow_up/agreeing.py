@@ -5,12 +5,12 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.collisions import ACTION_WORDS, Side, side_called
+from schemas.domain.collisions import ACTION_WORDS, Pair, Side, pair_of, side_called
 from schemas.domain.kinds import KINDS
 from schemas.domain.plans import Plan, with_note
 from schemas.errors import PodmateError
 from schemas.signals import Answered
-from streams.rules.cards.plans import Pair, Plans, pair_of, plan_with, takes_a_plan
+from streams.rules.cards.plans import Plans, plan_with, takes_a_plan
 from streams.rules.follow_up.updates import Listener, Words, listeners, send
 from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Episode, Pod
@@ -26,7 +26,8 @@ def follow(decision: Decision, answer: Answered, covered: list[str]) -> None:
     waiting = [(pod.episodes[one.id], side) for one in episodes for side in _others(one, answer.member, changed)]
     for listener in listeners(pod, waiting, dismissers_too=bool(changed)):
         plan = listener.episodes[0].course.plan if takes_a_plan(listener.collision) else None
-        gist = answer.answer, answer.real is False, answer.action, answer.owner, answer.note, plan
+        gist: tuple[object, ...] = answer.answer, answer.real is False, answer.action, answer.owner, answer.note, plan
+        gist += (answer.verdict,) if answer.verdict else ()
         send(decision, listener, "answered", _words(pod, listener, answer, plan), gist, plan=plan)
 
 
@@ -52,14 +53,20 @@ def _record(decision: Decision, answer: Answered, pair: Pair, episode: Episode) 
 def _plan_after(pod: Pod, answer: Answered, episode: Episode, before: Plan | None) -> Plan | None:
     agreed = before if before and before.by else None
     if answer.answer == "dismissed" or answer.real is False:
-        return None if agreed and agreed.by == answer.member else agreed
+        is_undone = agreed and (agreed.by == answer.member or (agreed.keep and answer.verdict == "distinct"))
+        return None if is_undone else agreed
     collision = episode.collision
+    # A plan to keep one side goes when the two are said to differ.
+    if agreed and agreed.keep and answer.verdict == "distinct":
+        agreed = before = None
     plan = before
     if name := answer.first or (answer.action == "hand_over" and _owner(pod, answer, episode)):
         # Of a whole card, a part between two others keeps its order.
         with suppress(PodmateError):
             plan = plan_with(collision, side_called(collision.sides, name))
-    if plan is None or (agreed and plan.workspace == agreed.workspace and answer.note in ("", agreed.note)):
+            plan = replace(plan, keep=True) if answer.keep else plan
+    is_the_same = plan and agreed and (plan.workspace, plan.keep) == (agreed.workspace, agreed.keep)
+    if plan is None or (agreed and is_the_same and answer.note in ("", agreed.note)):
         return agreed
     return replace(plan, ground=None, by=answer.member, note=answer.note)
 
@@ -71,6 +78,8 @@ def _owner(pod: Pod, answer: Answered, episode: Episode) -> str | None:
 
 def _words(pod: Pod, listener: Listener, answer: Answered, plan: Plan | None) -> Words:
     card = f"the card about {listener.files}"
+    if answer.verdict and not answer.keep:
+        card += f" (as {'two distinct changes' if answer.verdict == 'distinct' else 'the same change'})"
     can_diff = KINDS[listener.collision.kind].pairs_checkouts
     look = ("podmate diff", True) if can_diff else ("podmate status", False)
     if answer.answer == "dismissed" or answer.real is False:

@@ -1,9 +1,8 @@
 """A collision that eases may go on as another: with the main branch, or with the same work in another checkout."""
 
 from schemas import events as e
-from schemas.domain.collisions import Side
+from schemas.domain.collisions import Side, pair_of
 from schemas.domain.kinds import KINDS
-from streams.rules.cards.plans import pair_of
 from streams.rules.follow_up.sides import fate, has_edits
 from streams.rules.follow_up.updates import other_side
 from streams.rules.state.decision import Decision

@@ -84,6 +84,11 @@ def _landed(pod: Pod, listener: Listener, conflicts: bool, local: str | None = N
     whose = f" from {listener.name(listener.other)}" * (listener.other != side)
     where = f"{local}, which is not pushed yet" if local else collision.target or "main"
     message = f"The change to {_landed_files(listener)}{whose} has landed on {where}. "
+    plan = listener.episodes[0].course.plan
+    if plan and plan.keep and plan.workspace != side.workspace:
+        return Words(f"{message}The plan is that {listener.name(side)} drops the same change.")
+    if collision.alike:
+        message += "It looks like the same change: compare them with `podmate diff` first. "
     message += f"{listener.name(side)} can {'commit and ' * must_commit}rebase now, and "
     if collision.breaks:
         message += "must then bring the change in line with it."

@@ -32,7 +32,7 @@ class Listener(NamedTuple):
         return self.files_of(None)
 
     def files_of(self, side: Side | None) -> str:
-        """In a merge that breaks, each side has a file of its own."""
+        """In a merge that breaks, or a change made twice, each side may have a file of its own."""
         paths = [_path_of(side, episode.collision) for episode in self.episodes]
         path = paths[0] if KINDS[self.collision.kind].has_path else f'"{paths[0]}"'
         more = len({*paths}) - 1
@@ -70,7 +70,8 @@ def listeners(pod: Pod, waiting: Iterable[tuple[Episode, Side]], dismissers_too:
 
 
 def _path_of(side: Side | None, collision: Collision) -> str:
-    own = (one.path for one in collision.sides if side and one.workspace == side.workspace and collision.breaks)
+    is_apart = collision.breaks or KINDS[collision.kind].is_duplicate
+    own = (one.path for one in collision.sides if side and one.workspace == side.workspace and is_apart)
     return next(own, collision.path)
 
 

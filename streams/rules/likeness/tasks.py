@@ -1,6 +1,7 @@
 """Whether two tasks are the same work: the one predicate of the pipeline and the evaluation.
 
-The score is the greater of the lexical and the semantic one, raised by a shared ticket or shared functions. A guard
+The score is the greater of the lexical and the semantic one, raised by a shared ticket, shared functions or work that
+looks the same, and lowered by work that is unrelated. A guard
 only ever holds back an escalation: it changes neither the score nor the warning.
 """
 
@@ -24,6 +25,8 @@ WARN_AT = 0.25
 _SAME_TICKET = 0.9
 # The share of the doubt that is left by one function in common, and by more. One is enough to escalate a warning.
 _DOUBT_LEFT = (0.68, 0.58)
+# Mild, since what a checkout holds may be left from its last task.
+_UNRELATED_WORK = 0.8
 # An English model finds any two texts in one other language alike, so there it may only add to shared wording.
 _FOREIGN_GAIN = 1.2
 _COMPONENTS = {"backend": "server", "serverside": "server", "frontend": "client", "clientside": "client"}
@@ -65,9 +68,13 @@ def judge(
     *,
     finished: bool = False,
     shared_symbols: tuple[str, ...] = (),
+    same_work: bool | None = None,
     threshold: float = ESCALATE_AT,
 ) -> Judgement:
-    """`semantic` is the cosine of the two `task_text`s, or None without a model."""
+    """`semantic` is the cosine of the two `task_text`s, or None without a model.
+
+    `same_work`: the changes so far in their two checkouts look like the same change, or are unrelated.
+    """
     left, right = _prepared(a), _prepared(b)
     by_words = _lexical(left, right)
     by_meaning = min(semantic or 0.0, 1.0)
@@ -76,8 +83,10 @@ def judge(
     alike = score = max(by_words, by_meaning)
     if ticket := shared_ticket(left.tickets, right.tickets):
         score = max(score, _SAME_TICKET)
-    if shared_symbols:
-        score = 1 - (1 - score) * _DOUBT_LEFT[len(shared_symbols) > 1]
+    if shared_symbols or same_work:
+        score = 1 - (1 - score) * _DOUBT_LEFT[bool(same_work) or len(shared_symbols) > 1]
+    if is_unrelated := same_work is False and not ticket:
+        score *= _UNRELATED_WORK
     score = round(score, 4)
     if score < WARN_AT and score < threshold:
         return Judgement(score, False, False, "Little in common.")
@@ -85,10 +94,14 @@ def judge(
     evidence = [f"both name {ticket}"] if ticket else []
     if shared_symbols:
         evidence.append(f"both are changing {_some(shared_symbols)}")
+    if same_work:
+        evidence.append("their changes look like the same change")
     if alike >= WARN_AT or not evidence:
         shared = [word for root, word in left.whole.subjects.items() if root in right.whole.subjects]
         measure = f"{alike:.0%} alike in {'meaning' if by_meaning > by_words else 'wording'}"
         evidence.append(f"{measure}, sharing {_some(shared)}" if shared else measure)
+    if is_unrelated:
+        evidence.append("but their changes so far differ")
     guard = "the other task is finished" if finished else _guard(left, right, ticket)
     reason = "; ".join(evidence) + (f". Not escalated: {guard}." if guard else ".")
     return Judgement(score, True, score >= threshold and not guard, reason[0].upper() + reason[1:])

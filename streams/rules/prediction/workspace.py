@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from schemas.domain.collisions import Held, Side
+from schemas.domain.verdicts import Line
 from schemas.domain.work import DORMANT_AFTER, Changes, FileChange, Work, spans
 from schemas.fields import MAX_SPANS
 from streams.rules.prediction.claims import claims_beyond_edits
@@ -28,9 +29,23 @@ class Workspace(Struct, frozen=True, dict=True):
     def parked(self) -> list["Workspace"]:
         """Each piece of its parked work, as if that were checked out."""
         return [
-            Workspace(self.id, self.member, Work(one.checkout, one.changes, one.main, carried=one.carried), True)
+            Workspace(
+                self.id,
+                self.member,
+                Work(one.checkout, one.changes, one.main, carried=one.carried, sketch=one.sketch),
+                True,
+            )
             for one in self.work.parked
         ]
+
+    @property
+    def line(self) -> Line:
+        return self.id, self.work.checkout.branch
+
+    @cached_property
+    def sketches(self) -> list[int]:
+        """Of what is checked out, and of what is parked."""
+        return [one.work.sketch.number for one in (self, *self.parked) if one.work.sketch.bits]
 
     @cached_property
     def on_main(self) -> dict[str, FileChange]:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from schemas import events as e
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import FINISHED, Task
+from schemas.domain.verdicts import pair_key
 from schemas.domain.work import Changes, Work
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state import episode_index, evolve_course, evolve_memory, line_drift
@@ -18,7 +19,7 @@ from streams.rules.state.known_conflicts import with_present
 from streams.rules.state.pod import Episode, Lease, Pod, Quiet, Screen, Waiting
 
 FINISHED_KEPT = 500
-_WHOLE_PARTS = ("checkout", "main", "parked", "landed", "carried", "stops", "finished")
+_WHOLE_PARTS = ("checkout", "main", "parked", "landed", "carried", "stops", "finished", "sketch")
 
 
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
@@ -110,6 +111,10 @@ def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
             evolve_course.evolve(pod, event, at)
         case e.ConflictMissed():
             evolve_course.note_stop(pod, event.stop)
+        case e.PairJudged() if event.ended:
+            pod.judged.pop(pair_key(*event.judged.lines), None)
+        case e.PairJudged():
+            pod.judged[pair_key(*event.judged.lines)] = event.judged
         case e.UpdateSent():
             evolve_course.heard(pod, event, at)
         case e.DiffShown():
@@ -143,6 +148,8 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     changes = Changes(tuple(files[path] for path in sorted(files)), moved)
     given = {name: getattr(event, name) for name in _WHOLE_PARTS}
     work = replace(work, changes=changes, **{name: value for name, value in given.items() if value is not None})
+    if event.flips:
+        work = replace(work, sketch=work.sketch.flipped(event.flips))
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
     pod.leases[event.workspace] = Lease(event.seq, device, at)
     pod.stale.pop(event.workspace, None)

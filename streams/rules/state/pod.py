@@ -15,6 +15,7 @@ from schemas.domain.pod_settings import PodSettings
 from schemas.domain.screens import Lead, Observation, Origin
 from schemas.domain.tasks import Task
 from schemas.domain.updates import CardEnding
+from schemas.domain.verdicts import Judged
 from schemas.domain.work import Changes
 from streams.rules.prediction.workspace import Workspace
 
@@ -191,7 +192,7 @@ class Pod(Struct):
 
     `bursts` and `paused` are by member, the latter with its end. `left` is by member and path. `proofs` is by file.
     `drifting` has the episodes whose line numbers have moved, each with the time to bring them up to date.
-    `stops` are the conflicts that git has lately stopped on, which several checkouts may report.
+    `stops` are the conflicts that git has lately stopped on, which several checkouts may report. `judged` is by pair.
 
     The last three spare a report a look at the whole pod. `filed` has each party's episodes, and `easing` those with an
     `eased_at`. `stale` are the workspaces whose episodes may be judged differently now, though no work has changed.
@@ -221,6 +222,7 @@ class Pod(Struct):
     proofs: dict[str, tuple[Proof, ...]] = field(default_factory=dict)
     drifting: dict[str, datetime] = field(default_factory=dict)
     stops: dict[str, None] = field(default_factory=dict)
+    judged: dict[str, Judged] = field(default_factory=dict)
     filed: dict[str, dict[str, None]] = field(default_factory=dict)
     easing: dict[str, None] = field(default_factory=dict)
     stale: dict[str, None] = field(default_factory=dict)
@@ -266,3 +268,4 @@ class Pod(Struct):
         self.paused = self.paused.copy()
         self.proofs = self.proofs.copy()
         self.stops = self.stops.copy()
+        self.judged = self.judged.copy()

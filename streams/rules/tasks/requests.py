@@ -10,14 +10,17 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.domain.tasks import Match, Task, TaskAnswer, TaskStatus
+from schemas.domain.kinds import KINDS
+from schemas.domain.tasks import FINISHED, Match, Task, TaskAnswer, TaskStatus
 from schemas.signals import TaskEnded, TaskJudged, TaskOpened, TaskScored, TaskStep
 from streams.rules.detectors import table
 from streams.rules.detectors.task import matches_for, party_of
 from streams.rules.episodes.lifecycle import reconcile
+from streams.rules.memory import verdicts
 from streams.rules.state.decision import Decision
 from streams.rules.state.pod import Pod
 from streams.rules.tasks.wording import in_words
+from streams.rules.work import reports
 
 SCORES_WITHIN = timedelta(seconds=1.5)
 MAX_OPEN = 5_000
@@ -59,6 +62,17 @@ def overdue(pod: Pod, now: datetime) -> list[str]:
 def answer_overdue(decision: Decision) -> None:
     for request in overdue(decision.pod, decision.at):
         _answer(decision, request, None)
+
+
+def follow_work(decision: Decision) -> None:
+    """A card about two tasks says whether their work looks alike, which this decision may have changed."""
+    pod = decision.pod
+    kinds = e.EpisodeOpened | e.CollisionChanged | e.CollisionCleared
+    episodes = [pod.episodes.get(one.episode) for one in decision.events if isinstance(one, kinds)] if pod.tasks else []
+    duplicates = (one.collision for one in episodes if one and KINDS[one.collision.kind].is_duplicate)
+    if workspaces := {one.sides[-1].workspace for one in duplicates}:
+        for task in [task for task in pod.tasks.values() if task.workspace in workspaces]:
+            _reconcile(decision, task)
 
 
 def cancel_all(decision: Decision, member: str) -> None:
@@ -142,7 +156,9 @@ def _judge(decision: Decision, step: TaskJudged) -> None:
         for match in matches
     ]
     status = task.status if task.status in ("planned", "started") else _start_status(matches)
-    _reply(decision, step.request, replace(task, matches=tuple(matches), status=status))
+    task = replace(task, matches=tuple(matches), status=status)
+    verdicts.remember(decision, task, chosen)
+    _reply(decision, step.request, task)
 
 
 def _end(decision: Decision, step: TaskEnded) -> None:
@@ -163,7 +179,18 @@ def _reply(decision: Decision, request: str, task: Task, lexical_only: bool = Fa
 
 
 def _change(decision: Decision, task: Task) -> None:
+    pod = decision.pod
+    if task.status in FINISHED:
+        for one in [*pod.tasks.values()]:
+            if task.id in (one.id, *(match.task for match in one.matches)):
+                verdicts.remember(decision, one)
     decision.emit(e.TaskChanged(task))
+    _reconcile(decision, task)
+    if task.workspace in pod.workspaces and any(match.verdict for match in task.matches):
+        reports.reconcile_workspace(decision, task.workspace)
+
+
+def _reconcile(decision: Decision, task: Task) -> None:
     reconcile(decision, table.of_task(decision.pod, task.id), lambda _: True, party=party_of(task.id))
 
 

@@ -6,6 +6,8 @@ A save changes a few files. For a teammate who has none of those, comparing agai
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from schemas.domain.work import Changes, Work, as_spelled_anywhere
 from schemas.events import WorkChanged, WorkWithdrawn
 from streams.rules.detectors import table
@@ -26,11 +28,11 @@ def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set
     paths = {*event.cleared, *(file.path for file in event.changed)}
     replaced = tuple(file for file in known.work.changes.files if file.path in paths)
     before, after = (Work(known.work.checkout, Changes(files)) for files in (replaced, event.changed))
-    reach = _claiming(pod, before) | _claiming(pod, after)
+    reach = _claiming(pod, before) | _claiming(pod, after) | _resembling(pod, known, event)
     for episode in pod.episodes_of(known.id):
         first, second = episode.collision.sides[0].workspace, episode.collision.sides[-1].workspace
         other = pod.workspaces.get(party := second if first == known.id else first)
-        if episode.gone or other is None or _depends_on_others(other, now):
+        if episode.gone or other is None or episode.collision.alike or _depends_on_others(other, now):
             reach.add(party)
     return reach - {known.id}
 
@@ -42,6 +44,8 @@ def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now:
     """
     known = pod.workspaces[event.workspace]
     if not isinstance(event, WorkChanged) or len(known.work.changes.files) < MANY_FILES:
+        return None
+    if _resembling(pod, known, event) or any(one.collision.alike for one in pod.episodes_of(known.id)):
         return None
     paths = frozenset((*event.cleared, *(file.path for file in event.changed)))
     parties = [pod.workspaces.get(party) for party in (known.id, *reach)]
@@ -59,7 +63,23 @@ def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now:
 
 def whole_reach(pod: Pod, workspace: Workspace) -> set[str]:
     """Every workspace that it can collide with."""
-    return _claiming(pod, workspace.work)
+    return (
+        _claiming(pod, workspace.work) | table.resembling(workspace, pod.workspaces.values()) | _judged(pod, workspace)
+    )
+
+
+def _resembling(pod: Pod, known: Workspace, event: WorkChanged) -> set[str]:
+    """Those that it looks like after the save, or is said to."""
+    sketch = event.sketch or known.work.sketch
+    if not (sketch.bits or event.flips or known.sketches):
+        return set()
+    after = replace(known, work=replace(known.work, sketch=sketch.flipped(event.flips)))
+    return table.resembling(after, pod.workspaces.values()) | _judged(pod, known)
+
+
+def _judged(pod: Pod, workspace: Workspace) -> set[str]:
+    pairs = ({line[0] for line in one.lines} for one in pod.judged.values() if one.verdict == "duplicate")
+    return {party for pair in pairs if workspace.id in pair for party in pair}
 
 
 def _claiming(pod: Pod, work: Work) -> set[str]:

@@ -5,6 +5,7 @@ the workspace's lease only every few hours, and the lease runs that much longer.
 """
 
 from datetime import datetime, timedelta
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from streams.rules.detectors import table
 from streams.rules.detectors.interface import Evidence
 from streams.rules.episodes.lifecycle import reconcile, shelve
 from streams.rules.follow_up import endings, heirs, sides, stops
+from streams.rules.memory import verdicts
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
@@ -97,6 +99,8 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
     if before:
         landed_breaks.follow(decision, before)
         merged_breaks.follow(decision, before)
+        if decision.pod.judged:
+            verdicts.forget_ended(decision, before)
     reconcile_workspace(decision, event.workspace, reach, paths)
     cleared = [
         decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
@@ -148,15 +152,16 @@ def reconcile_workspace(
     found = list[Collision]()
     if workspace := pod.workspaces.get(workspace_id):
         borrowed = Reviews(pod.workspaces.values())
+        evidence = Evidence(borrowed, judged=partial(verdicts.verdict_on, pod))
         others = whole_reach(pod, workspace) if reach is None else reach
         for other in pod.workspaces.values() if others else ():
             if other.id in others and other is not workspace and other.concerns(workspace):
-                met = table.between(other, workspace, Evidence(borrowed), paths)
+                met = table.between(other, workspace, evidence, paths)
                 found += (
                     one for one in met if not (landings.is_on_main(pod, one) or landed_breaks.is_on_main(pod, one))
                 )
         if not workspace.work.checkout.pushed:
-            found += table.alone(workspace, Evidence(borrowed))
+            found += table.alone(workspace, evidence)
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed), *landed_breaks.unfetched(pod, workspace, found)]
         found += [*merged_breaks.standing(pod, workspace, found)]
@@ -168,6 +173,7 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
     old = known.work if known else Work(work.checkout)
     before = {file.path: file for file in old.changes.files}
     files = [_as_last_parsed(file, before.get(file.path)) if known else file for file in work.changes.files]
+    flips = old.sketch.flips_to(work.sketch)
     return e.WorkChanged(
         workspace,
         signal.member,
@@ -183,6 +189,8 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
         carried=None if old.carried == work.carried else work.carried,
         stops=None if old.stops == work.stops else work.stops,
         finished=None if old.finished == work.finished else work.finished,
+        sketch=work.sketch if flips is None else None,
+        flips=flips or "",
     )
 
 

@@ -39,7 +39,7 @@ export function Updates({ snapshot }: { snapshot: Snapshot }) {
 const isOn = (id: string, { intervention }: OpenCard) =>
   [intervention.id, ...Object.values(intervention.part_of)].includes(id);
 
-const isSame = (now: Plan | null, then: Plan) => now?.workspace === then.workspace;
+const isSame = (now: Plan | null, then: Plan) => now?.workspace === then.workspace && now.keep === then.keep;
 
 function News({ update, message, command, at }: Update) {
   return (
@@ -60,11 +60,14 @@ function News({ update, message, command, at }: Update) {
   );
 }
 
-function Agreed({ path, plan: { first, then, by, note } }: { path: string; plan: Plan }) {
+function Agreed({ path, plan: { first, then, by, note, keep } }: { path: string; plan: Plan }) {
   return (
     <li className="fade">
       <Badge className="mr-1.5">plan</Badge>
-      In {path}, {first} goes first, then {then} rebases.{" "}
+      In {path},{" "}
+      {keep
+        ? `the change from ${first} is kept, and that from ${then} is dropped.`
+        : `${first} goes first, then ${then} rebases.`}{" "}
       <span className="text-muted-foreground">
         From {by}
         {note ? `: “${note}”` : "."}

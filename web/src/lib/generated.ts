@@ -33,6 +33,7 @@ export interface Snapshot {
   pulls: SyncPull[];
   updates: Update[];
   left_out: LeftOut;
+  alike: LookAlike[];
 }
 /**
  * `fetched_at` is when its copy of `target` was last known to be the remote's, to ten minutes.
@@ -69,7 +70,8 @@ export interface ParkedStatus {
 /**
  * `parts` are the first of the `part_count` other interventions on this card.
  *
- * `owner` and `action` are what accepting it would teach, or null where that differs between its files.
+ * `owner` and `action` are what accepting it would teach, or null where that differs between its files. `names` are
+ * those of its sides, as `first` takes them.
  */
 export interface OpenCard {
   intervention: Intervention;
@@ -78,6 +80,7 @@ export interface OpenCard {
   part_count: number;
   owner: string | null;
   action: "hand_over" | "open_sync_pr" | "ping_teammate" | "rebase_on_main" | null;
+  names: string[];
 }
 /**
  * A record of `podmate.interventions`. Delivery is at least once: drop ids that you have seen.
@@ -90,7 +93,7 @@ export interface Intervention {
   id: string;
   pod: string;
   at: string;
-  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
+  kind: "build" | "duplicate" | "file" | "main" | "main_build" | "main_duplicate" | "research" | "screen" | "task";
   severity: "critical" | "info" | "warn";
   repo: string;
   path: string;
@@ -117,6 +120,7 @@ export interface Intervention {
     | "rename_delete"
     | "rename_rename"
     | "renamed_name"
+    | "same_change"
     | "same_definition"
     | "same_file"
     | "same_function"
@@ -148,6 +152,7 @@ export interface Intervention {
   breakage?: Breakage;
   driver: string | null;
   plan: Plan | null;
+  alike?: Alike | null;
 }
 /**
  * One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file.
@@ -193,6 +198,7 @@ export interface Breakage {
  * `first` and `then` are the two sides, by the names that their card gives them. `workspace` is that of `first`.
  *
  * It is Podmate's proposal, made on some `ground`, until a member records it. That member is `by`.
+ * With `keep`, the two are the same change: `first` stays, and `then` is dropped.
  */
 export interface Plan {
   first: string;
@@ -201,6 +207,15 @@ export interface Plan {
   ground: "committed" | "earlier" | "pushed" | "smaller" | null;
   by: string | null;
   note: string;
+  keep?: boolean;
+}
+/**
+ * `why` the two sides look like the same change. It is `confirmed` by a verdict. `commit` is the main branch's.
+ */
+export interface Alike {
+  why: string;
+  commit?: string;
+  confirmed?: boolean;
 }
 export interface Given {
   member: string;
@@ -240,7 +255,7 @@ export interface Lesson {
  * What repeats of one collision have in common. `engineers` are sorted.
  */
 export interface Subject {
-  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
+  kind: "build" | "duplicate" | "file" | "main" | "main_build" | "main_duplicate" | "research" | "screen" | "task";
   repo: string;
   repo_id: string;
   path: string;
@@ -447,7 +462,7 @@ export interface Update {
   pod: string;
   at: string;
   intervention: string;
-  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
+  kind: "build" | "duplicate" | "file" | "main" | "main_build" | "main_duplicate" | "research" | "screen" | "task";
   severity: "critical" | "info" | "warn";
   repo: string;
   path: string;
@@ -467,6 +482,15 @@ export interface LeftOut {
   lessons: number;
   tasks: number;
   activity: number;
+}
+/**
+ * Two sides, or one and the main branch, that look like the same change.
+ */
+export interface LookAlike {
+  episode: string;
+  names: string[];
+  path: string;
+  why: string;
 }
 /**
  * `room`: LiveKit is set up, or else `problem` may say why not. `bridge`: one is in it. `voice`: it can speak.
@@ -527,7 +551,7 @@ export interface PodSettings {
  * `settling`: gone for now, and closed if it stays so. With the cause `unknown`, the file could not be compared.
  */
 export interface CollisionStatus {
-  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
+  kind: "build" | "duplicate" | "file" | "main" | "main_build" | "main_duplicate" | "research" | "screen" | "task";
   repo: string;
   path: string;
   severity: "critical" | "info" | "warn";
@@ -549,6 +573,7 @@ export interface CollisionStatus {
     | "rename_delete"
     | "rename_rename"
     | "renamed_name"
+    | "same_change"
     | "same_definition"
     | "same_file"
     | "same_function"
@@ -569,6 +594,8 @@ export interface CollisionStatus {
   conflict: boolean;
   sides: Side[];
   driver: string | null;
+  alike?: Alike | null;
+  target: string | null;
 }
 /**
  * `token` stands for one member on one device. `key` keys the hashes in the pod's reports; a browser gets none.
@@ -657,7 +684,7 @@ export interface ReportedCard {
   ended: "abandoned" | "avoided" | "resolved_in_merge" | null;
   at: string;
   repo: string;
-  kind: "build" | "file" | "main" | "main_build" | "research" | "screen" | "task";
+  kind: "build" | "duplicate" | "file" | "main" | "main_build" | "main_duplicate" | "research" | "screen" | "task";
   severity: "critical" | "info" | "warn";
   conflict: boolean;
   paths: string[];

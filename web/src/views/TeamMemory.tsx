@@ -6,6 +6,7 @@ import { GraphPanel } from "@/components/GraphPanel";
 import { HowToJoin } from "@/components/HowToJoin";
 import { InviteDialog } from "@/components/InviteDialog";
 import { Lessons } from "@/components/Lessons";
+import { LookAlike } from "@/components/LookAlike";
 import { LoopRail } from "@/components/LoopRail";
 import { MetricsRail } from "@/components/MetricsRail";
 import { Paused } from "@/components/Paused";
@@ -145,6 +146,7 @@ function Panels({ snapshot, session }: { snapshot: Snapshot; session: Session })
   // The key keeps an open list and a half-made choice when the arrangement changes.
   const cards = <Cards key="cards" snapshot={snapshot} session={session} />;
   const updates = <Updates key="updates" snapshot={snapshot} />;
+  const alike = <LookAlike key="alike" pairs={snapshot.alike} />;
   const pulls = <SyncPulls key="pulls" pulls={snapshot.pulls} session={session} />;
   const picture = <GraphPanel {...picking} mode={mode} onMode={setMode} />;
   const story = <StoryStrip snapshot={snapshot} />;
@@ -157,6 +159,7 @@ function Panels({ snapshot, session }: { snapshot: Snapshot; session: Session })
         {join}
         {cards}
         {updates}
+        {alike}
         {pulls}
         {story}
         {activity}
@@ -175,6 +178,7 @@ function Panels({ snapshot, session }: { snapshot: Snapshot; session: Session })
       {story}
       {cards}
       {updates}
+      {alike}
       {pulls}
       <div className="grid grid-cols-[17rem_minmax(0,1fr)_16.5rem] gap-3">
         <div className="flex min-w-0 flex-col gap-3">

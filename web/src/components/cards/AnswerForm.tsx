@@ -17,6 +17,8 @@ export interface Choice {
   action?: string;
   first?: string;
   note?: string;
+  /** `distinct`, or the place of the side to keep. */
+  same?: string;
 }
 
 interface Props {
@@ -32,7 +34,7 @@ interface Props {
 }
 
 export function AnswerForm({ card, place, members, session, choice, onChoice, onAnswered, onCancel }: Props) {
-  const { id, kind, plan } = card.intervention;
+  const { id, kind, plan, alike } = card.intervention;
   const { busy, error, run } = useAction();
   const arrived = useArrived(place);
   const asks = kind === "file" && card.intervention.action !== "rebase_on_main";
@@ -43,7 +45,16 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
   const sides = plan ? [plan.first, plan.then].toSorted() : [];
   const handedTo = action === "hand_over" ? owner : undefined;
   const first = [choice.first, handedTo, plan?.first].find((name) => name && sides.includes(name));
-  const order = plan ? { first, note: choice.note?.trim() ?? "" } : {};
+  const mayKeep = card.intervention.action !== "rebase_on_main" ? card.names : [];
+  const isJudged = Boolean(alike && kind !== "task" && (alike.commit || mayKeep.length === 2));
+  const standing = plan?.keep ? String(mayKeep.indexOf(plan.first)) : "";
+  const same = isJudged ? (choice.same ?? standing) : "";
+  const kept = same ? mayKeep[Number(same)] : undefined;
+  const verdict = same === "distinct" ? { verdict: same } : {};
+  const order = {
+    ...(plan ? { first, note: choice.note?.trim() ?? "" } : {}),
+    ...(kept ? { first: kept, keep: true } : verdict),
+  };
   const send = (body: object) => request(session, "POST", `interventions/${id}/outcome`, body).then(onAnswered);
   const answering = (body: object) => ({
     "aria-disabled": busy || !arrived,
@@ -51,10 +62,28 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
   });
   return (
     <div className="min-w-0">
+      {isJudged && (
+        <div className="mb-2 flex">
+          <Select
+            label="The same change?"
+            value={same}
+            onChange={(event) => onChoice({ ...choice, same: event.target.value })}
+          >
+            <option value="">Not sure yet</option>
+            {mayKeep.map((name, at) => (
+              <option key={name} value={at}>
+                Yes, keep that from {name}
+              </option>
+            ))}
+            <option value="distinct">No, they differ</option>
+          </Select>
+        </div>
+      )}
       {plan && (
         <div className="mb-2 flex flex-wrap items-end gap-2">
           <Select
             label="Goes first"
+            disabled={Boolean(kept)}
             value={first}
             onChange={(event) => onChoice({ ...choice, first: event.target.value })}
           >
@@ -103,7 +132,7 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
         )}
         <div data-buttons className="flex flex-wrap gap-2 narrow:basis-full">
           <Button {...answering({ answer: "accepted", ...lesson, ...order })}>Accept</Button>
-          <Button variant="outline" {...answering({ answer: "dismissed" })}>
+          <Button variant="outline" {...answering({ answer: "dismissed", ...verdict })}>
             Dismiss
           </Button>
           {onCancel && (

@@ -21,9 +21,10 @@ export function InterventionCard({ card, isMine, children }: { card: OpenCard; i
 }
 
 function Words({ intervention, answers, isMine }: OpenCard & { isMine: boolean }) {
-  const { kind, severity, sides, seen_before, message } = intervention;
-  const branches =
-    kind === "file" ? sides.flatMap(({ member, branch }) => (branch ? `${branch} (${member})` : [])) : [];
+  const { kind, severity, sides, seen_before, message, alike } = intervention;
+  const branches = ["file", "duplicate"].includes(kind)
+    ? sides.flatMap(({ member, branch }) => (branch ? `${branch} (${member})` : []))
+    : [];
   return (
     <div>
       <p className="font-semibold">
@@ -33,6 +34,11 @@ function Words({ intervention, answers, isMine }: OpenCard & { isMine: boolean }
         {seen_before && (
           <Badge tone="violet" className="mr-1.5">
             seen before
+          </Badge>
+        )}
+        {alike && (
+          <Badge tone="blue" className="mr-1.5">
+            same change
           </Badge>
         )}
         {KINDS[kind] && (

@@ -1,0 +1,113 @@
+"""The bits that one file's edits turn on. No language is parsed, so every language is read alike.
+
+Only the tokens count of which the file now has more or fewer. Spacing, quotes, brackets and order are not among them,
+so what a formatter does leaves no mark.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from connectors.git.keyed_hashes import Keyed
+from connectors.git.plumbing.scratch_diff import Edit
+from schemas.domain.sketches import ADDED, PLACES, WORDS, Row
+
+MAX_LINES = 2_000
+MAX_BYTES = 200_000
+"""A change to one file that is larger than either is data, or was made by a program."""
+
+SHORT_WORD = 3
+MAX_CLIMB = 300
+
+_TOKEN = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*|\d+|[-+*/%<>=!&|^~?]")
+_PART = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z\x80-\xff]+|\d+")
+# Any two new functions have some of these in common, in most languages.
+_KEYWORDS = frozenset(
+    b"def fn func function class struct return self this if else elif end for in while do let var const val new public "
+    b"private static void int null nil none true false import from use the to of is and or not a".split()
+)
+# Wrapping a comment anew changes how many of these there are.
+_MARGIN = re.compile(rb"^[ \t]*(?://+|/?\*+/?|--|\|)", re.M)
+
+
+def marks_of(name: str, old: bytes, new: bytes, edits: Sequence[Edit], keyed: Keyed) -> int:
+    """`name` is the file's, without its folder, which the main branch may have changed between two bases."""
+    if sum(edit.end - edit.start + edit.new_end - edit.new_start for edit in edits) > MAX_LINES:
+        return 0
+    before, after = old.split(b"\n"), new.split(b"\n")
+    texts = [
+        (b"\n".join(before[start - 1 : end - 1]), b"\n".join(after[new_start - 1 : new_end - 1]))
+        for start, end, new_start, new_end in edits
+    ]
+    if sum(len(text) for pair in texts for text in pair) > MAX_BYTES:
+        return 0
+    gains = [_gain(*pair) for pair in texts]
+    net = Counter[bytes]()
+    for gain in gains:
+        net.update(gain)
+    changed = {token for token, number in net.items() if number}
+    parts = Counter[bytes]()
+    for token in changed:
+        for part in _parts(token):
+            parts[part] += net[token]
+    # A change of nothing but an operator or a number is known by that.
+    words = [part for part in parts if len(part) > SHORT_WORD] or [*parts]
+    real = (edit for edit, gain in zip(edits, gains, strict=True) if any(gain[one] for one in changed & gain.keys()))
+    places = {name.encode(errors="replace") + b"\0" + place for edit in real for place in _places(before, edit)}
+    added = [part for part in +parts if part.isalnum() and part not in _KEYWORDS] or [*+parts]
+    bits = 0
+    for row, some in ((PLACES, places), (WORDS, words), (ADDED, added)):
+        for one in some:
+            bits |= 1 << _position(keyed, row, one[:300])
+    return bits
+
+
+def _gain(removed: bytes, added: bytes) -> Counter[bytes]:
+    gain = Counter(_TOKEN.findall(_MARGIN.sub(b"", added)))
+    gain.subtract(_TOKEN.findall(_MARGIN.sub(b"", removed)))
+    return gain
+
+
+@lru_cache(2**12)
+def _parts(token: bytes) -> list[bytes]:
+    """`parseDate` and `parse_date` have the same."""
+    return [part.lower() for part in _PART.findall(token)] or [token]
+
+
+@lru_cache(2**12)
+def _position(keyed: Keyed, row: Row, text: bytes) -> int:
+    """One hash serves every row, so that a word's bit among the added says nothing that its other bit does not."""
+    return row.start + int(keyed("sketch", text), 16) % row.size
+
+
+def _places(lines: list[bytes], edit: Edit) -> Iterator[bytes]:
+    """The lines that it touches, those and their neighbours, and the lines that it is indented under."""
+    first, end = edit.start - 1, edit.end - 1
+    if edit.new_end > edit.new_start:
+        # New lines go in after the old ones, between two lines.
+        touched = range(min(first, end - 1), end + 1)
+        near = range(min(first - 1, end - 2), end + 2)
+    else:
+        touched = range(first, end)
+        near = range(first - 1, end + 1)
+    for mark, some in ((b"at ", touched), (b"by ", near), (b"in ", _enclosing(lines, first))):
+        for number in some:
+            if 0 <= number < len(lines) and len(text := b" ".join(_TOKEN.findall(lines[number][:300]))) > SHORT_WORD:
+                yield mark + text
+
+
+def _enclosing(lines: list[bytes], number: int) -> Iterator[int]:
+    """The outermost is left out, since in many languages it holds the whole file."""
+    depth = None
+    for above in range(min(number, len(lines) - 1), max(number - MAX_CLIMB, -1), -1):
+        line = lines[above]
+        indent = len(line) - len(line.lstrip())
+        if depth is None and line.strip():
+            depth = indent
+        elif depth is not None and indent < depth and _TOKEN.search(line):
+            depth = indent
+            if depth:
+                yield above
+        if depth == 0:
+            return
