@@ -13,7 +13,7 @@ _HEADING = "-- Added by `podmate init`, and taken out by `podmate init --undo`.\
 _SETTINGS = """\
 local config = { name = "podmate", cmd = { COMMAND } }
 local client
-vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost" }, {
+vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost", "BufFilePost" }, {
   callback = function(event)
     if vim.bo[event.buf].buftype ~= "" or vim.fn.executable(config.cmd[1]) == 0 then return end
     if vim.fn.getfsize(event.file) > 8 * 2 ^ 20 then return end
@@ -21,6 +21,11 @@ vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost" }, {
       client = (vim.lsp.start or vim.lsp.start_client)(config)
     end
     if client then vim.lsp.buf_attach_client(event.buf, client) end
+  end,
+})
+vim.api.nvim_create_autocmd("BufFilePre", {
+  callback = function(event)
+    if client and vim.lsp.buf_is_attached(event.buf, client) then vim.lsp.buf_detach_client(event.buf, client) end
   end,
 })
 """

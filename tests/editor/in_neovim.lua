@@ -12,4 +12,7 @@ local at = { textDocument = { uri = vim.uri_from_bufnr(0) }, position = { line =
 for _, answer in pairs(vim.lsp.buf_request_sync(0, "textDocument/hover", at, 40000)) do
   seen.hover = answer.result.contents.value
 end
+vim.cmd("silent file copy.py")
+vim.wait(40000, function() return #vim.diagnostic.get(0) == 0 end, 10)
+seen.renamed = #vim.diagnostic.get(0)
 io.stdout:write(vim.json.encode(seen))

@@ -127,3 +127,71 @@ async def test_what_i_have_from_the_main_branch_is_not_my_conflict(editor, origi
     await document.shows((10, 10, "nearby"))
     document.type("landed", "mine")
     await document.shows((10, 10, "conflict"))
+
+
+@pytest.mark.parametrize("how", ["not added", "committed", "on main"])
+async def test_a_renamed_file_has_the_marks_of_work_under_its_old_name(editor, origin, how):
+    ours = origin.found().seed
+    ours.worktree("theirs").line(10, "theirs")
+    if how != "on main":
+        ours.branch("ours")
+    (ours.root / "app.txt").rename(ours.root / "new é.txt")
+    if how != "not added":
+        ours.commit()
+    if how == "on main":
+        origin.land()
+    document = editor.open(ours, "new é.txt")
+    await document.shows((10, 10, "nearby"))
+    document.type("line 10\n", "mine\n")
+    await document.shows((10, 10, "conflict"))
+    assert "+theirs" in (await document.choose(10, "Show the change"))["output"]
+    assert (await document.choose(10, "Mute this file"))["ok"]
+    await document.shows()
+
+
+async def test_my_rename_conflicts_with_their_deletion_or_other_name_and_not_with_the_same_name(editor, origin):
+    ours = origin.found().seed.branch("ours")
+    theirs = ours.worktree("theirs").remove("app.txt")
+    document = editor.open(ours.remove("app.txt").write("new.txt", numbered()), "new.txt")
+    document.type("line 20\n", "mine\n")
+    await document.shows((1, 1, "conflict"))
+    theirs.write("other.txt", numbered()).commit()
+    await document.until(lambda: any("other.txt" in one.message for one in document.diagnostics))
+    assert document.marks == [(1, 1, "conflict")]
+    theirs.remove("other.txt").write("new.txt", numbered().replace("line 10\n", "theirs\n")).commit()
+    await document.shows((1, 1, "nearby"), (10, 10, "nearby"))
+
+
+@pytest.mark.parametrize(("attribute", "mark"), [("-text", (1, 9, "conflict")), ("text", (2, 2, "nearby"))])
+async def test_new_line_ends_change_every_line_unless_git_converts_them(editor, origin, attribute, mark):
+    ours = origin.found({"app.txt": numbered(9), ".gitattributes": f"*.txt {attribute}\n"}).seed.branch("ours")
+    ours.worktree("theirs").write("app.txt", numbered(9).replace(" 2", " two").replace("\n", "\r\n").encode())
+    document = editor.open(ours, "app.txt")
+    document.type("line 7", "mine")
+    await document.shows(mark)
+
+
+async def test_an_empty_file_is_unchanged_as_neovim_sends_it_and_conflicts_once_it_is_typed_in(editor, origin):
+    ours = origin.found({"filled.txt": "", "deleted.txt": ""}).seed.branch("ours")
+    ours.worktree("theirs").write("filled.txt", "theirs\n").remove("deleted.txt")
+    for path in ("filled.txt", "deleted.txt"):
+        document = editor.open(ours, path)
+        document.type("", "mine\n")
+        await document.shows((1, 1, "conflict"))
+        document.type("mine", "")
+        await document.shows((1, 1, "nearby"))
+
+
+async def test_an_id_that_git_fills_in_is_no_edit_of_mine(editor, origin):
+    seed = origin.found({"app.txt": "$Id$\nold\n", ".gitattributes": "*.txt ident\n"}).seed
+    seed.worktree("theirs").replace("app.txt", "old", "new")
+    await editor.open(seed.worktree("ours"), "app.txt").shows((1, 1, "nearby"))
+
+
+async def test_marks_go_when_my_own_worktree_is_removed(editor, trees):
+    ours, _ = trees
+    third = ours.worktree("third")
+    document = editor.open(third)
+    await document.shows((8, 8, "nearby"))
+    ours.git("worktree", "remove", "--force", str(third.root))
+    await document.shows()

@@ -41,6 +41,7 @@ def test_after_init_neovim_marks_a_line_and_makes_it_an_error_before_the_save(or
     assert seen["opened"] == [[8, 4, len("    value += 1")]]
     assert seen["typed"] == [[9, 1, len("    value += 1 # 😀".encode())]]
     assert seen["hover"].startswith("Git will conflict. Changed by your worktree `theirs`")
+    assert seen["renamed"] == 0
     assert (ours.root / "app.py").read_bytes() == crlf.encode()
 
 

@@ -18,6 +18,7 @@ from connectors.nearby.mutes import muting
 from connectors.nearby.store import Nearby
 from podmate.laptop.editor import news
 from podmate.laptop.editor.cards import Cards, OpenCard, cards_in, party_of
+from podmate.laptop.editor.former_names import former_names
 from podmate.laptop.editor.marks import Break, Mark
 from podmate.laptop.editor.rivals import Rivals, parties_in, read_rivals
 from podmate.laptop.editor.rounds import Rounds
@@ -51,6 +52,7 @@ class Follower:
         self._on_change = on_change
         self._folder = folder_for(tree)
         self._read_from: dict[str, object] = {}
+        self._former: dict[str, tuple[object, tuple[str, ...]]] = {}
         self._news: object = None
         self._shared_files = SharedFiles(tree)
         self._rounds = Rounds(on_trouble)
@@ -69,6 +71,11 @@ class Follower:
         self._rounds.close()
 
     def _quickly(self) -> None:
+        if self.rivals and not os.path.isdir(self.tree.root):
+            self.rivals = {}
+            self.breaks = {}
+            self._read_from = {}
+            self._on_change()
         with closing(Nearby(self._folder)) as nearby:
             seen: object = None
             try:
@@ -85,7 +92,8 @@ class Follower:
 
     def _stamp(self, nearby: Nearby, others: list[Worktree], paths: list[str]) -> object:
         trees = [self.tree, *others]
-        files = (os.path.join(tree.root, path) for tree in trees for path in paths)
+        names = [*paths, *(name for _, former in self._former.values() for name in former)]
+        files = (os.path.join(tree.root, name) for tree in trees for name in names)
         heads = (file for tree in trees for file in head_files(tree))
         return (
             paths,
@@ -99,18 +107,25 @@ class Follower:
 
     def _read(self, nearby: Nearby, others: list[Worktree], paths: list[str]) -> None:
         root = self.tree.root
-        near, _, viewer = around(nearby, self.tree, others, paths)
+        former = self._read_former(main_branch(nearby, self.tree).base, paths)
+        old_names = {name for names in former.values() for name in names}
+        near, _, viewer = around(nearby, self.tree, others, sorted({*paths, *old_names}), old_names)
+        # Read last, or after a fetch a branch could be blamed for what it has from the main branch.
         main = main_branch(nearby, self.tree)
         is_muted = muting(nearby, root, viewer)
         rivals = {}
         read_from: dict[str, object] = {}
         for path in paths:
-            parties = [one for one in parties_in(path, main, near[path]) if not is_muted(one)]
+            # After a rename, the file is muted under either side's name for it.
+            parties = parties_in(path, former[path], main, near)
+            parties = [one for one in parties if not (is_muted(one) or is_muted(one._replace(path=path)))]
             copies = (os.path.join(one.workspace, one.path) for one in parties if one.workspace and not one.member)
             stamps = stamp_of(os.path.join(root, path), *copies, *head_files(self.tree))
-            read_from[path] = parties, main, stamps
-            is_known = self._read_from.get(path) == read_from[path]
-            rivals[path] = self.rivals[path] if is_known else read_rivals(self._folder, root, path, main, parties)
+            read_from[path] = parties, former[path], main, stamps
+            if self._read_from.get(path) == read_from[path]:
+                rivals[path] = self.rivals[path]
+            else:
+                rivals[path] = read_rivals(self._folder, root, path, former[path], main, parties)
         has_changed = read_from != self._read_from
         self.rivals = rivals
         self._read_from = read_from
@@ -120,6 +135,17 @@ class Follower:
         if (latest := (cards, self.is_whole and news.of_files(nearby, self.tree))) != self._news or has_changed:
             self._news = latest
             self.ask_again()
+
+    def _read_former(self, base: str, paths: list[str]) -> dict[str, tuple[str, ...]]:
+        root = self.tree.root
+        found = {}
+        for path in paths:
+            file = os.path.join(root, path)
+            stamp = base, stamp_of(file, os.path.dirname(file), os.path.join(self.tree.git_dir, "index"))
+            known = self._former.get(path)
+            found[path] = known if known and known[0] == stamp else (stamp, former_names(root, base, path))
+        self._former = found
+        return {path: names for path, (_, names) in found.items()}
 
     def _read_standing(self) -> None:
         clashes = clashes_in(self.tree.root)

@@ -42,7 +42,7 @@ class Break(NamedTuple):
 
 def marks_in(buffer: str, rivals: Rivals, breaks: Sequence[Break]) -> list[Mark]:
     bases = [*{*(one.base for one in rivals.parties if one.base is not None), *(one.saved for one in breaks)}]
-    pairs = [(base, as_stored(base, rivals.saved, buffer)) for base in bases]
+    pairs = [(base, as_stored(base, rivals, buffer)) for base in bases]
     ours = {
         base: make_hunks(None, base, text, edits, rivals.keyed, False)
         for (base, text), edits in zip(pairs, scratch_diff.edits(pairs), strict=True)
@@ -52,7 +52,7 @@ def marks_in(buffer: str, rivals: Rivals, breaks: Sequence[Break]) -> list[Mark]
         marks = [*_of_lines(rival, ours[rival.base])] if rival.base is not None else []
         is_unexplained = rival.who.conflict and all(mark.level != "conflict" for mark in marks)
         # That verdict is on the saved file. It stands where lines do not explain it, as when both rename the file.
-        stands = is_unexplained and as_stored(rivals.saved, rivals.saved, buffer) == rivals.saved
+        stands = is_unexplained and as_stored(rivals.saved, rivals, buffer) == rivals.saved
         if whole := _of_file(rival, ours[rival.base] if rival.base is not None else None, stands):
             marks.append(whole)
         found += (mark._replace(level="nearby", detail="") if rival.mild else mark for mark in marks)
@@ -64,8 +64,10 @@ def marks_in(buffer: str, rivals: Rivals, breaks: Sequence[Break]) -> list[Mark]
 
 def _of_file(rival: Rival, ours: tuple[Hunk, ...] | None, conflicts: bool) -> Mark | None:
     level: Level = "unknown" if ours is None and rival.who.unknown else "nearby"
-    if rival.who.status == "deleted" and ours is not None:
-        level = "conflict" if _without(ours, rival.inherited) and rival.base else "nearby"
+    if rival.moved_apart:
+        level = "conflict"
+    elif rival.who.status == "deleted" and ours is not None:
+        level = "conflict" if _without(ours, rival.inherited) else "nearby"
     elif conflicts or (ours is None and rival.who.conflict):
         level = "conflict"
     elif ours is not None and rival.who.status != "renamed":

@@ -20,7 +20,7 @@ from connectors.git.syntax.symbols import definitions
 from connectors.nearby.findings import Neighbour
 from connectors.nearby.pod_work import membership
 from podmate.laptop.nearby.main_branch import MainBranch
-from podmate.laptop.nearby.their_lines import Incomparable, TheirLines, like, on_main, text_of
+from podmate.laptop.nearby.their_lines import Incomparable, TheirLines, on_main, text_of
 from schemas.domain.work import Hunk, symbol_name
 from streams.rules.prediction.lines import anchors_of
 
@@ -30,7 +30,8 @@ class Rival(NamedTuple):
 
     Those that are `astray` are in code that our base does not have, so their place is a guess. A `mild` rival is never
     more than a hint. `merge` is git's attribute of that name, and `at` is when they changed the file or last reported.
-    `inherited` is what we have from the main branch beyond `base`, and so is no work of ours.
+    `inherited` is what we have from the main branch beyond `base`, and so is no work of ours. One that is
+    `moved_apart` has deleted or renamed a file that we have renamed, which conflicts whatever its lines are.
     """
 
     who: Neighbour
@@ -42,22 +43,38 @@ class Rival(NamedTuple):
     merge: str = "unspecified"
     mild: bool = False
     at: float | None = None
+    moved_apart: bool = False
 
 
 class Rivals(NamedTuple):
-    """`saved` is our copy as it was on the disk when they were read."""
+    """`saved` is our copy as it was on the disk when they were read. If git `converts`, it stores CRLF as LF."""
 
     parties: tuple[Rival, ...] = ()
     saved: bytes = b""
     keyed: Keyed = Keyed(b"")
+    converts: bool = False
 
 
-def parties_in(path: str, main: MainBranch, neighbours: list[Neighbour]) -> list[Neighbour]:
+def parties_in(
+    path: str, former: tuple[str, ...], main: MainBranch, near: dict[str, list[Neighbour]]
+) -> list[Neighbour]:
     """In the middle of a merge or a rebase, the file is no one's work."""
-    return [] if main.busy else [*on_main(main, path), *neighbours]
+    if main.busy:
+        return []
+    # A verdict that is kept under an old name does not follow our saves.
+    earlier = {
+        one.workspace: one._replace(conflict=False)
+        for name in reversed(former)
+        for one in (*on_main(main, name), *near[name])
+        if one.status != "added"
+    }
+    now = (one for one in (*on_main(main, path), *near[path]) if one.workspace not in earlier or one.status == "added")
+    return sorted((*now, *earlier.values()), key=lambda one: bool(one.workspace))
 
 
-def read_rivals(folder: str, root: str, path: str, main: MainBranch, parties: list[Neighbour]) -> Rivals:
+def read_rivals(
+    folder: str, root: str, path: str, former: tuple[str, ...], main: MainBranch, parties: list[Neighbour]
+) -> Rivals:
     file = Path(root, path)
     try:
         saved = text_of(file)
@@ -65,21 +82,26 @@ def read_rivals(folder: str, root: str, path: str, main: MainBranch, parties: li
         return Rivals(tuple(Rival(one, mild=one.apart, at=one.reported_at) for one in parties))
     if not parties:
         return Rivals((), saved)
-    lines = TheirLines(folder, root, path)
+    lines = TheirLines(folder, root, path, former)
     is_quiet = read_config(Path(root)).is_quiet(path, generated=False)
     key = membership(folder).get("key", "")
     found = []
     for one in parties:
         rival = Rival(one, mild=is_quiet or one.apart, at=_time_of(one, lines, main))
         with suppress(Incomparable):
+            rival = rival._replace(moved_apart=lines.is_moved_apart(one, main))
             rival = _placed(rival, lines, main, key)
         found.append(rival)
-    return Rivals(tuple(found), saved, lines.keyed)
+    return Rivals(tuple(found), saved, lines.keyed, b"\r\n" in saved and lines.converts)
 
 
-def as_stored(base: bytes, saved: bytes, buffer: str) -> bytes:
+def as_stored(base: bytes, rivals: Rivals, buffer: str) -> bytes:
     """The buffer's text as git would store it. An editor sends neither a byte order mark nor the file's encoding."""
+    saved = rivals.saved
     text = buffer.removeprefix("\ufeff").replace("\r\n", "\n")
+    # Neovim sends an empty buffer as one empty line.
+    if text == "\n" and not saved:
+        return b""
     if b"\r\n" in saved:
         text = text.replace("\n", "\r\n")
     try:
@@ -91,14 +113,15 @@ def as_stored(base: bytes, saved: bytes, buffer: str) -> bytes:
     if b"\r\n" in saved and saved.count(b"\n") != saved.count(b"\r\n"):
         known = {line.rstrip(b"\r\n"): line for line in split_lines(saved)}
         data = b"".join(known.get(line.rstrip(b"\r\n"), line) for line in split_lines(data))
-    return like(base, data)
+    return data.replace(b"\r\n", b"\n") if rivals.converts and b"\r\n" not in base else data
 
 
 def _placed(rival: Rival, lines: TheirLines, main: MainBranch, key: str) -> Rival:
     base = lines.base(rival.who, main)
     rival = rival._replace(base=base, inherited=lines.inherited(main, base))
     if rival.who.status == "deleted":
-        return rival
+        # A file that we have added is not the one that they deleted.
+        return rival if base or lines.is_at_fork(rival.who, main) else rival._replace(mild=True)
     merge = lines.merge_attribute(base)
     change = lines.change(rival.who, main, base)
     functions = _functions(lines.path, base)

@@ -5,6 +5,8 @@ a form feed or a Unicode line separator, which Python takes for line ends and ed
 """
 
 import asyncio
+import atexit
+import signal
 import sys
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -42,6 +44,13 @@ class Server(LanguageServer):
     def marks_at(self, uri: str, start: int, end: int) -> list[tuple[Buffer, Mark]]:
         buffer = self.buffers.by_uri.get(uri)
         return [(buffer, one) for one in buffer.marks if one.first <= end + 1 and start < one.last] if buffer else []
+
+    def their_path(self, path: str, subject: dict[str, object]) -> str:
+        """The chosen side may have the file under a name that ours has lost."""
+        buffer = self.buffers.by_uri.get(str(subject.get("uri")))
+        rivals = buffer.follower.rivals.get(path) if buffer else None
+        chosen = (one.who for one in (rivals.parties if rivals else ()) if one.who.checkout == subject.get("checkout"))
+        return next((one.path for one in chosen if path not in (one.path, one.old_path)), path)
 
     def show(self, command: str, path: str, outcome: Outcome) -> None:
         window = self.client_capabilities.window
@@ -119,7 +128,7 @@ async def changes(ls: Server, params: Any) -> dict[str, object]:
     """pygls makes a named tuple of the parameters of a method that it does not know."""
     subject = params._asdict() if hasattr(params, "_asdict") else {}
     tree, path = _place("podmate/changes", subject)
-    return await asyncio.to_thread(their_texts, tree.root, path, subject)
+    return await asyncio.to_thread(their_texts, tree.root, ls.their_path(path, subject), subject)
 
 
 def _place(method: str, subject: dict[str, object]) -> tuple[Worktree, str]:
@@ -135,7 +144,7 @@ def _add_command(server: Server, command: str) -> None:
         subject = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], dict) else {}
         tree, path = _place(f"podmate.{command}", subject)
         try:
-            outcome = await carry_out(tree.root, path, command, subject)
+            outcome = await carry_out(tree.root, server.their_path(path, subject), command, subject)
         except PodmateError as error:
             raise JsonRpcInvalidParams(str(error)) from None
         if follower := server.buffers.followers.get(tree):
@@ -145,7 +154,17 @@ def _add_command(server: Server, command: str) -> None:
         return outcome._asdict()
 
 
+def _end(number: int, frame: object) -> None:
+    """Deletes the temporary folders, which hold people's text. A plain exit would wait for the reader of stdin."""
+    atexit._run_exitfuncs()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
 def serve() -> None:
+    signal.signal(signal.SIGTERM, _end)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, _end)
     # Or a keystroke would wait 5 ms for a reading thread each time that it needs the interpreter back.
     sys.setswitchinterval(0.0005)
     server = Server()

@@ -1,6 +1,7 @@
 """What is near a path: from the store where the sidecar keeps it, and otherwise from git. Imports only what it must."""
 
 import time
+from collections.abc import Container
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -34,7 +35,9 @@ def refresh_if_unwatched(nearby: Nearby, tree: Worktree) -> None:
         catch_up(tree.root)
 
 
-def around(nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[str]) -> Around:
+def around(
+    nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[str], former: Container[str] = ()
+) -> Around:
     viewer = nearby.viewer(tree.root)
     gaps = list[Gap]()
     # What the sidecar could not read, or could not fit in a report, may still be read here.
@@ -43,7 +46,7 @@ def around(nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[s
     else:
         from podmate.laptop.nearby.unwatched import neighbours_beside
 
-        found, gaps = neighbours_beside(nearby, tree, others, paths)
+        found, gaps = neighbours_beside(nearby, tree, others, paths, former)
     pushed, unread = pushed_neighbours(nearby, tree, others, paths)
     gaps = [*dict.fromkeys((*gaps, *unread))]
     if not pod_work.known_at(nearby):

@@ -11,7 +11,7 @@ from connectors.git.repo_settings import read_config
 from connectors.hooks.edits import Rewrite
 from connectors.nearby.findings import Neighbour
 from podmate.laptop.nearby.main_branch import MainBranch
-from podmate.laptop.nearby.their_lines import Incomparable, TheirLines, like, on_main, text_of
+from podmate.laptop.nearby.their_lines import Incomparable, TheirLines, on_main, text_of
 from schemas.domain.work import FileChange, spans
 from streams.rules.prediction.lines import touching
 
@@ -70,10 +70,10 @@ class _Edit(TheirLines):
         text = now.decode(errors="surrogateescape").replace("\r\n", "\n")
         is_done = not self.is_before and all(one.new in text for one in self.rewrite.replacements)
         if is_done and self.rewrite.content in (None, text):
-            return None, like(base, now)
+            return None, self.like(base, now)
         # An edit that will fail changes nothing.
         edited = self.rewrite.applied(text)
         after = now if edited is None else edited.encode(errors="surrogateescape")
         if edited is not None and b"\r\n" in now:
             after = after.replace(b"\n", b"\r\n")
-        return like(base, now), like(base, after)
+        return self.like(base, now), self.like(base, after)

@@ -7,6 +7,7 @@ passed over, and an answer is kept for as long as what it was made from has not 
 import os
 import stat
 import time
+from collections.abc import Container
 
 from connectors.files.places import Worktree, folded
 from connectors.nearby.findings import Gap, Neighbour
@@ -20,15 +21,16 @@ MAX_COMPARED_BYTES = 4 * 2**20
 
 
 def neighbours_beside(
-    nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[str]
+    nearby: Nearby, tree: Worktree, others: list[Worktree], paths: list[str], former: Container[str] = ()
 ) -> tuple[dict[str, list[Neighbour]], list[Gap]]:
+    """`former` are the paths that we have renamed. A worktree that lacks one too may have deleted it."""
     around: dict[str, list[Neighbour]] = {path: [] for path in paths}
     unknown = []
     gaps = _unfound(nearby, tree, others)
     for path in paths:
         ours = _stamp(tree, path)
         for other in others:
-            if _same(os.path.join(tree.root, path), os.path.join(other.root, path)):
+            if path not in former and _same(os.path.join(tree.root, path), os.path.join(other.root, path)):
                 continue
             name = ascii((tree.root, other.root, path))
             theirs = _stamp(other, path)
