@@ -38,13 +38,7 @@ def alike(repo, mondays):
     location, common = locate_any(repo), Common.through(git)
     listed = git.lines("for-each-ref", "--format=%(committerdate:unix) %(objectname) %(refname)", "refs/pull/*/head")
     heads = [(int(at), tip, ref.split("/")[2]) for at, tip, ref in map(str.split, listed)]
-    branches = [
-        sorted(
-            (int(at), commit)
-            for at, commit in map(str.split, git.lines("log", "--first-parent", "--format=%ct %H", ref, "--"))
-        )
-        for ref in git.lines("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
-    ]
+    branches = _branches(git)
 
     def read(head, end):
         at, tip, number = head
@@ -52,14 +46,20 @@ def alike(repo, mondays):
         latest = (branch[place - 1] for branch in branches if (place := bisect_left(branch, (at, ""))))
         if not (then := {commit for made, commit in latest if made > at - 90 * DAY}):
             return None
-        bases = tuple(git.lines("merge-base", "--all", tip, *then, ok=(0, 1)))
-        log = git.lines("log", f"--max-count={MOST_COMMITS + 1}", "--format=%at%x00%an%x00%s", tip, "--not", *bases)
-        if len(bases) != 1 or not 0 < len(log) <= MOST_COMMITS or int(log[-1].split("\0")[0]) >= end:
+        asked = f"--max-count={MOST_COMMITS + 1}", "--format=%at%x00%an%x00%s%x00%H %P", tip, "--not", *then
+        log = [line.split("\0") for line in git.lines("log", *asked)]
+        if not 0 < len(log) <= MOST_COMMITS or int(log[-1][0]) >= end:
+            return None
+        ids = [commit[-1].split() for commit in log]
+        bases = tuple({parent for _, *parents in ids for parent in parents} - {commit for commit, *_ in ids})
+        if len(bases) > 1:
+            bases = tuple(git.lines("merge-base", "--independent", *bases))
+        if len(bases) != 1:
             return None
         source = Source(None, tip, tip, forks=bases)
         reader = Reader(location, KEYED, Repo("history", (KEYED("history"),)), common, None, source)
         reader.unmerged.names.is_on = reader.describer.symbols = False
-        return Pull(number, tip, *log[0].split("\0")[1:], Workspace(number, number, reader.work()))
+        return Pull(number, tip, *log[0][1:3], Workspace(number, number, reader.work()))
 
     found, pairs = {}, set()
     for monday in mondays:
@@ -78,3 +78,18 @@ def alike(repo, mondays):
         for one in two:
             checkout = one.workspace.work.checkout
             print(f"  #{one.number} {checkout.base}..{one.tip[:12]} {one.author}: {one.subject}")
+
+
+def _branches(git):
+    """Each one's line of first parents by time, down to where it joins another's."""
+    listed = map(str.split, git.lines("rev-list", "--branches", "--remotes", "--timestamp", "--parents"))
+    commits = {commit: (int(at), parents) for at, commit, *parents in listed}
+    lines = []
+    for commit in git.lines("rev-parse", "HEAD", "--branches", "--remotes"):
+        line = []
+        while commit in commits:
+            at, parents = commits.pop(commit)
+            line.append((at, commit))
+            commit = next(iter(parents), None)
+        lines.append(sorted(line))
+    return lines

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.agents.calling import SOURCE
+from tests.duplicates.changes import RETRY, SHOP, retry
 from tests.support.repos import Repo, merged_by_git, numbered
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -195,3 +196,15 @@ async def test_marks_go_when_my_own_worktree_is_removed(editor, trees):
     await document.shows((8, 8, "nearby"))
     ours.git("worktree", "remove", "--force", str(third.root))
     await document.shows()
+
+
+async def test_the_same_change_in_another_file_is_marked_though_it_has_no_card(editor, origin):
+    ours = retry(origin.found(SHOP).clone("ours").branch("ours"), "shop/retry.py")
+    ours.worktree("theirs").write("shop/net.py", RETRY + "jitter, ceiling, logger, metrics, clock, budget = range(6)\n")
+    document = editor.open(ours, "shop/retry.py")
+    await document.shows((1, 1, "duplicate"))
+    (mark,) = document.diagnostics
+    assert (mark.severity, mark.data["party"], mark.data["card"]) == (3, "worktree", None)
+    assert mark.message.startswith("Compare your change with that of your worktree theirs on branch theirs. They look")
+    document.type("def retry", "import time\n\n\ndef retry")
+    await document.shows((4, 4, "duplicate"))

@@ -52,7 +52,8 @@ function worstByLine(editor: TextEditor): Map<number, DiagnosticSeverity> {
   for (const { source, range, severity } of languages.getDiagnostics(editor.document.uri)) {
     if (source !== "podmate") continue;
     for (let line = range.start.line; line <= range.end.line; line++) {
-      worst.set(line, Math.min(severity, worst.get(line) ?? severity));
+      const shown = severity === DiagnosticSeverity.Information ? DiagnosticSeverity.Hint : severity;
+      worst.set(line, Math.min(shown, worst.get(line) ?? shown));
     }
   }
   return worst;

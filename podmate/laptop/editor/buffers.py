@@ -109,7 +109,7 @@ class Buffers:
             text = buffer.text
             version = buffer.version
             rivals = buffer.follower.rivals.get(buffer.path, Rivals())
-            breaks = buffer.follower.breaks.get(buffer.path, [])
+            breaks = buffer.follower.saved_marks(buffer.path)
             try:
                 marks = await asyncio.to_thread(marks_in, text, rivals, breaks) if rivals.parties or breaks else []
             except (PodmateError, OSError) as error:

@@ -11,6 +11,8 @@ from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing.repository import worktrees
 from connectors.nearby.findings import Neighbour
 from podmate.laptop.card_display import CLAIMS, claim, prune
+from podmate.laptop.editor.alike import alike_in
+from podmate.laptop.editor.marks import Break
 from podmate.laptop.here import client_of, here
 from podmate.laptop.joined import Joined
 from podmate.laptop.serverless.beside_pod import is_with_pushed
@@ -47,6 +49,7 @@ class WaitingCard(NamedTuple):
 class Cards(NamedTuple):
     open: tuple[OpenCard, ...] = ()
     waiting: tuple[WaitingCard, ...] = ()
+    alike: tuple[tuple[str, Break], ...] = ()
 
 
 def party_of(one: Neighbour) -> str:
@@ -71,7 +74,7 @@ def cards_in(root: str) -> Cards:
         is_elsewhere = any(side.workspace not in own for side in part.sides)
         can_share = by_server and is_elsewhere and KINDS[part.kind].pairs_checkouts
         waiting.append(WaitingCard(id_, member, part, has_more, can_share, by_server))
-    return Cards(_open(status, own, root), tuple(waiting))
+    return Cards(_open(status, own, root), tuple(waiting), alike_in(status, own, root))
 
 
 def is_first_to_tell(folder: str, card: WaitingCard) -> bool:

@@ -9,6 +9,7 @@ from podmate.laptop.editor.marks import Level, Mark
 
 _SEVERITIES: dict[Level, DiagnosticSeverity] = {
     "nearby": DiagnosticSeverity.Hint,
+    "duplicate": DiagnosticSeverity.Information,
     "unknown": DiagnosticSeverity.Warning,
     "function": DiagnosticSeverity.Warning,
     "conflict": DiagnosticSeverity.Error,

@@ -64,6 +64,11 @@ class Follower:
         wanted = as_text(path), party_of(mark.who), mark.level == "breaks"
         return next((card for card in self.cards.open if (card.path, card.party, card.breaks) == wanted), None)
 
+    def saved_marks(self, path: str) -> list[Break]:
+        """Those that are known from the saved files, and not from a buffer."""
+        alike = (one for there, one in self.cards.alike if there == as_text(path))
+        return [*self.breaks.get(path, ()), *alike]
+
     def ask_again(self) -> None:
         self._rounds.ask()
 
@@ -148,12 +153,12 @@ class Follower:
         return {path: names for path, (_, names) in found.items()}
 
     def _read_standing(self) -> None:
-        clashes = clashes_in(self.tree.root)
+        clashes, may_be_alike = clashes_in(self.tree.root)
         breaks = breaks_in(self.tree.root, clashes)
         if (clashes, breaks) != (self.clashes, self.breaks):
             self.clashes, self.breaks = clashes, breaks
             self._on_change()
-        has_company = self.is_whole or breaks or any(one.parties for one in self.rivals.values())
+        has_company = self.is_whole or breaks or may_be_alike or any(one.parties for one in self.rivals.values())
         if (cards := cards_in(self.tree.root) if has_company else Cards()) != self.cards:
             self.cards = cards
             self._on_change()

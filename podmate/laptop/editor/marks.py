@@ -14,12 +14,12 @@ from podmate.laptop.editor.rivals import Rival, Rivals, as_stored
 from schemas.domain.work import FileChange, Hunk
 from streams.rules.prediction.lines import touching
 
-Level = Literal["nearby", "unknown", "function", "conflict", "breaks"]
+Level = Literal["nearby", "unknown", "function", "conflict", "breaks", "duplicate"]
 
 
 class Mark(NamedTuple):
     """Lines `first` to `last` of the buffer, from 1. `about` is their change to the `lines`, or to the whole `file`, or
-    one whose place is a `guess`. `detail` names the shared functions, or says what breaks.
+    one whose place is a `guess`. `detail` names the shared functions, or says what breaks or is alike.
     """
 
     first: int
@@ -32,12 +32,13 @@ class Mark(NamedTuple):
 
 
 class Break(NamedTuple):
-    """A merge that will not build, at this line of our `saved` copy."""
+    """A merge that will not build, or a change that is made twice, at this line of our `saved` copy."""
 
     who: Neighbour
     line: int
     why: str
     saved: bytes
+    level: Level = "breaks"
 
 
 def marks_in(buffer: str, rivals: Rivals, breaks: Sequence[Break]) -> list[Mark]:
@@ -58,7 +59,7 @@ def marks_in(buffer: str, rivals: Rivals, breaks: Sequence[Break]) -> list[Mark]
         found += (mark._replace(level="nearby", detail="") if rival.mild else mark for mark in marks)
     for one in breaks:
         first, last = _in_buffer(one.line, one.line + 1, ours[one.saved])
-        found.append(Mark(first, last, "breaks", one.who, one.who.reported_at, detail=one.why))
+        found.append(Mark(first, last, one.level, one.who, one.who.reported_at, detail=one.why))
     return sorted(found, key=lambda mark: mark[:2])
 
 

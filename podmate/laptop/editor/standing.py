@@ -11,9 +11,10 @@ from podmate.laptop.nearby.their_lines import Incomparable, text_of
 PATIENCE_SECONDS = 20
 
 
-def clashes_in(root: str) -> list[FileConflict]:
-    """Where `watch` is not running, this also brings teammates' work into the store."""
-    return [one for one in standing(Path(root), PATIENCE_SECONDS).clashes if not (one.quiet or one.unknown)]
+def clashes_in(root: str) -> tuple[list[FileConflict], bool]:
+    """With whether it may look like other work. With no `watch`, this also brings teammates' work into the store."""
+    found = standing(Path(root), PATIENCE_SECONDS)
+    return [one for one in found.clashes if not (one.quiet or one.unknown)], found.may_be_alike
 
 
 def breaks_in(root: str, clashes: list[FileConflict]) -> dict[str, list[Break]]:

@@ -44,6 +44,8 @@ def message(mark: Mark, quote: Quote = plain) -> str:
     """It names no time, so that it stays true."""
     if mark.level == "breaks":
         return quote(mark.detail)
+    if mark.level == "duplicate":
+        return f"Compare your change with that of {name(mark.who, quote)}. {quote(mark.detail)}"
     done = f"{_done(mark, quote)} by {name(mark.who, quote)}."
     match mark.level:
         case "conflict":

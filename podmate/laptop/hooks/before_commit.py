@@ -38,7 +38,7 @@ def commit_warning(call: Call, here: Worktree | None) -> str:
     deadline = time.monotonic() + PATIENCE_SECONDS
     found = []
     for root in roots:
-        clashes, gaps, _ = standing(Path(root), deadline - time.monotonic())
+        clashes, gaps, *_ = standing(Path(root), deadline - time.monotonic())
         loud = [clash for clash in clashes if not clash.quiet]
         if not DIALECTS[call.agent].takes_context_before and (tree := worktree_around(root)):
             loud = _held_over(call, tree, loud)

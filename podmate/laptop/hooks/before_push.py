@@ -14,7 +14,7 @@ MAX_SHOWN = 20
 
 
 def print_conflicts() -> None:
-    clashes, gaps, _ = standing(locate(Path.cwd()).root, PATIENCE_SECONDS)
+    clashes, gaps, *_ = standing(locate(Path.cwd()).root, PATIENCE_SECONDS)
     if conflicts := [_line(clash) for clash in clashes if not clash.unknown]:
         _print(f"this worktree has {counted(len(conflicts), 'open conflict')}", conflicts)
     if doubts := [*(_line(clash) for clash in clashes if clash.unknown), *map(_gap, gaps)]:

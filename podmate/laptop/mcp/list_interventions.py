@@ -22,7 +22,7 @@ def interventions(view: Viewpoint, client: Callable[[], PodClient], workspace: C
     cards = list[Intervention]()
     plans = list[Planned]()
     updates = list[Updated]()
-    clashes, gaps, in_conflict = standing(root, PATIENCE_SECONDS)
+    clashes, gaps, in_conflict, _ = standing(root, PATIENCE_SECONDS)
     try:
         status = client().status()
         cards = waiting_in(status, workspace(root))

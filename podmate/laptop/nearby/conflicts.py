@@ -24,11 +24,15 @@ from schemas.errors import PodmateError
 
 
 class Standing(NamedTuple):
-    """It is clear only with no clashes and no gaps. `in_conflict` are all of this machine's worktrees that have one."""
+    """It is clear only with no clashes and no gaps. `in_conflict` are all of this machine's worktrees that have one.
+
+    `may_be_alike`: it looks like other work here, or it has teammates, of whom only the server can say.
+    """
 
     clashes: list[FileConflict]
     gaps: list[Gap]
     in_conflict: set[str]
+    may_be_alike: bool = False
 
 
 def standing(root: Path, seconds: float) -> Standing:
@@ -43,11 +47,12 @@ def standing(root: Path, seconds: float) -> Standing:
         pod = begin(lambda: compared_with_teammates(root, seconds / 2))
     try:
         late = "This machine's worktrees took too long: run `podmate check`."
-        clashes, gaps, in_conflict = _own(result(here, deadline - time.monotonic(), late), root)
+        clashes, gaps, in_conflict, is_alike = _own(result(here, deadline - time.monotonic(), late), root)
     except (PodmateError, OSError) as error:
         clashes = []
         gaps = [Gap(str(error))]
         in_conflict = set()
+        is_alike = False
     try:
         if pod:
             late = "Teammates' work took too long: run `podmate status`."
@@ -62,13 +67,16 @@ def standing(root: Path, seconds: float) -> Standing:
         gaps.append(Gap(str(error)))
     if tree:
         clashes = _with_own_mutes(clashes, tree)
-    return Standing(sorted(clashes, key=lambda clash: (clash.unknown, clash.quiet, clash[:2])), gaps, in_conflict)
+    clashes = sorted(clashes, key=lambda clash: (clash.unknown, clash.quiet, clash[:2]))
+    return Standing(clashes, gaps, in_conflict, is_alike or bool(pod))
 
 
 def _own(checked: Checked, root: Path) -> Standing:
     ours = as_text(str(root))
     sides = (side for one in checked.collisions if (one.conflict or one.breaks) and not one.held for side in one.sides)
-    return Standing(clashes_of(checked.collisions, ours), gaps_in(checked, ours), {side.workspace for side in sides})
+    is_alike = any(side.workspace == ours for one in checked.collisions if one.alike for side in one.sides)
+    in_conflict = {side.workspace for side in sides}
+    return Standing(clashes_of(checked.collisions, ours), gaps_in(checked, ours), in_conflict, is_alike)
 
 
 def _with_own_mutes(clashes: list[FileConflict], tree: Worktree) -> list[FileConflict]:
