@@ -28,7 +28,7 @@ _QUIET_NAMES = (
     r"[^/]*[._]generated\.[^/]*|[^/]*_pb2(_grpc)?\.pyi?",
     r"(__generated__|node_modules)/(?s:.*)",
     # Changelogs and author lists, but not `history.py` or a folder called `news`
-    r"(change[-_]?log|changes|history|news|release[-_]?notes|authors|contributors|thanks|credits)"
+    r"(change[-_]?log([-_]v?\d[\d.x]*)?|changes|history|news|release[-_]?notes|authors|contributors|thanks|credits)"
     r"(\.(md|markdown|rst|txt|adoc|rdoc))?|\.mailmap",
 )
 _QUIET = re.compile(f"(?:^|/)(?:{'|'.join(_QUIET_NAMES)})$", re.IGNORECASE)

@@ -90,12 +90,14 @@ class Weights(NamedTuple):
     striking: float
 
 
-WEIGHTS = Weights(0.5, 0.5, 0.255, 0.5)
+WEIGHTS = Weights(0.5, 0.5, 0.248, 0.5)
 """`make bench ARGS='--duplicates REPO FILE'` fits the first three."""
 
 FEWEST_ADDED = 0.15
 """Of what the smaller side adds. Below it, two changes only compete for one place, as two new functions may."""
 
+MOST_WORDS = 0.65
+"""It takes this many where no file is shared. Any two large changes to one project have much of its vocabulary."""
 MANY_WORDS = 0.4
 """Places alone never interrupt: where they matter, a conflict or a shared function has a card already."""
 NEARLY_ALL_WORDS = 0.85
@@ -110,15 +112,16 @@ _FULL = 0.9
 class Likeness(NamedTuple):
     """The share of their places and of their words that two sketches have in common, each from 0 to 1.
 
-    `opposed`: both add something, and hardly any of that is the same.
+    `opposed`: both add something, and hardly any of that is the same. `apart`: they share no file.
     """
 
     places: float = 0
     words: float = 0
     opposed: bool = False
+    apart: bool = False
 
     def score(self, weights: Weights = WEIGHTS) -> float:
-        if self.opposed or not self.words:
+        if self.opposed or not self.words or (self.apart and self.words < MOST_WORDS):
             return 0
         return weights.places * self.places + weights.words * self.words
 

@@ -57,11 +57,18 @@ def test_the_same_code_in_files_of_different_names_is_found(trees):
     assert alike(retry(trees[0], "shop/retry.py"), retry(trees[1], "lib/net.py", "retryWithBackoff")) == ["duplicate"]
 
 
+def test_in_different_files_some_of_the_same_words_are_not_enough(trees):
+    more = "jitter, ceiling, logger, metrics, clock, budget, queue, worker, socket, stream, buffer, window = settings\n"
+    ours, theirs = retry(trees[0], "shop/retry.py"), trees[1].write("shop/net.py", RETRY + more)
+    assert alike(ours, theirs) == []
+    assert alike(ours, theirs.move("shop/net.py", "shop/retry.py")) == ["duplicate"]
+
+
 def test_a_formatter_a_lock_file_and_a_changelog_leave_no_mark(trees):
     formatted = CART.replace("    ", "\t").replace('"', "'").replace("sum(item", "sum(\n\t\t\titem")
     for tree in trees:
         tree.write("shop/cart.py", formatted).write("uv.lock", RETRY).write("CHANGELOG.md", RETRY)
-        tree.write("shop/api_client.py", f"# @generated\n{RETRY}")
+        tree.write("CHANGELOG-3.4.md", RETRY).write("shop/api_client.py", f"# @generated\n{RETRY}")
     assert trees[0].work().sketch == Sketch()
     assert alike(*trees) == []
 

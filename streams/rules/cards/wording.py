@@ -34,6 +34,8 @@ def _as_alike(card: Card, collision: Collision) -> Card:
 
 
 def with_plan(card: Card, plan: Plan | None) -> Card:
+    if plan and plan.keep:
+        return replace(card, plan=plan, next_step=plan.in_words)
     return replace(card, plan=plan, next_step=f"{card.next_step} {plan.in_words}") if plan else card
 
 

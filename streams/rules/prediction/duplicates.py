@@ -22,14 +22,19 @@ def likeness_of(first: Workspace, second: Workspace) -> Likeness | None:
         return None
     if _has_some_of(ours, theirs) or _has_some_of(theirs, ours) or {*ours.sketch.origins} & {*theirs.sketch.origins}:
         return None
-    return likeness(ours.sketch.number, theirs.sketch.number)
+    return likeness(ours.sketch.number, theirs.sketch.number)._replace(apart=_paths(ours).isdisjoint(_paths(theirs)))
+
+
+def _paths(work: Work) -> set[str]:
+    """Under each name that a file has, here or on the main branch."""
+    files = (file for file in work.changes.files if not file.quiet and file.status != "undone")
+    return {path for file in files for path in (file.path, file.origin, file.main_path) if path}
 
 
 def are_unrelated(first: Workspace, second: Workspace, found: Likeness) -> bool:
     """Both are well under way, and they share no file and hardly a word."""
     is_early = any(count(WORDS, one.work.sketch.number) < UNDER_WAY for one in (first, second))
-    is_apart = first.footprint.present.keys().isdisjoint(second.footprint.present)
-    return is_apart and found.words < HARDLY_ANY and not is_early
+    return found.apart and found.words < HARDLY_ANY and not is_early
 
 
 def _has_some_of(work: Work, other: Work) -> bool:

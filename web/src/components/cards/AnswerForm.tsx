@@ -81,18 +81,19 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
       )}
       {plan && (
         <div className="mb-2 flex flex-wrap items-end gap-2">
-          <Select
-            label="Goes first"
-            disabled={Boolean(kept)}
-            value={first}
-            onChange={(event) => onChoice({ ...choice, first: event.target.value })}
-          >
-            {sides.map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </Select>
+          {!kept && (
+            <Select
+              label="Goes first"
+              value={first}
+              onChange={(event) => onChoice({ ...choice, first: event.target.value })}
+            >
+              {sides.map((name) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          )}
           <TextField
             label="Note for the other side"
             maxLength={500}
