@@ -59,6 +59,7 @@ def test_the_same_code_in_files_of_different_names_is_found(trees):
 
 def test_in_different_files_some_of_the_same_words_are_not_enough(trees):
     more = "jitter, ceiling, logger, metrics, clock, budget, queue, worker, socket, stream, buffer, window = settings\n"
+    more += "parser, header, cookie, session, router, handler, schema, cursor = defaults\n"
     ours, theirs = retry(trees[0], "shop/retry.py"), trees[1].write("shop/net.py", RETRY + more)
     assert alike(ours, theirs) == []
     assert alike(ours, theirs.move("shop/net.py", "shop/retry.py")) == ["duplicate"]
