@@ -32,8 +32,8 @@ from schemas.domain.work import REGULAR, Checkout, Repo, Work, as_spelled_anywhe
 from schemas.errors import PodmateError
 
 MAX_TIPS = 50
-_EDITION = "with names and a sketch"
-"""Of what is kept of a branch. Earlier readings lack part of it."""
+_EDITION = "with names, and a sketch without licences or versions"
+"""Of what is kept of a branch. Earlier readings differ in part of it."""
 
 _USES = "/uses"
 """Among the marks that are wanted of a branch: what its new lines use, which matters only if we take a name away."""

@@ -117,6 +117,8 @@ class OutcomeRequest(Struct, frozen=True):
             raise PodmateError(f"This card is not between two changes, so it takes no verdict.{tasks}")
         if self.first is None:
             return
+        if self.keep:
+            self._check_keeping(card)
         if self.answer == "dismissed" or self.real is False:
             raise PodmateError("Who goes first is for accepting a real collision.")
         if not KINDS[card.kind].pairs_checkouts:
@@ -125,10 +127,28 @@ class OutcomeRequest(Struct, frozen=True):
             raise PodmateError(f"The change from {card.names[0]} has landed already, so it has gone first.")
         side_called(card.sides, self.first)
 
+    def _check_keeping(self, card: Intervention) -> None:
+        if self.answer == "dismissed" or self.real is False:
+            raise PodmateError("Keeping one change is for accepting a real collision.")
+        if card.action == "rebase_on_main":
+            raise PodmateError("The other change has landed already. If yours is the same, drop it.")
+        try:
+            side_called(card.sides, self.first or "")
+        except PodmateError:
+            raise PodmateError(f"Say which side of this card to keep: {' or '.join(card.names)}.") from None
+
     def keeping(self, name: str, intervention: str, status: "PodStatus", workspace: str) -> "OutcomeRequest":
-        """With the plan to keep one side's change: by its name, or `mine` or `theirs` as seen from `workspace`."""
+        """With the plan to keep one side's change: by its name, or `mine` or `theirs` as seen from `workspace`.
+
+        That settles all that is between the two, so it answers the whole of a card that has no third side.
+        """
+        cards = (*status.interventions, *status.answered)
+        card = next((one for one in cards if one.id == intervention), None)
+        parts = [one for one in cards if card and one.card_of(status.member) == card.card_of(status.member)]
+        is_of_two = len(parts) > 1 and len({side.workspace for one in parts for side in one.sides}) == 2
+        if card and len(card.sides) == 1 and card.action == "rebase_on_main":
+            self._check_keeping(card)
         if name in ("mine", "theirs"):
-            card = next((one for one in (*status.interventions, *status.answered) if one.id == intervention), None)
             if card is None or not KINDS[card.kind].pairs_checkouts:
                 raise PodmateError("That is no open card between two pieces of unmerged work, so neither can be kept.")
             own = [side for side in card.sides if side.workspace == f"{status.member}/{workspace}"]
@@ -136,7 +156,7 @@ class OutcomeRequest(Struct, frozen=True):
             if len(own) != 1:
                 raise PodmateError(f"Neither side is this checkout, so say which to keep: {' or '.join(card.names)}.")
             name = card.names[card.sides.index(own[0]) ^ (name == "theirs")]
-        return replace(self, first=name[:255], keep=True)
+        return replace(self, first=name[:255], keep=True, whole=self.whole or is_of_two)
 
     def part_for(self, intervention: str, status: "PodStatus") -> str:
         """A card among three has a part for each two, and whoever goes first may be in another than the one named."""

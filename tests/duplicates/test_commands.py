@@ -44,6 +44,22 @@ def test_order_lands_one_of_two_that_git_would_merge_and_follows_the_plan_and_th
     assert check(named((), ours.root)).collisions == []
 
 
+def test_check_has_ones_own_squash_only_as_info(trees):
+    fix(trees[0]).commit("Coupons")
+    trees[1].git("merge", "-q", "--squash", "ours")
+    assert {one.severity for one in check(named((), trees[0].root)).collisions} == {"info"}
+
+
+def test_keeping_one_answers_the_whole_card_and_a_refusal_speaks_of_keeping(trees):
+    ours, _ = fix(trees[0]), fix_otherwise(trees[1])
+    card = json_lines(podmate("watch", "--once", "--json", cwd=ours.root).stdout)[0]["id"]
+    for options in (["nobody"], [""], ["mine", "--not-real"]):
+        assert "keep" in refusal("accept", card, "--keep", *options, cwd=ours.root).lower()
+    podmate("accept", card, "--keep", "mine", cwd=ours.root)
+    (status,) = json_lines(podmate("status", "--json", cwd=ours.root).stdout)
+    assert not status.get("interventions") and len(status["answered"]) == 2
+
+
 def test_a_pushed_branch_is_compared_in_all_its_files(origin):
     alice, bob = origin.pair(SHOP)
     retry(fix(alice), "shop/retry.py").commit("Coupons").git("push", "-q", "origin", "alice")
@@ -59,5 +75,6 @@ def test_status_order_and_diff_name_the_commit_on_main(origin):
     commit = origin.seed.git("rev-parse", "HEAD")[:12]
     assert order(ours) == [("ours", ["origin/main"])]
     assert f"origin/main seems to have the same change, as commit {commit}" in podmate("status", cwd=ours.root).stdout
+    assert "has landed already" in podmate("accept", "--keep", "theirs", cwd=ours.root, code=2).stderr
     shown = podmate("diff", cwd=ours.root).stdout
     assert commit in shown and "+        if coupon and not coupon.expired:" in shown

@@ -74,6 +74,32 @@ def test_a_formatter_a_lock_file_and_a_changelog_leave_no_mark(trees):
     assert alike(*trees) == []
 
 
+def test_code_that_is_wrapped_before_an_operator_leaves_no_mark():
+    old, new = b"def f(*args, key: str | None):", b"def f(\n    *args,\n    key: str\n    | None,\n):"
+    assert not marks_of("a.py", old, new, [Edit(1, 2, 1, 6)], KEYED)
+    assert marks_of("a.py", old, new.replace(b"|", b"&"), [Edit(1, 2, 1, 6)], KEYED)
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "# Copyright Example\n#\n# Licensed under the Apache License, Version 2.0\n# without warranties\n",
+        "// Copyright Example\n\n// Governed by a BSD-style\n// license that can be found here.\n\n",
+        "/*\n * Copyright Example\n\n * Permission is hereby granted, free of charge\n */\n",
+    ],
+)
+def test_a_new_files_licence_leaves_no_mark_and_other_comments_do(notice):
+    assert added(notice + RETRY) == added(RETRY) != added(f"# Waits longer each time.\n{RETRY}")
+
+
+def test_a_version_bump_leaves_no_mark_and_another_number_does(origin):
+    files = {"package.json": '{\n  "version": "1.4.2",\n  "ratio": 1.4\n}\n', "VERSION": "1.4.2\n"}
+    ours = origin.found(files).clone("ours").branch("ours")
+    ours.replace("package.json", "1.4.2", "1.5.0-rc.1").write("VERSION", "1.5.0\n")
+    assert ours.work().sketch == Sketch()
+    assert ours.write("package.json", files["package.json"].replace("1.4\n", "1.5\n")).work().sketch.bits
+
+
 def test_a_stack_is_left_out_and_two_branches_on_one_are_compared_in_what_they_added(origin):
     base = retry(origin.found(SHOP).clone("base").branch("base"), "shop/retry.py").commit("Retry")
     first, second = base.worktree("first"), base.worktree("second")

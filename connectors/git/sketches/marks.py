@@ -1,7 +1,7 @@
 """The bits that one file's edits turn on. No language is parsed, so every language is read alike.
 
 Only the tokens count of which the file now has more or fewer. Spacing, quotes, brackets and order are not among them,
-so what a formatter does leaves no mark.
+so what a formatter does leaves no mark. Nor do the lines that unrelated work has in common as a matter of course.
 """
 
 import re
@@ -29,17 +29,31 @@ _KEYWORDS = frozenset(
 )
 # Wrapping a comment anew changes how many of these there are.
 _MARGIN = re.compile(rb"^[ \t]*(?://+|/?\*+/?|--|\|)", re.M)
+# Comments at the top of a file, up to the first blank line between them.
+_HEADING = re.compile(rb"\s*+(?:/\*.*?\*/|<!--.*?-->|(?:[ \t]*(?://|#(?![a-z\[])|--|;)[^\n]*\n)+)", re.S)
+_PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:#!|<\?)[^\n]*\n)?")
+_LICENCE = re.compile(
+    rb"SPDX-License|(?:Apache|MIT|BSD|ISC|Public)(?:-style)?\W+Licen[cs]e|Licen[cs]ed\W+(?:under|to)\b"
+    rb"|Permission is hereby granted|Redistribution and use in",
+    re.I,
+)
+_VERSION = re.compile(rb"""\s*(?:["']?_*version_*["']?\s*[:=]\s*)?["']?v?\d+\.\d[\w.+-]*["']?[,;]?\s*""", re.I)
 
 
 def marks_of(name: str, old: bytes, new: bytes, edits: Sequence[Edit], keyed: Keyed) -> int:
     """`name` is the file's, without its folder, which the main branch may have changed between two bases."""
     if sum(edit.end - edit.start + edit.new_end - edit.new_start for edit in edits) > MAX_LINES:
         return 0
-    before, after = old.split(b"\n"), new.split(b"\n")
-    texts = [
-        (b"\n".join(before[start - 1 : end - 1]), b"\n".join(after[new_start - 1 : new_end - 1]))
-        for start, end, new_start, new_end in edits
-    ]
+    before, after = old.split(b"\n"), (new if old else _without_licence(new)).split(b"\n")
+    pairs = {
+        edit: (
+            b"\n".join(before[edit.start - 1 : edit.end - 1]),
+            b"\n".join(after[edit.new_start - 1 : edit.new_end - 1]),
+        )
+        for edit in edits
+    }
+    edits = [edit for edit in edits if not _is_a_bump(name, *pairs[edit])]
+    texts = [pairs[edit] for edit in edits]
     if sum(len(text) for pair in texts for text in pair) > MAX_BYTES:
         return 0
     gains = [_gain(*pair) for pair in texts]
@@ -47,6 +61,8 @@ def marks_of(name: str, old: bytes, new: bytes, edits: Sequence[Edit], keyed: Ke
     for gain in gains:
         net.update(gain)
     changed = {token for token, number in net.items() if number}
+    if _are_only_wrapped(changed, texts):
+        return 0
     parts = Counter[bytes]()
     for token in changed:
         for part in _parts(token):
@@ -61,6 +77,33 @@ def marks_of(name: str, old: bytes, new: bytes, edits: Sequence[Edit], keyed: Ke
         for one in some:
             bits |= 1 << _position(keyed, row, one[:300])
     return bits
+
+
+def _without_licence(text: bytes) -> bytes:
+    """Every new file of a project has the same notice, and in a short one that is most of the words."""
+    start = end = found.end() if (found := _PROLOGUE.match(text)) else 0
+    # The copyright may be in a comment of its own, above the terms.
+    for _ in range(2):
+        if (heading := _HEADING.match(text, end)) is None:
+            break
+        end = heading.end()
+        if _LICENCE.search(heading[0]):
+            return text[:start] + b"\n" * text.count(b"\n", start, end) + text[end:]
+    return text
+
+
+def _is_a_bump(name: str, *texts: bytes) -> bool:
+    """Of the project's own version, which in some projects every change raises. A bare number may be anything else."""
+    is_its_file = name.lower() in ("version", "version.txt")
+    return all(_VERSION.fullmatch(text) and (is_its_file or b"version" in text.lower()) for text in texts)
+
+
+def _are_only_wrapped(tokens: set[bytes], texts: Sequence[tuple[bytes, bytes]]) -> bool:
+    """Code that is wrapped before `*args` or `| None` starts a line with what looks like a comment's margin."""
+    return all(
+        token in b"/*-|" and not sum(added.count(token) - removed.count(token) for removed, added in texts)
+        for token in tokens
+    )
 
 
 def _gain(removed: bytes, added: bytes) -> Counter[bytes]:

@@ -129,6 +129,8 @@ def accept(
 
     With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
     """
+    if keep == "":
+        raise PodmateError("Say which change to keep: --keep mine, --keep theirs, or a side's name.")
     if keep and first:
         raise PodmateError("Give either --keep or --first: with one change kept, no one goes second.")
     if keep and verdict == "distinct":

@@ -110,7 +110,7 @@ def _collisions(
     judged = KnownVerdicts(reader for reader, one in workspaces.items() if one.sketches)
     found = list[Collision]()
     for first, second in combinations(workspaces, 2):
-        evidence = Evidence(borrowed, verdicts.between.get((first, second)), judged)
+        evidence = Evidence(borrowed, verdicts.between.get((first, second)), judged, one_member=True)
         found += between(workspaces[first], workspaces[second], evidence)
     for reader, workspace in workspaces.items():
         found += alone(workspace, Evidence(borrowed, verdicts.with_main.get(reader), judged))

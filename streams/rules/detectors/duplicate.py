@@ -23,7 +23,7 @@ def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Col
         verdict = evidence.judged(ours.line, theirs.line)
         if verdict != "distinct" and (found.is_alike or verdict) and (sides := _sides(ours, theirs)):
             collision = collision_for("duplicate", found, ours.work.checkout, sides, bool(verdict))
-            if _is_a_copy(ours, theirs) or _is_a_copy(theirs, ours):
+            if _is_a_copy(ours, theirs, evidence) or _is_a_copy(theirs, ours, evidence):
                 collision = replace(collision, severity="info")
             return [held_back(collision, _held(ours, evidence) or _held(theirs, evidence))]
     return []
@@ -51,9 +51,10 @@ def collision_for(
     )
 
 
-def _is_a_copy(source: Workspace, copy: Workspace) -> bool:
+def _is_a_copy(source: Workspace, copy: Workspace, evidence: Evidence) -> bool:
     """A member's commits, to the byte, in another checkout of theirs: they have most likely squashed them."""
-    if source.member != copy.member or source.work.checkout.pushed or copy.work.checkout.pushed:
+    is_own = evidence.one_member or source.member == copy.member
+    if not is_own or source.work.checkout.pushed or copy.work.checkout.pushed:
         return False
     copied = {file.path: file.digest for file in copy.work.changes.files}
     return all(file.commit and copied.get(path) == file.digest for path, file in _files(source).items())

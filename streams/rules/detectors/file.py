@@ -17,7 +17,7 @@ from streams.rules.prediction.workspace import Workspace
 
 def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Collision]:
     """A verdict is about what the two have checked out, and not their parked work."""
-    borrowed, verdict, _ = evidence
+    borrowed, verdict = evidence.borrowed, evidence.verdict
     found = list[tuple[Collision, Held | None]]()
     for ours, theirs in product((first, *first.parked), (second, *second.parked)):
         if ours.work.checkout.root != theirs.work.checkout.root:

@@ -30,12 +30,14 @@ def _unjudged(first: Line, second: Line) -> None:
 class Evidence(NamedTuple):
     """What is known besides the work itself. There is a `verdict` where git could merge both sides on one machine.
 
-    `judged` gives a member's word on whether two lines of work are the same change.
+    `judged` gives a member's word on whether two lines of work are the same change. With `one_member`, every
+    checkout is one person's, though each goes by a name of its own.
     """
 
     borrowed: Borrowed = nothing_borrowed
     verdict: Verdict | None = None
     judged: Callable[[Line, Line], tasks.Verdict | None] = _unjudged
+    one_member: bool = False
 
 
 def key_with(collision: Collision, subject: str) -> Key:

@@ -16,7 +16,7 @@ def with_main(workspace: Workspace, evidence: Evidence, unfetched: Changes | Non
 
     `unfetched` are changes on it that a teammate reported, from whichever base, in place of those that we know of.
     """
-    borrowed, verdict, _ = evidence
+    borrowed, verdict = evidence.borrowed, evidence.verdict
     found = list[tuple[Collision, Held | None]]()
     for ours in (workspace, *workspace.parked):
         if unfetched:
