@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+# One process for the page, one for the other tests that share a server, and one for the rest. The first two often wait.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup
 READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 # What a member runs. Checking it as Windows finds POSIX-only calls.
 LAPTOP := podmate/__main__.py podmate/cli/member podmate/cli/tools/backtest.py
