@@ -78,3 +78,19 @@ def test_status_order_and_diff_name_the_commit_on_main(origin):
     assert "has landed already" in podmate("accept", "--keep", "theirs", cwd=ours.root, code=2).stderr
     shown = podmate("diff", cwd=ours.root).stdout
     assert commit in shown and "+        if coupon and not coupon.expired:" in shown
+
+
+def test_order_lands_both_of_two_that_are_only_a_little_alike(trees):
+    ours, theirs = retry(trees[0], "shop/retry.py"), retry(trees[1], "shop/net.py")
+    theirs.replace("shop/net.py", "gave up after every attempt", "the host is unreachable")
+    assert [(one.kind, one.severity) for one in check(named((), ours.root)).collisions] == [("duplicate", "info")]
+    assert order(ours) == [("ours", []), ("theirs", [])]
+
+
+def test_squashing_a_pushed_branch_onto_the_main_branch_interrupts_no_one(origin):
+    alice, bob = origin.pair(SHOP)
+    alice.git("config", "user.name", "Alice")
+    retry(fix(alice), "shop/retry.py").commit("Coupons").git("push", "-q", "origin", "alice")
+    bob.git("fetch", "-q"), bob.git("switch", "-q", "main"), bob.git("merge", "-q", "--squash", "origin/alice")
+    assert podmate("watch", "--once", "--json", cwd=bob.root).stdout == ""
+    assert {one.severity for one in check(named((), bob.root), Scope(everything=True)).collisions} == {"info"}

@@ -1,11 +1,11 @@
 """Which of the branches that are to land make the same change, so that `podmate order` lands only one of those."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import combinations
 
 from podmate.laptop.comparing.judged import KnownVerdicts
 from schemas.domain.collisions import Collision
-from streams.rules.detectors import duplicate, main_duplicate
+from streams.rules.detectors import duplicate, main_duplicate, table
 from streams.rules.detectors.interface import Evidence
 from streams.rules.prediction.workspace import Workspace
 
@@ -18,10 +18,12 @@ class Twice:
         self.pairs: dict[tuple[int, int], Collision] = {}
         for place, ours in enumerate(lines):
             for one in main_duplicate.with_main(ours, evidence):
-                self.pairs[place, place] = one
+                if _is_told(one, table.alone(ours, evidence)):
+                    self.pairs[place, place] = one
         for (first, ours), (second, theirs) in combinations(enumerate(lines), 2):
             for one in duplicate.between(ours, theirs, evidence):
-                self.pairs[first, second] = self.pairs[second, first] = one
+                if _is_told(one, table.between(ours, theirs, evidence)):
+                    self.pairs[first, second] = self.pairs[second, first] = one
         self.dropped = {
             second
             for first, second in self.pairs
@@ -32,3 +34,9 @@ class Twice:
     def instead_of(self, place: int, landing: Collection[int]) -> dict[int, Collision]:
         """What makes this one needless, once those have landed."""
         return {one: self.pairs[one, place] for one in (place, *landing) if (one, place) in self.pairs}
+
+
+def _is_told(likeness: Collision, collisions: Iterable[Collision]) -> bool:
+    """A weak likeness between two that have no card is mostly related work, and no reason to drop either."""
+    is_confirmed = bool(likeness.alike and likeness.alike.confirmed)
+    return is_confirmed or any(one.severity != "info" for one in collisions)

@@ -52,12 +52,16 @@ def collision_for(
 
 
 def _is_a_copy(source: Workspace, copy: Workspace, evidence: Evidence) -> bool:
-    """A member's commits, to the byte, in another checkout of theirs: they have most likely squashed them."""
-    is_own = evidence.one_member or source.member == copy.member
-    if not is_own or source.work.checkout.pushed or copy.work.checkout.pushed:
+    """Commits, to the byte, in other work of their member's or on the main branch: most likely they were squashed."""
+    checkout = copy.work.checkout
+    is_local = not (source.work.checkout.pushed or checkout.pushed)
+    is_own = source.member == copy.member or (evidence.one_member and is_local)
+    is_landing = checkout.target and checkout.branch == checkout.target.partition("/")[2]
+    if not (is_own or is_landing):
         return False
     copied = {file.path: file.digest for file in copy.work.changes.files}
-    return all(file.commit and copied.get(path) == file.digest for path, file in _files(source).items())
+    is_pushed = bool(source.work.checkout.pushed)
+    return all((is_pushed or file.commit) and copied.get(path) == file.digest for path, file in _files(source).items())
 
 
 def _held(ours: Workspace, evidence: Evidence) -> Held | None:
