@@ -7,7 +7,7 @@ READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets)
 LAPTOP := podmate/__main__.py podmate/cli/member podmate/cli/tools/backtest.py
 OPENAPI := $(BIN)/python -c 'import json; from podmate.server.gateway.routes.table import document; print(json.dumps(document()))'
 
-.PHONY: setup vsix demo test test-current-git test-vscode lint types bench faults constraints
+.PHONY: setup vsix demo test test-all lint types bench faults constraints
 
 setup: .venv/.installed podmate/page/index.html podmate/podmate.vsix
 
@@ -29,18 +29,16 @@ podmate/podmate.vsix: $(shell find editors/vscode \( -name node_modules -o -name
 demo: setup
 	$(BIN)/podmate demo $(ARGS)
 
+# What fits in CI. It ends with a sample of the git tests on a pinned git from conda-forge.
 test: setup
 	$(PYTEST) $(ARGS)
-	$(if $(ARGS),,$(MAKE) test-current-git)
+	$(if $(ARGS),,$(PYTEST) --git=reftable --cases=1 tests/git/reading tests/agents/test_hooks.py tests/week/test_parking.py)
 
-# Again on a pinned git from conda-forge. With files, only the pairing of version and format is new, so a sample does.
-test-current-git: setup
+# With files, only the pairing of version and format is new, so a sample does.
+test-all: setup
+	$(PYTEST) --long
 	$(PYTEST) --git=reftable tests/git tests/agents/test_hooks.py $(READ_REFLOGS)
 	$(PYTEST) --git=current --cases=2 tests/git
-
-# `make test` has only the short test in VS Code, since CI has no time for the long one.
-test-vscode: setup
-	$(BIN)/pytest --whole-vscode tests/pipeline/members/test_vscode.py $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_addoption(parser):
     parser.addoption("--git", choices=gits.KINDS, default="path", help="Which git and ref format the tests use.")
     parser.addoption("--browser", choices=("chromium", "firefox"), default="chromium", help="For the page's tests.")
-    parser.addoption("--whole-vscode", action="store_true", help="Also run the long test in VS Code.")
+    parser.addoption("--long", action="store_true", help="Also run the tests that CI has no time for.")
     parser.addoption("--cases", type=int, help="Run only this many cases of each test, evenly spread.")
 
 
@@ -37,6 +37,8 @@ def pytest_collection_modifyitems(config, items):
         config.hook.pytest_deselected(items=[item for item in items if item not in kept])
         items[:] = [item for item in items if item in kept]
     for item in items:
+        if item.get_closest_marker("long") and not config.getoption("long"):
+            item.add_marker(pytest.mark.skip("`make test-all` runs it."))
         if "server" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("page" if item.path.name.startswith("test_page") else "server"))
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import httpx
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from podmate.server.gateway.operations import Stream
@@ -19,6 +20,7 @@ LEFT_OUT += ["DELETE /v1/device", "POST /v1/pause"]
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
+@pytest.mark.long
 def test_generated_requests_get_only_documented_answers_and_upset_no_worker(server, team, tmp_path):
     api, before = team.api("alice"), (server.processes(), len(server.messages(REJECTED, team.pod)))
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--checks", CHECKS]

@@ -10,6 +10,7 @@ from projections.mongo import store
 from projections.queries import neighbours
 from projections.worker import drawing
 from projections.worker.rebuild import rebuild
+from schemas.signals import Configured
 from schemas.topics import EVENTS
 from tests.support.bench import STORY, Crash, project
 from tests.support.commands import wait_for
@@ -32,6 +33,8 @@ def test_a_rebuild_under_load_leaves_what_a_quiet_one_does(server, team):
     team.invite("alice"), team.invite("bob")
 
     async def load(kafka):
+        # Or the collisions that the load ends could settle between the two dumps.
+        await kafka.signal(team.pod, Configured(settle_seconds=600))
         async with AsyncMongoClient(server.addresses.mongo, tz_aware=True) as mongo:
 
             async def send():

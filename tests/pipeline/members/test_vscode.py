@@ -57,7 +57,7 @@ def test_init_installs_it_and_a_save_brings_a_card_and_the_other_worktrees_chang
     expect(window.page.locator(".monaco-diff-editor .editor.modified")).to_contain_text("+= 100")
 
 
-@pytest.mark.skipif("not config.getoption('whole_vscode')", reason="`make test-vscode` runs it.")
+@pytest.mark.long
 def test_on_two_clones_from_init_to_an_accepted_card(clones, vscode, window):
     alice, bob = clones
     vscode.env |= bob.options["env"]

@@ -3,6 +3,8 @@
 Eight members, of whom hana runs four agents in worktrees. A night is the settle time running out.
 """
 
+import pytest
+
 from connectors.gateway.links import Links, workspace_id
 from connectors.git.personal_settings import PersonalFiles
 from connectors.git.plumbing.repository import locate, worktrees
@@ -81,6 +83,7 @@ def _outline(work):
     )
 
 
+@pytest.mark.long
 def test_each_person_is_interrupted_once_for_each_real_conflict_and_for_nothing_else(server, team, origin):
     week = Week(team, origin)
     ana, ben, cleo, dev, eli, fay, gus, hana = (member.repo for member in week.members.values())

@@ -71,6 +71,7 @@ def test_compose_accepts_it_with_its_secrets_and_not_without_any_one(tmp_path):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.long
 def test_its_commands_run_with_tls_sasl_a_password_and_a_proxy(origin, tmp_path):
     (cert, key), port = certificate(tmp_path), free_port(tmp_path / "port")
     with ExitStack() as stack:

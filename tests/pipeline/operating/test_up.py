@@ -80,6 +80,7 @@ def test_it_stays_on_loopback_stops_cleanly_and_keeps_its_data(own, origin):
 
 
 @pytest.mark.timeout(1200)
+@pytest.mark.long
 def test_it_restarts_dead_servers_and_acknowledges_nothing_without_kafka(own, origin):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -110,6 +111,7 @@ def test_it_restarts_dead_servers_and_acknowledges_nothing_without_kafka(own, or
 
 
 @pytest.mark.timeout(1200)
+@pytest.mark.long
 def test_it_names_a_full_disk_answers_503_and_carries_on_when_there_is_room(own, filler):
     own.env |= {"PODMATE_PARTITIONS": "1", "PODMATE_MODEL": "none"}
     said = f"The disk of {own.data} is full"

@@ -72,7 +72,7 @@ def test_the_story_from_two_edits_to_a_lesson(server, team, origin, visit):
     expect(graph.locator("[data-edge=learned_from]")).to_have_count(0)
 
 
-@pytest.mark.parametrize(("engineers", "files"), [(3, 12), (30, 300)])
+@pytest.mark.parametrize(("engineers", "files"), [(3, 12), pytest.param(30, 300, marks=pytest.mark.long)])
 def test_no_labels_overlap_in_the_default_view(team, visit, engineers, files):
     crowd(team, engineers, files)
     for name, viewport in (("desktop", DESKTOP), ("laptop", {"width": 1100, "height": 700}), ("phone", PHONE)):

@@ -38,6 +38,7 @@ def test_no_view_says_that_the_server_is_away_once_it_is_back(server, team, visi
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_the_page_is_not_live_while_kafka_hangs(server, team, visit):
     if "kafka" not in server.processes():
         pytest.skip("Kafka is in a container")

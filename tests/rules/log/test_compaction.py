@@ -19,6 +19,7 @@ from streams.runtime import local_host
 from streams.runtime.local_host import LocalHost
 from tests.rules.log.test_properties import MEMBERS, history
 from tests.support.given import START, edit, report, reported
+from tests.support.seeds import seeds
 
 
 def shown(host):
@@ -31,7 +32,7 @@ def shown(host):
     return cards, sorted(one.id for one in documents.lessons()), documents.mutes(), documents.tasks(False)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(3, 8))
 def test_the_same_events_follow_and_the_same_things_are_shown(tmp_path, monkeypatch, seed):
     with closing(LocalHost(tmp_path / "whole", "p")) as whole, closing(LocalHost(tmp_path / "short", "p")) as short:
         for place, signal in enumerate(one for one in history(seed, 200) if one.pod == "p"):

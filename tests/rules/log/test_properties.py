@@ -28,6 +28,7 @@ from streams.rules.state.evolve import evolve
 from streams.rules.state.pod import Pod
 from streams.rules.without_member import Without
 from tests.support.given import START, edit, hashed, report, reported, signal
+from tests.support.seeds import seeds
 
 MEMBERS = ("alice", "bob", "carol")
 SEEDS = range(20)
@@ -150,7 +151,7 @@ def test_redelivery_from_any_point_changes_nothing(seed):
     assert decided(made, positions) == decided(made, range(len(made)))
 
 
-@pytest.mark.parametrize("seed", SEEDS[:5])
+@pytest.mark.parametrize("seed", seeds(1, 5))
 def test_a_restart_at_every_point_gives_the_same_events(seed):
     made = history(seed)
     expected = decided(made, range(len(made)))
@@ -165,7 +166,7 @@ def test_a_snapshot_at_any_point_folds_on_to_the_same_state(seed):
     assert encode(folded(log, decode(snapshot, Ledger))) == encode(folded(log))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(4, 20))
 def test_rival_workers_and_lost_sends_leave_the_log_as_one_worker_would(seed):
     made, chance, log = history(seed), random.Random(seed), []
     workers = [[Ledger(), 0] for _ in range(3)]
