@@ -18,8 +18,26 @@ ALIKE_PER_RECORD = 3
 
 
 def changes(record: e.Record) -> Iterator[Change]:
-    if rows := [row._asdict() | {"at": record.time} for row in _few_of_each(_merged(record.events))]:
+    events = record.events
+    found = _few_of_each(_merged(events)) if len(events) > 1 else filter(None, map(row_for, events))
+    if rows := [row._asdict() | {"at": record.time} for row in found]:
         yield Change("activity", "", lambda stream: _prepended(stream, rows))
+
+
+def saved(latest: list[tuple[int, e.Record]]) -> Change:
+    """What a run of saves does, given each member's last one and its number in the run, in order."""
+    edits = [
+        (number, row._asdict() | {"at": record.time})
+        for number, record in latest[-EDITS_KEPT:]
+        if (row := row_for(record.events[0]))
+    ]
+
+    def apply(stream: Document) -> Document:
+        count = stream.get("count", 0)
+        rows = [row | {"id": str(count + number)} for number, row in reversed(edits)]
+        return {"entries": _under_edits(rows, stream.get("entries", [])), "count": count + edits[-1][0]}
+
+    return Change("activity", "", apply)
 
 
 def _merged(events: Iterable[e.Event]) -> Iterator[Row]:
@@ -52,7 +70,7 @@ def shown(entries: list[Document]) -> list[Document]:
 
 def _with_edits(entries: list[Document], most: int) -> list[Document]:
     surplus = {entry["id"] for entry in [entry for entry in entries if entry["kind"] == "editing"][most:]}
-    return [entry for entry in entries if entry["id"] not in surplus]
+    return [entry for entry in entries if entry["id"] not in surplus] if surplus else entries
 
 
 def _prepended(stream: Document, rows: list[Document]) -> Document:
@@ -62,15 +80,21 @@ def _prepended(stream: Document, rows: list[Document]) -> Document:
         if _repeats(row, kept):
             continue
         count += 1
-        if row["kind"] == "editing":
-            # Every save is an event. One row for each person keeps them from drowning the rest.
-            kept = _with_edits([old for old in kept if old["nodeId"] != row["nodeId"]], EDITS_KEPT - 1)
-        kept = [row | {"id": str(count)}, *kept[: KEPT - 1]]
+        entry = row | {"id": str(count)}
+        kept = _under_edits([entry], kept) if row["kind"] == "editing" else [entry, *kept[: KEPT - 1]]
     return {"entries": kept, "count": count}
+
+
+def _under_edits(edits: list[Document], kept: list[Document]) -> list[Document]:
+    """Every save is an event. One row for each person keeps them from drowning the rest."""
+    replaced = {edit["nodeId"] for edit in edits}
+    return _with_edits([*edits, *[old for old in kept if old["nodeId"] not in replaced]], EDITS_KEPT)[:KEPT]
 
 
 def _repeats(row: Document, kept: list[Document]) -> bool:
     """Each member who accepts a three-way conflict confirms one lesson, and a member may give one answer twice."""
+    if row["kind"] == "editing":
+        return False
     same_node = [old for old in kept if old["nodeId"] == row["nodeId"]]
     if row["badge"] == "overlap":
         return bool(same_node) and same_node[0]["badge"] == "overlap"

@@ -3,8 +3,7 @@
 The totals are kept here so that no view ever has to count the pod's history.
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from projections.folds.records import Change, Document, amend, as_document, put
@@ -39,7 +38,7 @@ def lesson_in_words(event: e.OwnerLearned | e.QuietLearned) -> str:
 
 
 def changes(record: e.Record) -> Iterator[Change]:
-    yield Change("team_model", "", lambda model: _model(model, record))
+    yield Change("team_model", "", lambda model: _model(model, record.events, _counts(record)))
     for event in record.events:
         if isinstance(event, e.OwnerLearned | e.QuietLearned):
             yield put("lessons", event.lesson, **_lesson(event, record.time))
@@ -62,15 +61,20 @@ def _lesson(event: e.OwnerLearned | e.QuietLearned, at: datetime) -> Document:
     return fields | {"kind": "quiet", "until": at + timedelta(milliseconds=round(event.days * 86_400_000))}
 
 
-def _model(model: Document, record: e.Record) -> Document:
-    totals = Counter[str](model.get("totals", {}))
+def saved(files: int) -> Change:
+    """What that many saves do, and nothing else."""
+    return Change("team_model", "", lambda model: _model(model, (), [("saves", files)]))
+
+
+def _model(model: Document, events: Iterable[e.Event], counts: Iterable[tuple[str, int]]) -> Document:
+    totals = dict.fromkeys(TOTALS, 0) | model.get("totals", {})
+    for name, count in counts:
+        totals[name] += count
     ownership = model.get("ownership", [])
     stage = model.get("stage")
-    totals.update(_cards_counted(record))
-    for event in record.events:
-        totals.update(_counted(event))
-        if _is_news(event):
-            stage = _STAGES.get(type(event), stage)
+    for event in events:
+        if type(event) in _STAGES and _is_news(event):
+            stage = _STAGES[type(event)]
         if isinstance(event, e.OwnerLearned):
             owned = {"repo": event.subject.repo, "path": event.subject.path, "owner": event.owner}
             ownership = [owned | {"action": event.action, "lesson": event.lesson}, *ownership[: OWNERS_KEPT - 1]]
@@ -85,14 +89,20 @@ def _is_news(event: e.Event) -> bool:
     return about is not None and not KINDS[about.kind].is_private and not getattr(event, "follows", False)
 
 
-def _cards_counted(record: e.Record) -> Counter[str]:
+def _counts(record: e.Record) -> Iterator[tuple[str, int]]:
     """One answer is one record, with an outcome for each file on its card. So is a card that was held back."""
-    counts = Counter(quieted=int(any(isinstance(event, e.InterventionQuieted) for event in record.events)))
-    if outcome := next((event for event in record.events if isinstance(event, e.OutcomeRecorded)), None):
-        counts[outcome.answer] += 1
+    outcome = None
+    is_quieted = False
+    for event in record.events:
+        yield from _counted(event).items()
+        is_quieted |= isinstance(event, e.InterventionQuieted)
+        if outcome is None and isinstance(event, e.OutcomeRecorded):
+            outcome = event
+    yield "quieted", is_quieted
+    if outcome:
+        yield outcome.answer, 1
         if before := outcome.after or outcome.replaces:
-            counts[before] -= 1
-    return counts
+            yield before, -1
 
 
 def _counted(event: e.Event) -> dict[str, int]:

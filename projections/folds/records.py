@@ -55,14 +55,16 @@ def as_document(value: object) -> Any:
 
 def without_undone(event: e.WorkChanged) -> e.WorkChanged:
     """To a reader, a file that is as in the base again is not being worked on."""
+    undone = [file.path for file in event.changed if file.status == "undone"]
+    if not undone:
+        return event
     changed = tuple(file for file in event.changed if file.status != "undone")
-    undone = (file.path for file in event.changed if file.status == "undone")
     return replace(event, changed=changed, cleared=(*event.cleared, *undone))
 
 
 def changes(record: e.Record) -> Iterator[Change]:
     at = record.time
-    yield put("pods", "", updated_at=at, position=record.position)
+    yield reached(record)
     for event in record.events:
         yield from _changes(event, at)
     for raised in record.interventions():
@@ -75,8 +77,21 @@ def changes(record: e.Record) -> Iterator[Change]:
         yield put("updates", key, **as_document(update) | {"at": at, "met": False})
 
 
+def reached(record: e.Record) -> Change:
+    return put("pods", "", updated_at=record.time, position=record.position)
+
+
+def reported(event: e.WorkChanged, at: datetime) -> Change:
+    return Change("engineer_states", event.workspace, lambda state: _reported(state, event, at))
+
+
 def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
     match event:
+        case e.WorkChanged():
+            work = without_undone(event)
+            yield reported(work, at)
+            yield from (observed(work, file, at, at) for file in work.changed)
+            yield from _cleared(work, at)
         case e.PodCreated():
             settings = as_document(event.settings)
             yield put("pods", "", created_at=at, replay=event.replay, settings=settings)
@@ -97,11 +112,6 @@ def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
             yield put("mutes", event.mute, status="active", until=_after(at, event.seconds), updated_at=at, **mute)
         case e.MuteEnded():
             yield amend("mutes", event.mute, status=event.reason, updated_at=at)
-        case e.WorkChanged():
-            work = without_undone(event)
-            yield Change("engineer_states", work.workspace, lambda state: _reported(state, work, at))
-            yield from (_observed(work, file, at) for file in work.changed)
-            yield from _cleared(work, at)
         case e.WorkWithdrawn():
             gone: Document = {
                 "status": event.reason,
@@ -258,7 +268,8 @@ def _notes(checkout: Checkout) -> list[str]:
     return list(checkout.notes) or omitted + no_base * (not checkout.base_known)
 
 
-def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
+def observed(event: e.WorkChanged, file: FileChange, at: datetime, since: datetime) -> Change:
+    """`since` counts only for a file that was not being worked on."""
     fields = {
         "source": "git",
         "member": event.member,
@@ -266,7 +277,7 @@ def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
         "path": file.path,
         "old_path": file.old_path,
         "status": file.status,
-        "lines": as_document(spans(file.hunks[:MAX_SPANS])),
+        "lines": [*map(list, spans(file.hunks[:MAX_SPANS]))],
         "symbols": sorted(file.symbols),
         "commit": file.commit,
         "change": packed(file),
@@ -274,7 +285,7 @@ def _observed(event: e.WorkChanged, file: FileChange, at: datetime) -> Change:
         "updated_at": at,
     }
     key = f"{event.workspace}/{file.path}"
-    return Change("observations", key, lambda seen: fields | {"since": seen["since"] if seen.get("current") else at})
+    return Change("observations", key, lambda seen: fields | {"since": seen["since"] if seen.get("current") else since})
 
 
 def _cleared(event: e.WorkChanged | e.WorkWithdrawn, at: datetime) -> Iterator[Change]:
