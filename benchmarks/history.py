@@ -1,9 +1,11 @@
 """What a long log costs: a rebuild, a failover, and a request for the graph."""
 
+import os
 import signal
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import cycle, islice
 
 import httpx
 import psutil
@@ -19,6 +21,7 @@ from schemas.codec import encode, parse
 from schemas.signals import Invited
 from schemas.topics import EVENTS, SESSION_SECONDS, SIGNALS
 
+PARTITIONS = 8
 FAILOVERS = 3
 SINCE_SNAPSHOT = 2_000
 """Signals, which make a little fewer records than the next snapshot needs: the worst case for whoever takes over."""
@@ -35,38 +38,65 @@ def write(made, days, events):
     made.run(lambda backend: send_by_pod(backend.kafka, EVENTS, records()))
 
 
+def write_spread(made, days, events):
+    """A pod in each partition, a day each in turn."""
+
+    def records(kafka):
+        pods = {kafka.partition_of(pod := f"pod{n}"): pod for n in range(100 * PARTITIONS)}
+        for partition, pod in cycle(pods.items()):
+            if days.events >= events:
+                return
+            yield from days.day(pod, partition)
+
+    made.run(lambda backend: send_by_pod(backend.kafka, EVENTS, records(backend.kafka)))
+
+
 def history(folder, repo):
     days = Days()
     with stores(folder, partitions=1) as made:
         for events in (100_000, 1_000_000):
             write(made, days, events)
-            baseline = made.run(consume)
-            seconds, memory, documents = rebuild(made)
-            print(f"Rebuild from {days.events:,} events: {seconds:.0f} s, at most {memory >> 20} MB, {documents}")
-            print(f"  consuming and parsing them: {baseline:.1f} s")
-            compare([seconds], [baseline])
+            rebuild(made, f"Rebuild from {days.events:,} events", made.run(consume))
         graphs(made)
+    days = Days()
+    (folder / "spread").mkdir()
+    with stores(folder / "spread", PARTITIONS) as made:
+        write_spread(made, days, 1_000_000)
+        baseline = made.run(consume)
+        label = f"Rebuild from {days.events:,} events in {PARTITIONS} partitions"
+        rebuild(made, f"{label}, with --processes 1", baseline, "--processes=1")
+        rebuild(made, f"{label}, with a process for each core", baseline)
 
 
 async def consume(backend):
-    where, started = TopicPartition(EVENTS, 0), time.perf_counter()
-    end = await backend.kafka.end(EVENTS, 0)
+    """The seconds on the clock, and those of CPU."""
+    started, cpu = time.perf_counter(), time.process_time()
+    ends = {TopicPartition(EVENTS, n): end for n, end in enumerate(await backend.kafka.ends(EVENTS))}
     async with backend.kafka.consumer() as consumer:
-        consumer.assign([where])
-        while await consumer.position(where) < end:
-            for message in (await consumer.getmany(timeout_ms=1000)).get(where, ()):
-                parse(message.value)
-    return time.perf_counter() - started
+        consumer.assign([*ends])
+        while any([await consumer.position(where) < end for where, end in ends.items()]):
+            for messages in (await consumer.getmany(timeout_ms=1000)).values():
+                for message in messages:
+                    parse(message.value)
+    return time.perf_counter() - started, time.process_time() - cpu
 
 
-def rebuild(made):
+def rebuild(made, label, baseline, *options):
     made.run(lambda backend: backend.db.client.drop_database(backend.db))
-    started, (running, _), memory = time.perf_counter(), made.spawn(*SELF, "rebuild"), 0
+    started, cpu, memory = time.perf_counter(), sum(os.times()[2:4]), {}
+    running, _ = made.spawn(*SELF, "rebuild", *options)
+    command = psutil.Process(running.process.pid)
     while running.process.poll() is None:
-        memory = max(memory, psutil.Process(running.process.pid).memory_info().rss)
-        time.sleep(0.1)
+        with suppress(psutil.NoSuchProcess):
+            for one in (command, *command.children()):
+                memory[one.pid] = max(memory.get(one.pid, 0), one.memory_info().rss)
+        time.sleep(0.2)
     assert running.process.returncode == 0, running.err
-    return time.perf_counter() - started, memory, (running.out + running.err).strip()
+    seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - cpu
+    sizes = " + ".join(str(size >> 20) for size in memory.values())
+    print(f"{label}: {seconds:.1f} s, {cpu:.1f} s of CPU, at most {sizes} MB. {(running.out + running.err).strip()}")
+    print(f"  consuming and parsing them: {baseline[0]:.1f} s, {baseline[1]:.1f} s of CPU")
+    print(f"  {seconds / baseline[0]:.2f} times the baseline, and {cpu / baseline[1]:.2f} times its CPU")
 
 
 def graphs(made):

@@ -20,10 +20,10 @@ _HEX = re.compile(rb'"([0-9a-f]{16})"')
 
 
 class Days:
-    """All in one partition. `head` is the hash of the last record given out, and `events` counts theirs."""
+    """`events` counts those of the records given out."""
 
     def __init__(self):
-        self.head, self.events, self._days = "", 0, {}
+        self.events, self._heads, self._days = 0, {}, {}
         everyone, ledger = desks("pod"), Ledger()
         work = [value for _, value in working(everyone, SIGNALS_A_DAY, 7, ledger=ledger) if value]
         # At night all work is merged, and what was to be quiet for a while has had its time.
@@ -37,15 +37,17 @@ class Days:
         self._work = [_template(value, ids) for value in work]
         self._night = [_template(value, ids) for value, _ in filter(None, night)]
 
-    def day(self, pod):
+    def day(self, pod, partition=0):
         """The night before, if the pod has had a day, and then the work of its next."""
         number = self._days[pod] = self._days.get(pod, -1) + 1
         for templates, day in ((self._night if number else (), number - 1), (self._work, number)):
             date = (START + timedelta(days=day)).date().isoformat().encode()
             for rest, time, events in templates:
                 start = b'{"v":1,"pod":"%s","at":"%s%s","position":-1,' % (pod.encode(), date, time)
-                value = b'%s"prev":"%s",%s' % (start, self.head.encode(), rest.replace(b"@", b"%04x" % day))
-                self.head, self.events = hash_of(value), self.events + events
+                head = self._heads.get(partition, "")
+                value = b'%s"prev":"%s",%s' % (start, head.encode(), rest.replace(b"@", b"%04x" % day))
+                self._heads[partition] = hash_of(value)
+                self.events += events
                 yield pod, value
 
 

@@ -8,11 +8,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 import bson
 from bson.raw_bson import RawBSONDocument
-from pymongo import ASCENDING, DESCENDING, DeleteOne, ReplaceOne
+from pymongo import ASCENDING, DESCENDING, DeleteOne, IndexModel, InsertOne, ReplaceOne
 from pymongo.asynchronous.database import AsyncDatabase
 from pymongo.errors import BulkWriteError, DuplicateKeyError
 
@@ -55,8 +56,8 @@ _INDEXES: list[tuple[str, list[str | tuple[str, int]]]] = [
 
 
 async def ensure_indexes(db: Database) -> None:
-    for collection, fields in _INDEXES:
-        await db[collection].create_index(["pod", *fields])
+    for collection, indexes in groupby(_INDEXES, key=lambda index: index[0]):
+        await db[collection].create_indexes([IndexModel(["pod", *fields]) for _, fields in indexes])
 
 
 async def load(db: Database, keys: Iterable[Key]) -> dict[Key, Document]:
@@ -70,7 +71,11 @@ async def load(db: Database, keys: Iterable[Key]) -> dict[Key, Document]:
 
 async def save(db: Database, before: dict[Key, Document], after: dict[Key, Document]) -> set[Key]:
     """Write the documents that differ. Returns those that someone else has changed since `before` was read."""
-    return await _write(db, before, after, lambda read, _: {POSITION: read.get(POSITION)})
+
+    def guard(key: Key) -> Document | None:
+        return {POSITION: before[key].get(POSITION)} if key in before else None
+
+    return await _write(db, {key: new for key, new in after.items() if new != before.get(key)}, guard)
 
 
 async def overrule(db: Database, before: dict[Key, Document], wanted: Mapping[Key, Document | None]) -> set[Key]:
@@ -78,25 +83,33 @@ async def overrule(db: Database, before: dict[Key, Document], wanted: Mapping[Ke
     for collection, ids in _by_collection(key for key in wanted if wanted[key] is None and key in before).items():
         gone = [DeleteOne({"_id": id_, POSITION: before[collection, id_].get(POSITION)}) for id_ in ids]
         await db[collection].bulk_write(gone, ordered=False)
+    changed = {key: new for key, new in wanted.items() if new and new != before.get(key)}
 
-    def guard(read: Document, new: Document) -> Document:
-        return {"$or": [{POSITION: read.get(POSITION)}, {POSITION: {"$lte": new[POSITION]}}]}
+    def guard(key: Key) -> Document | None:
+        return {"$or": [{POSITION: before[key].get(POSITION)}, _not_newer(changed[key])]} if key in before else None
 
-    return await _write(db, before, {key: document for key, document in wanted.items() if document}, guard)
+    return await _write(db, changed, guard)
 
 
-async def _write(
-    db: Database,
-    before: dict[Key, Document],
-    after: dict[Key, Document],
-    guard: Callable[[Document, Document], Document],
-) -> set[Key]:
+async def advance(db: Database, documents: dict[Key, Document]) -> None:
+    """Write documents that come from the log alone, unread, over any that is not newer."""
+    await _write(db, documents, lambda key: _not_newer(documents[key]))
+
+
+def _not_newer(document: Document) -> Document:
+    return {POSITION: {"$not": {"$gt": document[POSITION]}}}
+
+
+async def _write(db: Database, documents: dict[Key, Document], guard: Callable[[Key], Document | None]) -> set[Key]:
+    """One with no guard must be new. Inserting those is several times faster."""
     refused: set[Key] = set()
-    changed = {key: raw for key in after if after[key] != before.get(key) and (raw := _encoded(after[key])) is not None}
-    for collection, ids in _by_collection(changed).items():
+    encoded = {key: raw for key, document in documents.items() if (raw := _encoded(document)) is not None}
+    for collection, ids in _by_collection(encoded).items():
         # When the guard does not match, the upsert collides with the stored `_id`.
         writes: list[Any] = [
-            ReplaceOne({"_id": key[1]} | guard(before.get(key, {}), after[key]), changed[key], True)
+            ReplaceOne({"_id": key[1]} | where, encoded[key], True)
+            if (where := guard(key))
+            else InsertOne(encoded[key])
             for key in ((collection, id_) for id_ in ids)
         ]
         try:

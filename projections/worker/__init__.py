@@ -1,1 +1,1 @@
-"""Follows the log into MongoDB, live or in a rebuild."""
+"""Follows the log into MongoDB."""

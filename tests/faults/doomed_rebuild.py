@@ -12,7 +12,7 @@ from pymongo import monitoring
 
 from podmate.__main__ import main
 
-WRITES = ("update", "delete")
+WRITES = ("insert", "update", "delete")
 
 
 class Fuse(monitoring.CommandListener):
@@ -24,7 +24,7 @@ class Fuse(monitoring.CommandListener):
             print(time.strftime("%X"), event.command_name, event.command[event.command_name], flush=True)
 
     def succeeded(self, event):
-        self.writes -= event.command_name in WRITES
+        self.writes -= event.command_name in WRITES and event.database_name == "podmate"
         if self.writes == 0:
             os.kill(os.getpid(), signal.SIGKILL)
 

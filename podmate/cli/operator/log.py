@@ -13,13 +13,12 @@ from connectors.desktop.notifications import open_page
 from connectors.gateway.addresses import split_invite
 from podmate.cli.arguments.names import a_number, pod_argument, pod_name
 from podmate.laptop.page_link import browsable
-from podmate.server import recording
+from podmate.server import recording, shared_rebuild
 from podmate.server import replay as replaying
 from podmate.server.accounts.invites import INVITE_LASTS, REPLAY_SEATS
 from podmate.server.backend import Backend, run
 from podmate.terminal import json_option, print_card, print_json, say, warn
 from projections.queries import pods
-from projections.worker import rebuild as rebuilding
 from schemas.domain.collisions import Intervention
 from schemas.errors import PodmateError
 from schemas.text import counted, listed, printable_json
@@ -89,11 +88,16 @@ def replay(file: IO[bytes], pod: str | None, speed: float, max_gap: float, in_br
 
 
 @click.command()
-def rebuild() -> None:
+@click.option(
+    "--processes", type=click.IntRange(1), help="How many to use. By default, a long log gets one a core, up to eight."
+)
+@click.option("--join", is_flag=True, help="Share the work of a rebuild that has begun, here or on another machine.")
+def rebuild(processes: int | None, join: bool) -> None:
     """Rebuild MongoDB from the log. The server can keep running."""
-    done = run(lambda backend: rebuilding.rebuild(backend.db, backend.kafka))
+    done = run(lambda backend: shared_rebuild.take_part(backend, processes, join))
     documents = counted(done.documents, "document")
     records = counted(done.records, "record")
     say(f"Rebuilt {documents} from {records}; {done.repaired:,} differed.")
     if done.failed:
-        raise PodmateError(f"Records of {listed(done.failed)} could not be projected: see the error above.")
+        where = "above, or on another machine that took part"
+        raise PodmateError(f"Records of {listed(done.failed)} could not be projected: see the error {where}.")

@@ -27,7 +27,7 @@ from podmate.server.shared_snapshots import MongoSnapshots
 from podmate.terminal import warn
 from projections.folds.records import Document
 from projections.mongo.store import Database
-from projections.worker.rebuild import rebuild
+from projections.rebuild.run import rebuild
 from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.events import MemberAdded

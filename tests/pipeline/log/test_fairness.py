@@ -12,7 +12,7 @@ from podmate.server.gateway.feeds.lag import Lag
 from podmate.server.recording import export
 from projections.folds import records
 from projections.mongo import store
-from projections.worker.rebuild import rebuild
+from projections.rebuild.run import rebuild
 from schemas.codec import encode, parse
 from schemas.topics import EVENTS, INTERVENTIONS
 from tests.pipeline.log.test_under_load import projecting

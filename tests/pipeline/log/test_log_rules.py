@@ -9,7 +9,7 @@ from connectors.gateway.outbox import Outbox
 from podmate.server import recording
 from projections.folds import fold
 from projections.mongo import store
-from projections.worker.rebuild import rebuild
+from projections.rebuild.run import rebuild
 from schemas import signals
 from schemas.codec import encode, parse
 from schemas.topics import CURSORS, EVENTS, INTERVENTIONS, REJECTED, SIGNALS

@@ -8,8 +8,8 @@ from pymongo import AsyncMongoClient
 from podmate.server.backend import connect
 from projections.mongo import store
 from projections.queries import neighbours
+from projections.rebuild.run import rebuild
 from projections.worker import drawing
-from projections.worker.rebuild import rebuild
 from schemas.signals import Configured
 from schemas.topics import EVENTS
 from tests.support.bench import STORY, Crash, project
@@ -138,8 +138,8 @@ def test_a_rebuild_that_outgrows_its_memory_writes_what_the_workers_do(on_bench,
         await bench.drain(bench.decider())
         await bench.project()
         live = await bench.dump()
-        monkeypatch.setattr("projections.worker.rebuild_buffer.IN_MEMORY", 2)
-        monkeypatch.setattr("projections.worker.rebuild.IDS_PER_QUERY", 3)
+        monkeypatch.setattr("projections.rebuild.buffer.IN_MEMORY", 2)
+        monkeypatch.setattr("projections.rebuild.repair.IDS_PER_QUERY", 3)
         assert (await rebuild(bench.db, bench)).repaired == 0
         await bench.db.client.drop_database(bench.db)
         await rebuild(bench.db, bench)

@@ -13,8 +13,8 @@ from pymongo import AsyncMongoClient
 from podmate.server.backend import eventually
 from podmate.server.shared_snapshots import MongoSnapshots
 from projections.mongo import store
+from projections.rebuild.run import rebuild
 from projections.worker import drawing, live
-from projections.worker.rebuild import rebuild
 from schemas import signals
 from schemas.codec import encode
 from schemas.topics import EVENTS, INTERVENTIONS, REJECTED, SIGNALS, Message

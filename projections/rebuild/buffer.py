@@ -30,6 +30,10 @@ class RebuildBuffer:
         row = self._db.execute("SELECT body FROM documents WHERE collection = ? AND id = ?", key).fetchone()
         return bson.decode(row[0], _AS_MONGO_READS) if row else None
 
+    def has(self, key: Key) -> bool:
+        query = "SELECT 1 FROM documents WHERE collection = ? AND id = ?"
+        return key in self._latest or (isinstance(key[1], str) and bool(self._db.execute(query, key).fetchone()))
+
     def update(self, documents: dict[Key, Document]) -> None:
         self._latest |= documents
         if len(self._latest) > IN_MEMORY:

@@ -1,0 +1,33 @@
+"""The log of a pod that mostly saves, with everything else that touches the same documents in between."""
+
+import random
+
+from msgspec.structs import replace
+
+from schemas import signals
+from tests.support.given import Given, edit
+
+
+def saving(seed, members, files, length):
+    chance, names = random.Random(seed), [f"member{n}" for n in range(members)]
+    given, work = Given(*names), {}
+    for turn in range(length):
+        member, workspace, roll = chance.choice(names), chance.choice(["laptop"] * 5 + ["agent"]), chance.random()
+        given.seconds += chance.choice([0, 1, 7])
+        mine = work.setdefault((member, workspace), {})
+        path = chance.choice([*mine]) if mine and roll > 0.2 else f"{chance.randrange(files)}.py"
+        if roll < 0.02:
+            given.sees(member, "research", topic=f"Topic {turn}")
+        elif roll < 0.03:
+            given.when(chance.choice([signals.PauseAsked(member, 30), signals.ResumeAsked(member)]))
+        elif roll < 0.05 and given.cards:
+            card = chance.choice(given.cards)
+            given.when(signals.Answered(card.engineers[0], card.id, chance.choice(["accepted", "dismissed"])))
+        else:
+            mine[path] = edit(10 * (names.index(member) % 5 + 1), turn, path)
+            if roll > 0.95:
+                del mine[path]
+            elif roll > 0.93:
+                mine[path] = replace(mine[path], status="undone", hunks=())
+            given.reports(member, *(mine[path] for path in sorted(mine)), workspace=workspace)
+    return given.log
