@@ -1,7 +1,9 @@
 """orjson on the wire, checked against the typed schemas on the way in."""
 
 import re
-from typing import Any, TypeVar
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 import orjson
@@ -44,4 +46,19 @@ def convert(value: object, kind: type[T]) -> T:
 
 
 def decode(data: bytes | str | None, kind: type[T]) -> T:
+    if isinstance(data, bytes) and (straight := decode_if_sound(data, kind)) is not None:
+        return straight
     return convert(parse(data), kind)
+
+
+def decode_if_sound(data: bytes, kind: type[T]) -> T | None:
+    """In one pass, which takes half the time. None if `convert` has to judge it, and say what is wrong."""
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+        if (decoder := _versioned_decoder(kind)) and (found := decoder.decode(data)).v == VERSION:  # type: ignore[arg-type]
+            return cast(T, found)
+    return None
+
+
+@cache
+def _versioned_decoder(kind: Any) -> msgspec.json.Decoder[Any] | None:
+    return msgspec.json.Decoder(kind) if "v" in getattr(kind, "__struct_fields__", ()) else None

@@ -9,18 +9,33 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from schemas.domain.collisions import Action, Answer, Card, Collision, Intervention, Severity
 from schemas.domain.lessons import LessonKind, Subject
 from schemas.domain.mutes import Scope, Seconds
+from schemas.domain.names import Names
 from schemas.domain.plans import Plan
 from schemas.domain.pod_settings import PodSettings, QuietDays
+from schemas.domain.saves import Retyping, Saved, retyped
 from schemas.domain.screens import Leads, Observation, Origin
 from schemas.domain.sketches import Flips, Sketch
 from schemas.domain.tasks import Opening, Task, TaskAnswer, TaskText
 from schemas.domain.updates import CardEnding, Update, UpdateKind
 from schemas.domain.verdicts import Judged
-from schemas.domain.work import AllParked, Carried, Changes, Checkout, Files, Finished, MovedDirs, Stops
+from schemas.domain.work import (
+    AllParked,
+    Carried,
+    Changes,
+    Checkout,
+    FileChange,
+    Files,
+    Finished,
+    Hunks,
+    MovedDirs,
+    Stops,
+    Versions,
+)
 from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq, Text
 
 ANSWERABLE_FOR = timedelta(days=30)
@@ -77,6 +92,49 @@ class WorkChanged(_Event, frozen=True, tag="work_changed"):
     finished: Finished | None = None
     sketch: Sketch | None = None
     flips: Flips = ""
+
+
+class FileSaved(_Event, frozen=True, tag="saved"):
+    """A `WorkChanged` of one file that was already changed, in short. Most of the log is these.
+
+    The file is as it last was, with its new digest, and then `retyped`. Any of `hunks`, `since` and `names` that is
+    present then takes the place of its own. `status` has not changed. A file's first has it `whole` instead, since
+    MongoDB may have been written by a release that kept no copy to start from.
+    """
+
+    file: Saved
+    retyped: Retyping | None = None
+    hunks: Hunks | None = None
+    since: Versions | None = None
+    names: Names | None = None
+    flips: Flips = ""
+    status: Literal["modified", "added", "renamed"] = "modified"
+    whole: FileChange | None = None
+
+    @property
+    def workspace(self) -> str:
+        return self.file.workspace
+
+    @property
+    def member(self) -> str:
+        return self.file.workspace.partition("/")[0]
+
+    def applied_to(self, before: FileChange) -> FileChange:
+        if self.whole:
+            return self.whole
+        hunks, since = retyped(before, self.retyped)
+        return replace(
+            before,
+            digest=self.file.digest,
+            hunks=hunks if self.hunks is None else self.hunks,
+            since=since if self.since is None else self.since,
+            names=self.names or before.names,
+        )
+
+    def in_outline(self) -> WorkChanged:
+        """For a reader who needs no more of the file than its path and status."""
+        changed = (FileChange(self.file.path, self.status),)
+        return WorkChanged(self.file.workspace, self.member, self.file.seq, changed=changed)
 
 
 class WorkWithdrawn(_Event, frozen=True, tag="work_withdrawn"):
@@ -438,6 +496,7 @@ Event = (
     | MemberRemoved
     | SettingsChanged
     | WorkChanged
+    | FileSaved
     | WorkWithdrawn
     | DeviceRevoked
     | MemberPaused
@@ -504,7 +563,10 @@ class Record(Struct, frozen=True, kw_only=True):
     @property
     def is_only_a_save(self) -> bool:
         """Most records are: files changed, and nothing came of it."""
-        return all(isinstance(event, WorkChanged) and event.checkout is None for event in self.events)
+        return all(
+            isinstance(event, FileSaved) or (isinstance(event, WorkChanged) and event.checkout is None)
+            for event in self.events
+        )
 
     def interventions(self) -> Iterator[Intervention]:
         for event in self.events:

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
-from schemas.codec import convert, encode, parse
+from schemas.codec import convert, decode_if_sound, encode, parse
 from schemas.errors import PodmateError, Undecodable
 from schemas.events import Event, Record
 
@@ -35,6 +35,8 @@ def advance(cursor: Cursor, offset: int, value: bytes) -> tuple[Cursor, Record |
     """Step over one message, and return its record if it belongs to the log."""
     if offset < cursor.offset:
         return cursor, None
+    if (record := decode_if_sound(value, Record)) and record.prev == cursor.head:
+        return Cursor(offset + 1, hash_of(value)), record
     try:
         fields = parse(value)
     except Undecodable:

@@ -38,6 +38,8 @@ class Row(NamedTuple):
 
 
 def row_for(event: e.Event) -> Row | None:
+    if isinstance(event, e.FileSaved):
+        event = event.in_outline()
     if isinstance(event, e.WorkChanged) and (files := without_undone(event).changed):
         detail = f"{files[0].status.title()} {listed([file.path for file in files], 2)}."
         return Row(

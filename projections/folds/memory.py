@@ -109,6 +109,8 @@ def _counted(event: e.Event) -> dict[str, int]:
     match event:
         case e.WorkChanged():
             return {"saves": len(event.changed)}
+        case e.FileSaved():
+            return {"saves": 1}
         case e.EpisodeOpened() if _is_news(event):
             return {"collisions": 1}
         case e.InterventionRaised() if event.card.to != ():

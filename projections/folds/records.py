@@ -4,7 +4,7 @@ Mongo gives no transaction here, so after a crash some documents are ahead of ot
 document's next value depends only on its own last value and the record, and no document is ever deleted.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple, assert_never
 
@@ -12,7 +12,7 @@ import orjson
 from msgspec.structs import replace
 
 from schemas import events as e
-from schemas.codec import encode
+from schemas.codec import decode, encode
 from schemas.domain.collisions import Collision
 from schemas.domain.tasks import FINISHED
 from schemas.domain.verdicts import pair_key
@@ -87,6 +87,9 @@ def reported(event: e.WorkChanged, at: datetime) -> Change:
 
 def _changes(event: e.Event, at: datetime) -> Iterator[Change]:
     match event:
+        case e.FileSaved():
+            yield reported(event.in_outline(), at)
+            yield saved([event], at, at)
         case e.WorkChanged():
             work = without_undone(event)
             yield reported(work, at)
@@ -286,6 +289,22 @@ def observed(event: e.WorkChanged, file: FileChange, at: datetime, since: dateti
     }
     key = f"{event.workspace}/{file.path}"
     return Change("observations", key, lambda seen: fields | {"since": seen["since"] if seen.get("current") else since})
+
+
+def saved(saves: Sequence[e.WorkChanged | e.FileSaved], at: datetime, since: datetime) -> Change:
+    """What a run of saves of one file does to its observation."""
+    last = saves[-1] if isinstance(saves[-1], e.WorkChanged) else saves[-1].in_outline()
+
+    def apply(seen: Document) -> Document | None:
+        file = None
+        for save in saves:
+            if isinstance(save, e.WorkChanged):
+                (file,) = save.changed
+            elif before := file or save.whole or (seen.get("change") and decode(seen["change"], FileChange)):
+                file = save.applied_to(before)
+        return observed(last, file, at, since).apply(seen) if file else None
+
+    return Change("observations", f"{last.workspace}/{last.changed[0].path}", apply)
 
 
 def _cleared(event: e.WorkChanged | e.WorkWithdrawn, at: datetime) -> Iterator[Change]:

@@ -13,15 +13,17 @@ from msgspec.structs import replace
 from projections.folds import activity, memory, records
 from projections.folds.fold import Key, document_id
 from projections.folds.records import Change
-from schemas.events import Record, WorkChanged
+from schemas.events import FileSaved, Record, WorkChanged
 
-_Run = list[tuple[int, Record, WorkChanged]]
+Save = WorkChanged | FileSaved
+_Run = list[tuple[int, Record, Save]]
 
 
-def plain_save(record: Record) -> WorkChanged | None:
+def plain_save(record: Record) -> Save | None:
     """The record's event, if all that it does to the documents is to change one file."""
-    if len(record.events) != 1 or not isinstance(event := record.events[0], WorkChanged):
-        return None
+    event = record.events[0] if len(record.events) == 1 else None
+    if not isinstance(event, WorkChanged):
+        return event if isinstance(event, FileSaved) else None
     if len(event.changed) != 1 or event.cleared or event.checkout or event.parked is not None:
         return None
     return None if event.changed[0].status == "undone" else event
@@ -45,7 +47,7 @@ class PutOff:
         runs["team_model", pod].append(save)
         runs["activity", pod].append(save)
         runs["engineer_states", workspace].append(save)
-        runs["observations", f"{pod}/{event.workspace}/{event.changed[0].path}"].append(save)
+        runs["observations", f"{pod}/{event.workspace}/{_path(event)}"].append(save)
         return True
 
     def owed(self, keys: Iterable[Key] | None = None) -> Iterator[tuple[Iterator[tuple[Key, Change]], str, int]]:
@@ -60,20 +62,23 @@ def _changes(key: Key, run: _Run) -> Iterator[tuple[Key, Change]]:
     yield key, _AS_ONE[key[0]](run)
 
 
+def _path(save: Save) -> str:
+    return save.file.path if isinstance(save, FileSaved) else save.changed[0].path
+
+
 def _activity(run: _Run) -> Change:
     numbers = {event.member: number for number, (_, _, event) in enumerate(run, 1)}
     return activity.saved([(number, run[number - 1][1]) for number in sorted(numbers.values())])
 
 
 def _workspace(run: _Run) -> Change:
-    _, record, last = run[-1]
-    files = {event.changed[0].path: event.changed[0] for _, _, event in run}
-    return records.reported(replace(last, changed=tuple(files.values())), record.time)
+    latest = {_path(save): save for _, _, save in run}.values()
+    saves = [save.in_outline() if isinstance(save, FileSaved) else save for save in latest]
+    return records.reported(replace(saves[-1], changed=tuple(save.changed[0] for save in saves)), run[-1][1].time)
 
 
 def _file(run: _Run) -> Change:
-    _, record, last = run[-1]
-    return records.observed(last, last.changed[0], record.time, since=run[0][1].time)
+    return records.saved([save for _, _, save in run], run[-1][1].time, since=run[0][1].time)
 
 
 _AS_ONE: dict[str, Callable[[_Run], Change]] = {

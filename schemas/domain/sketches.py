@@ -60,6 +60,8 @@ class Sketch(Struct, frozen=True, omit_defaults=True, dict=True):
 
     def flips_to(self, other: "Sketch") -> str | None:
         """None if more than its bits differ, or naming those would be longer than the sketch."""
+        if self == other:
+            return ""
         changed = self.number ^ other.number
         if replace(self, bits=other.bits) != other or changed.bit_count() > _BITS // 12:
             return None

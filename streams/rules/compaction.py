@@ -95,7 +95,7 @@ class _Needs:
         pod = self._pod
         return replace(
             pod,
-            leases={id_: lease for id_, lease in pod.leases.items() if id_ in pod.workspaces},
+            leases={id_: replace(lease, saved=()) for id_, lease in pod.leases.items() if id_ in pod.workspaces},
             interventions={id_: raised for id_, raised in pod.interventions.items() if id_ in self._cards},
             ended={id_: at for id_, at in pod.ended.items() if id_ in self._cards},
             finished={id_: task for id_, task in pod.finished.items() if id_ in self._tasks},
@@ -105,7 +105,9 @@ class _Needs:
     def slot(self, event: e.Event) -> Hashable:
         """True to keep the event, and None to drop it. Of those with any other answer, the last is kept."""
         match event:
-            case e.WorkChanged() | e.WorkWithdrawn() | e.RequestAnswered() | e.RequestRefused() | e.MuteEnded():
+            case e.WorkChanged() | e.FileSaved() | e.WorkWithdrawn():
+                return None
+            case e.RequestAnswered() | e.RequestRefused() | e.MuteEnded():
                 return None
             case e.TaskRequested():
                 return event.request in self._pod.waiting or None

@@ -1,4 +1,4 @@
-"""`decide(state, signal)`: the events that one signal causes."""
+"""`decide(state, signal)`: the events that one signal causes, and the state that they lead to."""
 
 from datetime import datetime
 from typing import assert_never
@@ -21,15 +21,18 @@ from streams.rules.tasks import requests
 from streams.rules.work import judging, mutes_and_pauses, reports
 
 
-def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
-    """Leaves `state` as it is. Raises `Undecidable` for a signal that does not fit it."""
+def decide(state: Pod, signal: s.Signal, position: int) -> Decision:
+    """Leaves `state` as it is, and shares with it whatever the events leave alone.
+
+    Raises `Undecidable` for a signal that does not fit the state.
+    """
     decision = Decision(state, signal.pod, signal.at, position)
     body = signal.body
     if not is_in_range(signal.at):
         raise Undecidable("its time is not between the years 1970 and 3000")
     if isinstance(body, s.Replayed):
         replays.pass_through(decision, body)
-        return decision.events
+        return decision
     if not state.exists and not isinstance(body, s.Invited):
         raise Undecidable("no such pod")
     if state.replay and not isinstance(body, s.Invited | s.Revoked):
@@ -37,11 +40,17 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
     if not state.replay:
         # Every signal tells the time, so no result depends on how promptly a timer's own signal arrives.
         reports.expire_silent(decision)
-        lifecycle.close_settled(decision)
-        learning.end_expired(decision)
-        mutes_and_pauses.end_expired(decision)
-        requests.answer_overdue(decision)
-        revisions.renumber(decision)
+        pod = decision.pod
+        if pod.easing:
+            lifecycle.close_settled(decision)
+        if pod.quiets:
+            learning.end_expired(decision)
+        if pod.mutes or pod.paused:
+            mutes_and_pauses.end_expired(decision)
+        if pod.waiting:
+            requests.answer_overdue(decision)
+        if pod.drifting:
+            revisions.renumber(decision)
     match body:
         case s.Invited():
             _invite(decision, body.member)
@@ -77,12 +86,13 @@ def decide(state: Pod, signal: s.Signal, position: int) -> list[e.Event]:
             assert_never(body)
     if not state.replay:
         observations.reconcile_screens(decision)
+    if not (state.replay or all(isinstance(event, e.FileSaved) for event in decision.events)):
         requests.follow_work(decision)
         revisions.cite_lessons(decision)
         if any(isinstance(event, e.SettingsChanged | e.LessonEnded | e.MuteEnded) for event in decision.events):
             lifecycle.fire_untold(decision)
         revisions.reword(decision)
-    return decision.events
+    return decision
 
 
 def timer_is_due(state: Pod, now: datetime) -> bool:

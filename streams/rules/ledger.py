@@ -1,6 +1,6 @@
 """One partition's state, which is nothing but a fold of its log.
 
-The state changes only when a record is folded, just as a reader would decode it.
+The state changes only by a record's events, just as a reader would decode them.
 
 Each pod's signals are decided in order, but a busy pod's may wait while other pods' go ahead. A long decision is
 written in parts, between which other pods have their turn, and counts once its last part is in the log.
@@ -63,19 +63,20 @@ class Ledger(Struct):
 
         `waiting` is the partition's earliest signal that has yet to be decided.
         """
-        if (record := self._decided(position, signal)) is None:
+        made, after = self._decided(position, signal)
+        if made is None:
             return None
-        if len(value := self._encoded(record, waiting)) > max_bytes:
+        if len(value := self._encoded(made, waiting)) > max_bytes:
             raise TooLong
         # A record that its readers cannot decode would stop them all.
         record = decode(value, Record)
         self.cursor = Cursor(self.cursor.offset + 1, hash_of(value))
-        self._apply(record)
+        self._apply(record, after if record.events == made.events and record.pod not in self.unfinished else None)
         return value, record
 
     def prepare(self, position: int, signal: Signal, max_bytes: int = MAX_RECORD_BYTES) -> Prepared | None:
         """Changes nothing, and reads only the signal's pod, so it may run in a thread while other pods go on."""
-        record = self._decided(position, signal)
+        record, _ = self._decided(position, signal)
         begun = self.unfinished.get(signal.pod)
         parts = [*_checked(record.events, max_bytes)] if record else []
         events = tuple(event for part in parts for event in part)
@@ -106,25 +107,29 @@ class Ledger(Struct):
     def _apply(self, part: Record, after: Pod | None = None) -> Record | None:
         reached = part.position - bool(part.more)
         self.position = max(self.position, reached if part.waiting is UNSET else part.waiting - 1)
-        self.ahead[part.pod] = reached
-        self.ahead = {pod: position for pod, position in self.ahead.items() if position > self.position}
+        if self.ahead or reached > self.position:
+            self.ahead[part.pod] = reached
+            self.ahead = {pod: position for pod, position in self.ahead.items() if position > self.position}
         if record := joined(self.unfinished, part):
             pod = self.pods[record.pod] = after or self.pods.get(record.pod) or Pod()
             for event in () if after else record.events:
                 evolve(pod, event, record.at)
         return record
 
-    def _decided(self, position: int, signal: Signal) -> Record | None:
-        if self.is_decided(signal.pod, position):
-            return None
+    def _decided(self, position: int, signal: Signal) -> tuple[Record | None, Pod]:
+        """With the state that it leads to."""
         state = self.pods.get(signal.pod) or Pod()
-        if not (events := decide(state, signal, position)):
-            return None
+        if self.is_decided(signal.pod, position) or not (decision := decide(state, signal, position)).events:
+            return None, state
         replay = bool(state.replay) or isinstance(signal.body, Replayed)
-        return Record(pod=signal.pod, at=signal.at, position=position, prev="", replay=replay, events=(*events,))
+        events = (*decision.events,)
+        record = Record(pod=signal.pod, at=signal.at, position=position, prev="", replay=replay, events=events)
+        return record, decision.pod
 
     def _encoded(self, record: Record, waiting: int | None) -> bytes:
-        return encode(replace(_beside(record, waiting), prev=self.cursor.head))
+        value = encode(replace(_beside(record, waiting), prev=self.cursor.head))
+        # Written out, this default would be a thirtieth of the log.
+        return value.replace(b'"replay":false,', b"", 1) if record.is_only_a_save and not record.replay else value
 
 
 def _beside(record: Record, waiting: int | None) -> Record:

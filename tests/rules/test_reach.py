@@ -70,7 +70,22 @@ def with_git(chance, work):
     return replace(work, checkout=replace(work.checkout, **checkout), **rest)
 
 
-def history(seed, length=250, edits=12):
+def retyped(chance, work):
+    """Other text in a hunk, which is often a text that someone else has, or had."""
+    if not work.changes.files:
+        return saved(chance, work)
+    file = chance.choice(work.changes.files)
+    text, longer = chance.choice([*range(1, 5), *(chance.random() for _ in range(8))]), chance.choice([0, 0, 1])
+    (hunk,) = file.hunks
+    hunks = (replace(hunk, digest=hashed(text), new_end=hunk.new_end + longer),)
+    since = tuple(replace(one, hunks=hunks) for one in file.since)
+    digest = chance.choice([hashed((hunk.start, text))] * 20 + [file.base_digest, *(one.digest for one in since)])
+    after = replace(file, digest=digest, hunks=hunks, since=since)
+    files = tuple(after if one is file else one for one in work.changes.files)
+    return replace(work, changes=Changes(files, work.changes.moved_dirs))
+
+
+def history(seed, length=250, edits=12, typing=0):
     chance, ledger, works, seconds, cards = Chance(seed), Ledger(), {}, 0, []
     chance.edits = edits
     for position in range(length):
@@ -81,7 +96,8 @@ def history(seed, length=250, edits=12):
         elif roll < 0.85:
             empty = report(position, workspace=chance.choice(["laptop"] * 3 + ["agent"]), branch="x")
             work = works.get(key := (member, empty.workspace)) or Work(empty.work.checkout)
-            works[key] = None if roll < 0.01 else (with_git if roll < 0.15 else saved)(chance, work)
+            step = retyped if typing and chance.random() < typing else with_git if roll < 0.15 else saved
+            works[key] = None if roll < 0.01 else step(chance, work)
             body = reported(member, replace(empty, work=works[key]))
         elif roll < 0.95 and cards:
             card = chance.choice(cards[-6:])
@@ -118,10 +134,21 @@ def test_comparing_a_save_only_at_its_paths_gives_the_same_log(seed, monkeypatch
     assert any(narrowed)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_comparing_after_every_save_gives_the_same_log(seed, monkeypatch):
+    made, is_inert, passed = [*history(seed, length=500, edits=40, typing=0.7)], reports.is_inert, []
+    monkeypatch.setattr(reports, "is_inert", lambda *asked: passed.append(is_inert(*asked)) or passed[-1])
+    quick = decided(made, range(len(made)))
+    assert any(passed) and not all(passed)
+    monkeypatch.setattr(reports, "is_inert", lambda *_: False)
+    for ours, whole in zip(quick, decided(made, range(len(made))), strict=True):
+        assert decode(ours, Record).events == decode(whole, Record).events
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_ledger_that_runs_ahead_of_the_log_is_the_fold_of_it_and_has_every_episode_filed(seed):
     ahead, reader = Ledger(), Ledger()
-    for position, made in enumerate(history(seed)):
+    for position, made in enumerate(history(seed, typing=0.3)):
         if value := assume(ahead, position, made):
             reader.fold(reader.cursor.offset, value)
             pod, again = reader.pods["pod"], Pod()

@@ -57,7 +57,8 @@ class Given:
         self.log.append(value)
         self.cards += record.interventions()
         self.updates += record.updates()
-        return [event.__struct_config__.tag for event in record.events]
+        # A save in short is the same change.
+        return [{"saved": "work_changed"}.get(tag := event.__struct_config__.tag, tag) for event in record.events]
 
     def reports(self, member, *files, seq=None, **options):
         return self.when(reported(member, report(seq or self.position, *files, **options)))

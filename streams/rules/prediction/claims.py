@@ -33,7 +33,7 @@ def is_an_edit(file: FileChange) -> bool:
 
 def contested_by(names: Iterable[str]) -> frozenset[str]:
     """The claims that changes under these names can meet."""
-    return frozenset(chain.from_iterable(map(_contested, names)))
+    return frozenset(chain.from_iterable(map(contested_at, names)))
 
 
 def names_in(work: Work) -> list[str]:
@@ -60,5 +60,5 @@ def _claimed(name: str) -> tuple[str, ...]:
 
 
 @lru_cache(2**15)
-def _contested(name: str) -> tuple[str, ...]:
+def contested_at(name: str) -> tuple[str, ...]:
     return f"{as_spelled_anywhere(name)}/", *map(as_spelled_anywhere, (name, *parents(name)))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from schemas.domain.collisions import Held, Side
 from schemas.domain.verdicts import Line
-from schemas.domain.work import DORMANT_AFTER, Changes, FileChange, Work, spans
+from schemas.domain.work import DORMANT_AFTER, Changes, FileChange, Since, Work, spans
 from schemas.fields import MAX_SPANS
 from streams.rules.prediction.claims import claims_beyond_edits
 from streams.rules.prediction.clashes import Clash
@@ -71,6 +71,16 @@ class Workspace(Struct, frozen=True, dict=True):
         return claims_beyond_edits(self.work)
 
     @cached_property
+    def hashes(self) -> set[str]:
+        """Of every version and hunk that it tells of."""
+        lines = (one.work for one in (self, *self.parked))
+        parts = [part for work in lines for part in (work.changes, work.main, work.carried.changes, work.carried.main)]
+        files = [file for part in (*parts, self.work.landed) for file in part.files]
+        versions: list[FileChange | Since] = [*files, *(one for file in files for one in (*file.since, *file.merged))]
+        wholes = {*(file.base_digest for file in files), *(version.digest for version in versions)}
+        return wholes | {hunk.digest for version in versions for hunk in version.hunks or ()}
+
+    @cached_property
     def footprint(self) -> Footprint:
         return Footprint.of(self.work)
 
@@ -95,6 +105,12 @@ class Workspace(Struct, frozen=True, dict=True):
         for file in self.own_files:
             found.setdefault(file.path.rpartition("/")[2].casefold(), []).append(file)
         return found
+
+    def file_at(self, path: str) -> FileChange | None:
+        for file in self.work.changes.files:
+            if file.path == path:
+                return file
+        return None
 
     def narrowed(self, paths: Collection[str]) -> "Workspace":
         """As if it had changed nothing else."""

@@ -9,7 +9,15 @@ from streams.rules.episodes.lifecycle import reconcile
 from streams.rules.state.decision import Decision, Undecidable
 from streams.rules.state.pod import SCREENS
 
-BEAR_ON_SCREENS = (e.WorkChanged, e.WorkWithdrawn, e.ScreenChanged, e.ScreenEnded, e.ResearchMatched, e.SettingsChanged)
+BEAR_ON_SCREENS = (
+    e.WorkChanged,
+    e.FileSaved,
+    e.WorkWithdrawn,
+    e.ScreenChanged,
+    e.ScreenEnded,
+    e.ResearchMatched,
+    e.SettingsChanged,
+)
 
 
 def take_observation(decision: Decision, seen: Observed) -> None:

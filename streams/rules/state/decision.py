@@ -6,9 +6,11 @@ from hashlib import blake2b
 from msgspec.structs import replace
 
 from schemas.errors import PodmateError
-from schemas.events import Event, WorkChanged
+from schemas.events import Event, FileSaved, WorkChanged
 from streams.rules.state.evolve import evolve
 from streams.rules.state.pod import EVERYDAY, Pod
+
+_WORK = (FileSaved, WorkChanged)
 
 
 class Undecidable(PodmateError):
@@ -32,7 +34,7 @@ class Decision:
         self.events: list[Event] = []
 
     def emit(self, event: Event) -> None:
-        untouched = 2 if isinstance(event, WorkChanged) else 1 if isinstance(event, EVERYDAY) else 0
+        untouched = 2 if isinstance(event, _WORK) else 1 if isinstance(event, EVERYDAY) else 0
         while len(self._shared) > untouched:
             self._shared.pop()()
         self.events.append(event)

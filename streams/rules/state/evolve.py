@@ -19,11 +19,14 @@ from streams.rules.state.known_conflicts import with_present
 from streams.rules.state.pod import Episode, Lease, Pod, Quiet, Screen, Waiting
 
 FINISHED_KEPT = 500
+SAVED_KEPT = 50
 _WHOLE_PARTS = ("checkout", "main", "parked", "landed", "carried", "stops", "finished", "sketch")
 
 
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:
     match event:
+        case e.FileSaved():
+            _save(pod, event, at)
         case e.PodCreated():
             pod.exists = True
             pod.settings = event.settings
@@ -138,7 +141,7 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
         device = event.device or ""
     else:
         return
-    line_drift.note(pod, event, work, at)
+    line_drift.note(pod, event.workspace, event.changed, work, at)
     files = {file.path: file for file in (*work.changes.files, *event.changed)}
     if len(files) > len(work.changes.files):
         _prolong_bursts(pod, event.member, at)
@@ -151,8 +154,29 @@ def _change_work(pod: Pod, event: e.WorkChanged, at: datetime) -> None:
     if event.flips:
         work = replace(work, sketch=work.sketch.flipped(event.flips))
     pod.workspaces[event.workspace] = Workspace(event.workspace, event.member, work)
-    pod.leases[event.workspace] = Lease(event.seq, device, at)
+    pod.leases[event.workspace] = Lease(event.seq, device, at, saved=pod.leases[event.workspace].saved if known else ())
     pod.stale.pop(event.workspace, None)
+
+
+def _save(pod: Pod, event: e.FileSaved, at: datetime) -> None:
+    """As `_change_work` would for its long form."""
+    id_, path = event.file.workspace, event.file.path
+    if (known := pod.workspaces.get(id_)) is None or (before := known.file_at(path)) is None:
+        return
+    work = known.work
+    after = event.applied_to(before)
+    is_in_place = not (event.whole or event.names) and event.hunks is None and event.since is None
+    if not is_in_place or (event.retyped and event.retyped.longer):
+        line_drift.note(pod, id_, (after,), work, at)
+    changes = replace(work.changes, files=tuple([after if file is before else file for file in work.changes.files]))
+    work = replace(work, changes=changes, sketch=work.sketch.flipped(event.flips) if event.flips else work.sketch)
+    pod.workspaces[id_] = workspace = Workspace(id_, known.member, work)
+    if is_in_place:
+        workspace.claims.update(known.claims)
+    lease = pod.leases[id_]
+    saved = lease.saved if path in lease.saved else (*lease.saved[1 - SAVED_KEPT :], path)
+    pod.leases[id_] = Lease(event.file.seq, lease.device, at, saved=saved)
+    pod.stale.pop(id_, None)
 
 
 def _prolong_bursts(pod: Pod, by: str, at: datetime) -> None:

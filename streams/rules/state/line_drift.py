@@ -7,23 +7,22 @@ notes that the numbers have moved, and a timer logs where they have got to.
 from datetime import datetime, timedelta
 
 from schemas.domain.collisions import Collision
-from schemas.domain.work import Work, spans
-from schemas.events import WorkChanged
+from schemas.domain.work import FileChange, Work, spans
 from streams.rules.state.pod import SCREENS, Episode, Pod
 
 SOONEST = timedelta(seconds=2)
 AT_MOST_EVERY = timedelta(seconds=10)
 
 
-def note(pod: Pod, event: WorkChanged, before: Work, at: datetime) -> None:
-    episodes = [*pod.episodes_of(event.workspace), *pod.episodes_of(SCREENS)]
-    if not (episodes and event.changed):
+def note(pod: Pod, workspace: str, files: tuple[FileChange, ...], before: Work, at: datetime) -> None:
+    episodes = [*pod.episodes_of(workspace), *pod.episodes_of(SCREENS)]
+    if not (episodes and files):
         return
-    changed = {file.path: file for file in event.changed}
+    changed = {file.path: file for file in files}
     earlier = {file.path: spans(file.hunks) for file in before.changes.files if file.path in changed}
     for episode in episodes:
         for side in episode.collision.sides:
-            if side.path in changed and side.workspace == event.workspace and _is_followed(episode):
+            if side.path in changed and side.workspace == workspace and _is_followed(episode):
                 now = spans(changed[side.path].hunks)
                 if now != earlier.get(side.path) and not set(side.lines) <= set(now):
                     rested = episode.renumbered_at + AT_MOST_EVERY if episode.renumbered_at else at

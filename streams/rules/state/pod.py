@@ -21,6 +21,7 @@ from streams.rules.prediction.workspace import Workspace
 
 EVERYDAY = (
     e.WorkChanged,
+    e.FileSaved,
     e.EpisodeOpened,
     e.CollisionChanged,
     e.CollisionCleared,
@@ -40,12 +41,16 @@ SCREENS = "screens"
 
 
 class Lease(Struct, frozen=True):
-    """A workspace's last logged report. It outlives the workspace, so that a late report cannot bring that back."""
+    """A workspace's last logged report. It outlives the workspace, so that a late report cannot bring that back.
+
+    `saved` are the files that have lately had a `FileSaved`.
+    """
 
     seq: int
     device: str
     at: datetime
     expired: bool = False
+    saved: tuple[str, ...] = ()
 
 
 class Spot(Struct, frozen=True):
@@ -239,7 +244,7 @@ class Pod(Struct):
         return pod
 
     def own_work(self) -> None:
-        """Lets a shallow copy take `WorkChanged`."""
+        """Lets a shallow copy take `WorkChanged` and `FileSaved`."""
         self.workspaces = self.workspaces.copy()
         self.leases = self.leases.copy()
         self.bursts = self.bursts.copy()

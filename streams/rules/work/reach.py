@@ -23,16 +23,16 @@ def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set
     known = pod.workspaces.get(event.workspace)
     if known is None or not isinstance(event, WorkChanged) or not _is_a_save(event) or known.id in pod.stale:
         return None
-    if known.work.changes.moved_dirs or _depends_on_others(known, now):
+    if known.work.changes.moved_dirs or depends_on_others(known, now):
         return None
     paths = {*event.cleared, *(file.path for file in event.changed)}
     replaced = tuple(file for file in known.work.changes.files if file.path in paths)
     before, after = (Work(known.work.checkout, Changes(files)) for files in (replaced, event.changed))
-    reach = _claiming(pod, before) | _claiming(pod, after) | _resembling(pod, known, event)
+    reach = _claiming(pod, before, after) | resembling(pod, known, event)
     for episode in pod.episodes_of(known.id):
         first, second = episode.collision.sides[0].workspace, episode.collision.sides[-1].workspace
         other = pod.workspaces.get(party := second if first == known.id else first)
-        if episode.gone or other is None or episode.collision.alike or _depends_on_others(other, now):
+        if episode.gone or other is None or episode.collision.alike or depends_on_others(other, now):
             reach.add(party)
     return reach - {known.id}
 
@@ -45,14 +45,14 @@ def paths_of(pod: Pod, event: WorkChanged | WorkWithdrawn, reach: set[str], now:
     known = pod.workspaces[event.workspace]
     if not isinstance(event, WorkChanged) or len(known.work.changes.files) < MANY_FILES:
         return None
-    if _resembling(pod, known, event) or any(one.collision.alike for one in pod.episodes_of(known.id)):
+    if resembling(pod, known, event) or any(one.collision.alike for one in pod.episodes_of(known.id)):
         return None
     paths = frozenset((*event.cleared, *(file.path for file in event.changed)))
     parties = [pod.workspaces.get(party) for party in (known.id, *reach)]
     contested = contested_by(paths)
     names = {*map(as_spelled_anywhere, paths)}
     for party in parties:
-        if not party or _depends_on_others(party, now) or not contested.isdisjoint(party.claims_beyond_edits):
+        if not party or depends_on_others(party, now) or not contested.isdisjoint(party.claims_beyond_edits):
             return None
         # One's file is another's folder.
         if not contested & table.claims(party, "file") <= names:
@@ -68,7 +68,7 @@ def whole_reach(pod: Pod, workspace: Workspace) -> set[str]:
     )
 
 
-def _resembling(pod: Pod, known: Workspace, event: WorkChanged) -> set[str]:
+def resembling(pod: Pod, known: Workspace, event: WorkChanged) -> set[str]:
     """Those that it looks like after the save, or is said to."""
     sketch = event.sketch or known.work.sketch
     if not (sketch.bits or event.flips or known.sketches):
@@ -82,10 +82,10 @@ def _judged(pod: Pod, workspace: Workspace) -> set[str]:
     return {party for pair in pairs if workspace.id in pair for party in pair}
 
 
-def _claiming(pod: Pod, work: Work) -> set[str]:
+def _claiming(pod: Pod, *works: Work) -> set[str]:
     return {
         other.id
-        for kind, keys in table.contests(work).items()
+        for kind, keys in {contest for work in works for contest in table.contests(work).items()}
         for other in pod.workspaces.values()
         if not keys.isdisjoint(table.claims(other, kind))
     }
@@ -96,6 +96,8 @@ def _is_a_save(event: WorkChanged) -> bool:
     return bool(event.changed or event.cleared) and all(part is None for part in rest)
 
 
-def _depends_on_others(workspace: Workspace, now: datetime) -> bool:
+def depends_on_others(workspace: Workspace, now: datetime) -> bool:
     """Whose a commit is turns on third parties' reports, and being dormant on the time."""
-    return workspace.is_dormant(now) or any(line.work.checkout.received for line in (workspace, *workspace.parked))
+    work = workspace.work
+    has_received = work.checkout.received or (work.parked and any(one.checkout.received for one in work.parked))
+    return bool(has_received) or workspace.is_dormant(now)

@@ -24,7 +24,9 @@ from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
 from streams.rules.state.pod import Episode, Pod
 from streams.rules.work import landed_breaks, landings, merged_breaks
+from streams.rules.work.inert_saves import is_inert
 from streams.rules.work.reach import paths_of, reach_of, whole_reach
+from streams.rules.work.short_saves import shortened
 
 SILENT_FOR = timedelta(days=7)
 RENEW_AFTER = timedelta(hours=6)
@@ -49,7 +51,12 @@ def take_report(decision: Decision, signal: Reported) -> None:
         _withdraw(decision, workspace, signal.member, report.seq, "removed")
     else:
         # Logged even when nothing differs: the state may have changed and changed back, with that report still to come.
-        _change(decision, _delta(pod, workspace, signal, report.work))
+        event = _delta(pod, workspace, signal, report.work)
+        saved = shortened(pod, event)
+        if saved and is_inert(pod, event, saved, decision.at):
+            decision.emit(saved)
+        else:
+            _change(decision, event, saved)
 
 
 def revoke(decision: Decision, device: str) -> None:
@@ -89,13 +96,13 @@ def _withdraw(decision: Decision, workspace: str, member: str, seq: int, reason:
     _change(decision, e.WorkWithdrawn(workspace, member, seq, reason, cleared))
 
 
-def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn) -> None:
+def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn, in_short: e.FileSaved | None = None) -> None:
     before = decision.pod.workspaces.get(event.workspace)
     start = len(decision.events)
     reach = reach_of(decision.pod, event, decision.at)
     paths = paths_of(decision.pod, event, reach, decision.at) if reach else None
     had_cards = [episode for episode in decision.pod.episodes_of(event.workspace) if episode.course.cards]
-    decision.emit(event)
+    decision.emit(in_short or event)
     if before:
         landed_breaks.follow(decision, before)
         merged_breaks.follow(decision, before)
@@ -172,7 +179,11 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
     known = pod.workspaces.get(workspace)
     old = known.work if known else Work(work.checkout)
     before = {file.path: file for file in old.changes.files}
-    files = [_as_last_parsed(file, before.get(file.path)) if known else file for file in work.changes.files]
+    changed = []
+    for file in work.changes.files:
+        last = before.pop(file.path, None)
+        if file != last and (kept := _as_last_parsed(file, last) if known else file) != last:
+            changed.append(kept)
     flips = old.sketch.flips_to(work.sketch)
     return e.WorkChanged(
         workspace,
@@ -180,8 +191,8 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
         signal.report.seq,
         device=None if known and pod.leases[workspace].device == signal.device else signal.device,
         checkout=None if known and old.checkout == work.checkout else work.checkout,
-        changed=tuple(file for file in files if before.get(file.path) != file),
-        cleared=tuple(sorted(before.keys() - {file.path for file in work.changes.files})),
+        changed=tuple(changed),
+        cleared=tuple(sorted(before)),
         moved_dirs=None if old.changes.moved_dirs == work.changes.moved_dirs else work.changes.moved_dirs,
         main=None if old.main == work.main else work.main,
         parked=None if old.parked == work.parked else work.parked,
