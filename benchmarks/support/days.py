@@ -16,6 +16,7 @@ from tests.support.given import START
 SIGNALS_A_DAY = 4_300
 
 _ID = re.compile(rb'"(?:episode|intervention|lesson)":"([0-9a-f]{16})"')
+_PREV = re.compile(rb'"prev":"[0-9a-f]*",')
 _HEX = re.compile(rb'"([0-9a-f]{16})"')
 
 
@@ -53,6 +54,6 @@ class Days:
 
 def _template(value, ids):
     """`@` stands for the day's number, in every id and file name."""
-    fields, rest = parse(value), value[value.index(b'"replay":') :].replace(b"module_", b"module@_")
+    fields, rest = parse(value), _PREV.split(value, 1)[1].replace(b"module_", b"module@_")
     rest = _HEX.sub(lambda found: b'"@%s"' % found[1][4:] if found[1] in ids else found[0], rest)
     return rest, fields["at"][10:].encode(), len(fields["events"])
