@@ -116,7 +116,8 @@ async def _write(db: Database, documents: dict[Key, Document], guard: Callable[[
             await db[collection].bulk_write(writes, ordered=False)
         except BulkWriteError as failure:
             errors = failure.details["writeErrors"]
-            if not errors or any(error["code"] != DUPLICATE_KEY for error in errors):
+            # With a write concern error, the writes that were not refused may yet be undone.
+            if failure.details["writeConcernErrors"] or any(error["code"] != DUPLICATE_KEY for error in errors):
                 raise
             refused.update((collection, ids[error["index"]]) for error in errors)
     return refused
