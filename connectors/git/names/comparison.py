@@ -9,7 +9,7 @@ from connectors.git.names.deletions import lives_on
 from connectors.git.names.keys import Keys
 from connectors.git.names.references import References
 from connectors.git.names.resolver import Resolver
-from connectors.git.names.sources import Source, is_parsed, language_for
+from connectors.git.names.sources import Source, declare_alike, is_parsed, language_for
 from connectors.git.names.takings import Change, Takings
 from connectors.git.names.trees import Tree
 from connectors.git.names.uses import Reliance, Relied
@@ -61,16 +61,21 @@ class Comparison:
         return Reliance(*self._resolvers(entry.path), self._origins, entry.path, lines).of(found, self._keys)
 
     def declare_the_same(self, one: Version | None, other: Version | None) -> bool:
-        first, second = self._source(one), self._source(other)
-        return bool(first and second and first.declares_as(second))
+        first, second = self._text(one), self._text(other)
+        if one is None or other is None or first is None or second is None:
+            return False
+        return declare_alike(one, first, other, second)
 
     def is_half_typed(self, path: str) -> bool:
         """For a changed file that does not parse. The grammar may never have known its syntax."""
         is_new = not self.before.has(path)
         return self._source(self.after.version(path)) is not None and (is_new or self.before.outline(path) is not None)
 
+    def _text(self, version: Version | None) -> bytes | None:
+        return self.after.store.text(version) if version and language_name(version.path) else None
+
     def _source(self, version: Version | None) -> Source | None:
-        data = self.after.store.text(version) if version and language_name(version.path) else None
+        data = self._text(version)
         return Source(version.path, data) if version and data is not None and is_parsed(data) else None
 
     def _resolvers(self, path: str) -> tuple[Resolver, Resolver]:

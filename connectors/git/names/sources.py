@@ -14,10 +14,12 @@ from tree_sitter import Node, Parser, Tree
 
 from connectors.git.languages.interface import OPAQUE, Binding, Declaration, Declared, Language, Outline, Star
 from connectors.git.languages.table import language, language_name
+from connectors.git.plumbing.raw_diff import Version
 from connectors.git.sized_cache import Recent
 from connectors.git.syntax.symbols import MAX_PARSED_BYTES, syntax_of
 
 KEPT_DECLARATIONS = 6_000
+KEPT_COMPARISONS = 1_000
 MINIFIED_LINE_BYTES = 500
 KEPT_TREE_BYTES = 2**16
 
@@ -29,6 +31,7 @@ _LOCK = RLock()
 _TREES = Recent[tuple[str, bytes], Tree](KEPT_TREE_BYTES)
 _PIECES = Recent[tuple[str, int, int], tuple[list[Declaration] | None]](KEPT_DECLARATIONS)
 _OUTLINES = Recent[tuple[str, str], tuple[Outline | None]](KEPT_DECLARATIONS)
+_ALIKE = Recent[tuple[str, ...], bool](KEPT_COMPARISONS)
 
 
 class Piece(NamedTuple):
@@ -119,6 +122,17 @@ def language_for(path: str) -> Language:
 def is_parsed(data: bytes) -> bool:
     """Not if it is very long, or minified."""
     return len(data) <= min(MAX_PARSED_BYTES, MINIFIED_LINE_BYTES * (data.count(b"\n") + 10))
+
+
+def declare_alike(one: Version, text: bytes, other: Version, other_text: bytes) -> bool:
+    """A check asks twice about each file, and the next asks again about all that were not saved meanwhile."""
+    key = one.path, one.blob, other.path, other.blob
+    with _LOCK:
+        if (known := _ALIKE.get(key)) is None:
+            are_parsed = is_parsed(text) and is_parsed(other_text)
+            known = are_parsed and Source(one.path, text).declares_as(Source(other.path, other_text))
+            _ALIKE.add(key, known, 1)
+        return known
 
 
 def outline_of(path: str, blob: str, read: Callable[[], bytes | None]) -> Outline | None:

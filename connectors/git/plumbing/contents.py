@@ -131,7 +131,8 @@ class Contents:
         with full.open("rb") as file:
             start = file.read(SNIFFED_BYTES)
         # The cache must not answer for a small file: two saves can fall within one tick of the clock.
-        digest = partial(_digest if size > MAX_TEXT_BYTES else _digest.__wrapped__, full, size, status.st_mtime_ns)
+        times = status.st_mtime_ns, status.st_ctime_ns
+        digest = partial(_digest if size > MAX_TEXT_BYTES else _digest.__wrapped__, full, size, times)
         if is_lfs and whole:
             is_stored_as_it_is = not start or start.startswith(_LFS)
             pointer = _LFS + f"oid sha256:{digest('sha256', b'', whole)}\nsize {size}\n".encode()
@@ -153,7 +154,7 @@ class Contents:
 
 
 @lru_cache(maxsize=256)
-def _digest(path: Path, size: int, _modified: int, algorithm: str, header: bytes, whole: bool) -> str:
+def _digest(path: Path, size: int, _times: object, algorithm: str, header: bytes, whole: bool) -> str:
     """Unless `whole`, the id is not git's: it covers only the header and both ends."""
     with path.open("rb") as file:
         state = hashlib.new(algorithm, header + file.read(2**20))
