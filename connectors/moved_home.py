@@ -11,7 +11,7 @@ from pathlib import Path
 
 from connectors.files.full_disk import temporary_folder
 from connectors.files.home import link_file, repository_folder, write_private
-from connectors.files.places import home
+from connectors.files.own_folder import home
 from connectors.git.plumbing.repository import Location, locate, superproject
 from schemas import environment
 from schemas.codec import decode

@@ -1,4 +1,4 @@
-"""The `podmate` command's entry. A hook's call goes past the command line's own machinery, which is slow to import."""
+"""The `podmate` command's entry. Hooks and a repeated `check` go past its machinery, which is slow to import."""
 
 import gc
 import os
@@ -25,9 +25,29 @@ def main() -> None:
         if arguments[:1] == ["check"]:
             # The process is brief, and most of it is importing, which makes no garbage.
             gc.disable()
+            if {*arguments[1:]} <= {"--local", "--json"}:
+                _exit_if_answered("--local" in arguments, "--json" in arguments)
         from podmate.cli import main as command_line
 
         command_line.main()
+
+
+def _exit_if_answered(local: bool, as_json: bool) -> None:
+    from podmate.laptop.answers.kept import kept_answer, printed
+    from podmate.laptop.answers.question import question_for
+
+    if (question := question_for(local, as_json)) is None:
+        return
+    if (answer := kept_answer(question)) is None:
+        from podmate.laptop.answers.asking import answer_from_watch
+
+        try:
+            answer = answer_from_watch(question)
+        except KeyboardInterrupt:
+            sys.exit(130)
+    if answer and printed(answer):
+        # Nothing is left to flush or close, and Python's own ending takes as long as the rest.
+        os._exit(answer[0])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from threading import Event
 from typing import TYPE_CHECKING
@@ -57,13 +57,18 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    for line, colour in table_lines(rows, indent):
+        say(line, colour=colour)
+
+
+def table_lines(rows: Sequence[Sequence[str]], indent: str = "") -> Iterator[tuple[str, str | None]]:
     """A row that starts with a severity takes its colour. A very long cell widens only its own row."""
     cells = [[printable(cell) for cell in row] for row in rows]
     lengths = (map(_width, column) for column in zip(*cells, strict=True))
     widths = [max((length for length in column if length <= WIDEST_COLUMN), default=0) for column in lengths]
     for row in cells:
         line = "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-        say((indent + line).rstrip(), colour=COLOURS.get(row[0]))
+        yield (indent + line).rstrip(), COLOURS.get(row[0])
 
 
 def _width(text: str) -> int:

@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from connectors.files.main_worktree import main_worktree
-from schemas import environment
+from connectors.files.own_folder import home
 
 
 class Worktree(NamedTuple):
@@ -21,7 +21,7 @@ class Worktree(NamedTuple):
 
 def worktree_around(folder: str) -> Worktree | None:
     """`folder` is a real path, and need not exist yet."""
-    while not (found := _worktree_at(folder)):
+    while not (found := worktree_at(folder)):
         if folder == (folder := os.path.dirname(folder)):
             return None
     return found
@@ -48,22 +48,12 @@ def siblings(tree: Worktree) -> list[Worktree]:
     roots = [os.path.dirname(os.path.join(git_dir, _read(git_dir, "gitdir"))) for git_dir in sorted(linked)]
     if tree.git_dir != tree.common_dir and (main := main_worktree(tree.common_dir, roots, folder_for(tree))):
         roots.insert(0, main)
-    found = (_worktree_at(os.path.realpath(root)) for root in roots)
+    found = (worktree_at(os.path.realpath(root)) for root in roots)
     return [other for other in found if other and other.common_dir == tree.common_dir and other.root != tree.root]
 
 
 def folder_for(tree: Worktree) -> str:
     return os.path.join(home(), "repositories", sha256(os.fsencode(tree.common_dir)).hexdigest()[:16])
-
-
-def home(platform: str = sys.platform) -> str:
-    if chosen := environment.HOME.read(os.environ):
-        return os.path.expanduser(chosen)
-    if platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif not os.path.isabs(base := os.environ.get("XDG_CONFIG_HOME", "")):
-        base = "~/Library/Application Support" if platform == "darwin" else "~/.config"
-    return os.path.join(os.path.expanduser(base), "podmate")
 
 
 def folded(path: str, platform: str = sys.platform) -> str:
@@ -75,7 +65,7 @@ def folded(path: str, platform: str = sys.platform) -> str:
     return path.lower() if platform in ("darwin", "win32") else path
 
 
-def _worktree_at(root: str) -> Worktree | None:
+def worktree_at(root: str) -> Worktree | None:
     git_dir = os.path.join(root, ".git")
     if os.path.isfile(git_dir):
         git_dir = os.path.join(root, _read(root, ".git").removeprefix("gitdir: "))

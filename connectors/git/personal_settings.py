@@ -32,11 +32,12 @@ class PersonalFiles:
         self.everywhere = home / "ignore"
         self.here = folder / "ignore"
         self._targets = folder / "targets.json"
+        self.paths = self.everywhere, self.here, self._targets
         self._read: tuple[object, Personal] = None, Personal()
 
     def stamp(self) -> object:
         """Changes whenever one of the files does."""
-        return tuple(map(_stamp, (self.everywhere, self.here, self._targets)))
+        return tuple(map(_stamp, self.paths))
 
     def read(self) -> Personal:
         """Raises rather than guess: a broken list must not send the paths that it was meant to keep."""

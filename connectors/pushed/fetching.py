@@ -11,7 +11,7 @@ from connectors.git.plumbing.command import NO_WINDOW, users_environment
 from schemas.errors import PodmateError
 
 BACKGROUND_SECONDS = 300
-_STAMP = "fetched"
+STAMP = "fetched"
 # A fetch in between would make the user's own `git pull` merge the wrong FETCH_HEAD.
 _FETCH = ("fetch", "--all", "--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
 _NEVER_ASK = {
@@ -43,11 +43,11 @@ def fetch(root: Path, folder: Path, in_background: bool) -> None:
         lines = os.fsdecode(done.stderr).strip().splitlines() or [f"exit code {done.returncode}"]
         raise PodmateError(f"`git fetch` failed: {lines[0].removeprefix('fatal: ').rstrip('.')}.")
     with suppress(OSError):
-        write_private(folder / _STAMP, str(time.time()).encode())
+        write_private(folder / STAMP, str(time.time()).encode())
 
 
 def fetched_at(folder: Path) -> float:
     """When Podmate last fetched, or 0. Git keeps no record of a fetch that brought nothing and left FETCH_HEAD."""
     with suppress(OSError):
-        return (folder / _STAMP).stat().st_mtime
+        return (folder / STAMP).stat().st_mtime
     return 0

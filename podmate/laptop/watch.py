@@ -14,6 +14,7 @@ from connectors.git.personal_settings import PersonalFiles
 from connectors.sidecar.landings import Landings
 from connectors.sidecar.merge_facts import MergeFacts
 from connectors.sidecar.repository import Sidecar
+from podmate.laptop.answers.serving import serving_checks
 from podmate.laptop.background import Background
 from podmate.laptop.card_display import CardDisplay, Showing
 from podmate.laptop.handover import hand_over
@@ -54,7 +55,7 @@ def watch(joined: Joined, stop: Event, how: Showing, fetch_seconds: float | None
     """Runs until `stop`, which it also sets itself when it fails, or another command needs the repository."""
     membership = joined.link.membership
     background = Background(stop)
-    with joined.lock.held(LOOK_SECONDS):
+    with joined.lock.held(LOOK_SECONDS), serving_checks(joined.folder, background):
         outbox = joined.outbox()
         client = joined.client()
         updater = PodUpdater(joined, client, warn, outbox.resend)

@@ -11,7 +11,7 @@ import pytest
 from platformdirs.macos import MacOS
 from platformdirs.unix import Unix
 
-from connectors.files import places
+from connectors.files import own_folder, places
 from connectors.gateway.links import Links
 from connectors.git.plumbing.repository import locate, worktrees
 from connectors.git.repo_settings import read_config
@@ -236,8 +236,8 @@ def test_worktrees_are_found_where_git_finds_them(origin, tmp_path):
 @pytest.mark.parametrize("xdg", ["", "relative", "/elsewhere"])
 def test_the_home_folder_is_the_one_that_platformdirs_gives(monkeypatch, xdg):
     monkeypatch.delenv("PODMATE_HOME"), monkeypatch.setenv("XDG_CONFIG_HOME", xdg)
-    assert places.home("linux") == Unix("podmate").user_config_dir
-    assert places.home("darwin") == MacOS("podmate").user_config_dir
+    assert own_folder.home("linux") == Unix("podmate").user_config_dir
+    assert own_folder.home("darwin") == MacOS("podmate").user_config_dir
 
 
 def test_names_that_a_system_takes_for_one_file_are_one():

@@ -103,6 +103,11 @@ class Rebase:
         return trees, changed
 
 
+def forget_rebases() -> None:
+    """For a reading that must go by the attributes and merge settings of this very moment."""
+    _answers.cache_clear()
+
+
 @lru_cache(256)
 def _answers(_head: str, _tip: str) -> dict[str, str | None]:
     """A sidecar reads every worktree afresh whenever git moves anything, and these two commits settle the answers."""

@@ -45,7 +45,12 @@ NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class GitFailed(PodmateError):
-    pass
+    count = 0
+    """Of this process. Many readers make do with less when git fails, and such an answer must not be kept."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        GitFailed.count += 1
 
 
 def users_environment() -> dict[str, str]:

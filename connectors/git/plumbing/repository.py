@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from connectors.files.home import repository_folder, write_private
 from connectors.files.main_worktree import REMEMBERED, is_bare, is_main, known_main_worktree, main_worktree
-from connectors.files.places import home
+from connectors.files.own_folder import home
 from connectors.git.keyed_hashes import Keyed, as_text
 from connectors.git.plumbing.command import Git, GitFailed
 from schemas.domain.work import Repo

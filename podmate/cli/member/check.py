@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from podmate.laptop.answers.question import question_for
 from podmate.terminal import json_option, print_json, print_table, say, warn
 from schemas.text import listed
 
 if TYPE_CHECKING:
     from podmate.laptop.comparing.order import Step
-
-MANY_BRANCHES = 30
 
 _names = click.argument("names", nargs=-1, metavar="[FOLDER|REF]...")
 _fetch = click.option("--fetch", is_flag=True, help="Run `git fetch` first.")
@@ -30,23 +29,34 @@ def check(names: tuple[str, ...], local: bool, fetch: bool, as_json: bool) -> in
     Name folders or refs to compare just those. Uncommitted work counts. Exits with 1 if git would conflict or the
     merge would not build, and with 2 if something could not be compared.
     """
-    from podmate.laptop.comparing.naming import named
+    from podmate.laptop.answers.keeping import Keeper
+    from podmate.laptop.comparing.naming import Named, named
 
     if fetch:
         _fetch_for(names)
+    question = None if names or fetch else question_for(local, as_json)
+
+    def begin() -> tuple[Keeper | None, Named]:
+        keeper = Keeper(question) if question else None
+        return keeper, named(names, Path.cwd())
+
     # Git's first answers take as long as the remaining imports.
     with ThreadPoolExecutor(1) as pool:
-        finding = pool.submit(named, names, Path.cwd())
+        beginning = pool.submit(begin)
         from podmate.laptop.comparing.check import check
         from podmate.laptop.comparing.pushed import Scope
         from podmate.laptop.comparing.report import report
 
-    chosen = finding.result()
+    keeper, chosen = beginning.result()
     with_pushed = not (local or chosen.refs or names[1:])
     checked = check(chosen, Scope(everything=True, on_reading=_say_if_slow) if with_pushed else None)
     # Spares a collection as the process exits.
     gc.freeze()
-    return report(checked, chosen, bool(with_pushed or chosen.refs) and not fetch, as_json)
+    said = report(checked, chosen, bool(with_pushed or chosen.refs) and not fetch, as_json)
+    said.lines.print()
+    if keeper:
+        keeper.keep(chosen, checked, said)
+    return said.code
 
 
 @click.command()
@@ -105,5 +115,7 @@ def _fetch_for(names: tuple[str, ...]) -> None:
 
 
 def _say_if_slow(count: int) -> None:
+    from podmate.laptop.comparing.pushed import MANY_BRANCHES
+
     if count > MANY_BRANCHES:
         warn(f"Reading {count:,} pushed branches that touch your files. This is kept for next time; --local skips it.")

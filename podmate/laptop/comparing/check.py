@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from connectors.files.home import link_file
-from connectors.files.places import home
+from connectors.files.own_folder import home
 from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.raw_diff import SHORT
@@ -44,6 +44,7 @@ class Checked(NamedTuple):
     """`problems` name what could not be read. The rest is still compared.
 
     `pushed` are the pushed branches that could meet the workspaces, of the `unmerged` ones that were looked at.
+    `pushed_times` has when each of them all was last committed to. `verdicts` are those that were read, by their store.
     """
 
     workspaces: list[Workspace]
@@ -51,6 +52,8 @@ class Checked(NamedTuple):
     problems: list[str]
     pushed: list[Workspace]
     unmerged: int
+    pushed_times: tuple[int, ...]
+    verdicts: dict[str, list[str]]
 
 
 def is_joined(location: Location) -> bool:
@@ -80,13 +83,14 @@ def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], b
             for reader, work in works.items()
         }
         merged = really_merged(around, workspaces, readers.pool) if pushed and pushed.everything else {}
-        collisions = _collisions(workspaces, merge_for_real([*workspaces], candidates), around.near, merged)
+        judged = KnownVerdicts(reader for reader, one in workspaces.items() if one.sketches)
+        collisions = _collisions(workspaces, merge_for_real([*workspaces], candidates), around.near, merged, judged)
     if concerns:
         collisions = [one for one in collisions if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
     shown = [one for reader, one in workspaces.items() if reader in readers.refs or not reader.listing.source]
     problems = [*readers.problems, *map(str, failures), *around.problems]
     skipped = sum(not any(map(theirs.concerns, workspaces.values())) for theirs in around.near)
-    return Checked(shown, collisions, problems, around.near, around.unmerged - skipped)
+    return Checked(shown, collisions, problems, around.near, around.unmerged - skipped, around.times, judged.read)
 
 
 def _attributed(work: Work, reader: Reader, ref: Ref | None) -> Work:
@@ -105,9 +109,9 @@ def _collisions(
     verdicts: Verdicts,
     pushed: list[Workspace],
     merged: dict[tuple[str, str], Verdict],
+    judged: KnownVerdicts,
 ) -> list[Collision]:
     borrowed = Reviews([*workspaces.values()], by_author=False)
-    judged = KnownVerdicts(reader for reader, one in workspaces.items() if one.sketches)
     found = list[Collision]()
     for first, second in combinations(workspaces, 2):
         evidence = Evidence(borrowed, verdicts.between.get((first, second)), judged, one_member=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.files.home import repository_folder
-from connectors.files.places import home
+from connectors.files.own_folder import home
 from connectors.git.diff.overlap import Reach
 from connectors.git.keyed_hashes import as_text
 from connectors.git.work.breaking import all_names
@@ -24,6 +24,9 @@ from schemas.domain.merges import Verdict
 from schemas.errors import PodmateError
 from streams.rules.prediction.workspace import Workspace
 
+MANY_BRANCHES = 30
+"""Reading more takes long enough to be worth a word."""
+
 
 class Scope(NamedTuple):
     """`everything` adds the branches that interrupt no one, and those that teammates also report through the pod."""
@@ -35,13 +38,14 @@ class Scope(NamedTuple):
 class Around(NamedTuple):
     """`unmerged` counts the branches that were looked at, and `near` are those that could meet the checkouts.
 
-    `branches` has the branch of each of those.
+    `branches` has the branch of each of those, and `times` has the last commit's of all.
     """
 
     unmerged: int
     near: list[Workspace]
     problems: list[str]
     branches: tuple[Branch, ...] = ()
+    times: tuple[int, ...] = ()
 
 
 def pushed_around(
@@ -68,7 +72,8 @@ def pushed_around(
         candidates.widen(Reach(entries_in(works), [move for work in works for move in work.changes.moved_dirs]))
     near = [Workspace(f"pushed:{work.checkout.name}", work.checkout.name, work) for work in works]
     by_name = {as_text(one.name)[:255]: one for one in branches.branches}
-    return Around(unmerged, near, problems, tuple(by_name[work.checkout.name] for work in works))
+    times = tuple(one.at for one in branches.branches)
+    return Around(unmerged, near, problems, tuple(by_name[work.checkout.name] for work in works), times)
 
 
 def really_merged(around: Around, own: dict[Reader, Workspace], pool: Executor) -> dict[tuple[str, str], Verdict]:

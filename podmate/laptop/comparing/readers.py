@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from connectors.files.places import home
+from connectors.files.own_folder import home
 from connectors.git.diff.listing import Source
 from connectors.git.history.mainline import long_lived
 from connectors.git.keyed_hashes import Keyed, as_text

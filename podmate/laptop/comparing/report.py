@@ -4,13 +4,15 @@ import time
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from connectors.files.home import repository_folder
-from connectors.files.places import home
+from connectors.files.own_folder import home
 from connectors.pushed.fetching import fetched_at
 from podmate.laptop.comparing.check import Checked, is_joined
+from podmate.laptop.comparing.lines import Lines
 from podmate.laptop.comparing.naming import Named
-from podmate.terminal import ago, print_json, print_table, say, warn
+from podmate.terminal import ago
 from schemas.codec import plain
 from schemas.domain.alike import COMPARE, why_alike
 from schemas.domain.breakages import what_breaks
@@ -26,9 +28,20 @@ MINOR_ROWS = 10
 """Of the overlaps with pushed branches that are only `info`. A busy repository has hundreds."""
 
 
-def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> int:
-    """Returns the exit code. `tells_fetch`: say how old the remote's branches are."""
-    _warn_of_gaps(checked)
+class Report(NamedTuple):
+    """`is_complete`: everything could be compared. `fetched_at` is given if the lines turn on it."""
+
+    lines: Lines
+    code: int
+    is_complete: bool
+    fetched_at: float | None
+
+
+def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> Report:
+    """`tells_fetch`: say how old the remote's branches are."""
+    lines = Lines()
+    last_fetch = _last_fetch(checked, named) if tells_fetch and not as_json else None
+    _warn_of_gaps(lines, checked)
     counting = [one for one in checked.collisions if not (one.held and _is_with_pushed(one))]
     conflicts = sum(collision.conflict for collision in counting)
     breaks = sum(collision.breaks for collision in counting)
@@ -37,16 +50,18 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
         for collision in checked.collisions:
             said = {"breaks": collision.breaks, "duplicate": bool(collision.alike), "engineers": collision.engineers}
             said["message"] = _message(collision)
-            print_json(plain(collision) | said)
+            lines.json(plain(collision) | said)
         if uncompared:
-            warn(f"{uncompared}.")
+            lines.warn(f"{uncompared}.")
     elif checked.workspaces:
-        _print_collisions(checked.collisions)
-        if tells_fetch:
-            _print_fetch(checked, named)
+        _list_collisions(lines, checked.collisions)
+        if last_fetch is not None:
+            seconds = time.time() - last_fetch
+            if checked.unmerged or named.refs or seconds > FRESH_SECONDS:
+                lines.say(f"The remote's branches were {fetched(seconds)}. To fetch them first, add --fetch.")
         if named.checkouts.here and not named.refs and is_joined(named.checkouts.here):
             apart = ", apart from their pushed branches" * bool(checked.unmerged)
-            say(f"Teammates' work was not compared{apart}: `podmate status` shows that.")
+            lines.say(f"Teammates' work was not compared{apart}: `podmate status` shows that.")
         if conflicts or breaks:
             found = (
                 f"git will conflict in {counted(conflicts, 'place')}" * bool(conflicts),
@@ -57,27 +72,28 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
             verdict = f"{uncompared}, so a conflict could go unseen" if uncompared else "no conflict found"
             if any(one.conflict or one.breaks for one in checked.collisions):
                 verdict += ", except with the branches marked `info`"
-        say(f"{_compared(checked)} compared: {verdict}.", bold=True)
-    return 2 if checked.problems else 1 if conflicts or breaks else 2 if uncompared else 0
+        lines.say(f"{_compared(checked)} compared: {verdict}.", bold=True)
+    code = 2 if checked.problems else 1 if conflicts or breaks else 2 if uncompared else 0
+    return Report(lines, code, not uncompared, last_fetch)
 
 
-def _warn_of_gaps(checked: Checked) -> None:
+def _warn_of_gaps(lines: Lines, checked: Checked) -> None:
     for problem in checked.problems:
-        warn(problem)
+        lines.warn(problem)
     own_notes = {note for workspace in checked.workspaces for note in workspace.work.checkout.notes}
     for workspace in (*checked.workspaces, *_live(checked)):
         for note in workspace.work.checkout.notes:
             if workspace in checked.workspaces or note not in own_notes:
-                warn(f"{workspace.member}: {note}")
+                lines.warn(f"{workspace.member}: {note}")
     for theirs, ours in product(checked.pushed, checked.workspaces):
         mine = ours.work.checkout
         if not theirs.concerns(ours) and theirs.work.checkout.head not in (*mine.commits, *mine.former):
             name = theirs.work.checkout.name
-            warn(f"{ours.member} is built on {name}, which has been rewritten. To compare the two, name it.")
+            lines.warn(f"{ours.member} is built on {name}, which has been rewritten. To compare the two, name it.")
     marks = [set(workspace.work.checkout.repo.marks) for workspace in checked.workspaces]
     for workspace, own in zip(checked.workspaces, marks, strict=True):
         if len(marks) > 1 and sum(not own.isdisjoint(other) for other in marks) == 1:
-            warn(f"{workspace.member} belongs to a different repository, so it was not compared with the others.")
+            lines.warn(f"{workspace.member} belongs to a different repository, so it was not compared with the others.")
 
 
 def _live(checked: Checked) -> list[Workspace]:
@@ -95,31 +111,28 @@ def _message(collision: Collision) -> str:
     return card_for(collision).message + "".join(ages)
 
 
-def _print_collisions(collisions: list[Collision]) -> None:
+def _list_collisions(lines: Lines, collisions: list[Collision]) -> None:
     minor = [one for one in collisions if one.severity == "info" and _is_with_pushed(one) and one.cause != "unknown"]
     left_out = set(map(id, minor[MINOR_ROWS:]))
     if shown := [one for one in collisions if id(one) not in left_out]:
-        print_table([("SEVERITY", "PATH", "GIT", "BETWEEN", "WHY"), *map(_row, shown)])
+        lines.table([("SEVERITY", "PATH", "GIT", "BETWEEN", "WHY"), *map(_row, shown)])
     if left_out:
-        say(f"And {len(left_out):,} more at `info` with pushed branches: --json lists them.")
+        lines.say(f"And {len(left_out):,} more at `info` with pushed branches: --json lists them.")
     for one in shown:
         if one.breaks and not one.held:
-            say(what_breaks(one))
+            lines.say(what_breaks(one))
     alike = {pair_of(one): one for one in shown if one.alike and not one.held}
     for one in alike.values():
         assert one.alike
-        say(f"{' and '.join(side_names(one.sides))}: {why_alike(one.alike, one.target)} {COMPARE}")
+        lines.say(f"{' and '.join(side_names(one.sides))}: {why_alike(one.alike, one.target)} {COMPARE}")
     for way in dict.fromkeys(f"{one.path}: {way}" if one.driver else way for one in shown for way in ways_out(one)):
-        say(way)
+        lines.say(way)
 
 
-def _print_fetch(checked: Checked, named: Named) -> None:
+def _last_fetch(checked: Checked, named: Named) -> float | None:
     here = named.home or named.checkouts.here
     times = [at.timestamp() for one in checked.workspaces if (at := one.work.checkout.fetched_at)]
-    if here and times:
-        seconds = time.time() - max(*times, fetched_at(repository_folder(Path(home()), here.common_dir)))
-        if checked.unmerged or named.refs or seconds > FRESH_SECONDS:
-            say(f"The remote's branches were {fetched(seconds)}. To fetch them first, add --fetch.")
+    return max(*times, fetched_at(repository_folder(Path(home()), here.common_dir))) if here and times else None
 
 
 def _compared(checked: Checked) -> str:

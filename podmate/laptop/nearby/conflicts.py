@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connectors.files.home import link_file
-from connectors.files.places import Worktree, folder_for, home, worktree_around
+from connectors.files.own_folder import home
+from connectors.files.places import Worktree, folder_for, worktree_around
 from connectors.git.keyed_hashes import as_text
 from connectors.git.work.worktrees import Checkouts
 from connectors.nearby.database import FILE_NAME

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from threading import Event
 
+from podmate.laptop.answers.serving import serving_checks
 from podmate.laptop.background import Background, Worktrees
 from podmate.laptop.card_display import CardDisplay, Showing
 from podmate.laptop.joined import Joined
@@ -23,7 +24,7 @@ RENEW_SECONDS = 60
 def watch_alone(solo: Solo, stop: Event, how: Showing, fetch_seconds: float | None) -> None:
     """Runs until `stop`, which it also sets itself when it fails, or the repository joins a pod."""
     background = Background(stop)
-    with solo.lock.held(LOOK_SECONDS):
+    with solo.lock.held(LOOK_SECONDS), serving_checks(solo.folder, background):
         updater = NearbyUpdater(solo, warn)
         display = CardDisplay(solo.folder, solo.links.home, solo.member, how)
         follower = solo.follower()
