@@ -1,16 +1,20 @@
 """What Podmate costs on a member's own machine."""
 
+import compileall
+import os
 import random
 import subprocess
 import sys
 import time
-from itertools import combinations
+from itertools import combinations, count
+from operator import truediv
 from pathlib import Path
 from queue import SimpleQueue
 from shutil import which
 from statistics import median
 from threading import Event, Thread
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import psutil
 
@@ -19,11 +23,14 @@ from benchmarks.support.material import longest_modules, mark_line, medium, modu
 from connectors.gateway.outbox import Outbox
 from connectors.sidecar.repository import Sidecar
 from connectors.sidecar.worktree import Follower
+from tests.support.commands import Background, wait_for
 from tests.support.repos import KEYED, Origin
 from tests.support.servers import Server, Team
 
 IDLE_SECONDS = 240
 RUNS = 21
+SAVES = 9
+PAUSE_SECONDS = 1.5
 
 
 def timed(*commands, cwd):
@@ -44,21 +51,54 @@ def check(folder, repo):
                 tree.commit()
     merges = [["git", "merge-tree", "--write-tree", *pair] for pair in combinations([t.snapshot() for t in trees], 2)]
     podmate, clash = Path(sys.executable).with_name("podmate"), which("clash")
-    turns = [[[podmate, "check"]], [[sys.executable, "-c", ""], *merges], *([[[clash, "status"]]] if clash else [])]
-    runs = [[timed(*commands, cwd=first.root) for commands in turns] for _ in range(1 + RUNS)][1:]
-    ours, baseline, *others = zip(*runs, strict=True)
-    show("podmate check, five worktrees", ours)
-    show("  git merge-tree on the ten pairs, and Python's start", baseline)
-    ratios = sorted(run[0] / run[1] for run in runs)
-    print(f"  Ratio of each pair of runs: median {median(ratios):.2f}, {ratios[0]:.2f} to {ratios[-1]:.2f}")
+    # An installed release has its bytecode. A checkout may lack it, and be told not to write any.
+    for package in ("schemas", "connectors", "streams", "podmate"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    baselines = {"git merge-tree on the ten pairs, and Python's start": [[sys.executable, "-c", ""], *merges]}
     if clash:
-        show("  clash status, which compares commits only", others[0])
+        baselines["clash status, which compares commits only"] = [[clash, "status"]]
     else:
-        print("  clash is not on PATH, so it is left out.")
-    compare("With half of the edits uncommitted", trees, podmate, clash)
-    for tree in trees:
-        tree.commit()
-    compare("With all of them committed", trees, podmate, clash)
+        print("clash is not on PATH, so it is left out.")
+    numbers = count()
+
+    def save(pause=0):
+        mark_line(first, paths[3], 40, f"save {next(numbers)}")
+        time.sleep(pause)
+
+    def measure(label, runs, before):
+        beside(f"podmate check, {label}", runs, before, [podmate, "check"], baselines, first.root)
+
+    with patch.dict(os.environ, PODMATE_HOME=str(folder / "home")):
+        measure("nothing running, nothing changed", RUNS, lambda: None)
+        measure("nothing running, after a save", SAVES, save)
+        watch = Background(folder, podmate, "watch", "--no-notify", cwd=first.root)
+        try:
+            wait_for(lambda: "Watching" in watch.err)
+            time.sleep(1)
+            measure("watch running, nothing changed", RUNS, lambda: None)
+            measure("watch running, at once after a save", SAVES, lambda: (time.sleep(PAUSE_SECONDS / 2), save()))
+            measure(f"watch running, {PAUSE_SECONDS} s after a save", SAVES, lambda: save(PAUSE_SECONDS))
+        finally:
+            watch.stop()
+        mark_line(first, paths[3], 40, 0)
+        compare("With half of the edits uncommitted", trees, podmate, clash)
+        for tree in trees:
+            tree.commit()
+        compare("With all of them committed", trees, podmate, clash)
+
+
+def beside(label, runs, before, command, baselines, cwd):
+    """Each run is followed by its baselines. The first is not counted."""
+    rounds = []
+    for _ in range(1 + runs):
+        before()
+        rounds.append([timed(*commands, cwd=cwd) for commands in ([command], *baselines.values())])
+    ours, *others = zip(*rounds[1:], strict=True)
+    show(label, ours)
+    for name, theirs in zip(baselines, others, strict=True):
+        show(f"  {name}", theirs)
+        ratios = sorted(map(truediv, ours, theirs))
+        print(f"    Ratio of each pair of runs: median {median(ratios):.2f}, {ratios[0]:.2f} to {ratios[-1]:.2f}")
 
 
 def saves(folder, repo):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -35,9 +36,9 @@ def pushed(folder, repo):
             if step == 1:
                 clone.commit()
     print(f"The first check among {BRANCHES:,} branches: {timed([PODMATE, 'check'], cwd=clones[1].root):.1f} s")
-    runs = [[timed([PODMATE, "check"], cwd=clone.root) for clone in clones] for _ in range(1 + RUNS)][1:]
+    runs = [[_check_in_full(clone, folder / "home") for clone in clones] for _ in range(1 + RUNS)][1:]
     none, many = zip(*runs, strict=True)
-    show("A repeated check, with no pushed branch", none)
+    show("A later check with no kept answer, and no pushed branch", none)
     show(f"  with {LIVE} live among {BRANCHES:,}", many)
     compare(many, none)
     (none, small), (many, large) = map(_saves, clones)
@@ -45,6 +46,11 @@ def pushed(folder, repo):
     show("  with them", many)
     compare(many, none)
     print(f"podmate watch then holds {small} MB, and {large} MB with them")
+
+
+def _check_in_full(clone, home):
+    shutil.rmtree(home / "answers", ignore_errors=True)
+    return timed([PODMATE, "check"], cwd=clone.root)
 
 
 def _add_branches(clone):
