@@ -23,6 +23,9 @@ SESSION_SECONDS = 6
 HEARTBEAT_SECONDS = 2
 """Of every consumer group. A dead worker's partitions move within the two added."""
 
+LEADERS_SECONDS = 5
+"""How often a client asks who leads each partition. A leader that is cut off from the others only seems to be idle."""
+
 FRAME_SECONDS = 30
 FRAME_SEGMENT_SECONDS = 15
 """Kafka deletes whole segments, so a frame lasts for both times added, until the broker next looks."""
@@ -55,6 +58,10 @@ PREFERRED: dict[str, _Choices] = {
     CURSORS: {"segment.bytes": (str(2**20), str(50 * 2**20))},
 }
 """What a managed Kafka may refuse. Each setting gets the first of its values that is allowed, or the broker's own."""
+
+REPLICAS = 3
+REPLICATED: _Choices = {"min.insync.replicas": ("2",), "unclean.leader.election.enable": ("false",)}
+"""Preferred too. Without them a leader acknowledges records that it alone has, and the next one may lack those."""
 
 
 class Rejection(Struct, frozen=True, kw_only=True):

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import re
 import shlex
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pymongo import AsyncMongoClient
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure
@@ -22,6 +23,19 @@ from streams.kafka.client import Kafka
 T = TypeVar("T")
 
 _NOT_ALLOWED = (13, 18)
+
+# Without `journal`, a lone mongod acknowledges writes that a crash takes back: a token, a revocation, or documents
+# whose cursor a worker then moves on.
+_ALWAYS = {"journal": True, "serverSelectionTimeoutMS": 5_000}
+_UNLESS_GIVEN = {
+    # A primary that is cut off takes writes for a while, and they are undone when it returns. None of them may be
+    # acknowledged, or read by a worker that would take them for done.
+    "w": "majority",
+    "readConcernLevel": "majority",
+    # Requests to a member that has gone silent end when it has missed a heartbeat by this timeout.
+    "heartbeatFrequencyMS": 5_000,
+    "connectTimeoutMS": 5_000,
+}
 
 MONGO_DOWN = "MongoDB did not answer: check that `podmate up` is running, or that PODMATE_MONGO is right."
 
@@ -50,12 +64,15 @@ def find_servers() -> settings.Servers:
     raise PodmateError(f"No Podmate server is running on {settings.data_folder()}: start one with `podmate up`.")
 
 
+def _mongo_options(address: str) -> dict[str, Any]:
+    given = re.findall(r"[?&;](\w+)=", address.lower())
+    return _ALWAYS | {name: value for name, value in _UNLESS_GIVEN.items() if name.lower() not in given}
+
+
 @asynccontextmanager
 async def connect(servers: settings.Servers) -> AsyncIterator[Backend]:
     try:
-        # Without `journal`, a lone mongod acknowledges writes that a crash takes back: a token, a revocation, or
-        # documents whose cursor a worker then moves on.
-        mongo = AsyncMongoClient[Document](servers.mongo, tz_aware=True, journal=True, serverSelectionTimeoutMS=5_000)
+        mongo = AsyncMongoClient[Document](servers.mongo, tz_aware=True, **_mongo_options(servers.mongo))
     except (ConfigurationError, ValueError):
         form = "mongodb://[user:password@]host:port, with the password percent-encoded"
         raise PodmateError(f"PODMATE_MONGO is not a MongoDB address: write it as {form}.") from None

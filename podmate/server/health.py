@@ -100,9 +100,8 @@ async def read_health(backend: Backend) -> Health:
     stages = {stage["_id"]: stage async for stage in private.stages.find()}
     positions = {name: stages.get(name, {}).get("positions", {}) for name in SOURCES}
     positions["project"] = {str(number): cursor.offset for number, cursor in (await load_cursors(backend.db)).items()}
-    positions["deliver"] = {
-        str(number): offset for number, offset in (await backend.kafka.committed(DELIVER_GROUP)).items()
-    }
+    delivered = await backend.kafka.committed(DELIVER_GROUP, INTERVENTIONS)
+    positions["deliver"] = {str(number): offset for number, offset in delivered.items()}
     lag = {
         name: sum(max(end - positions[name].get(str(number), 0), 0) for number, end in enumerate(ends[topic]))
         for name, topic in SOURCES.items()

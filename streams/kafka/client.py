@@ -16,14 +16,26 @@ from schemas.domain.screens import Frame
 from schemas.errors import PodmateError
 from schemas.fields import MAX_RECORD_BYTES
 from schemas.signals import Body, Signal
-from schemas.topics import EVENTS, FRAMES, HEARTBEAT_SECONDS, MAX_MESSAGE_BYTES, SESSION_SECONDS, SIGNALS, Message
+from schemas.topics import (
+    EVENTS,
+    FRAMES,
+    HEARTBEAT_SECONDS,
+    LEADERS_SECONDS,
+    MAX_MESSAGE_BYTES,
+    SESSION_SECONDS,
+    SIGNALS,
+    Message,
+)
+from streams.kafka.brokers import first_to_answer, known_to
 from streams.kafka.security import Security, security_for
-from streams.kafka.topics import ensure_topics, setting
+from streams.kafka.topics import ensure_topics, setting, weaknesses
 
 PATIENCE_SECONDS = 10
 BATCH_BYTES = 2**18
 ENVELOPE_BYTES = 1024
 
+# A connection to a machine that is gone gives no error, and aiokafka would hold on to it for 40 seconds.
+_TIMES = {"request_timeout_ms": 1000 * PATIENCE_SECONDS, "metadata_max_age_ms": 1000 * LEADERS_SECONDS}
 _CONSUMER: dict[str, object] = {
     "enable_auto_commit": False,
     "auto_offset_reset": "earliest",
@@ -59,9 +71,9 @@ class Kafka:
     def __init__(self, brokers: str, security: Security | None = None) -> None:
         self.brokers = brokers
         self.security = security or Security()
-        self._client = {"bootstrap_servers": brokers, **self.security.options()}
         self.partitions = 0
-        self._offsets = self.consumer()
+        self._first = brokers.split(",")
+        self._offsets: Any = None
         self._asking: tuple[set[TopicPartition], asyncio.Task[Any]] | None = None
         self._producer: Any = None
         self._starting = asyncio.Lock()
@@ -74,14 +86,27 @@ class Kafka:
         # The client does not say which of these it was.
         hint = ", and its certificate and the password" * (kafka.security != Security() and not login)
         try:
-            async with _patiently(brokers, hint), kafka.admin() as admin:
-                kafka.partitions = await ensure_topics(admin, partitions)
+            async with _patiently(brokers, hint):
+                kafka._first = await first_to_answer(kafka._first, kafka.security.options())
+                kafka._offsets = kafka.consumer()
                 await kafka._offsets.start()
+                async with kafka.admin() as admin:
+                    kafka.partitions = await ensure_topics(admin, partitions)
                 await kafka._started_producer()
             yield kafka
         finally:
             await kafka._drop_producer()
-            await kafka._offsets.stop()
+            if kafka._offsets:
+                await kafka._offsets.stop()
+
+    @property
+    def live_brokers(self) -> list[str]:
+        """As of the last word from any of them."""
+        return (self._offsets and known_to(self._offsets._client)) or self._first
+
+    @property
+    def _client(self) -> dict[str, Any]:
+        return {"bootstrap_servers": self.live_brokers, **_TIMES, **self.security.options()}
 
     def consumer(self, **options: object) -> Any:
         return AIOKafkaConsumer(**self._client, **_CONSUMER | options)
@@ -130,14 +155,18 @@ class Kafka:
             allowed = await setting(admin, EVENTS, "max.message.bytes") or MAX_MESSAGE_BYTES
         return min(MAX_RECORD_BYTES, allowed - ENVELOPE_BYTES)
 
+    async def weaknesses(self) -> dict[str, list[str]]:
+        async with _patiently(self.brokers), self.admin() as admin:
+            return await weaknesses(admin)
+
     async def ends(self, topic: str) -> list[int]:
         return await asyncio.gather(*(self.end(topic, partition) for partition in range(self.partitions)))
 
-    async def committed(self, group: str) -> dict[int, int]:
-        """By partition, for a group that reads one topic."""
+    async def committed(self, group: str, topic: str) -> dict[int, int]:
+        """By partition."""
         async with _patiently(self.brokers), self.admin() as admin:
             found = await admin.list_consumer_group_offsets(group)
-            return {where.partition: max(stored.offset, 0) for where, stored in found.items()}
+            return {where.partition: max(stored.offset, 0) for where, stored in found.items() if where.topic == topic}
 
     async def commit(self, group: str, topic: str, partition: int, offset: int) -> None:
         """For a group whose members have all stopped. One that was killed stays in it until its session runs out."""

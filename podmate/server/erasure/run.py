@@ -108,10 +108,11 @@ async def _copy(backend: Backend, admin: Any, mark: Document) -> Document:
     copier = Copier(kafka, Target(pod, member, devices), dict(mark["ends"]))
     await copier.copy()
     await segments.alter(admin, dict(mark["configs"]), segments.AT_ONCE)
+    delivered = await kafka.committed(DELIVER_GROUP, INTERVENTIONS)
     return {
         "starts": [[topic, moved.start] for topic, moved in copier.moved.items()],
         "cursor": encode(copier.cursor_for(await published_up_to(kafka, partition))),
-        "delivered": copier.moved[INTERVENTIONS].place_of((await kafka.committed(DELIVER_GROUP)).get(partition, 0)),
+        "delivered": copier.moved[INTERVENTIONS].place_of(delivered.get(partition, 0)),
         "removed": sum(moved.dropped for moved in copier.moved.values()),
     }
 

@@ -21,7 +21,7 @@ from podmate.server.programs.find import JAVA, MAVEN, MONGOD, Program, version_o
 from podmate.server.service import STAGES
 from podmate.tools.doctor.finding import Finding
 from schemas.errors import PodmateError
-from schemas.text import counted
+from schemas.text import counted, listed
 from streams.kafka import security
 from streams.vision.readers import reader_from
 
@@ -100,7 +100,16 @@ async def _running() -> list[Finding]:
         health = await read_health(backend)
         gateway = await backend.access.gateway()
         stores = f"{backend.kafka.brokers}, {counted(backend.kafka.partitions, 'partition')}"
+        lacking = await backend.kafka.weaknesses()
     found = [Finding("Kafka and MongoDB", "ok", stores), *(_stage(stage, health) for stage in STAGES)]
+    for need, topics in lacking.items():
+        found.append(
+            Finding(
+                "topics",
+                "problem",
+                f"One broker could take records with it: give {listed(topics, len(topics))} {need}.",
+            )
+        )
     if health.rejections:
         found.append(Finding("rejections", "note", f"{health.rejections:,} so far: `podmate.rejected` has the causes."))
     if configured() and not health.running["room"]:

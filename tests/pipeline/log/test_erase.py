@@ -54,7 +54,7 @@ def on_disk(server):
 
 
 async def delivered_all(kafka):
-    return (await kafka.committed(DELIVER_GROUP)).get(0) == await kafka.end(INTERVENTIONS, 0)
+    return (await kafka.committed(DELIVER_GROUP, INTERVENTIONS)).get(0) == await kafka.end(INTERVENTIONS, 0)
 
 
 async def delivers_nothing_again(servers):

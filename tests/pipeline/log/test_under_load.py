@@ -147,7 +147,7 @@ def test_faust_commits_all_that_it_has_passed_on_in_whole_fetches(server, tmp_pa
             return Counting()
 
         async def is_committed():
-            return await kafka.committed(f"podmate-{name}") == {0: sum(bursts)}
+            return await kafka.committed(f"podmate-{name}", name) == {0: sum(bursts)}
 
         name, ready = f"test-{secrets.token_hex(4)}", asyncio.Event()
         async with kafka.admin() as admin:
