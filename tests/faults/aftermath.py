@@ -3,16 +3,13 @@
 import time
 from collections import Counter
 from contextlib import suppress
-from itertools import count
 
+from podmate.server.health import read_health
 from podmate.settings import SELF
-from schemas import signals
 from streams.kafka.client import KafkaUnavailable
-from tests.faults import strikes
+from tests.faults import probes, strikes
 from tests.faults.checks import EVENTS, TOPICS
 from tests.faults.cluster import PARTITIONS, Stuck, until
-from tests.faults.load import value_of
-from tests.support.given import edit, report, reported
 
 STILL_SECONDS = 90
 DRAIN_SECONDS = 900
@@ -26,8 +23,8 @@ class Aftermath:
     async def drain(self):
         """Every timer has fired, and a conflict sent after that has come out of each partition, and reached Mongo."""
         evidence = self.evidence
-        await self._until(lambda: not evidence.model.settling, "the timers to close every settled episode")
-        last = {await self._last_conflict(partition) for partition in range(PARTITIONS)}
+        await self._until(lambda: evidence.model.is_at_rest, "the timers to close every settled episode")
+        last = set(await probes.conflicts(self.load))
         await self._until(
             lambda: last <= {card["pod"] for card in evidence.published().values()},
             "the last interventions to be published",
@@ -36,12 +33,16 @@ class Aftermath:
             lambda: self.cursors == {str(n): self.read[EVENTS, n] for n in range(PARTITIONS)},
             "the projections to reach the end of the log",
         )
+        for stage in self.cluster.stages:
+            await until(lambda stage=stage: self._has_caught_up(stage), f"{stage} to have no lag", STILL_SECONDS)
 
     async def gather(self):
         evidence, access = self.evidence, self.load.backend.access
-        # Whatever is still not shown then is for the checks to name.
+        # Whatever is still not shown or delivered then is for the checks to name.
         with suppress(Stuck):
             await self._until(lambda: not evidence.unshown(), "the open interventions to be shown")
+        with suppress(Stuck):
+            await self._until(lambda: not evidence.undelivered(), "the webhooks to be delivered")
         evidence.lost_tokens = sum([not await access.authenticate(token) for token in self.load.tokens])
         # They would fill the empty database too, and the rebuild has to stand alone.
         for worker in self.cluster.named("project"):
@@ -51,13 +52,10 @@ class Aftermath:
         await strikes.run_command(self.cluster, *SELF, "rebuild")
         evidence.rebuilt = await self._dump()
 
-    async def _last_conflict(self, partition):
-        """In a new pod, since a record for one of the others would have its views drawn afresh, and hide damage."""
-        pod = next(name for number in count() if self.kafka.partition_of(name := f"last-{number}") == partition)
-        for member in ("ann", "ben"):
-            for body in (signals.Invited(member), reported(member, report(1, edit(10, member)))):
-                await self.load.send(pod, value_of(pod, body))
-        return pod
+    async def _has_caught_up(self, stage):
+        """The only word on the stages that leave nothing for the model to check."""
+        with suppress(KafkaUnavailable):
+            return not (await read_health(self.load.backend)).lag[stage]
 
     async def _until(self, is_done, what):
         """A slow machine gets its time, for as long as something moves."""
@@ -69,7 +67,7 @@ class Aftermath:
                 await self._read_on()
                 if is_done():
                     return True
-                if (now := (self.read.total(), self.cursors)) != before:
+                if (now := (self.read.total(), self.cursors, len(self.evidence.delivered))) != before:
                     before, moved_at = now, time.monotonic()
             if time.monotonic() - moved_at > STILL_SECONDS:
                 raise Stuck(f"nothing moved for {STILL_SECONDS} s, while waiting for {what}")

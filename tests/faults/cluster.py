@@ -2,13 +2,13 @@
 
 import asyncio
 import math
-import shutil
 import time
 from collections import Counter
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+import psutil
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
 from aiokafka.errors import KafkaError
@@ -22,8 +22,6 @@ from tests.faults.plan import STAGES
 ROOT = Path(__file__).parents[2]
 PARTITIONS = 8
 PATIENCE_SECONDS = 240
-
-_CHAIN_CHECK = ' or fields.get("prev") != cursor.head'
 
 
 class Stuck(Exception):
@@ -39,25 +37,16 @@ async def until(look, what, seconds=PATIENCE_SECONDS):
     return found
 
 
-def without_chain_check(folder):
-    """A copy of the product whose readers take any record for the next one. The product has no switch for that."""
-    for package in ("schemas", "connectors", "streams", "projections", "podmate"):
-        shutil.copytree(ROOT / package, folder / package)
-    log = folder / "schemas" / "log.py"
-    source = log.read_text()
-    assert source.count(_CHAIN_CHECK) == 1, "schemas/log.py has changed: update _CHAIN_CHECK"
-    log.write_text(source.replace(_CHAIN_CHECK, ""))
-    return folder
-
-
 class Cluster:
+    stages = STAGES
+
     def __init__(self, data, source):
         self.data, self.source, self.children, self.numbers = data, source, [], count(1)
         self.supervisor = Supervisor(data / "logs", lambda _: None)
-        self.exits = Counter()
+        self.urls, self.exits, self._cpu = [], Counter(), {}
 
     def start_stores(self):
-        self.children, self.addresses = stores.prepare(self.data)
+        self.children, self.addresses = self._prepare_stores()
         self.env = self.addresses.environment() | {
             "PYTHONPATH": str(self.source),
             "PODMATE_DATA": str(self.data),
@@ -68,9 +57,9 @@ class Cluster:
 
     def start_services(self):
         port = ports.free_port(self.data / "gateway-port")
-        self.url = f"http://{ports.LOOPBACK}:{port}"
+        self.urls.append(f"http://{ports.LOOPBACK}:{port}")
         self._add("gateway", "serve", f"--port={port}")
-        for stage in 2 * STAGES:
+        for stage in 2 * self.stages:
             self.add_worker(stage)
 
     def add_worker(self, stage):
@@ -79,15 +68,21 @@ class Cluster:
     def named(self, target):
         return [child for child in self.children if child.name.partition("-")[0] == target]
 
+    async def victim(self, target, random):
+        return random.choice(self.named(target))
+
     def hold_down(self, child):
         child.restart_at = math.inf
 
     def bring_back(self, child):
+        self._ready_file(child.name).unlink(missing_ok=True)
         child.restart_at = 0
 
     async def tend(self):
         """A process that exits by itself is started again, as in any deployment."""
-        while True:
+        for turn in count():
+            if turn % 10 == 0:
+                self._note_cpu()
             for child in self.children:
                 if child.process and child.process.poll() is not None:
                     self._ready_file(child.name).unlink(missing_ok=True)
@@ -100,6 +95,17 @@ class Cluster:
             return all(one.process and one.process.poll() is None and one.is_ready() for one in children)
 
         await until(look, f"{', '.join(child.name for child in children)} to be ready")
+
+    async def whole(self):
+        await self.ready(self.children)
+
+    def cpu_seconds(self):
+        """By kind of process. Of one that has ended, up to its last second is missing."""
+        self._note_cpu()
+        total = Counter(load=time.process_time())
+        for (kind, _), seconds in self._cpu.items():
+            total[kind] += seconds
+        return {kind: round(seconds) for kind, seconds in total.items()}
 
     async def owners(self, stage):
         """The group's members by Kafka's own account, once they have shared out every partition."""
@@ -128,8 +134,22 @@ class Cluster:
     def _ready_file(self, name):
         return self.data / "logs" / f"{name}.ready"
 
+    def _note_cpu(self):
+        for child in self.children:
+            if child.process and child.process.poll() is None:
+                with suppress(psutil.Error):
+                    used = psutil.Process(child.process.pid).cpu_times()
+                    self._cpu[child.name.partition("-")[0], child.process] = used.user + used.system
+
+    def _prepare_stores(self):
+        return stores.prepare(self.data)
+
+    def _place(self, name):
+        """What goes before that process's command, and its data folder."""
+        return (), self.data
+
     def _add(self, name, *command):
-        ready = self._ready_file(name)
-        env = self.env | {"PODMATE_READY_FILE": str(ready)}
-        self.children.append(Child(name, [*SELF, *command], self.data, env, ready.exists, restart_at=0))
+        ready, (inside, data) = self._ready_file(name), self._place(name)
+        env = self.env | {"PODMATE_READY_FILE": str(ready), "PODMATE_DATA": str(data)}
+        self.children.append(Child(name, [*inside, *SELF, *command], data, env, ready.exists, restart_at=0))
         return self.children[-1]

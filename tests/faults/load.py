@@ -1,25 +1,26 @@
 """Laptops that keep editing a few shared files, and the receipts for all that was sent."""
 
 import asyncio
+import secrets
 from collections import Counter, deque
-from contextlib import suppress
 from datetime import UTC, datetime
 from random import Random
 
-import httpx
 from msgspec.structs import replace
+from pymongo.errors import PyMongoError
 
 from schemas import signals
 from schemas.codec import encode
 from schemas.topics import SIGNALS
 from streams.kafka.client import KafkaUnavailable
-from tests.faults.checks import gist
-from tests.faults.cluster import Stuck
+from tests.faults.checks import cause_of, gist
+from tests.faults.teammates import Teammate
 from tests.support.given import edit, hashed, report
 
 PODS = 50
+TEAMS = 8
 MEMBERS = ("ann", "ben", "cy")
-SETTLE_SECONDS = 2
+SETTINGS = signals.Configured(settle_seconds=2, screen_settle_seconds=2)
 PATHS = tuple(f"src/{name}.py" for name in ("api", "cart", "login", "search", "store", "tax"))
 LINES = (10, 20, 30, 40)
 
@@ -50,45 +51,56 @@ class Laptop:
 
 
 class Load:
-    def __init__(self, seed, backend, http):
-        self.random, self.backend, self.kafka, self.http = Random(seed), backend, backend.kafka, http
+    """`shown` has the cards that a listener in each of some pods has had. `meant` is for the model."""
+
+    def __init__(self, seed, backend, gateways, has_vision):
+        self.random, self.backend, self.kafka, self.gateways = Random(seed), backend, backend.kafka, gateways
         self.pods = [f"pod-{number}" for number in range(PODS)]
+        self.shown = {f"team-{number}": [] for number in range(TEAMS)}
+        self.teammates = [Teammate(seed, pod, member, self.shown[pod]) for pod in self.shown for member in MEMBERS]
         self.laptops = [Laptop(seed, pod, member) for pod in self.pods for member in MEMBERS]
-        self.tried, self.unusable, self.acknowledged, self.tokens = set(), set(), [], []
+        self.tried, self.unusable, self.acknowledged, self.tokens, self.meant = set(), set(), [], [], {}
         self.recent, self.held_back, self.counts = deque(maxlen=500), deque(maxlen=500), Counter()
         self.rate, self.silent, self.busy, self.fed_to_log, self.is_over = 0, set(), set(), set(), False
+        self.has_vision, self.has_plans = has_vision, True
 
     async def set_up(self):
         async def create(pod):
-            for body in (*map(signals.Invited, MEMBERS), signals.Configured(settle_seconds=SETTLE_SECONDS)):
+            for body in (*map(signals.Invited, MEMBERS), SETTINGS):
                 await self.send(pod, value_of(pod, body))
 
-        await asyncio.gather(*map(create, self.pods))
-        for laptop in self.laptops[len(MEMBERS) - 1 :: len(MEMBERS)]:
+        async def admit(laptop):
             laptop.device, laptop.token = await self.join(laptop.pod, laptop.member)
 
+        await asyncio.gather(*map(create, [*self.pods, *self.shown]))
+        await asyncio.gather(*map(admit, self.laptops[len(MEMBERS) - 1 :: len(MEMBERS)] + self.teammates))
+
     async def join(self, pod, member):
-        joined = None
-        # An attempt whose answer was lost may have used its invite up.
-        while not joined:
-            code = (await self.backend.access.invite(pod, member)).partition("#")[2]
-            joined = await self._post("/v1/join", encode({"invite": code, "device_name": "laptop"}))
+        while True:
+            try:
+                code = (await self.backend.access.invite(pod, member)).partition("#")[2]
+                break
+            except PyMongoError:
+                await asyncio.sleep(0.5)
+        request = {"invite": code, "device_name": "laptop", "secret": secrets.token_hex(32)}
+        joined = await self.gateways.ask("POST", "/v1/join", encode(request))
         self.tokens.append(joined["token"])
         return joined["device"], joined["token"]
 
     async def run(self):
         """Like a sidecar, a laptop has one report under way, and sends it until it is acknowledged."""
-        clock, due = asyncio.get_running_loop().time, 0.0
+        clock, due, everyone = asyncio.get_running_loop().time, 0.0, self.laptops + self.teammates
         async with asyncio.TaskGroup() as sending:
             while not self.is_over:
                 before = clock()
                 await asyncio.sleep(0.05)
-                idle = [one for one in self.laptops if one not in self.busy and one.pod not in self.silent]
+                idle = [one for one in everyone if one not in self.busy and one.pod not in self.silent]
                 due = min(due + self.rate * (clock() - before), len(idle))
                 for laptop in self.random.sample(idle, int(due)):
                     self.busy.add(laptop)
-                    sending.create_task(self._report(laptop))
+                    sending.create_task(self._report(laptop) if isinstance(laptop, Laptop) else self._act(laptop))
                 due %= 1
+        await asyncio.gather(*(self._act(one, one.stop_sharing()) for one in self.teammates))
 
     async def send(self, pod, value, partition=None):
         partition = self.kafka.partition_of(pod) if partition is None else partition
@@ -110,9 +122,7 @@ class Load:
         value = value_of(laptop.pod, body)
         if laptop.token:
             self.tried.add(summary := gist(value))
-            answer = None
-            while not answer:
-                answer = await self._post("/v1/reports", encode(body.report), Authorization=f"Bearer {laptop.token}")
+            answer = await self.gateways.ask("POST", "/v1/reports", encode(body.report), laptop.token)
             self.acknowledged.append((self.kafka.partition_of(laptop.pod), answer["position"], summary))
             self.counts["signals through the gateway"] += 1
         else:
@@ -120,16 +130,20 @@ class Load:
         self.recent.append((laptop.pod, value))
         self.busy.remove(laptop)
 
-    async def _post(self, path, content, **headers):
-        """The answer, or None once it is time to try again."""
-        wait = 1.0
-        with suppress(httpx.TransportError):
-            response = await self.http.post(path, content=content, headers=headers)
-            if response.is_success:
-                return response.json()
-            if response.status_code not in (429, 503):
-                raise Stuck(f"the gateway answered {path} with {response.status_code}: {response.text[:200]}")
-            wait = float(response.headers.get("Retry-After", wait))
-        self.counts["sends repeated"] += 1
-        await asyncio.sleep(wait)
-        return None
+    async def _act(self, mate, step=None):
+        method, path, content, body = step or mate.next_step(self.has_plans, self.has_vision)
+        if is_answer := isinstance(body, signals.Answered):
+            card = next(card for card in reversed(mate.cards) if card["id"] == body.intervention)
+            self.meant[card["id"]] = cause_of(card)
+        summary = body and gist(value_of(mate.pod, body))
+        self.tried.add(summary)
+        # A member can be shown a card long before Mongo has it.
+        reply = await self.gateways.ask(method, path, content, mate.token, may_lack=is_answer)
+        if reply and body:
+            mate.hear(reply)
+            if task := reply.get("task"):
+                self.meant[task["id"]] = task["text"]["title"]
+            self.acknowledged.append((self.kafka.partition_of(mate.pod), reply.get("position"), summary))
+            self.counts["signals through the gateway"] += 1
+        self.counts["pictures"] += body is None
+        self.busy.discard(mate)

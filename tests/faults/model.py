@@ -1,22 +1,29 @@
 """What the signals should lead to, worked out from their JSON with none of the product's code.
 
 It knows only as much as the load uses: one workspace for each member, and one changed line in each file.
+It cannot work out ids, so it is told which card or task a member meant by one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+
+from tests.faults.model_tasks import Tasks
 
 RANK = {None: 0, "info": 1, "warn": 2, "critical": 3}
 
 
 @dataclass
 class Card:
+    """`answers` has each member's last. `plan` is who goes first, who said so, and their note."""
+
     pod: str
     at: datetime
     path: str
     pair: tuple
     severity: str
     status: str = "open"
+    answers: dict = field(default_factory=dict)
+    plan: tuple | None = None
 
     @property
     def cause(self):
@@ -46,22 +53,35 @@ def severity_of(ours, theirs):
 
 
 class Pod:
-    def __init__(self, name):
-        self.name, self.settle = name, timedelta(seconds=30)
-        self.seqs, self.files, self.episodes, self.cards = {}, {}, {}, []
+    """An episode's key is its path, its two members, and the one whose screen it is on, if any."""
+
+    def __init__(self, name, meant):
+        self.name, self.meant, self.settle, self.tasks = name, meant, timedelta(seconds=30), Tasks(meant)
+        self.seqs, self.files, self.screens, self.episodes, self.cards, self.plans = {}, {}, {}, {}, [], set()
 
     def take(self, signal):
-        """Whether the signal changed anything, and so must have a record in the log."""
+        """Whether the signal changed anything, and so must have a record in the log. None if it may have one."""
         at, body = datetime.fromisoformat(signal["at"]), signal["body"]
-        changed = self._close_settled(at)
+        changed = self._close_settled(at) | self.tasks.answer_overdue(at)
         if body["type"] == "invited" and body["member"] not in self.seqs:
             self.seqs[body["member"]], self.files[body["member"]] = 0, {}
         elif body["type"] == "configured" and timedelta(seconds=body["settle_seconds"]) != self.settle:
             self.settle = timedelta(seconds=body["settle_seconds"])
         elif body["type"] == "reported" and body["report"]["seq"] > self.seqs[body["member"]]:
             self._report(body["member"], body["report"], at)
+            self._look_at_screens(at)
+        elif body["type"] == "observed" and body["observation"] != self.screens.get(body["member"]):
+            self.screens[body["member"]] = body["observation"]
+            self._look_at_screens(at)
+        elif body["type"] == "answered":
+            # An answer that is given again may still change what the pod has learned, of which the model knows nothing.
+            return self._answer(body) or changed or None
+        elif body["type"] == "task_opened":
+            self.tasks.open(body, at)
+        elif body["type"] == "task_ended":
+            self.tasks.end(body)
         else:
-            return changed
+            return (body["type"] == "task_scored" and self.tasks.score(body["request"])) or changed
         return True
 
     def _close_settled(self, at):
@@ -80,35 +100,64 @@ class Pod:
         for other in self.files.keys() - {member}:
             for path in (before.keys() | self.files[member].keys()) & self.files[other].keys():
                 severity = severity_of(self.files[member].get(path), self.files[other][path])
-                self._meet(path, tuple(sorted((member, other))), severity, at)
+                self._meet((path, tuple(sorted((member, other))), None), severity, at)
 
-    def _meet(self, path, pair, severity, at):
-        episode = self.episodes.setdefault((path, pair), Episode())
+    def _look_at_screens(self, at):
+        found = dict.fromkeys(key for key in self.episodes if key[2])
+        for viewer, seen in self.screens.items():
+            path = (seen or {}).get("file")
+            for other in (one for one in self.files if one != viewer and path in self.files[one]):
+                found[path, tuple(sorted((viewer, other))), viewer] = "info" if path in self.files[viewer] else "warn"
+        for key, severity in found.items():
+            self._meet(key, severity, at)
+
+    def _answer(self, body):
+        """Whether it is news."""
+        card = next(card for card in reversed(self.cards) if card.cause == self.meant[body["intervention"]])
+        member, before = body["member"], (card.answers.copy(), card.plan)
+        card.answers[member] = body["answer"]
+        episode = self.episodes.get((card.path, card.pair, None))
+        if episode and episode.card is card and episode.severity:
+            if body.get("note"):
+                card.plan = body["first"], member, body["note"]
+                self.plans.add(card.plan)
+            elif body["answer"] == "dismissed" and card.plan and card.plan[1] == member:
+                card.plan = None
+        return before != (card.answers, card.plan)
+
+    def _meet(self, key, severity, at):
+        episode = self.episodes.setdefault(key, Episode())
         episode.severity = severity
         if RANK[severity] > max(RANK[episode.told], RANK["info"]):
             if episode.card:
                 episode.card.status = "superseded"
-            episode.told, episode.card = severity, Card(self.name, at, path, pair, severity)
+            episode.told, episode.card = severity, Card(self.name, at, *key[:2], severity)
             self.cards.append(episode.card)
         is_eased = severity is None or RANK[severity] < RANK[episode.told]
         episode.eased_at = (episode.eased_at or at) if is_eased else None
 
 
 class Model:
-    def __init__(self):
-        self.pods, self.logged = {}, []
+    """`meant` has a card's cause, or a task's title, by its id."""
+
+    def __init__(self, meant):
+        self.pods, self.meant, self.logged, self.perhaps_logged = {}, meant, [], []
 
     def take(self, partition, offset, signal):
         name = signal["pod"]
         if name not in self.pods:
-            self.pods[name] = Pod(name)
-        if self.pods[name].take(signal):
-            self.logged.append((partition, offset))
+            self.pods[name] = Pod(name, self.meant)
+        if (changed := self.pods[name].take(signal)) is not False:
+            (self.logged if changed else self.perhaps_logged).append((partition, offset))
 
     @property
     def cards(self):
         return [card for pod in self.pods.values() for card in pod.cards]
 
     @property
-    def settling(self):
-        return sum(bool(episode.eased_at) for pod in self.pods.values() for episode in pod.episodes.values())
+    def is_at_rest(self):
+        """Whether no timer is still to change anything."""
+        return not any(
+            pod.tasks.waiting or any(pod.screens.values()) or any(one.eased_at for one in pod.episodes.values())
+            for pod in self.pods.values()
+        )

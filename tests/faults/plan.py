@@ -4,11 +4,19 @@ from random import Random
 from typing import NamedTuple
 
 STAGES = ("decide", "project", "publish")
+ALL_STAGES = (*STAGES, "match", "vision", "deliver")
 KINDS = (
     *(f"{action}-{stage}" for action in ("kill", "pause") for stage in STAGES),
     *(f"{action}-{stage}" for action in ("add", "remove") for stage in ("decide", "project")),
     *("kill-kafka", "kill-mongo", "kill-gateway", "interrupt-rebuild"),
     *("feed-duplicate", "feed-late", "feed-malformed", "feed-unknown-version"),
+)
+_CUTS = ("isolate", "mute", "deafen")
+CLUSTER_KINDS = (
+    *KINDS,
+    *(f"{action}-{store}" for action in ("pause", *_CUTS, "split", "fill") for store in ("kafka", "mongo")),
+    *(f"{action}-{target}" for action in _CUTS for target in ("gateway", "decide", "project")),
+    *("strand-kafka", "fill-decide", "isolate-publish", "kill-match", "kill-vision", "kill-deliver"),
 )
 
 

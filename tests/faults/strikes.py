@@ -10,34 +10,40 @@ from tests.faults.cluster import Stuck, until
 
 
 async def kill(cluster, fault, random):
-    child = random.choice(cluster.named(fault.target))
+    child = await cluster.victim(fault.target, random)
     await cluster.ready([child])
     cluster.hold_down(child)
     child.process.kill()
     await asyncio.sleep(fault.seconds)
-    await _gone(child)
+    await gone(child)
     cluster.bring_back(child)
 
 
 async def pause(cluster, fault, random):
-    """It wakes only when Kafka says that the others have all the partitions, and they have had time to go on."""
-    workers = cluster.named(fault.target)
+    """It wakes only when the others have all the partitions, and have had time to go on."""
+    moved = await handover(cluster, fault.target)
+    process = random.choice(cluster.named(fault.target)).process
+    process.send_signal(signal.SIGSTOP)
+    await moved()
+    await asyncio.sleep(1 + fault.seconds)
+    process.send_signal(signal.SIGCONT)
+
+
+async def handover(cluster, stage):
+    """Waits until the stage's workers share the partitions. What it returns waits until Kafka says that one is out."""
+    workers = cluster.named(stage)
 
     async def sharing():
-        owners = await cluster.owners(fault.target)
+        owners = await cluster.owners(stage)
         return len(owners) == len(workers) and all(one.process.poll() is None for one in workers) and owners
 
     async def moved():
-        # A paused member cannot take part in a rebalance, so it is in no group that has formed since.
-        owners = await cluster.owners(fault.target)
+        # A silent member cannot take part in a rebalance, so it is in no group that has formed since.
+        owners = await cluster.owners(stage)
         return owners and owners != before and len(owners) < len(workers)
 
-    before = await until(sharing, f"the {fault.target} workers to share the partitions")
-    process = random.choice(workers).process
-    process.send_signal(signal.SIGSTOP)
-    await until(moved, f"a paused {fault.target} worker's partitions to move")
-    await asyncio.sleep(1 + fault.seconds)
-    process.send_signal(signal.SIGCONT)
+    before = await until(sharing, f"the {stage} workers to share the partitions")
+    return lambda: until(moved, f"a silent {stage} worker's partitions to move")
 
 
 async def add(cluster, fault, random):
@@ -51,7 +57,7 @@ async def remove(cluster, fault, random):
 async def retire(cluster, child):
     cluster.hold_down(child)
     child.process.terminate()
-    await _gone(child)
+    await gone(child)
     cluster.children.remove(child)
 
 
@@ -77,7 +83,7 @@ async def run_command(cluster, *command):
             process.kill()
 
 
-async def _gone(child):
+async def gone(child):
     async def look():
         return child.process.poll() is not None
 

@@ -5,26 +5,46 @@ from collections import defaultdict
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from projections.folds import fold
 from schemas import signals
-from schemas.codec import encode
+from schemas.codec import encode, plain
+from schemas.events import RequestAnswered
 from schemas.log import hash_of
 from streams.rules.ledger import Ledger
-from tests.faults.checks import EVENTS, INTERVENTIONS, REJECTED, SIGNALS, Evidence, gist, violations
-from tests.faults.load import MEMBERS, Laptop
+from tests.faults.checks import EVENTS, INTERVENTIONS, REJECTED, SIGNALS, UPDATES, Evidence, cause_of, gist, violations
+from tests.faults.load import MEMBERS, SETTINGS, Laptop
+from tests.faults.model import Model
+from tests.faults.teammates import Teammate
 from tests.support.given import signal
 
 JUNK = b"junk"
 
 
-def rehearsal(seed=1, reports=150):
-    """One pod's run with no servers, and with some reports repeated or late."""
-    random, laptops = Random(seed), [Laptop(seed, "pod", member) for member in MEMBERS]
-    bodies = [*map(signals.Invited, MEMBERS), signals.Configured(settle_seconds=2)]
-    for _ in range(reports):
-        bodies.append(random.choice(bodies) if random.random() < 0.1 else random.choice(laptops).next_report())
-    evidence, ledger, documents = Evidence([], set(), {gist(JUNK)}, shown={"pod": []}), Ledger(), {}
+def rehearsal(seed=1, steps=400):
+    """A pod of each sort with no servers, and with some signals repeated or late."""
+    random, ledger, documents, meant, asking = Random(seed), Ledger(), {}, {}, {}
+    evidence = Evidence([], set(), {gist(JUNK)}, Model(meant), shown={"pod": [], "team": []})
+    laptops = [Laptop(seed, "pod", member) for member in MEMBERS]
+    mates = {member: Teammate(seed, "team", member, evidence.shown["team"]) for member in MEMBERS}
+    sent = [(pod, body) for pod in evidence.shown for body in (*map(signals.Invited, MEMBERS), SETTINGS)]
+
+    def bodies():
+        yield from sent
+        for _ in range(steps):
+            roll, mate = random.random(), mates[random.choice(MEMBERS)]
+            if roll < 0.1:
+                sent.append(random.choice(sent[-random.choice((5, 50, 500)) :]))
+            elif roll < 0.2 and asking:
+                sent.append(("team", signals.TaskScored(random.choice([*asking]), None)))
+            elif roll < 0.5 or mate in asking.values():
+                sent.append(("pod", random.choice(laptops).next_report()))
+            else:
+                sent.append(("team", mate.next_step().body))
+                if isinstance(sent[-1][1], signals.TaskStep):
+                    asking[f"{len(sent) - 1:x}"] = mate
+            yield sent[-1]
 
     def append(topic, value):
         evidence.add(topic, 0, offset := len(evidence.topics[topic]), value)
@@ -33,14 +53,22 @@ def rehearsal(seed=1, reports=150):
             evidence.acknowledged.append((0, offset, gist(value)))
         return offset
 
-    for number, body in enumerate(bodies):
-        sent = signal(body, number / 4 + random.uniform(0, 1))
-        if decided := ledger.assume(append(SIGNALS, encode(sent)), sent):
+    for number, (pod, body) in enumerate(bodies()):
+        body = replace(body, request=f"{number:x}") if isinstance(body, signals.TaskStep) else body
+        timed = signal(body, number / 8 + random.uniform(0, 1), pod)
+        if decided := ledger.assume(append(SIGNALS, encode(timed)), timed):
             value, record = decided
             fold.apply(documents, append(EVENTS, value), record)
-            for card in map(encode, record.interventions()):
-                append(INTERVENTIONS, card)
-                evidence.shown["pod"].append(json.loads(card))
+            for card in map(plain, record.interventions()):
+                append(INTERVENTIONS, encode(card))
+                evidence.shown[pod].append(card)
+                meant[card["id"]] = cause_of(card)
+            for update in record.updates():
+                append(UPDATES, encode(update))
+            for event in record.events:
+                if isinstance(event, RequestAnswered) and event.request in asking:
+                    asking.pop(event.request).hear(plain(event.answer))
+                    meant[event.answer.task.id] = event.answer.task.text.title
     append(REJECTED, encode({"topic": SIGNALS, "partition": 0, "offset": append(SIGNALS, JUNK)}))
     evidence.live, evidence.rebuilt = defaultdict(dict), defaultdict(dict)
     for (collection, id_), document in documents.items():
@@ -68,6 +96,10 @@ def reopen(evidence):
     cards[id_] = cards[id_] | {"status": "open"}
 
 
+def amend_cards(evidence, **fields):
+    evidence.live["interventions"] = {id_: card | fields for id_, card in evidence.live["interventions"].items()}
+
+
 DAMAGE = {
     "acknowledged signal lost": lambda e: e.topics[SIGNALS].pop((0, 9)),
     "signal that no one sent": lambda e: add(e, SIGNALS, encode(signal(signals.Invited("eve")))),
@@ -82,17 +114,27 @@ DAMAGE = {
     "intervention shown twice": lambda e: e.shown["pod"].append(e.shown["pod"][0]),
     "intervention shown but not published": lambda e: e.shown["pod"].append(e.shown["pod"][0] | {"id": "ab"}),
     "open intervention never shown": lambda e: e.shown["pod"].clear(),
+    "webhook never delivered": lambda e: e.hooked.append("team"),
     "missing from Mongo": lambda e: e.live["interventions"].popitem(),
     "spurious in Mongo": reopen,
     "live projection differs from a rebuild": lambda e: e.live["activity"].clear(),
+    "answers differ in Mongo": lambda e: amend_cards(e, answers=[]),
+    "plans differ in Mongo": lambda e: amend_cards(e, plan=None),
+    "plans differ among the updates": lambda e: e.topics[UPDATES].clear(),
+    "update repeated with other content": lambda e: add(e, UPDATES, e.topics[UPDATES][0, 0] + b" "),
+    "tasks differ in Mongo": lambda e: e.live["tasks"].popitem(),
+    "screens differ in Mongo": lambda e: e.live["screens"].popitem(),
 }
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_model_agrees_with_the_rules(seed):
-    evidence = rehearsal(seed, 1000)
+    evidence = rehearsal(seed, 2500)
     told = {(card.severity, card.status) for card in evidence.model.cards}
     assert {("warn", "superseded"), ("warn", "resolved"), ("critical", "resolved")} <= told
+    team = evidence.model.pods["team"]
+    assert team.plans and {"warn", "critical"} == {card.severity for card in team.cards}
+    assert {"done", "cancelled"} <= {task.status for task in team.tasks.all}
     assert violations(evidence) == {}
 
 

@@ -1,6 +1,7 @@
-"""The short run: every kind of fault once, on real processes."""
+"""Short runs on real processes. CI has time only for the first."""
 
 import json
+import os
 import subprocess
 import sys
 from itertools import accumulate
@@ -8,15 +9,63 @@ from itertools import accumulate
 import pytest
 
 from tests.faults import plan
-from tests.faults.cluster import ROOT, without_chain_check
+from tests.faults.cluster import ROOT
+from tests.faults.replicated import machines, upgrade
+from tests.faults.safeguards import SAFEGUARDS, without
+
+pytestmark = pytest.mark.timeout(2400)
 
 
-@pytest.mark.timeout(1200)
+def run(*options, only=(), code=0):
+    options = [*options, *(f"--only={kind}" for kind in only), *[f"--faults={len(only)}"] * bool(only)]
+    command = [sys.executable, "-m", "tests.faults", *options, "--minutes=35", "--json"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == code and done.stdout, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def needs(reason):
+    if reason:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture
+def namespaces():
+    needs((reason := machines.why_not()) and f"cannot make namespaces: {reason}")
+
+
+def test_a_cluster_serves_and_loses_nothing_while_machines_fail(namespaces):
+    kinds = ("isolate-kafka", "split-mongo", "kill-gateway", "kill-decide")
+    result = run("--cluster", "--signals=1200", "--together=6", only=kinds)
+
+    assert (result["violations"], result["struck"]) == ({}, dict.fromkeys(kinds, 1))
+    assert result["figures"]["signals acknowledged"] >= 1200
+    assert all(result["figures"][name] for name in ("interventions", "answers", "tasks", "webhooks delivered"))
+
+
+@pytest.mark.long
+def test_every_kind_of_fault_leaves_no_violation_in_a_cluster(namespaces):
+    result = run("--cluster", "--broker-away", f"--faults={len(plan.CLUSTER_KINDS)}", "--signals=10000")
+    assert (result["violations"], result["struck"]) == ({}, dict.fromkeys(plan.CLUSTER_KINDS, 1))
+
+
+@pytest.mark.long
+def test_an_upgrade_in_the_documented_order_loses_nothing(namespaces):
+    needs(not upgrade.has_release() and upgrade.NO_HISTORY)
+    result = run("--cluster", "--upgrade", "--signals=1000", only=["strand-kafka"])
+    assert (result["violations"], result["struck"]) == ({}, {"upgrade": 1, "strand-kafka": 1})
+    assert result["figures"]["plans"]
+
+
+@pytest.mark.long
+def test_a_token_is_lost_without_the_majority(namespaces):
+    result = run("--cluster", "--without=majority", "--signals=500", only=["split-mongo"], code=1)
+    assert "acknowledged token lost" in result["violations"]
+
+
+@pytest.mark.long
 def test_every_kind_of_fault_leaves_no_violation():
-    options = [f"--faults={len(plan.KINDS)}", "--signals=1500", "--together=6", "--seed=371", "--minutes=15", "--json"]
-    done = subprocess.run([sys.executable, "-m", "tests.faults", *options], cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    result = json.loads(done.stdout)
+    result = run(f"--faults={len(plan.KINDS)}", "--signals=1500", "--together=6", "--seed=371")
     figures = result["figures"]
 
     assert (result["violations"], result["struck"]) == ({}, dict.fromkeys(plan.KINDS, 1))
@@ -47,4 +96,10 @@ def test_the_copy_without_the_chain_check_takes_a_fork_that_the_product_drops(tm
         env = {"PYTHONPATH": f"{source}:{ROOT}"}
         return subprocess.run([sys.executable, "-P", "-c", fork], env=env, capture_output=True, text=True).stdout
 
-    assert (takes_it(ROOT), takes_it(without_chain_check(tmp_path))) == ("False\n", "True\n")
+    assert (takes_it(ROOT), takes_it(without("chain-check", tmp_path))) == ("False\n", "True\n")
+
+
+@pytest.mark.parametrize("safeguard", SAFEGUARDS)
+def test_each_safeguard_can_still_be_taken_out(safeguard, tmp_path):
+    name = SAFEGUARDS[safeguard][0]
+    assert (without(safeguard, tmp_path) / name).read_text() != (ROOT / name).read_text()

@@ -66,8 +66,8 @@ class _Handler(BaseHTTPRequestHandler):
 class _Service(ThreadingHTTPServer):
     """POSTs take their answers from `script`, and GETs from `read_script`, until those run out."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.asked, self.taken, self.script, self.read_script, self.go = [], [], [], [], Event()
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = self.origin + SECRET_PATH

@@ -1,0 +1,63 @@
+"""A rolling upgrade under load, from the released commit to this checkout."""
+
+import asyncio
+import io
+import subprocess
+import tarfile
+
+from podmate.settings import SELF
+from schemas.topics import CONFIGS
+from tests.faults import strikes
+from tests.faults.cluster import ROOT, Stuck
+from tests.faults.replicated.brokers import java
+
+RELEASED = "7166e7072bb1d720e03a156312cbdddcab45e5c7"
+NO_HISTORY = "needs the whole history: run `git fetch --unshallow`"
+TOGETHER_SECONDS = 3
+REPLICA_SETTINGS = "min.insync.replicas=2,unclean.leader.election.enable=false"
+
+_READERS = [("roll", stage) for stage in ("publish", "project", "match", "vision", "deliver")]
+ORDERS = {
+    "documented": [*_READERS, ("stop", "decide"), ("roll", "gateway"), ("roll", "decide")],
+    "decide-last": [*_READERS, ("roll", "gateway"), ("roll", "decide")],
+    "decide-first": [("roll", "decide"), ("roll", "gateway"), *_READERS],
+}
+"""The other two are there to show what goes wrong."""
+
+
+def has_release():
+    return subprocess.run(["git", "cat-file", "-e", RELEASED], cwd=ROOT, capture_output=True).returncode == 0
+
+
+def released(folder):
+    archived = subprocess.run(["git", "archive", RELEASED], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archived)) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+async def upgrade(cluster, load, order, source, say):
+    """A process goes when the one before it is ready again, and the two releases have run side by side a little."""
+    await asyncio.sleep(3 * TOGETHER_SECONDS)
+    cluster.env["PYTHONPATH"] = str(source)
+    for step, target in ORDERS[order]:
+        before = cluster.exits.copy()
+        for child in cluster.named(target):
+            cluster.hold_down(child)
+            child.process.terminate()
+            await strikes.gone(child)
+            if step == "roll":
+                child.env["PYTHONPATH"] = str(source)
+                cluster.bring_back(child)
+                await cluster.ready([child])
+                await asyncio.sleep(TOGETHER_SECONDS)
+        if target == "gateway":
+            load.has_plans = True
+            await asyncio.sleep(3 * TOGETHER_SECONDS)
+        exits = ", ".join(f"{count} of {name}" for name, count in (cluster.exits - before).items())
+        say(f"upgrade: {step} {target}" + f", with exits: {exits}" * bool(exits))
+    alter = *java(), "kafka.admin.ConfigCommand", "--bootstrap-server", cluster.addresses.kafka, "--alter"
+    commands = [(*alter, "--topic", topic, "--add-config", REPLICA_SETTINGS) for topic in CONFIGS]
+    for command in (*commands, (*SELF, "rebuild")):
+        if code := await strikes.run_command(cluster, *command):
+            raise Stuck(f"a step of the upgrade ended with code {code}: see commands.log")
