@@ -88,6 +88,7 @@ class Run:
         except Stuck as stuck:
             self.violations["lag did not drain"] = [str(stuck)]
         drained_in = time.monotonic() - healed_at
+        self.say("drained")
         await aftermath.gather()
         self.violations |= checks.violations(evidence)
         self._count(load, evidence, drained_in)
