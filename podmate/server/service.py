@@ -122,7 +122,7 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
     running = await _stage(stage, backend)
     folder = settings.data_folder() / "faust"
     _pulse.get().positions = running.positions
-    app = faust_app.run(stage, kafka.brokers, folder, running, on_ready, kafka.security.options())
+    app = faust_app.run(stage, ",".join(kafka.live_brokers), folder, running, on_ready, kafka.security.options())
     await (_either(app, expire_frames(kafka)) if stage == "vision" else app)
 
 

@@ -15,7 +15,7 @@ from faust.transport.utils import DefaultSchedulingStrategy
 from faust.types import TP
 
 from schemas.errors import PodmateError
-from schemas.topics import HEARTBEAT_SECONDS, SESSION_SECONDS
+from schemas.topics import HEARTBEAT_SECONDS, LEADERS_SECONDS, SESSION_SECONDS
 from streams.runtime.stage import STOP_SECONDS, TICK_SECONDS, TICKS_PER_AUDIT, Stage
 
 FETCHES_WAITING = 64
@@ -74,6 +74,7 @@ def _app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any])
         broker_heartbeat_interval=HEARTBEAT_SECONDS,
         broker_request_timeout=15,
         broker_rebalance_timeout=10,
+        consumer_metadata_max_age_ms=1000 * LEADERS_SECONDS,
         # The handlers find their own start, so a new group need not read the topic twice.
         consumer_auto_offset_reset="latest",
         ConsumerScheduler=_WholeFetches,
