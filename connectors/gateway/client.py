@@ -196,8 +196,7 @@ class Client:
         connected = False
         while not stop.is_set():
             try:
-                with self._sentences(), self._http.stream("GET", "/v1/interventions?updates=true") as response:
-                    self._check(response)
+                with self._stream("/v1/interventions?updates=true") as response:
                     connected = True
                     for event in EventSource(response).iter_sse():
                         if event.event in _NEWS and event.id not in seen:
@@ -209,8 +208,7 @@ class Client:
 
     def neighbourhood(self) -> Iterator[Neighbourhood]:
         """All the pod's work, then its changes, for as long as one connection lasts."""
-        with self._sentences(), self._http.stream("GET", "/v1/neighbours") as response:
-            self._check(response)
+        with self._stream("/v1/neighbours") as response:
             yield from (self._parsed(event.data, Neighbourhood) for event in EventSource(response).iter_sse())
 
     def _on_task(self, task: str, step: str, body: object = None) -> TaskAnswer:
@@ -223,6 +221,16 @@ class Client:
             response = self._http.request(method, path, content=None if body is None else encode(body))
             self._check(response)
             return response.content
+
+    @contextmanager
+    def _stream(self, path: str) -> Iterator[httpx.Response]:
+        """An answer that sets a cookie may be from the wrong one of several gateways, and a stream would stay there."""
+        for is_last in (False, True):
+            with self._sentences(), self._http.stream("GET", path) as response:
+                self._check(response)
+                if is_last or not response.cookies:
+                    yield response
+                    return
 
     def _parsed(self, data: bytes | str, kind: type[T]) -> T:
         try:

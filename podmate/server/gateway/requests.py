@@ -1,6 +1,7 @@
 """What every route needs: who is asking, a validated body, and errors that name their cause."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing
 from typing import TypeVar
 
 from starlette.exceptions import HTTPException
@@ -9,7 +10,9 @@ from starlette.responses import Response, StreamingResponse
 
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend, eventually
+from podmate.server.gateway.feeds.log_reader import LogReader
 from podmate.server.gateway.limits import Limits
+from podmate.server.gateway.placing import place
 from projections.folds.records import Document
 from projections.queries import pods
 from projections.queries.presence import is_paused
@@ -34,6 +37,11 @@ def limits_of(request: Request) -> Limits:
     return limits
 
 
+def _log_of(request: Request) -> LogReader:
+    log: LogReader = request.app.state.feed.log
+    return log
+
+
 def count_stranger(request: Request) -> None:
     """Those with no good token share their address's allowance, which no member's requests draw on."""
     limits_of(request).requests.count(f"from {request.client.host if request.client else ''}")
@@ -48,6 +56,8 @@ async def caller(request: Request) -> Device:
     """The pod and the member come from the token, and never from the request."""
     if device := await backend_of(request).access.authenticate(token_of(request)):
         limits_of(request).requests.count(device.id)
+        place(request, backend_of(request).kafka.partition_of(device.pod))
+        await _log_of(request).serve(device.pod)
         return device
     count_stranger(request)
     message = "This device's token is missing, unknown or revoked: ask for a new invite and run `podmate join` again."
@@ -105,9 +115,15 @@ async def status_once(shown: Callable[[], Awaitable[bool]]) -> int:
     return 200 if await eventually(shown, PROJECTION_SECONDS) else 202
 
 
-def event_stream(request: Request, device: Device, events: AsyncIterator[bytes]) -> Response:
-    events = limits_of(request).stream(device.id, events)
-    return StreamingResponse(events, 200, {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}, "text/event-stream")
+def event_stream(request: Request, device: Device, events: AsyncGenerator[bytes, None]) -> Response:
+    async def served() -> AsyncIterator[bytes]:
+        with _log_of(request).streaming(device.pod):
+            async with aclosing(events):
+                async for event in events:
+                    yield event
+
+    sent = limits_of(request).stream(device.id, served())
+    return StreamingResponse(sent, 200, {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}, "text/event-stream")
 
 
 def refuse_replay(document: Document | None) -> None:

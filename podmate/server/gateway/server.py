@@ -26,6 +26,7 @@ from podmate.server.gateway import tls
 from podmate.server.gateway.feeds.cards import Feed
 from podmate.server.gateway.feeds.replays import Replays
 from podmate.server.gateway.limits import Limits
+from podmate.server.gateway.placing import Placing
 from podmate.server.gateway.requests import json_response
 from podmate.server.gateway.routes.metrics import Measured, Metrics
 from podmate.server.gateway.routes.page import PAGE_ROUTES, is_browsing, not_found
@@ -119,14 +120,14 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     app.state.limits = Limits()
     app.state.backend = backend
     app.state.feed = feed = Feed(backend, metrics.card_seconds.observe)
-    app.state.remembered = Remembered(backend, feed.changes)
+    app.state.remembered = Remembered(backend, feed)
     app.state.replays = Replays(backend)
     # Behind a TLS proxy, a redirect to the path without its slash would name plain HTTP.
     app.router.redirect_slashes = False
     app.state.rooms = find_rooms()
     secured = await tls.choose(backend.access.db, listener.getsockname()[0], url)
     await backend.access.announce(Gateway(url, secured.pinned if secured else ""))
-    server = _Server(_config(Measured(app, metrics)))
+    server = _Server(_config(Measured(Placing(app), metrics)))
     accepting = None
     if secured:
         port = TlsPort(secured.context, server.protocol(server.config), server.protocol(_config(refusal(url))))
@@ -134,7 +135,8 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
     http = asyncio.create_task(server.serve([] if secured else [listener]))
     watching = asyncio.create_task(feed.lag.watch_kafka())
     try:
-        await feed.run(on_ready)
+        on_ready()
+        await feed.log.run()
     finally:
         watching.cancel()
         if accepting:

@@ -1,18 +1,16 @@
-"""Follows the log for the records that answer this gateway's requests."""
+"""Hands each of this gateway's requests the event that answers it."""
 
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from schemas.events import Record, RequestAnswered, RequestRefused
-from schemas.log import Cursor, advance
 
 Reply = RequestAnswered | RequestRefused
 
 
 class Answers:
     def __init__(self) -> None:
-        self.cursors: dict[int, Cursor] = {}
         self._awaited: dict[str, asyncio.Future[Reply]] = {}
 
     @contextmanager
@@ -23,9 +21,7 @@ class Answers:
         finally:
             del self._awaited[request]
 
-    def read(self, partition: int, offset: int, value: bytes) -> Record | None:
-        self.cursors[partition], record = advance(self.cursors[partition], offset, value)
-        for event in record.events if record else ():
+    def note(self, record: Record) -> None:
+        for event in record.events:
             if isinstance(event, Reply) and (awaited := self._awaited.get(event.request)) and not awaited.done():
                 awaited.set_result(event)
-        return record

@@ -3,11 +3,11 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from weakref import WeakSet
 
-from aiokafka import TopicPartition
 from pymongo.errors import PyMongoError
 
 from podmate.server.accounts.access import Device
@@ -16,9 +16,9 @@ from podmate.server.gateway.feeds.answers import Answers
 from podmate.server.gateway.feeds.changes import Changes
 from podmate.server.gateway.feeds.diffs import Diffs
 from podmate.server.gateway.feeds.lag import Lag
+from podmate.server.gateway.feeds.log_reader import Followed, LogReader
 from podmate.server.gateway.feeds.neighbourhoods import Neighbourhoods
 from podmate.server.gateway.feeds.sse import KEEP_ALIVE, server_sent
-from projections.mongo.store import load_cursors
 from projections.queries import neighbours, pods
 from projections.views import updates
 from projections.views.open_cards import is_for, is_muted
@@ -27,13 +27,14 @@ from schemas.domain.collisions import Intervention
 from schemas.domain.updates import Update
 from schemas.errors import Undecodable
 from schemas.events import DeviceRevoked, Record
-from schemas.http.diffs import DiffRequested
-from schemas.topics import EVENTS, INTERVENTIONS
+from schemas.http.diffs import HELD_SECONDS, DiffRequested
+from schemas.topics import EVENTS
 
 KEEP_ALIVE_SECONDS = 10.0
 RECHECK_SECONDS = 60
 """For what the log does not announce: a rebuild, or a revocation while no decide worker runs."""
 MAX_BACKLOG = 5_000
+RECALLED_RECORDS = 2_000
 
 News = Intervention | Update | DiffRequested
 
@@ -41,43 +42,42 @@ News = Intervention | Update | DiffRequested
 class Feed:
     def __init__(self, backend: Backend, on_latency: Callable[[float], None] = lambda _: None) -> None:
         self.on_latency = on_latency
-        self.revoked = set[str]()
         self.backend = backend
         self.closed = False
         self.answers = Answers()
         self.changes = Changes()
         self.diffs = Diffs()
-        self.lag = Lag(backend)
+        self.log = LogReader(backend, self._take)
+        self.lag = Lag(backend, self.log)
+        self._recalled = WeakSet[Followed]()
         self.neighbourhoods = Neighbourhoods(backend, self.changes, self.lag)
         self.listeners: defaultdict[str, dict[asyncio.Queue[News | None], str]] = defaultdict(dict)
 
-    async def run(self, on_listening: Callable[[], None]) -> None:
-        kafka = self.backend.kafka
-        async with kafka.consumer() as consumer:
-            partitions = [TopicPartition(INTERVENTIONS, number) for number in range(kafka.partitions)]
-            logs = [TopicPartition(EVENTS, number) for number in range(kafka.partitions)]
-            consumer.assign(partitions + logs)
-            # The log can be read only from a known head, and the projections' is the latest.
-            self.answers.cursors = await load_cursors(self.backend.db)
-            for log in logs:
-                consumer.seek(log, self.answers.cursors[log.partition].offset)
-            for partition, end in (await consumer.end_offsets(partitions)).items():
-                consumer.seek(partition, end)
-            on_listening()
-            async for message in consumer:
-                if message.topic == EVENTS:
-                    if record := self.answers.read(message.partition, message.offset, message.value or b""):
-                        self._cut_off(record)
-                        self.changes.note(message.offset, record)
-                        self.lag.logged[record.pod].note(message.offset, record.at)
-                        logged: list[News] = [*record.updates(), *self.diffs.note(record)]
-                        for news in logged:
-                            self._offer(record.pod, news)
-                else:
-                    with suppress(Undecodable):
-                        raised = decode(message.value, Intervention)
-                        self.on_latency((datetime.now(UTC) - raised.at).total_seconds())
-                        self._offer(raised.pod, raised)
+    def _take(self, offset: int, record: Record, is_new: bool) -> None:
+        self.changes.note(offset, record)
+        self.lag.logged[record.pod].note(offset, record.at)
+        if record.is_only_a_save:
+            return
+        self.answers.note(record)
+        self._cut_off(record)
+        # An older card may have ended since. MongoDB will have it, if it has not.
+        for raised in record.interventions() if is_new else ():
+            self.on_latency((datetime.now(UTC) - raised.at).total_seconds())
+            self._offer(record.pod, raised)
+        logged: list[News] = [*record.updates(), *self.diffs.note(record)]
+        for news in logged:
+            self._offer(record.pod, news)
+
+    async def recall_requests(self, pod: str) -> None:
+        """Finds the requests for a change that were logged shortly before the pod's partition was taken up."""
+        followed = await self.log.serve(pod)
+        if time.monotonic() - followed.since < HELD_SECONDS and followed not in self._recalled:
+            self._recalled.add(followed)
+            kafka = self.backend.kafka
+            start = max(followed.start - RECALLED_RECORDS, 0)
+            async for _, value in kafka.read(EVENTS, kafka.partition_of(pod), start, followed.start):
+                with suppress(Undecodable):
+                    self.diffs.note(decode(value, Record))
 
     def close(self) -> None:
         self.closed = True
@@ -91,7 +91,6 @@ class Feed:
         """A stream checks its token before it sends anything. This ends it even if it has nothing to send."""
         for event in record.events:
             if isinstance(event, DeviceRevoked) and not record.replay:
-                self.revoked.add(event.device)
                 for queue, device in self.listeners.get(record.pod, {}).items():
                     if device == event.device:
                         queue.put_nowait(None)
@@ -108,7 +107,7 @@ class Feed:
             return device.member in raised.muted
         return is_muted(raised, device.member, await pods.mutes(self.backend.db, device.pod, device.member))
 
-    async def stream(self, device: Device, token: str, with_updates: bool = False) -> AsyncIterator[bytes]:
+    async def stream(self, device: Device, token: str, with_updates: bool = False) -> AsyncGenerator[bytes, None]:
         """The open interventions, then new ones. Ends when the token is revoked, before anything more is sent."""
         queue: asyncio.Queue[News | None] = asyncio.Queue()
         self.listeners[device.pod][queue] = device.id

@@ -1,6 +1,6 @@
 """Holds each sealed change from its author's answer until its reader fetches it, in memory and nowhere else.
 
-Every gateway learns of a request from the log, so the author may answer at any. The reader has to find that one.
+Any gateway can learn of a request from the log, so the author may answer at any. The reader has to find that one.
 """
 
 import asyncio
@@ -30,6 +30,7 @@ class Diffs:
     def note(self, record: Record) -> list[DiffRequested]:
         """Returns the requests in it that someone may still be waiting on."""
         asked = [event for event in record.events if isinstance(event, DiffAsked) and not record.replay]
+        asked = [one for one in asked if one.request not in self._requests]
         if not asked or (datetime.now(UTC) - record.at).total_seconds() > HELD_SECONDS:
             return []
         for one in asked:

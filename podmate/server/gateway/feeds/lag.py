@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from datetime import UTC, datetime, timedelta
 
 from podmate.server.backend import Backend
+from podmate.server.gateway.feeds.log_reader import LogReader
 from projections.folds.fold import POSITION
 from projections.mongo import failures
 from schemas.http.presence import Behind
@@ -36,8 +37,9 @@ class _Trail:
 class Lag:
     """`accepted` has the positions of each pod's reports, and `logged` the offsets of its records."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, log: LogReader) -> None:
         self._backend = backend
+        self._log = log
         self.accepted = defaultdict[str, _Trail](_Trail)
         self.logged = defaultdict[str, _Trail](_Trail)
         self._kafka_answers = True
@@ -58,6 +60,7 @@ class Lag:
             return "failed"
         if not self._kafka_answers:
             return "late"
+        await self._log.catch_up(pod_id)
         shown = await backend.db.pods.find_one({"_id": pod_id}, {POSITION: 1, "position": 1}) or {}
         if shown.get(POSITION, -1) < self.logged[pod_id].overdue():
             return "late"

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -80,7 +80,7 @@ class Neighbourhoods:
         self._pods: dict[str, tuple[_Pod, asyncio.Task[None]]] = {}
         self._next_turn = 0.0
 
-    async def stream(self, device: Device, token: str) -> AsyncIterator[bytes]:
+    async def stream(self, device: Device, token: str) -> AsyncGenerator[bytes, None]:
         """Everything, then what changes. Ends when the token is revoked, or Mongo goes away or back in the log."""
         if device.pod not in self._pods:
             self._pods[device.pod] = (new := _Pod(device.pod)), asyncio.create_task(self._follow(new))

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -21,7 +21,7 @@ REFRESH_SECONDS = 60
 """Heartbeats are not in the log, so the time that each workspace last reported changes with no new version."""
 
 
-async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncIterator[bytes]:
+async def snapshots(backend: Backend, device: Device, token: str, feed: Feed) -> AsyncGenerator[bytes, None]:
     """Ends when the token is revoked or Mongo goes away. The page connects again, and is told which."""
     sent = None
     sent_at = 0.0

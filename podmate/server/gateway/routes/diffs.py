@@ -71,7 +71,9 @@ async def answer(request: Request) -> Response:
         asked = _diffs(request).answer(request.path_params["id"], device, body)
         return signals.DiffGiven(device.member, asked.member, asked.intervention) if asked else None
 
-    if (given := await eventually(taken, POLL_SECONDS)) is None:
+    if (given := await taken()) is None:
+        await request.app.state.feed.recall_requests(device.pod)
+    if (given := given or await eventually(taken, POLL_SECONDS)) is None:
         raise HTTPException(404, "No such request waits for your answer.")
     if body.sealed:
         await backend_of(request).kafka.signal(device.pod, given)

@@ -7,7 +7,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from podmate.server.backend import Backend
-from podmate.server.gateway.feeds.changes import Changes
+from podmate.server.gateway.feeds.cards import Feed
+from podmate.server.gateway.feeds.log_reader import Followed
 from podmate.server.gateway.operations import Routes
 from podmate.server.gateway.requests import backend_of, body_of, caller, json_response, refuse_paused, refuse_replay
 from projections.folds.fold import POSITION
@@ -24,19 +25,25 @@ routes = Routes()
 
 
 class Remembered:
-    def __init__(self, backend: Backend, changes: Changes) -> None:
+    def __init__(self, backend: Backend, feed: Feed) -> None:
         self._backend = backend
-        self._changes = changes
-        self._pods: dict[str, Document] = {}
+        self._feed = feed
+        self._pods: dict[str, tuple[Followed, Document]] = {}
         self._numbers: dict[tuple[str, str], int] = {}
 
     async def pod(self, pod_id: str) -> Document | None:
         """Saves change nothing that a report is refused for. A refusal always rests on Mongo's present word."""
-        known = self._pods.get(pod_id)
-        if known and not known.get("paused") and known[POSITION] >= self._changes.news.get(pod_id, -1):
+        followed = await self._feed.log.serve(pod_id)
+        # While its partition was not being read, anything may have happened.
+        during, known = self._pods.get(pod_id, (None, {}))
+        if (
+            during is followed
+            and not known.get("paused")
+            and known[POSITION] >= self._feed.changes.news.get(pod_id, -1)
+        ):
             return known
         if found := await pods.pod(self._backend.db, pod_id):
-            self._pods[pod_id] = found
+            self._pods[pod_id] = followed, found
         return found
 
     def is_new(self, device: str, report: Report) -> bool:
