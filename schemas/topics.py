@@ -15,6 +15,7 @@ UPDATES = "podmate.updates"
 REJECTED = "podmate.rejected"
 CURSORS = "podmate.cursors"
 
+STAGES = ("decide", "publish", "project", "match", "vision", "deliver")
 DELIVER_GROUP = "podmate-deliver"
 
 MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 2**20

@@ -74,7 +74,7 @@ _SECTIONS = {
         "rebuild": _Listed("operator.log", "Rebuild MongoDB from the log."),
         "erase": _Listed("operator.erase", "Remove a pod or a member from everything stored."),
         "room": _Listed("operator.room", "Bridge a pod's LiveKit room: frames in, cards and speech out."),
-        "worker": _Listed("operator.serve", "Run one stage of a deployment."),
+        "worker": _Listed("operator.serve", "Run stages of a deployment."),
         "serve": _Listed("operator.serve", "Run the gateway of a deployment."),
     },
     "Measuring and inspecting": {

@@ -14,6 +14,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, get_args
 
+from pymongo import ReplaceOne
 from pymongo.errors import PyMongoError
 
 from podmate.server.backend import Backend, refuse_while_erasing
@@ -35,15 +36,14 @@ SOURCES = {
 
 
 class Heartbeat:
-    """One process's beat. A stage sets `positions` to tell the next offset that it will read in each partition."""
+    """One process's beat. Each stage tells through `positions` the next offset that it will read in each partition."""
 
-    def __init__(self, private: Database, service: str) -> None:
+    def __init__(self, private: Database, *services: str) -> None:
         self._db = private
-        self._service = service
-        self._id = f"{socket.gethostname()}/{os.getpid()}/{secrets.token_hex(2)}"
+        self._services = {f"{socket.gethostname()}/{os.getpid()}/{secrets.token_hex(2)}/{one}": one for one in services}
         self._counted = Counter[ModelName]()
-        self._placed = dict[int, int]()
-        self.positions: Callable[[], dict[int, int]] = dict
+        self._placed = dict[str, dict[int, int]]()
+        self.positions: dict[str, Callable[[], dict[int, int]]] = {}
 
     async def keep(self, on_beat: Callable[[], None]) -> None:
         """Runs until cancelled, and raises once an erasure has begun. Without Mongo, a stage goes on unseen."""
@@ -55,25 +55,27 @@ class Heartbeat:
 
     async def beat(self) -> None:
         # Noted before it looks, as an erasure marks itself before it looks: so one always sees the other.
-        await self._db.processes.replace_one(
-            {"_id": self._id}, {"service": self._service, "at": datetime.now(UTC)}, True
-        )
+        now = datetime.now(UTC)
+        beats = [ReplaceOne({"_id": id_}, {"service": one, "at": now}, True) for id_, one in self._services.items()]
+        await self._db.processes.bulk_write(beats)
         await refuse_while_erasing(self._db)
-        positions = self.positions()
-        calls = model_calls.copy()
-        if positions != self._placed or calls != self._counted:
-            change = {
-                "$set": {f"positions.{partition}": offset for partition, offset in positions.items()},
-                "$inc": {f"model_calls.{name}": count for name, count in (calls - self._counted).items()},
-            }
-            await self._db.stages.update_one({"_id": self._service}, change, upsert=True)
-            self._placed = positions
-            self._counted = calls
+        for stage, ask in [*self.positions.items()]:
+            positions = ask()
+            calls = model_calls.copy()
+            if positions != self._placed.get(stage) or calls != self._counted:
+                change = {
+                    "$set": {f"positions.{partition}": offset for partition, offset in positions.items()},
+                    "$inc": {f"model_calls.{name}": count for name, count in (calls - self._counted).items()},
+                }
+                await self._db.stages.update_one({"_id": stage}, change, upsert=True)
+                self._placed[stage] = positions
+                self._counted = calls
 
     async def end(self) -> None:
         with suppress(PyMongoError, TimeoutError):
             old = {"at": {"$lt": datetime.now(UTC) - timedelta(hours=1)}}
-            await asyncio.wait_for(self._db.processes.delete_many({"$or": [{"_id": self._id}, old]}), 1)
+            own = {"_id": {"$in": [*self._services]}}
+            await asyncio.wait_for(self._db.processes.delete_many({"$or": [own, old]}), 1)
 
 
 class Health(NamedTuple):

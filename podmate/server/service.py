@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
@@ -27,7 +27,6 @@ from streams.kafka.frame_expiry import expire_frames
 if TYPE_CHECKING:
     from streams.runtime.stage import Stage
 
-STAGES = ("decide", "publish", "project", "match", "vision", "deliver")
 EXIT_SECONDS = 2
 TIDY_SECONDS = 10
 
@@ -39,8 +38,11 @@ log = logging.getLogger("podmate")
 _pulse: ContextVar[Heartbeat] = ContextVar("pulse")
 
 
-def run_service(job: Job, name: str = "service") -> None:
-    """Runs until SIGINT or SIGTERM. Any failure ends the process, for its supervisor to start a new one."""
+def run_service(job: Job, name: str = "service", *beside: str) -> None:
+    """Runs until SIGINT or SIGTERM. Any failure ends the process, for its supervisor to start a new one.
+
+    `beside` are any further services that the job is.
+    """
     logs.start(name)
     # Neither a thread with a long decision nor a collection of its many objects may keep the others waiting.
     sys.setswitchinterval(0.0005)
@@ -72,7 +74,7 @@ def run_service(job: Job, name: str = "service") -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, task.cancel)
         async with connect(servers) as backend:
-            _pulse.set(pulse := Heartbeat(backend.access.db, name))
+            _pulse.set(pulse := Heartbeat(backend.access.db, name, *beside))
             try:
                 await pulse.beat()
                 await _either(job(backend, ready), pulse.keep(vouch))
@@ -102,7 +104,18 @@ async def _either(*jobs: Awaitable[None]) -> None:
         await asyncio.wait(tasks, timeout=TIDY_SECONDS)
 
 
-async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> None:
+async def work(stages: Sequence[str], backend: Backend, on_ready: Callable[[], None]) -> None:
+    starting = set(stages)
+
+    def ready(stage: str) -> None:
+        starting.discard(stage)
+        if not starting:
+            on_ready()
+
+    await _either(*(_work(stage, backend, partial(ready, stage)) for stage in stages))
+
+
+async def _work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> None:
     kafka = backend.kafka
     if stage == "deliver":
         from podmate.server.delivery.worker import run
@@ -121,13 +134,13 @@ async def work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> No
 
     running = await _stage(stage, backend)
     folder = settings.data_folder() / "faust"
-    _pulse.get().positions = running.positions
+    _pulse.get().positions[stage] = running.positions
     app = faust_app.run(stage, ",".join(kafka.live_brokers), folder, running, on_ready, kafka.security.options())
     await (_either(app, expire_frames(kafka)) if stage == "vision" else app)
 
 
 async def _stage(name: str, backend: Backend) -> "Stage":
-    """Each process imports its own stage alone."""
+    """Each process imports its own stages alone."""
     from streams.runtime.snapshots import Snapshots
     from streams.runtime.stage import Stage
 
@@ -151,9 +164,10 @@ async def _stage(name: str, backend: Backend) -> "Stage":
     if name == "vision":
         from podmate.server.sealed_research import seal_if_possible
         from streams.stages.vision import ReadingQueue, Watcher
+        from streams.vision.ocr.apart import ReaderApart
         from streams.vision.readers import reader_from
 
-        eyes = ReadingQueue(kafka, reader_from(os.environ), partial(seal_if_possible, backend))
+        eyes = ReadingQueue(kafka, reader_from(os.environ, ReaderApart()), partial(seal_if_possible, backend))
         return Stage(kafka, FRAMES, partial(Watcher.resume, eyes))
     from streams.stages.publish import Publisher
 

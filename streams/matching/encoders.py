@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -59,12 +61,8 @@ def on_onnxruntime(name: str) -> Encoder:
     # The default's ONNX copy lacks the file that gives its limit.
     tokenize = _tokenizer(folder, 256 if name == MODEL.default else None)
     pool = _pooling(name, folder)
-    onnxruntime = import_module("onnxruntime")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
     file = next(folder / file for file in _ONNX_FILES if (folder / file).is_file())
-    session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+    session = (name == MODEL.default and _mapped_session(file)) or _session(file)
     inputs = [node.name for node in session.get_inputs()]
     output = session.get_outputs()[0].name
 
@@ -92,6 +90,33 @@ def on_onnxruntime(name: str) -> Encoder:
         return np.array([vectors[index] for index in range(len(texts))], dtype=np.float32)
 
     return encode
+
+
+def _session(file: Path, copy: Path | None = None) -> Any:
+    """With `copy`, it only writes the model there, with the weights in a file of their own."""
+    onnxruntime = import_module("onnxruntime")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_cpu_mem_arena = False
+    if copy:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.optimized_model_filepath = str(copy)
+        options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "weights")
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+
+
+def _mapped_session(file: Path) -> Any:
+    """Half the weights are a table of words, mostly unused. From a file of their own, those are never read in.
+
+    None if there is no room or no right to write that beside the model.
+    """
+    # onnxruntime's errors have no base of their own.
+    with suppress(Exception), TemporaryDirectory(dir=file.parent) as folder:
+        _session(file, copy := Path(folder, "model.onnx"))
+        return _session(copy)
+    return None
 
 
 def _tokenizer(folder: Path, longest: int | None) -> Callable[[str], list[int]]:

@@ -109,6 +109,10 @@ async def run(
         async for event in stream.events():
             await stage.deliver_fetch(event.message.partition, event.message.value.messages)
 
+    async def rebalanced(*_: object, **__: object) -> None:
+        stage.rouse()
+
+    app.on_partitions_assigned.connect(rebalanced)
     _commit_whole_fetches(app.consumer)
     try:
         await app.start()
@@ -130,6 +134,7 @@ async def _tick(app: faust.App, stage: Stage, on_ready: Callable[[], None]) -> N
             await asyncio.gather(*(stage.tick(partition, turn % TICKS_PER_AUDIT == 0) for partition in owned))
             on_ready()
         await stage.work_for(TICK_SECONDS)
+        await stage.rest()
 
 
 def _credentials(options: Mapping[str, Any]) -> Credentials | None:

@@ -31,6 +31,11 @@ class Handler(ABC):
         return
 
     @property
+    def is_idle(self) -> bool:
+        """Whether its next tick can be a few seconds late, unless a message comes."""
+        return True
+
+    @property
     def waiting(self) -> int | None:
         """The earliest message that it has taken and set aside. While there is one, `step` is called."""
         return None

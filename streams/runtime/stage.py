@@ -22,6 +22,9 @@ from streams.runtime.handlers import Feeder, Handler
 
 TICK_SECONDS = 0.5
 TICKS_PER_AUDIT = 10
+REST_SECONDS = 2.5
+QUIET_SECONDS = 10
+"""With no message for so long, an idle stage rests between its ticks."""
 STOP_SECONDS = 3
 STEP_SECONDS = 0.005
 REST_PER_STEP = 2
@@ -43,8 +46,11 @@ class Stage:
         self._feeds: dict[int, Feeder] = {}
         self._fetches = 0
         self._set_aside = asyncio.Event()
+        self._roused = asyncio.Event()
+        self._roused_at = time.monotonic()
 
     async def deliver_fetch(self, partition: int, messages: Sequence[tuple[int, bytes]]) -> None:
+        self.rouse()
         self._flowing.add(partition)
         self._fetches += 1
         await self._deliver(partition, messages, is_busy=self._fetches > QUIET_FETCHES)
@@ -78,6 +84,19 @@ class Stage:
             else:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._set_aside.wait(), left)
+
+    def rouse(self) -> None:
+        self._roused_at = time.monotonic()
+        self._roused.set()
+
+    async def rest(self) -> None:
+        """Returns at once, unless nothing has happened for a while and nothing is about to."""
+        is_quiet = time.monotonic() - self._roused_at > QUIET_SECONDS and not self.cut_short
+        if is_quiet and all(handler.is_idle and handler.waiting is None for handler in self.handlers.values()):
+            self._roused.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(REST_SECONDS):
+                    await self._roused.wait()
 
     def positions(self) -> dict[int, int]:
         """Up to which each partition's work is written."""

@@ -57,6 +57,10 @@ class Decider(Handler):
     def waiting(self) -> int | None:
         return self._lanes.earliest()
 
+    @property
+    def is_idle(self) -> bool:
+        return not any(pod.easing or pod.drifting or pod.waiting or pod.screens for pod in self.ledger.pods.values())
+
     async def take(self, offset: int, value: bytes) -> None:
         self.next_offset = offset + 1
         try:

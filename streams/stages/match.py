@@ -72,6 +72,10 @@ class Matcher(Handler):
         matcher.is_announced = await key.announce(partition)
         return matcher
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self.changed or any(pod.screens for pod in self.ledger.pods.values()))
+
     async def take(self, offset: int, value: bytes) -> None:
         record = self.ledger.fold(offset, value)
         self.next_offset = self.ledger.cursor.offset

@@ -107,6 +107,10 @@ class Watcher(Handler):
     async def resume(cls, eyes: ReadingQueue, topics: Topics, partition: int) -> "Watcher":
         return cls(eyes, topics, partition, max(await topics.end(FRAMES, partition) - LOOK_BACK, 0))
 
+    @property
+    def is_idle(self) -> bool:
+        return not self.shares
+
     async def take(self, offset: int, value: bytes) -> None:
         self.next_offset = offset + 1
         try:

@@ -28,11 +28,12 @@ def local_reader() -> Reader:
     return _LocalReader()
 
 
-def reader_from(environ: Mapping[str, str]) -> Reader:
+def reader_from(environ: Mapping[str, str], local: Reader | None = None) -> Reader:
     """Gemini, with the local reader behind it, if there is a key. Otherwise the local reader."""
+    local = local or local_reader()
     key = environment.GEMINI_KEY.read(environ)
     if not key:
-        return local_reader()
+        return local
     if not re.fullmatch(r"[!-~]+", key):
         raise PodmateError("GEMINI_API_KEY has spaces or characters that no key has: copy it again.")
     usual = GeminiSettings(key)
@@ -45,7 +46,7 @@ def reader_from(environ: Mapping[str, str]) -> Reader:
     calls = environment.GEMINI_CALLS_PER_MINUTE.read(environ)
     if not re.fullmatch(r"[0-9]{1,6}", calls):
         raise PodmateError("PODMATE_GEMINI_CALLS_PER_MINUTE must be a whole number from 0 to 999999.")
-    return GeminiReader(GeminiSettings(key, model, url, int(calls)), fallback=local_reader())
+    return GeminiReader(GeminiSettings(key, model, url, int(calls)), fallback=local)
 
 
 def _is_web_address(url: str) -> bool:

@@ -1,18 +1,13 @@
 """One Kafka node on a data folder. It listens on loopback only, and every listener asks for a password."""
 
-import asyncio
 import base64
-import logging
 import subprocess
 import uuid
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaError, for_code
-from aiokafka.protocol.admin import CreateAclsRequest
-
+from podmate.server.local.apart import apart
 from podmate.server.local.credentials import (
     KAFKA_ADMIN,
     KAFKA_READER,
@@ -27,7 +22,6 @@ from podmate.server.local.supervisor import Child
 from podmate.server.programs.find import JAVA, find
 from podmate.server.programs.jars import kafka_classpath
 from schemas.errors import PodmateError
-from streams.kafka.security import Security
 
 _SETTINGS = {
     "process.roles": "broker,controller",
@@ -60,25 +54,9 @@ _SETTINGS = {
     "num.network.threads": 2,
 }
 _JVM = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData")
+# Left to itself, Java sizes the heap by the machine's memory, and soon touches all of it.
+_SMALL = ("-Xms48m", "-Xmn16m", "-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=40")
 _LOGGING = ("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-Dorg.slf4j.simpleLogger.showDateTime=true")
-
-# The protocol's numbers.
-_TOPIC = 2
-_GROUP = 3
-_LITERAL = 3
-_PREFIXED = 4
-_ALL = 2
-_READ = 3
-_DESCRIBE_CONFIGS = 10
-_DENY = 2
-_ALLOW = 3
-_READERS_RIGHTS = (
-    (_TOPIC, "podmate.", _PREFIXED, _READ, _ALLOW),
-    (_TOPIC, "podmate.", _PREFIXED, _DESCRIBE_CONFIGS, _ALLOW),
-    # Whoever joins a stage's group takes partitions from it.
-    (_GROUP, "podmate-", _PREFIXED, _ALL, _DENY),
-    (_GROUP, "*", _LITERAL, _READ, _ALLOW),
-)
 
 
 def prepare(data: Path) -> tuple[Child, str]:
@@ -86,7 +64,7 @@ def prepare(data: Path) -> tuple[Child, str]:
     folder = data / "kafka"
     known = passwords(data)
     folder.mkdir(exist_ok=True)
-    java = [str(find(JAVA)), *_JVM, *_LOGGING, "-Djava.net.preferIPv4Stack=true", "-cp", kafka_classpath()]
+    java = [str(find(JAVA)), *_JVM, *_SMALL, *_LOGGING, "-Djava.net.preferIPv4Stack=true", "-cp", kafka_classpath()]
     port = free_port(folder / "port")
     controller = free_port(folder / "controller-port")
     address = f"{LOOPBACK}:{port}"
@@ -108,7 +86,8 @@ def prepare(data: Path) -> tuple[Child, str]:
     if not (folder / "log" / "meta.properties").exists():
         _format(java, folder)
     command = [*java, "kafka.Kafka", "server.properties"]
-    return Child("kafka", command, folder, {}, lambda: accepts(port), set_up=lambda: _admit(address, known)), address
+    admit = partial(apart, partial(_admit, address, known))
+    return Child("kafka", command, folder, {}, lambda: accepts(port), set_up=admit), address
 
 
 def _lines(properties: Mapping[str, object]) -> str:
@@ -124,28 +103,6 @@ def _format(java: list[str], folder: Path) -> None:
 
 
 def _admit(address: str, known: Passwords) -> bool:
-    """Gives the reader its rights, which does no harm if it has them. False if Kafka is not yet able to."""
+    from podmate.server.local.kafka_reader import admit
 
-    async def grant() -> bool:
-        login = Security(None, "PLAIN", SERVER, known.server).options()
-        admin = AIOKafkaAdminClient(bootstrap_servers=address, request_timeout_ms=10_000, **login)
-        try:
-            await admin.start()
-            for kind, name, pattern, operation, verdict in _READERS_RIGHTS:
-                # aiokafka has this request, but no method that sends it.
-                request = CreateAclsRequest(kind, name, pattern, f"User:{READER}", "*", operation, verdict)
-                ((code, reason),) = (await admin._send_request(request)).creation_responses
-                if code and not for_code(code).retriable:
-                    raise PodmateError(f"Kafka refused to set up the read-only account: {reason}")
-                if code:
-                    return False
-        except (KafkaError, OSError):
-            return False
-        finally:
-            await admin.close()
-        return True
-
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-    # In a thread of its own, since the caller's may have an event loop running.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, grant()).result()
+    return admit(address, known)

@@ -4,16 +4,14 @@ import os
 import tempfile
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from pymongo import MongoClient
-from pymongo.errors import PyMongoError
-
+from podmate.server.local.apart import apart
 from podmate.server.local.credentials import MONGO_READER, READER, SERVER, Passwords, passwords, write_login
 from podmate.server.local.ports import LOOPBACK, accepts, free_port
 from podmate.server.local.supervisor import Child, Supervisor
 from podmate.server.programs.find import MONGOD, find, version_of
-from projections.folds.records import Document
 from schemas.codec import encode
 from schemas.errors import PodmateError
 
@@ -79,13 +77,21 @@ def _ensure_accounts(command: list[str], folder: Path, env: dict[str, str], know
         socket = Path(private) / "mongo.sock"
         try:
             supervisor.start([Child("mongo", [*command, f"--bind_ip={socket}"], folder, env, socket.exists)])
-            with MongoClient[Document](f"mongodb://{quote(str(socket), safe='')}") as mongo:
-                accounts = (mongo.admin, SERVER, known.server, "root"), (mongo.podmate, READER, known.reader, "read")
-                for db, user, password, role in accounts:
-                    verb = "updateUser" if db.command("usersInfo", user)["users"] else "createUser"
-                    db.command(verb, user, pwd=password, roles=[role], mechanisms=["SCRAM-SHA-256"])
-        except PyMongoError as error:
-            raise PodmateError(f"MongoDB could not set up its accounts: see {supervisor.logs}/mongo.log.") from error
+            apart(lambda: _set_accounts(socket, known, supervisor.logs))
         finally:
             supervisor.stop()
     noted.write_bytes(digest)
+
+
+def _set_accounts(socket: Path, known: Passwords, logs: Path) -> None:
+    from pymongo import MongoClient
+    from pymongo.errors import PyMongoError
+
+    try:
+        with MongoClient[dict[str, Any]](f"mongodb://{quote(str(socket), safe='')}") as mongo:
+            accounts = (mongo.admin, SERVER, known.server, "root"), (mongo.podmate, READER, known.reader, "read")
+            for db, user, password, role in accounts:
+                verb = "updateUser" if db.command("usersInfo", user)["users"] else "createUser"
+                db.command(verb, user, pwd=password, roles=[role], mechanisms=["SCRAM-SHA-256"])
+    except PyMongoError as error:
+        raise PodmateError(f"MongoDB could not set up its accounts: see {logs}/mongo.log.") from error

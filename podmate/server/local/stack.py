@@ -1,6 +1,5 @@
 """The whole product on one machine: Kafka, Mongo, the workers and the gateway."""
 
-import asyncio
 import logging
 import os
 import time
@@ -12,29 +11,26 @@ from typing import NoReturn
 from connectors.files import free_space
 from connectors.files.home import write_private
 from podmate import settings
-from podmate.server.backend import connect
-from podmate.server.erasure.run import finish_any
-from podmate.server.gateway import tls
-from podmate.server.gateway.server import listen, public_url
+from podmate.server.gateway.address import listen, public_url
 from podmate.server.local import stores
+from podmate.server.local.apart import apart
 from podmate.server.local.data_folder import exclusive
 from podmate.server.local.supervisor import Child, Supervisor
 from podmate.server.processes import identity
-from podmate.server.service import STAGES
 from podmate.settings import SELF, Process, Running, Servers
 from podmate.terminal import warn
 from schemas import environment
 from schemas.codec import encode
 from schemas.errors import PodmateError
-from streams.kafka import security
+
+WORKERS = (("decide", "publish"), ("project", "deliver"), ("match", "vision"))
+"""Each stage that can be busy has a process, and shares it with one that mostly waits."""
 
 
 @contextmanager
 def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iterator[tuple[Supervisor, Running]]:
     """Enters once everything is ready, and stops it all on the way out."""
-    tls.operators(public_url(host, port, given_url))
-    settings.partitions()
-    security.from_environment()
+    apart(lambda: _check_settings(public_url(host, port, given_url)))
     with exclusive(data, "stop it, or set PODMATE_DATA for another"):
         with listen(host, port) as probe:
             port = probe.getsockname()[1]
@@ -48,9 +44,9 @@ def local_stack(data: Path, host: str, port: int, given_url: str | None) -> Iter
         try:
             warn(f"Starting on {data}")
             supervisor.start(servers)
-            asyncio.run(_prepare_for_workers(addresses, data))
+            apart(lambda: _prepare_for_workers(addresses, data))
             gateway = ["serve", f"--host={host}", f"--port={port}", f"--public-url={url}"]
-            commands = {stage: ["worker", stage] for stage in STAGES} | {"gateway": gateway}
+            commands = {stages[0]: ["worker", *stages] for stages in WORKERS} | {"gateway": gateway}
             supervisor.start([_own(name, command, data, addresses) for name, command in commands.items()])
             yield supervisor, Running(addresses, url, {})
         finally:
@@ -97,11 +93,28 @@ def _outlast_a_full_disk(supervisor: Supervisor) -> None:
         warn(f"The disk of {data} has room again, so the server is starting.")
 
 
-async def _prepare_for_workers(addresses: Servers, data: Path) -> None:
+def _check_settings(url: str) -> None:
+    from podmate.server.gateway import tls
+    from streams.kafka import security
+
+    tls.operators(url)
+    settings.partitions()
+    security.from_environment()
+
+
+def _prepare_for_workers(addresses: Servers, data: Path) -> None:
     """Connecting creates the topics, so a refusal is shown here and not in a worker's log."""
+    import asyncio
+
+    from podmate.server.backend import connect
+    from podmate.server.erasure.run import finish_any
+
+    async def prepare() -> None:
+        async with connect(addresses) as backend:
+            await finish_any(backend, data)
+
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-    async with connect(addresses) as backend:
-        await finish_any(backend, data)
+    asyncio.run(prepare())
 
 
 def _note(data: Path, running: Running) -> None:
@@ -112,5 +125,6 @@ def _own(name: str, command: list[str], data: Path, addresses: Servers) -> Child
     ready = data / "logs" / f"{name}.ready"
     ready.unlink(missing_ok=True)
     env = addresses.environment() | {environment.DATA.name: str(data), environment.READY_FILE.name: str(ready)}
-    env |= {setting.name: os.path.abspath(path) for setting in tls.FILES if (path := setting.read(os.environ))}
+    files = environment.TLS_CERT_FILE, environment.TLS_KEY_FILE
+    env |= {setting.name: os.path.abspath(path) for setting in files if (path := setting.read(os.environ))}
     return Child(name, [*SELF, *command], data, env, ready.exists)

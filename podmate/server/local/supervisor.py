@@ -16,6 +16,8 @@ from schemas.errors import PodmateError
 START_SECONDS = 180
 STEADY_SECONDS = 30
 MAX_LOG_BYTES = 10 * 2**20
+# Otherwise glibc keeps a pool of free memory for nearly every thread, and numpy a thread for every core.
+_THRIFTY = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass
@@ -119,7 +121,7 @@ class Supervisor:
             child.process = subprocess.Popen(
                 child.command,
                 cwd=child.folder,
-                env=os.environ | child.env,
+                env=_THRIFTY | os.environ | child.env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -18,10 +18,10 @@ from podmate.server.gateway.limits import Limits
 from podmate.server.gateway.routes.page import BUILT
 from podmate.server.health import Health, read_health
 from podmate.server.programs.find import JAVA, MAVEN, MONGOD, Program, version_of
-from podmate.server.service import STAGES
 from podmate.tools.doctor.finding import Finding
 from schemas.errors import PodmateError
 from schemas.text import counted, listed
+from schemas.topics import STAGES
 from streams.kafka import security
 from streams.vision.readers import reader_from
 

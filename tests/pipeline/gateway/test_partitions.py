@@ -76,7 +76,7 @@ def test_an_author_can_answer_at_a_gateway_that_was_not_reading_when_the_request
             assert await eventually(lambda: backend.db.updates.find_one({"pod": team.pod, "update": "asked"}), 20)
             await feed.log.catch_up(team.pod)
             await feed.recall_requests(team.pod)
-            assert feed.diffs.answer(wanted.request, author, DiffAnswer()).member == reader.member
+            assert feed.diffs.answer(wanted.request, author, DiffAnswer(sealed=b"sealed")).member == reader.member
 
     server.with_kafka(test)
 

@@ -92,7 +92,7 @@ def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path
     own.mongo.podmate_private.snapshots.insert_one(shelved)
     # Kafka then remembers the deliver stage as a member of its group.
     own.signal("up", signal.SIGSTOP)
-    for name in ("kafka", "deliver"):
+    for name in ("kafka", "project"):
         own.signal(name, signal.SIGKILL)
     own.stop(signal.SIGKILL)
     # Only the compressed topics hold this.

@@ -88,7 +88,8 @@ def test_research_fires_once_rearms_and_leaves_no_picture_behind(server, team, p
     wait_for(lambda: team.found("interventions", status="resolved"))
     show(EDITOR, on=monitor)
     wait_for(lambda: len(tail.lines()) == 2)
-    server.signal("vision", signal.SIGKILL), server.signal("match", signal.SIGKILL)
+    # That process is the vision stage too.
+    server.signal("match", signal.SIGKILL)
     show(SCREENSHOT, on=monitor)
     wait_for(lambda: len(tail.lines()) == 3)
 

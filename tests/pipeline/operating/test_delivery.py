@@ -145,10 +145,10 @@ def test_two_workers_and_a_restart_in_mid_request_send_each_once(server, pod, ne
         marker.add(seen := outside(Receiver)), marker.publish(marker.card("marker"))
         wait_for(lambda: seen.ids)
         assert len(receiver.asked) == 1
-        first = server.signal("deliver", signal.SIGTERM)
+        first = server.signal("project", signal.SIGTERM)
         time.sleep(1)
         receiver.go.set()
-        wait_for(lambda: server.processes()["deliver"] != first)
+        wait_for(lambda: server.processes()["project"] != first)
         pod.publish(pod.card("last"))
         pod.wait_until_done("last")
     finally:

@@ -10,9 +10,8 @@ import httpx
 import pytest
 
 from podmate.server.local.ports import free_port
-from podmate.server.service import STAGES
 from podmate.settings import SELF
-from schemas.topics import EVENTS
+from schemas.topics import EVENTS, STAGES
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
 from tests.support.deployment import COMPOSE, PASSWORD, certificate, compose_services, guarded_stores, tls_proxy
 

@@ -49,7 +49,8 @@ class Lag:
         while True:
             await asyncio.sleep(PROBE_SECONDS)
             try:
-                await self._backend.kafka.ends(SIGNALS)
+                if self._log.followed or not self._kafka_answers:
+                    await self._backend.kafka.ends(SIGNALS)
                 self._kafka_answers = True
             except KafkaUnavailable:
                 self._kafka_answers = False

@@ -25,6 +25,8 @@ LINGER_SECONDS = 30
 """After the last request or stream of any of its pods."""
 CATCH_UP_SECONDS = 2
 RETRY_SECONDS = 0.5
+FETCH_SECONDS = 5
+"""How long Kafka may hold a fetch for which it has nothing. It answers as soon as it has."""
 
 
 @dataclass(eq=False)
@@ -116,7 +118,7 @@ class LogReader:
         for followed, end in zip(new.values(), ends, strict=True):
             followed.end = end
             _note_progress(followed)
-        consumer = kafka.consumer()
+        consumer = kafka.consumer(fetch_max_wait_ms=1000 * FETCH_SECONDS)
         try:
             await consumer.start()
             consumer.assign([TopicPartition(EVENTS, partition) for partition in partitions])
