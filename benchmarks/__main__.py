@@ -12,6 +12,7 @@ from benchmarks import (
     duplicates,
     editor,
     fairness,
+    gateway,
     growth,
     history,
     hooks,
@@ -31,6 +32,7 @@ from benchmarks import (
 BENCHMARKS = {
     "nudges": nudges.nudges,
     "fairness": fairness.fairness,
+    "gateway": gateway.gateway,
     "throughput": throughput.throughput,
     "pod-size": rules.pod_size,
     "history": history.history,

@@ -82,7 +82,10 @@ async def token_for(backend, pod, member):
 
 
 def cpu_seconds(pid):
-    return sum(psutil.Process(pid).cpu_times()[:2])
+    """With that of a match worker's reader of screens."""
+    process = psutil.Process(pid)
+    own = (process, *(child for child in process.children() if "streams.vision.ocr.apart" in child.cmdline()))
+    return sum(sum(one.cpu_times()[:2]) for one in own)
 
 
 @contextmanager
