@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from benchmarks.support.floor import floor
 from benchmarks.support.material import compare, longest_modules, mark_line, medium, module, show
+from benchmarks.support.staleness import stale_graphs
 from benchmarks.support.stores import Stores, spent, token_for
 from benchmarks.support.teams import desks
 from connectors.gateway.client import Client
@@ -69,11 +70,12 @@ def nudges(folder, repo):
         show("  a file event, one diff and three bare hops", least)
         compare(idle, least)
         with crowd(server, folder):
-            with spent(server):
+            stores = Stores(folder, server.addresses)
+            with stale_graphs(stores), spent(server):
                 loaded, _ = pair.measure()
             show(f"The same among {10 * PODS} workspaces in {PODS} pods", loaded)
             compare(loaded, idle)
-            with screens(Team(server, folder)), spent(server):
+            with screens(Team(server, folder)), stale_graphs(stores), spent(server):
                 busy, _ = pair.measure()
             show("The same with vision busy too", busy)
             compare(busy, idle)

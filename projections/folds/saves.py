@@ -47,7 +47,7 @@ class PutOff:
         runs["team_model", pod].append(save)
         runs["activity", pod].append(save)
         runs["engineer_states", workspace].append(save)
-        runs["observations", f"{pod}/{event.workspace}/{_path(event)}"].append(save)
+        runs["observations", f"{pod}/{event.workspace}/{path_of(event)}"].append(save)
         return True
 
     def owed(self, keys: Iterable[Key] | None = None) -> Iterator[tuple[Iterator[tuple[Key, Change]], str, int]]:
@@ -62,7 +62,7 @@ def _changes(key: Key, run: _Run) -> Iterator[tuple[Key, Change]]:
     yield key, _AS_ONE[key[0]](run)
 
 
-def _path(save: Save) -> str:
+def path_of(save: Save) -> str:
     return save.file.path if isinstance(save, FileSaved) else save.changed[0].path
 
 
@@ -72,7 +72,7 @@ def _activity(run: _Run) -> Change:
 
 
 def _workspace(run: _Run) -> Change:
-    latest = {_path(save): save for _, _, save in run}.values()
+    latest = {path_of(save): save for _, _, save in run}.values()
     saves = [save.in_outline() if isinstance(save, FileSaved) else save for save in latest]
     return records.reported(replace(saves[-1], changed=tuple(save.changed[0] for save in saves)), run[-1][1].time)
 

@@ -4,10 +4,10 @@ A worker can be paused and wake after another has taken over. So a write names t
 was computed from, and fails if the stored one has moved: an older state can never replace a newer one.
 """
 
+import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -19,6 +19,7 @@ from pymongo.errors import BulkWriteError, DuplicateKeyError
 
 from projections.folds.fold import POSITION, Key
 from projections.folds.records import Document
+from projections.mongo.finds import Find, find_all
 from schemas.log import Cursor
 
 Database = AsyncDatabase[Document]
@@ -61,11 +62,12 @@ async def ensure_indexes(db: Database) -> None:
 
 
 async def load(db: Database, keys: Iterable[Key]) -> dict[Key, Document]:
-    documents = {}
-    for collection, ids in _by_collection(keys).items():
-        for start in range(0, len(ids), IDS_PER_QUERY):
-            async for document in db[collection].find({"_id": {"$in": ids[start : start + IDS_PER_QUERY]}}):
-                documents[collection, document["_id"]] = document
+    documents: dict[Key, Document] = {}
+    wanted = [*keys]
+    for start in range(0, len(wanted), IDS_PER_QUERY):
+        grouped = _by_collection(wanted[start : start + IDS_PER_QUERY])
+        found = await find_all(db, {name: Find(name, {"_id": {"$in": ids}}) for name, ids in grouped.items()})
+        documents |= {(name, one["_id"]): one for name, some in found.items() for one in some}
     return documents
 
 
@@ -102,42 +104,61 @@ def _not_newer(document: Document) -> Document:
 
 async def _write(db: Database, documents: dict[Key, Document], guard: Callable[[Key], Document | None]) -> set[Key]:
     """One with no guard must be new. Inserting those is several times faster."""
+
+    def operation(key: Key) -> object:
+        # When the guard does not match, the upsert collides with the stored `_id`.
+        where = guard(key)
+        return ReplaceOne({"_id": key[1]} | where, encoded[key], True) if where else InsertOne(encoded[key])
+
+    async def write(collection: str, ids: list[str]) -> None:
+        writes = [operation((collection, id_)) for id_ in ids]
+        refused.update([(collection, ids[index]) for index in await _refused(db, collection, writes)])
+
     refused: set[Key] = set()
     encoded = {key: raw for key, document in documents.items() if (raw := _encoded(document)) is not None}
-    for collection, ids in _by_collection(encoded).items():
-        # When the guard does not match, the upsert collides with the stored `_id`.
-        writes: list[Any] = [
-            ReplaceOne({"_id": key[1]} | where, encoded[key], True)
-            if (where := guard(key))
-            else InsertOne(encoded[key])
-            for key in ((collection, id_) for id_ in ids)
-        ]
-        try:
-            await db[collection].bulk_write(writes, ordered=False)
-        except BulkWriteError as failure:
-            errors = failure.details["writeErrors"]
-            # With a write concern error, the writes that were not refused may yet be undone.
-            if failure.details["writeConcernErrors"] or any(error["code"] != DUPLICATE_KEY for error in errors):
-                raise
-            refused.update((collection, ids[error["index"]]) for error in errors)
+    grouped = _by_collection(encoded)
+    pods = grouped.pop("pods", [])
+    # Together, so that they wait for Mongo's journal once.
+    await asyncio.gather(*(write(collection, ids) for collection, ids in grouped.items()))
+    # Last, so that whoever waits for a pod to change finds the rest in place.
+    await write("pods", pods)
     return refused
 
 
-async def save_unless_newer(db: Database, collection: str, document: Document) -> None:
-    with suppress(DuplicateKeyError):
-        guard = {"_id": document["_id"], POSITION: {"$lt": document[POSITION]}}
+async def _refused(db: Database, collection: str, writes: list[Any]) -> list[int]:
+    """Makes the writes, and returns the indexes of those whose `_id` was taken."""
+    try:
+        if writes:
+            await db[collection].bulk_write(writes, ordered=False)
+    except BulkWriteError as failure:
+        errors = failure.details["writeErrors"]
+        # With a write concern error, the writes that were not refused may yet be undone.
+        if failure.details["writeConcernErrors"] or any(error["code"] != DUPLICATE_KEY for error in errors):
+            raise
+        return [error["index"] for error in errors]
+    return []
+
+
+async def save_unless_newer(db: Database, collection: str, document: Document) -> bool:
+    guard = {"_id": document["_id"], POSITION: {"$lt": document[POSITION]}}
+    try:
         await db[collection].replace_one(guard, document, upsert=True)
+    except DuplicateKeyError:
+        return False
+    return True
 
 
 def cursor_document(partition: int, cursor: Cursor) -> Document:
     return {"_id": str(partition), POSITION: cursor.offset, "head": cursor.head}
 
 
-async def move_cursor(db: Database, partition: int, start: Cursor, end: Cursor) -> None:
-    """Only from where this worker found it. If the database was dropped meanwhile, the cursor must stay lost too."""
-    with suppress(DuplicateKeyError):
-        found = {"_id": str(partition), POSITION: start.offset}
-        await db.cursors.replace_one(found, cursor_document(partition, end), upsert=start.offset == 0)
+async def move_cursors(db: Database, moves: Mapping[int, tuple[Cursor, Cursor]]) -> None:
+    """Only from where this worker found each. If the database was dropped meanwhile, they must stay lost too."""
+    writes = [
+        ReplaceOne({"_id": str(n), POSITION: start.offset}, cursor_document(n, end), upsert=start.offset == 0)
+        for n, (start, end) in moves.items()
+    ]
+    await _refused(db, "cursors", writes)
 
 
 async def load_cursors(db: Database) -> defaultdict[int, Cursor]:
@@ -145,10 +166,16 @@ async def load_cursors(db: Database) -> defaultdict[int, Cursor]:
     return defaultdict(Cursor, stored)
 
 
+class _Encoded(RawBSONDocument):
+    def __bool__(self) -> bool:
+        """The driver asks, and would decode it all again to count its fields."""
+        return True
+
+
 def _encoded(document: Document) -> RawBSONDocument | None:
     """None if it is too large: Mongo would refuse it at every restart, and so hold up every pod."""
     if len(encoded := bson.encode(document)) <= MAX_DOCUMENT_BYTES:
-        return RawBSONDocument(encoded)
+        return _Encoded(encoded)
     log.warning("A document of the pod %s is too large for Mongo, and is left as it was", document.get("pod"))
     return None
 

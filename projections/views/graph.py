@@ -34,12 +34,15 @@ class Graph:
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
         self.causes: list[Cause] = []
+        self.steady: list[Document] = []
+        """The observations for which one more save would leave the drawing as it is."""
         self._records = records
         self._paths = paths
         self._owned = [lesson for path in paths for lesson in path.lessons if lesson["kind"] == "owner"]
         self._editors: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._changed: defaultdict[str, list[str]] = defaultdict(list)
         self._files: dict[str, tuple[str, str]] = {}
+        self._edits: dict[str, str] = {}
         self._work()
         self._screens()
         self._tasks()
@@ -56,19 +59,23 @@ class Graph:
                 self._highlight("risk", edges + self._ownership(path), rank)
             if path.lessons:
                 self._highlight("learning", edges)
+        active = {workspace["workspace"] for workspace in records.workspaces}
+        self.steady = [seen for seen in records.observations if seen["workspace"] in active]
         if not shown:
             # With nothing at risk, the default view is who is working on what.
-            self._highlight("risk", self._latest_edits())
+            self._highlight("risk", latest := self._latest_edits())
+            self.steady = [seen for seen in self.steady if self._edits.get(seen["_id"]) in latest]
 
     def _work(self) -> None:
         workspaces = {workspace["workspace"]: workspace for workspace in self._records.workspaces}
         features: defaultdict[str, list[Document]] = defaultdict(list)
-        for seen in self._records.observations:
+        # By when the work on each began, so that a save reorders nothing.
+        for seen in sorted(self._records.observations, key=lambda seen: (seen["since"], seen["_id"]), reverse=True):
             workspace = workspaces.get(seen["workspace"])
             if workspace and (file := self._file(workspace["repo"], workspace["repo_id"], seen["path"])):
                 self._editors[file][seen["member"]] = None
                 self._changed[seen["workspace"]].append(file)
-                self._link("editing", f"engineer:{seen['member']}", file)
+                self._edits[seen["_id"]] = self._link("editing", f"engineer:{seen['member']}", file)
                 branch = workspace["branch"]
                 target = workspace["target"] or ""
                 if branch and branch not in (target, target.partition("/")[2]):
@@ -168,9 +175,9 @@ class Graph:
 
     def _latest_edits(self) -> list[str]:
         latest: dict[str, str] = {}
-        for edge in self.edges.values():
-            if edge.kind == "editing" and edge.target in self._files:
-                latest.setdefault(edge.source, edge.id)
+        for seen in self._records.observations:
+            if edge := self._edits.get(seen["_id"]):
+                latest.setdefault(seen["member"], edge)
         return [*latest.values()][: 2 * RISK_PATHS]
 
     def _add_causes(self, groups: list[list[RiskPath]]) -> None:

@@ -1,5 +1,6 @@
 """A pod's metrics, and where it stands in the learning loop. Pure."""
 
+from projections.folds.records import Document
 from projections.views.risk_paths import Records, RiskPath, card_id
 from schemas.http.graph import LoopStep, Metric, Stage
 from schemas.text import counted
@@ -42,6 +43,11 @@ def steps(records: Records, paths: list[RiskPath]) -> list[LoopStep]:
         )
         for stage, value, detail in table
     ]
+
+
+def saves_counted(model: Document) -> Document:
+    """The one field of the stored steps that another save changes."""
+    return {"steps.1.value": f"{model['totals']['saves']:,}"}
 
 
 def _waiting(paths: list[RiskPath]) -> int:

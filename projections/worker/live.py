@@ -2,27 +2,28 @@
 
 Its position is the cursor in Mongo, never Kafka's committed offset, so a dropped database fills again by itself.
 
-Records are folded as they come. Drawing a pod's views costs far more, so a busy worker draws once for many records,
-and first the pods where something more than saving has happened.
+Records are folded as they come. Drawing a pod's views costs far more, so `pacing` decides when.
 """
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from projections.mongo import store
 from projections.mongo.batches import fold_together
 from projections.mongo.store import Database
-from projections.worker.partition import Partition
+from projections.worker.pacing import Pacing
+from projections.worker.partition import Partition, store_cursors
 from projections.worker.time_share import TimeShare
 from schemas.events import Record
 
 BATCH = 1_000
 IDLE_SECONDS = 2.0
+LONG_IDLE_SECONDS = 15.0
+"""A record wakes the worker at once. These are how often it looks whether the database has been dropped."""
 GATHER_SECONDS = 0.25
 MAX_BACKLOG = 5_000
-BACKLOG_FIRST_SECONDS = 5.0
 
 
 async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None:
@@ -38,11 +39,16 @@ async def run(db: Database, consumer: Any, on_ready: Callable[[], None]) -> None
 
 async def _follow(db: Database, consumer: Any, places: dict[int, Partition], on_ready: Callable[[], None]) -> None:
     folding = TimeShare(0.15, 2)
-    drawing = TimeShare(0.15, 3)
+    pacing = Pacing()
+    busy_at = time.monotonic()
     while True:
-        is_drawn = places and all(place.is_settled for place in places.values())
         backlog = sum(len(records) for place in places.values() for records in place.backlog.values())
-        patience = IDLE_SECONDS if is_drawn else drawing.wait() if places and not backlog else GATHER_SECONDS
+        if backlog or not places:
+            patience = GATHER_SECONDS
+        elif any(place.undrawn for place in places.values()):
+            patience = pacing.wait(places.values())
+        else:
+            patience = min(max((time.monotonic() - busy_at) / 4, IDLE_SECONDS), LONG_IDLE_SECONDS)
         if backlog > MAX_BACKLOG:
             await asyncio.sleep(GATHER_SECONDS)
         batches = await consumer.getmany(timeout_ms=1000 * patience, max_records=1 if backlog > MAX_BACKLOG else BATCH)
@@ -53,12 +59,14 @@ async def _follow(db: Database, consumer: Any, places: dict[int, Partition], on_
             place.fold_backlog(db)
         if records:
             folding.spend(started)
-        await _draw(db, places.values(), drawing)
+            busy_at = started
+        # Larger batches cost less for each record. A backlog comes in full ones, and is not held up.
+        gathered_at = time.monotonic() + (min(folding.wait(), GATHER_SECONDS) if len(records) < BATCH else 0)
+        await pacing.draw(db, places.values(), gathered_at)
+        await _settle(db, places.values())
         if consumer.assignment():
             on_ready()
-        if len(records) < BATCH:
-            # Larger batches cost less for each record. A backlog comes in full ones, and is not held up.
-            await asyncio.sleep(min(folding.wait(), GATHER_SECONDS))
+        await asyncio.sleep(max(gathered_at - time.monotonic(), 0))
 
 
 async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Partition]) -> list[tuple[int, Record]]:
@@ -94,19 +102,10 @@ async def _read(db: Database, consumer: Any, batches: Any, places: dict[int, Par
     return records
 
 
-async def _draw(db: Database, places: Iterable[Partition], allowance: TimeShare) -> None:
-    waiting = [(one.due, pod, place) for place in places for pod, one in place.undrawn.items()]
-    began = time.monotonic()
-    for due, pod, place in sorted(waiting, key=lambda one: one[:2]):
-        if pod in place.backlog and began < due + BACKLOG_FIRST_SECONDS:
-            continue
-        # The records that have come meanwhile go first.
-        if allowance.wait() or (started := time.monotonic()) - began > GATHER_SECONDS:
-            break
-        await place.draw(db, pod)
-        allowance.spend(started)
+async def _settle(db: Database, places: Collection[Partition]) -> None:
     for place in places:
         # With no cursor stored yet, a drop of the database would go unnoticed.
         for pod in () if place.stored.offset else [*place.undrawn]:
             await place.draw(db, pod)
-        await place.store_cursor(db)
+        place.forget_old_drawings()
+    await store_cursors(db, places)

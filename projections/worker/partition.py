@@ -10,21 +10,30 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from projections.folds.saves import path_of, plain_save
 from projections.mongo import batches, failures, store
 from projections.mongo.store import Database
+from projections.views.pod import WorkedOn
 from projections.worker import drawing
 from schemas.events import Record
 from schemas.log import Cursor, WholeRecords
 
-SAVES_CAN_WAIT_SECONDS = 10.0
+NEWS_CAN_WAIT_SECONDS = 0.25
+SAVES_CAN_WAIT_SECONDS = 1.0
+TRUSTED_SECONDS = 120.0
+"""How long a worker builds on what it drew. Then it forgets, which frees the memory and mends any damage."""
 
 
 class Undrawn(NamedTuple):
-    """`before` is the cursor just before the pod's first record that is not drawn, and `offset` is its last one's."""
+    """`before` is the cursor just before the pod's first record that is not drawn, and `offset` is its last one's.
+
+    `saved` are the files of those records, or None if any was more than a plain save.
+    """
 
     before: Cursor
     offset: int
     due: float
+    saved: frozenset[WorkedOn] | None
 
 
 class _Unfolded(NamedTuple):
@@ -41,16 +50,13 @@ class Partition:
     stored: Cursor
     log: WholeRecords
     undrawn: dict[str, Undrawn] = field(default_factory=dict)
+    drawn: dict[str, drawing.Drawn] = field(default_factory=dict)
     backlog: dict[str, deque[_Unfolded]] = field(default_factory=dict)
     _tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
     @classmethod
     def at(cls, partition: int, cursor: Cursor) -> "Partition":
         return cls(partition, cursor, WholeRecords(cursor))
-
-    @property
-    def is_settled(self) -> bool:
-        return not (self.undrawn or self.backlog)
 
     def read(self, messages: Iterable[tuple[int, bytes]]) -> list[tuple[int, Record]]:
         """Returns the records that are for the caller to fold."""
@@ -78,17 +84,24 @@ class Partition:
         for task in self._tasks:
             task.cancel()
 
+    def is_steady(self, pod: str) -> bool:
+        """Whether the pod's undrawn records leave its drawing as it is."""
+        saved = self.undrawn[pod].saved
+        return saved is not None and pod in self.drawn and pod not in self.backlog and saved <= self.drawn[pod].steady
+
     async def draw(self, db: Database, pod: str) -> None:
         offset = self.undrawn.pop(pod).offset
         async with failures.noted(db, pod, offset):
-            await drawing.draw(db, pod, offset)
+            if drawn := await drawing.draw(db, pod, offset, self.drawn.pop(pod, None)):
+                self.drawn[pod] = drawn
 
-    async def store_cursor(self, db: Database) -> None:
+    def forget_old_drawings(self) -> None:
+        since = time.monotonic() - TRUSTED_SECONDS
+        self.drawn = {pod: drawn for pod, drawn in self.drawn.items() if drawn.checked > since}
+
+    def drawn_up_to(self) -> Cursor:
         waiting = [one.before for one in self.undrawn.values()] + [some[0].before for some in self.backlog.values()]
-        drawn = min([self.log.between, *waiting], key=lambda cursor: cursor.offset)
-        if drawn != self.stored:
-            await store.move_cursor(db, self.partition, self.stored, drawn)
-            self.stored = drawn
+        return min([self.log.between, *waiting], key=lambda cursor: cursor.offset)
 
     async def _fold_backlog(self, db: Database, pod: str) -> None:
         records = self.backlog[pod]
@@ -98,6 +111,32 @@ class Partition:
         del self.backlog[pod]
 
     def _mark(self, before: Cursor, offset: int, record: Record) -> None:
-        due = time.monotonic() + SAVES_CAN_WAIT_SECONDS * record.is_only_a_save
-        earlier = self.undrawn.get(record.pod) or Undrawn(before, offset, due)
-        self.undrawn[record.pod] = Undrawn(earlier.before, offset, min(earlier.due, due))
+        due = time.monotonic() + (SAVES_CAN_WAIT_SECONDS if record.is_only_a_save else NEWS_CAN_WAIT_SECONDS)
+        earlier = self.undrawn.get(record.pod) or Undrawn(before, offset, due, frozenset())
+        saved = None
+        if earlier.saved is not None and (event := plain_save(record)):
+            saved = earlier.saved | {(event.workspace, path_of(event))}
+        self.undrawn[record.pod] = Undrawn(earlier.before, offset, min(earlier.due, due), saved)
+
+
+async def move_on(db: Database, steady: list[tuple[Partition, str]]) -> None:
+    """Brings these pods' views up to date without drawing. If any is not as the worker left it, all stay undrawn."""
+    moves = {pod: (place.drawn[pod].offset, place.undrawn[pod].offset) for place, pod in steady}
+    try:
+        has_moved = await drawing.move_on(db, moves)
+    except Exception as error:
+        if not failures.is_the_records(error):
+            raise
+        # Drawing each finds out whose it is.
+        has_moved = False
+    for place, pod in steady:
+        last = place.drawn.pop(pod)
+        if has_moved:
+            place.drawn[pod] = last._replace(offset=place.undrawn.pop(pod).offset)
+
+
+async def store_cursors(db: Database, places: Iterable[Partition]) -> None:
+    moved = [(place, cursor) for place in places if (cursor := place.drawn_up_to()) != place.stored]
+    await store.move_cursors(db, {place.partition: (place.stored, cursor) for place, cursor in moved})
+    for place, cursor in moved:
+        place.stored = cursor

@@ -9,7 +9,7 @@ from aiokafka.admin import NewTopic
 from pymongo import AsyncMongoClient
 
 from projections.mongo.batches import fold_together
-from projections.worker.partition import Partition
+from projections.worker.partition import Partition, store_cursors
 from schemas import signals
 from schemas.codec import encode, parse
 from schemas.log import Cursor
@@ -41,7 +41,7 @@ async def project(db, partition, cursor, messages):
         await asyncio.sleep(0.01)
     for pod in [*place.undrawn]:
         await place.draw(db, pod)
-    await place.store_cursor(db)
+    await store_cursors(db, [place])
 
 
 class Crash(OSError):

@@ -242,7 +242,7 @@ def test_news_is_drawn_before_a_pod_that_was_only_saving(on_bench, monkeypatch):
             for body in bodies:
                 await bench.signal(encode(signal(body, pod)))
 
-        async def noting(db, pod, offset):
+        async def noting(db, pod, offset, last):
             drawn.append(pod)
 
         async def both():
