@@ -39,16 +39,9 @@ class Row(NamedTuple):
 
 def row_for(event: e.Event) -> Row | None:
     if isinstance(event, e.FileSaved):
-        event = event.in_outline()
+        return _editing(event.member, event.status, [event.file.path])
     if isinstance(event, e.WorkChanged) and (files := without_undone(event).changed):
-        detail = f"{files[0].status.title()} {listed([file.path for file in files], 2)}."
-        return Row(
-            "editing",
-            "editing",
-            f"{event.member} is editing {_name(files[0].path)}",
-            detail,
-            f"engineer:{event.member}",
-        )
+        return _editing(event.member, files[0].status, [file.path for file in files])
     if isinstance(event, e.ScreenChanged) and (seen := event.observation).topic:
         detail = f"On {seen.source}." if seen.source else "In a web search."
         return Row(
@@ -117,6 +110,11 @@ def row_for(event: e.Event) -> Row | None:
             detail = f"{event.member} asked for that." if event.member else "Its time was up."
             return Row("outcome", "forgot", f"Forgot a lesson about {path}", detail, collision)
     return None
+
+
+def _editing(member: str, status: str, paths: list[str]) -> Row:
+    detail = f"{status.title()} {paths[0] if len(paths) == 1 else listed(paths, 2)}."
+    return Row("editing", "editing", f"{member} is editing {_name(paths[0])}", detail, f"engineer:{member}")
 
 
 def subject_of(event: e.Event) -> Subject | None:

@@ -7,12 +7,14 @@ someone wants to read it, and are then applied as one change.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from projections.folds import activity, memory, records
 from projections.folds.fold import Key, document_id
 from projections.folds.records import Change
+from schemas.domain.work import FileChange
 from schemas.events import FileSaved, Record, WorkChanged
 
 Save = WorkChanged | FileSaved
@@ -34,28 +36,35 @@ class PutOff:
 
     def __init__(self) -> None:
         self._runs = defaultdict[Key, _Run](list)
+        self._runs_of_file: dict[tuple[str, str, str], list[_Run]] = {}
 
     def take(self, offset: int, record: Record) -> bool:
         """False if it is not a plain save, and so is for the caller to fold."""
         if (event := plain_save(record)) is None:
             return False
         save = offset, record, event
-        runs = self._runs
-        pod = record.pod
-        workspace = document_id(pod, event.workspace)
-        runs["pods", pod].append(save)
-        runs["team_model", pod].append(save)
-        runs["activity", pod].append(save)
-        runs["engineer_states", workspace].append(save)
-        runs["observations", f"{pod}/{event.workspace}/{path_of(event)}"].append(save)
+        file = record.pod, event.workspace, path_of(event)
+        for run in self._runs_of_file.get(file) or self._begin(*file):
+            run.append(save)
         return True
 
     def owed(self, keys: Iterable[Key] | None = None) -> Iterator[tuple[Iterator[tuple[Key, Change]], str, int]]:
         """Hands over the saves of these documents, or of all: for each, its change, its pod and its new offset."""
-        for key in [*self._runs] if keys is None else keys:
-            if run := self._runs.pop(key, None):
+        for key in self._runs if keys is None else keys:
+            if run := self._runs.get(key):
                 offset, record, _ = run[-1]
-                yield _changes(key, run), record.pod, offset
+                yield _changes(key, run.copy()), record.pod, offset
+                run.clear()
+        if keys is None:
+            self._runs.clear()
+            self._runs_of_file.clear()
+
+    def _begin(self, pod: str, workspace: str, path: str) -> list[_Run]:
+        keys = [(collection, pod) for collection in ("pods", "team_model", "activity")]
+        keys.append(("engineer_states", document_id(pod, workspace)))
+        keys.append(("observations", document_id(pod, f"{workspace}/{path}")))
+        runs = self._runs_of_file[pod, workspace, path] = [self._runs[key] for key in keys]
+        return runs
 
 
 def _changes(key: Key, run: _Run) -> Iterator[tuple[Key, Change]]:
@@ -67,18 +76,36 @@ def path_of(save: Save) -> str:
 
 
 def _activity(run: _Run) -> Change:
-    numbers = {event.member: number for number, (_, _, event) in enumerate(run, 1)}
-    return activity.saved([(number, run[number - 1][1]) for number in sorted(numbers.values())])
+    by_workspace = {save.workspace: number for number, (_, _, save) in enumerate(run, 1)}
+    by_member = {run[number - 1][2].member: number for number in sorted(by_workspace.values())}
+    return activity.saved([(number, run[number - 1][1]) for number in sorted(by_member.values())])
 
 
 def _workspace(run: _Run) -> Change:
-    latest = {path_of(save): save for _, _, save in run}.values()
-    saves = [save.in_outline() if isinstance(save, FileSaved) else save for save in latest]
-    return records.reported(replace(saves[-1], changed=tuple(save.changed[0] for save in saves)), run[-1][1].time)
+    _, record, last = run[-1]
+    files = tuple(FileChange(path, "modified") for path in {path_of(save) for _, _, save in run})
+    return records.reported(
+        replace(last.in_outline() if isinstance(last, FileSaved) else last, changed=files), record.time
+    )
 
 
 def _file(run: _Run) -> Change:
-    return records.saved([save for _, _, save in run], run[-1][1].time, since=run[0][1].time)
+    saves = [save for _, _, save in run]
+    lasting = [save for save, following in pairwise(saves) if not _is_typed_over(save, following)]
+    return records.saved([*lasting, saves[-1]], run[-1][1].time, since=run[0][1].time)
+
+
+def _is_typed_over(save: Save, following: Save) -> bool:
+    """Both give the same hunk other text, and move nothing."""
+    return (
+        isinstance(save, FileSaved)
+        and isinstance(following, FileSaved)
+        and (save.hunks, save.since, save.names, save.whole) == (None, None, None, None)
+        and save.retyped is not None
+        and following.retyped is not None
+        and save.retyped.index == following.retyped.index
+        and save.retyped.longer == following.retyped.longer == 0
+    )
 
 
 _AS_ONE: dict[str, Callable[[_Run], Change]] = {

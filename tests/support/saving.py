@@ -24,10 +24,23 @@ def saving(seed, members, files, length):
             card = chance.choice(given.cards)
             given.when(signals.Answered(card.engineers[0], card.id, chance.choice(["accepted", "dismissed"])))
         else:
-            mine[path] = edit(10 * (names.index(member) % 5 + 1), turn, path)
+            mine[path] = _retyped(chance, mine.get(path), edit(10 * (names.index(member) % 5 + 1), turn, path))
             if roll > 0.95:
                 del mine[path]
             elif roll > 0.93:
                 mine[path] = replace(mine[path], status="undone", hunks=())
             given.reports(member, *(mine[path] for path in sorted(mine)), workspace=workspace)
     return given.log
+
+
+def _retyped(chance, before, file):
+    """The file has a second hunk far below. One of the two gets other text, and now and then another line."""
+    (typed,) = file.hunks
+    if not (before and before.hunks):
+        return replace(file, hunks=(typed, replace(typed, start=900, end=901, new_start=900, new_end=901)))
+    (upper, lower), longer = before.hunks, chance.random() < 0.2
+    if chance.random() < 0.3:
+        return replace(file, hunks=(upper, replace(lower, digest=typed.digest, new_end=lower.new_end + longer)))
+    upper = replace(upper, digest=typed.digest, new_end=upper.new_end + longer)
+    lower = replace(lower, new_start=lower.new_start + longer, new_end=lower.new_end + longer)
+    return replace(file, hunks=(upper, lower))
