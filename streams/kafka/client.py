@@ -34,8 +34,6 @@ PATIENCE_SECONDS = 10
 BATCH_BYTES = 2**18
 ENVELOPE_BYTES = 1024
 
-# A connection to a machine that is gone gives no error, and aiokafka would hold on to it for 40 seconds.
-_TIMES = {"request_timeout_ms": 1000 * PATIENCE_SECONDS, "metadata_max_age_ms": 1000 * LEADERS_SECONDS}
 _CONSUMER: dict[str, object] = {
     "enable_auto_commit": False,
     "auto_offset_reset": "earliest",
@@ -72,6 +70,8 @@ class Kafka:
         self.brokers = brokers
         self.security = security or Security()
         self.partitions = 0
+        # A connection to a machine that is gone gives no error, and aiokafka would hold on to it for 40 seconds.
+        self._times = {"request_timeout_ms": 1000 * PATIENCE_SECONDS}
         self._first = brokers.split(",")
         self._offsets: Any = None
         self._asking: tuple[set[TopicPartition], asyncio.Task[Any]] | None = None
@@ -83,6 +83,9 @@ class Kafka:
     async def connect(cls, brokers: str, login: tuple[str, str] | None, partitions: int) -> AsyncIterator["Kafka"]:
         """Creates any missing topic. `partitions` counts only the first time."""
         kafka = cls(brokers, security_for(login))
+        # The Kafka of `podmate up` has no other leader to hear of.
+        if not login:
+            kafka._times["metadata_max_age_ms"] = 1000 * LEADERS_SECONDS
         # The client does not say which of these it was.
         hint = ", and its certificate and the password" * (kafka.security != Security() and not login)
         try:
@@ -106,7 +109,7 @@ class Kafka:
 
     @property
     def _client(self) -> dict[str, Any]:
-        return {"bootstrap_servers": self.live_brokers, **_TIMES, **self.security.options()}
+        return {"bootstrap_servers": self.live_brokers, **self._times, **self.security.options()}
 
     def consumer(self, **options: object) -> Any:
         return AIOKafkaConsumer(**self._client, **_CONSUMER | options)
