@@ -14,6 +14,7 @@ class Gateways:
 
     def __init__(self, urls, http, random):
         self.urls, self.http, self.random, self.served, self.repeats = urls, http, random, Counter(), 0
+        self.try_again_at = {429, 503}
 
     async def ask(self, method, path, content=b"", token=None, may_lack=False):
         """Until it is granted. With `may_lack`, None if the gateway does not know of what the path names."""
@@ -27,7 +28,7 @@ class Gateways:
                     return response.json()
                 if response.status_code == 404 and may_lack:
                     return None
-                if response.status_code not in (429, 503):
+                if response.status_code not in self.try_again_at:
                     raise Stuck(f"the gateway answered {path} with {response.status_code}: {response.text[:200]}")
                 wait = float(response.headers.get("Retry-After", wait))
             self.repeats += 1

@@ -30,6 +30,7 @@ from podmate.server.gateway.routes.page import PAGE_ROUTES, is_browsing, not_fou
 from podmate.server.gateway.routes.reports import Remembered
 from podmate.server.gateway.routes.room import find_rooms
 from podmate.server.gateway.routes.table import ROUTES
+from podmate.server.gateway.stopping import answered_when_stopped
 from podmate.server.gateway.tls_port import TlsPort, refusal
 from schemas.names import BadName
 from streams.kafka.client import KafkaUnavailable, TooLarge
@@ -76,6 +77,7 @@ class _Server(uvicorn.Server):
 
 
 def _config(app: ASGIApp) -> uvicorn.Config:
+    app = answered_when_stopped(app)
     # No access log: nothing that a client sends, a misplaced token least of all, is written down.
     return uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=2)
 

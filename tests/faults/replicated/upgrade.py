@@ -40,6 +40,8 @@ async def upgrade(cluster, load, order, source, say):
     """A process goes when the one before it is ready again, and the two releases have run side by side a little."""
     await asyncio.sleep(3 * TOGETHER_SECONDS)
     cluster.env["PYTHONPATH"] = str(source)
+    # The released gateway gives that to the requests that it has under way when it stops.
+    load.gateways.try_again_at.add(500)
     for step, target in ORDERS[order]:
         before = cluster.exits.copy()
         for child in cluster.named(target):
@@ -52,6 +54,7 @@ async def upgrade(cluster, load, order, source, say):
                 await cluster.ready([child])
                 await asyncio.sleep(TOGETHER_SECONDS)
         if target == "gateway":
+            load.gateways.try_again_at.remove(500)
             load.has_plans = True
             await asyncio.sleep(3 * TOGETHER_SECONDS)
         exits = ", ".join(f"{count} of {name}" for name, count in (cluster.exits - before).items())
