@@ -16,11 +16,11 @@ NO_HISTORY = "needs the whole history: run `git fetch --unshallow`"
 TOGETHER_SECONDS = 3
 REPLICA_SETTINGS = "min.insync.replicas=2,unclean.leader.election.enable=false"
 
-_READERS = [("roll", stage) for stage in ("publish", "project", "match", "vision", "deliver")]
+_READERS = ("roll", "publish", "project", "match", "vision", "deliver")
 ORDERS = {
-    "documented": [*_READERS, ("stop", "decide"), ("roll", "gateway"), ("roll", "decide")],
-    "decide-last": [*_READERS, ("roll", "gateway"), ("roll", "decide")],
-    "decide-first": [("roll", "decide"), ("roll", "gateway"), *_READERS],
+    "documented": [_READERS, ("stop", "decide"), ("roll", "gateway"), ("roll", "decide")],
+    "decide-last": [_READERS, ("roll", "gateway"), ("roll", "decide")],
+    "decide-first": [("roll", "decide"), ("roll", "gateway"), _READERS],
 }
 """The other two are there to show what goes wrong."""
 
@@ -37,13 +37,8 @@ def released(folder):
 
 
 async def upgrade(cluster, load, order, source, say):
-    """A process goes when the one before it is ready again, and the two releases have run side by side a little."""
-    await asyncio.sleep(3 * TOGETHER_SECONDS)
-    cluster.env["PYTHONPATH"] = str(source)
-    # The released gateway gives that to the requests that it has under way when it stops.
-    load.gateways.try_again_at.add(500)
-    for step, target in ORDERS[order]:
-        before = cluster.exits.copy()
+    async def replace(step, target):
+        """A process goes when the one before it is ready again, and the two releases have run side by side a little."""
         for child in cluster.named(target):
             cluster.hold_down(child)
             child.process.terminate()
@@ -53,12 +48,20 @@ async def upgrade(cluster, load, order, source, say):
                 cluster.bring_back(child)
                 await cluster.ready([child])
                 await asyncio.sleep(TOGETHER_SECONDS)
-        if target == "gateway":
+
+    await asyncio.sleep(3 * TOGETHER_SECONDS)
+    cluster.env["PYTHONPATH"] = str(source)
+    # The released gateway gives that to the requests that it has under way when it stops.
+    load.gateways.try_again_at.add(500)
+    for step, *targets in ORDERS[order]:
+        before = cluster.exits.copy()
+        await asyncio.gather(*(replace(step, target) for target in targets))
+        if "gateway" in targets:
             load.gateways.try_again_at.remove(500)
             load.has_plans = True
             await asyncio.sleep(3 * TOGETHER_SECONDS)
         exits = ", ".join(f"{count} of {name}" for name, count in (cluster.exits - before).items())
-        say(f"upgrade: {step} {target}" + f", with exits: {exits}" * bool(exits))
+        say(f"upgrade: {step} {', '.join(targets)}" + f", with exits: {exits}" * bool(exits))
     alter = *java(), "kafka.admin.ConfigCommand", "--bootstrap-server", cluster.addresses.kafka, "--alter"
     commands = [(*alter, "--topic", topic, "--add-config", REPLICA_SETTINGS) for topic in CONFIGS]
     for command in (*commands, (*SELF, "rebuild")):
