@@ -64,6 +64,9 @@ async def upgrade(cluster, load, order, source, say):
         say(f"upgrade: {step} {', '.join(targets)}" + f", with exits: {exits}" * bool(exits))
     alter = *java(), "kafka.admin.ConfigCommand", "--bootstrap-server", cluster.addresses.kafka, "--alter"
     commands = [(*alter, "--topic", topic, "--add-config", REPLICA_SETTINGS) for topic in CONFIGS]
-    for command in (*commands, (*SELF, "rebuild")):
-        if code := await strikes.run_command(cluster, *command):
-            raise Stuck(f"a step of the upgrade ended with code {code}: see commands.log")
+    codes = await asyncio.gather(*(strikes.run_command(cluster, *command) for command in commands))
+    if any(codes) or await strikes.run_command(cluster, *SELF, "rebuild"):
+        raise Stuck("a command of the upgrade failed: see commands.log")
+    if lacking := await load.kafka.weaknesses():
+        raise Stuck(f"doctor would still name topics after the upgrade: {lacking}")
+    say("upgrade: topics altered, and rebuilt")
