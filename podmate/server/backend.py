@@ -110,7 +110,9 @@ def run(job: Callable[[Backend], Awaitable[T]]) -> T:
 
 async def eventually(look: Callable[[], Awaitable[T]], seconds: float) -> T:
     """Wait for the projections to show something. Returns the last look, which is falsy if time ran out."""
-    deadline = asyncio.get_running_loop().time() + seconds
-    while not (found := await look()) and asyncio.get_running_loop().time() < deadline:
-        await asyncio.sleep(0.03)
+    clock = asyncio.get_running_loop().time
+    began = clock()
+    while not (found := await look()) and (waited := clock() - began) < seconds:
+        # Ever less often, or the requests that wait would keep a slow Mongo from catching up.
+        await asyncio.sleep(min(max(waited / 4, 0.03), 0.25))
     return found
