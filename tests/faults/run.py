@@ -75,7 +75,7 @@ class Run:
             Thread(target=self._watch, args=(client, load.shown.setdefault(one.pod, [])), daemon=True).start()
         sending = self.tasks.create_task(load.run())
         if self.upgrade:
-            load.rate, load.has_plans = 2 * LEAST_RATE, False
+            load.rate, load.has_plans = LEAST_RATE, False
             await self.upgrade(load)
             self.struck["upgrade"] += 1
         for number in range(len(self.rounds)):

@@ -13,7 +13,7 @@ from tests.faults.replicated.brokers import REPLICAS
 
 GATEWAY_SECONDS = 12
 """Longer than a gateway waits for either store."""
-WRITES_WITHIN_SECONDS = 30
+ALONE_WITHIN_SECONDS = 30
 
 
 async def strike(cluster, fault, random, served):
@@ -75,7 +75,7 @@ async def _strand(cluster, child):
     with cluster.machines.dropping((None, machine, REPLICAS)):
         # On a busy machine it may lose the lead first.
         with suppress(Stuck):
-            await until(is_alone, "a leader to be the only replica in step", WRITES_WITHIN_SECONDS)
+            await until(is_alone, "a leader to be the only replica in step", ALONE_WITHIN_SECONDS)
         await asyncio.sleep(3)
         async with _kill(cluster, child):
             yield
