@@ -1,10 +1,12 @@
 """As a process, `podmate check` says the same whoever did the work, and whatever state `watch` is in."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
 import sys
+import time
 from itertools import product
 from threading import Event
 from types import SimpleNamespace
@@ -17,7 +19,7 @@ from podmate.laptop.answers import asking, keeping, question, serving
 from podmate.laptop.answers.asking import SOCKET, answer_from_watch, open_channel
 from podmate.laptop.background import Background as Jobs
 from podmate.settings import SELF
-from tests.answers.scene import a_commit, a_save, a_variable
+from tests.answers.scene import CHANGES, HARMLESS, a_commit, a_save, a_variable, another_git
 from tests.support.commands import Background, wait_for
 
 
@@ -162,3 +164,26 @@ def test_a_real_watch_answers_and_renews_and_is_not_needed_once_it_is_stopped_or
         watch.stop(signal.SIGKILL)
     assert (scene.memory / SOCKET).exists()
     assert ask.kept("--json", through=answer_from_watch) is None
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_happens_just_before_a_check_shows_while_a_real_watch_renews_answers(scene, ask, tmp_path, seed):
+    chance = random.Random(seed)
+    # After these, `watch` would rightly leave every check to the command.
+    acts = [act for act in (*CHANGES, *HARMLESS) if act not in (a_variable, another_git)]
+    watch = Background(tmp_path, *SELF, "watch", "--no-notify", cwd=scene.me.root)
+    spared = 0
+    try:
+        wait_for(lambda: "Watching" in watch.err)
+        for act in chance.sample(acts, len(acts)):
+            scene.tree = chance.choice([scene.me, scene.other])
+            act(scene)
+            time.sleep(chance.choice([0, 0, chance.random()]))
+            said, loaded = run()
+            code, out, err = ask.full()
+            assert said == (code, out, err.decode().splitlines()), act.__name__
+            spared += "click" not in loaded
+    finally:
+        watch.stop()
+    assert spared > len(HARMLESS)
