@@ -29,7 +29,7 @@ from tests.support.servers import Server, Team
 
 IDLE_SECONDS = 240
 RUNS = 21
-SAVES = 9
+SAVES = 7
 PAUSE_SECONDS = 1.5
 
 
