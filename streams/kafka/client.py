@@ -26,6 +26,7 @@ from schemas.topics import (
     SIGNALS,
     Message,
 )
+from streams.kafka.batches import are_worth_batching, send_in_batches
 from streams.kafka.brokers import first_to_answer, known_to
 from streams.kafka.security import Security, security_for
 from streams.kafka.topics import ensure_topics, setting, weaknesses
@@ -143,6 +144,8 @@ class Kafka:
         async with _patiently(self.brokers):
             producer = await self._started_producer()
             try:
+                if are_worth_batching(messages):
+                    return await send_in_batches(producer, topic, partition, messages)
                 sent = [await producer.send(topic, one.value, one.key, partition, one.timestamp) for one in messages]
                 return [int((await stored).offset) for stored in sent]
             except KafkaError as error:

@@ -275,3 +275,18 @@ def test_questions_that_share_a_request_each_get_their_own_end_though_one_gives_
         assert await bench.end(SIGNALS, 0) == 5
 
     on_bench(test)
+
+
+def test_each_of_many_messages_is_stored_in_order_at_the_offset_that_its_sender_was_told(on_bench):
+    async def test(bench):
+        def messages(name):
+            return [Message(b"pod", f"{name} {number} ".encode() * 500) for number in range(150)]
+
+        sent = [messages("one"), messages("two")[:3], messages("three")]
+        told = await asyncio.gather(*(bench.send_all(EVENTS, 0, some) for some in sent))
+        stored = dict(await bench.messages(EVENTS))
+        assert len(stored) == sum(map(len, sent))
+        for some, offsets in zip(sent, told, strict=True):
+            assert offsets == sorted(offsets) and [stored[at] for at in offsets] == [one.value for one in some]
+
+    on_bench(test)
