@@ -3,15 +3,13 @@
 import sqlite3
 from collections.abc import Iterator
 
-import bson
+from msgspec import msgpack
 
 from projections.folds.fold import Key
 from projections.folds.records import Document
 from schemas.errors import PodmateError
 
 IN_MEMORY = 5_000
-
-_AS_MONGO_READS = bson.CodecOptions[Document](tz_aware=True)
 
 
 class RebuildBuffer:
@@ -28,7 +26,7 @@ class RebuildBuffer:
             # Someone's own document, with the kind of id that Mongo makes up.
             return None
         row = self._db.execute("SELECT body FROM documents WHERE collection = ? AND id = ?", key).fetchone()
-        return bson.decode(row[0], _AS_MONGO_READS) if row else None
+        return msgpack.decode(row[0]) if row else None
 
     def has(self, key: Key) -> bool:
         query = "SELECT 1 FROM documents WHERE collection = ? AND id = ?"
@@ -52,7 +50,7 @@ class RebuildBuffer:
         self._db.close()
 
     def _flush(self) -> None:
-        rows = ((*key, bson.encode(document)) for key, document in self._latest.items())
+        rows = ((*key, msgpack.encode(document)) for key, document in self._latest.items())
         try:
             with self._db:
                 self._db.executemany("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", rows)
