@@ -5,16 +5,18 @@ import io
 import subprocess
 import tarfile
 
+from podmate.server.erasure import segments
 from podmate.settings import SELF
 from schemas.topics import CONFIGS
 from tests.faults import strikes
 from tests.faults.cluster import ROOT, Stuck
-from tests.faults.replicated.brokers import java
 
 RELEASED = "7166e7072bb1d720e03a156312cbdddcab45e5c7"
 NO_HISTORY = "needs the whole history: run `git fetch --unshallow`"
 TOGETHER_SECONDS = 3
-REPLICA_SETTINGS = "min.insync.replicas=2,unclean.leader.election.enable=false"
+REPLICA_SETTINGS = {"min.insync.replicas": "2", "unclean.leader.election.enable": "false"}
+REBUILD_RATE = 3
+"""Signals a second. On a starved machine, a rebuild makes little headway against pods that change all the time."""
 
 _READERS = ("roll", "publish", "project", "match", "vision", "deliver")
 ORDERS = {
@@ -62,11 +64,13 @@ async def upgrade(cluster, load, order, source, say):
             await asyncio.sleep(3 * TOGETHER_SECONDS)
         exits = ", ".join(f"{count} of {name}" for name, count in (cluster.exits - before).items())
         say(f"upgrade: {step} {', '.join(targets)}" + f", with exits: {exits}" * bool(exits))
-    alter = *java(), "kafka.admin.ConfigCommand", "--bootstrap-server", cluster.addresses.kafka, "--alter"
-    commands = [(*alter, "--topic", topic, "--add-config", REPLICA_SETTINGS) for topic in CONFIGS]
-    codes = await asyncio.gather(*(strikes.run_command(cluster, *command) for command in commands))
-    if any(codes) or await strikes.run_command(cluster, *SELF, "rebuild"):
-        raise Stuck("a command of the upgrade failed: see commands.log")
+    # What the guide does with kafka-configs.sh, but without a JVM for each topic.
+    async with load.kafka.admin() as admin:
+        own = {topic: await segments.own_configs(admin, topic) for topic in CONFIGS}
+        await segments.alter(admin, own, REPLICA_SETTINGS)
+    load.rate = REBUILD_RATE
+    if await strikes.run_command(cluster, *SELF, "rebuild"):
+        raise Stuck("the rebuild after the upgrade failed: see commands.log")
     if lacking := await load.kafka.weaknesses():
         raise Stuck(f"doctor would still name topics after the upgrade: {lacking}")
     say("upgrade: topics altered, and rebuilt")
