@@ -59,6 +59,12 @@ class Fresh:
         self._settle()
         return self.records > before
 
+    async def is_of_the_log(self) -> bool:
+        """False once an erasure has put a copy in the place of the records that it folded."""
+        if (last := max(self.pods.values(), default=None)) is None:
+            return True
+        return bool([offset async for offset, _ in self.topics.read(EVENTS, self.partition, last, last + 1)])
+
     def _fold(self, offset: int, record: Record) -> None:
         try:
             changes = [*fold.keyed_changes(record)]

@@ -28,11 +28,14 @@ class Repaired(NamedTuple):
 
 
 async def repair(db: Database, topics: Topics, partition: int) -> Repaired:
-    with closing(Fresh(topics, partition)) as fresh:
-        await fresh.catch_up()
-        while not (done := await _write(db, fresh)):
-            pass
-        return done
+    while True:
+        with closing(Fresh(topics, partition)) as fresh:
+            await fresh.catch_up()
+            while not (done := await _write(db, fresh)):
+                pass
+            # Otherwise an erasure came in between, and what it took away may just have been written back.
+            if await fresh.is_of_the_log():
+                return done
 
 
 async def identity(db: Database) -> str:

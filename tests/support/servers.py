@@ -114,7 +114,9 @@ class Server:
 
     def dump(self, pod):
         names = sorted(set(self.db.list_collection_names()) - {"cursors"})
-        return {name: list(self.db[name].find({"pod": pod}, sort=[("_id", 1)])) for name in names}
+        found = {name: list(self.db[name].find({"pod": pod}, sort=[("_id", 1)])) for name in names}
+        # That collection is there only if some pod on this server has had one.
+        return {name: documents for name, documents in found.items() if documents or name != "failures"}
 
 
 class Team:

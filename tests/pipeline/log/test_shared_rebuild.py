@@ -5,7 +5,8 @@ import signal as posix
 
 import psutil
 import pytest
-from aiokafka.admin import NewTopic
+from aiokafka import TopicPartition
+from aiokafka.admin import NewTopic, RecordsToDelete
 
 from podmate.server.backend import eventually
 from podmate.server.shared_rebuild import worth_starting
@@ -112,6 +113,23 @@ def test_a_dead_holders_partition_is_taken_over_and_a_failing_one_hands_its_own_
             await log.share()
         await asyncio.wait_for(log.share(), leases.LEASE_SECONDS - 5)
         assert (await log.dump(), await log.claims.renew(dead)) == (live, False)
+
+    on_bench(test)
+
+
+def test_one_that_an_erasure_overtakes_leaves_nothing_of_what_was_erased(on_bench, monkeypatch):
+    async def test(bench):
+        async def erasing_first(*arguments):
+            monkeypatch.setattr(store, "overrule", overrule)
+            async with bench.kafka.admin() as admin:
+                await admin.delete_records({TopicPartition(bench.name("spread"), 0): RecordsToDelete(len(STORY))})
+            return await overrule(*arguments)
+
+        await (log := Spread(bench)).begin()
+        overrule = store.overrule
+        monkeypatch.setattr(store, "overrule", erasing_first)
+        await run.repair(bench.db, log, 0)
+        assert await log.dump() == {}
 
     on_bench(test)
 

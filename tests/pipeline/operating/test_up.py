@@ -76,6 +76,7 @@ def test_it_stays_on_loopback_stops_cleanly_and_keeps_its_data(own, origin):
     bob.repo.remove("passing").write("new", "his")
     own.start("--port", own.url.rpartition(":")[2])
     wait_for(lambda: len(hers.lines()) == len(his.lines()) == 2)
+    wait_for(lambda: len(own.records(INTERVENTIONS, team.pod)) > 1)
     assert [card["path"] for card in own.records(INTERVENTIONS, team.pod)] == ["app.txt", "new"]
 
 
