@@ -58,6 +58,7 @@ def test_the_whole_story_is_told_once_everywhere_and_survives_a_rebuild_and_a_re
 
     told = [("answered", card), ("landed", card)]
     assert [(one["update"], one["id"]) for one in tail.lines()[1:]] == told
+    wait_for(lambda: len(server.records(UPDATES, team.pod)) >= len(told))
     assert [(one["update"], one["id"]) for one in server.records(UPDATES, team.pod)] == told
     assert len(plain.lines()) == len(server.records(INTERVENTIONS, team.pod)) == 1
     assert (watch.out.count("ANSWERED"), watch.out.count("LANDED")) == (1, 1)
