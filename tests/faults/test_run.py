@@ -52,8 +52,8 @@ def test_every_kind_of_fault_leaves_no_violation_in_a_cluster(namespaces):
 @pytest.mark.long
 def test_an_upgrade_in_the_documented_order_loses_nothing(namespaces):
     needs(not upgrade.has_release() and upgrade.NO_HISTORY)
-    result = run("--cluster", "--upgrade", "--signals=1000", only=["strand-kafka"])
-    assert (result["violations"], result["struck"]) == ({}, {"upgrade": 1, "strand-kafka": 1})
+    result = run("--cluster", "--upgrade", "--seed=3", "--signals=1000", only=["kill-gateway"])
+    assert (result["violations"], result["struck"]) == ({}, {"upgrade": 1, "kill-gateway": 1})
     assert result["figures"]["plans"]
 
 
