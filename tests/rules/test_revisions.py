@@ -105,7 +105,7 @@ def test_a_way_out_is_on_the_card_for_as_long_as_there_is_one(pod, monkeypatch):
     between, before = table.between, shown(pod)["message"]
     with monkeypatch.context() as patch:
         patch.setattr(table, "between", with_ways)
-        pod.reports("bob", edits("bob, again", 10))
+        pod.reports("bob", replace(edits("bob, again", 10), driver="mergiraf"))
     assert "mergiraf may settle it" in shown(pod)["message"]
     assert shown(pod)["message"].endswith("git rebase --onto a b")
     pod.reports("bob", edits("bob", 10))
