@@ -98,12 +98,15 @@ def test_a_log_that_holds_such_a_time_opens_whole(on_bench):
     on_bench(test)
 
 
+CAUGHT_UP = SimpleNamespace(catch_up=lambda pod: asyncio.sleep(0))
+
+
 def test_a_record_that_cannot_be_folded_is_left_out_and_its_pod_says_so_until_a_rebuild(on_bench, monkeypatch):
     def failing(record):
         return 1 / 0 if record.pod == "broken" and record.position == 2 else changes(record)
 
     async def test(bench):
-        lag = Lag(SimpleNamespace(db=bench.db))
+        lag = Lag(SimpleNamespace(db=bench.db), CAUGHT_UP)
         await send(bench, "broken", *STORY)
         await send(bench, "other", *STORY)
         await bench.drain(bench.decider())
@@ -122,7 +125,7 @@ def test_a_record_that_cannot_be_folded_is_left_out_and_its_pod_says_so_until_a_
 @pytest.mark.parametrize("trail", ["accepted", "logged"])
 def test_a_view_is_late_once_something_has_waited_ten_seconds(on_bench, trail):
     async def test(bench):
-        lag = Lag(SimpleNamespace(db=bench.db, access=SimpleNamespace(db=bench.db), kafka=bench))
+        lag = Lag(SimpleNamespace(db=bench.db, access=SimpleNamespace(db=bench.db), kafka=bench), CAUGHT_UP)
         await bench.signal(*STORY)
         await bench.drain(bench.decider())
         await bench.project(stop=2)
