@@ -29,9 +29,9 @@ podmate/podmate.vsix: $(shell find editors/vscode \( -name node_modules -o -name
 demo: setup
 	$(BIN)/podmate demo $(ARGS)
 
-# What fits in CI. It ends with a sample of the git tests on a pinned git from conda-forge.
+# What fits in CI: up to four cases of each test. It ends with a sample of the git tests on a pinned git from conda-forge.
 test: setup
-	$(PYTEST) $(ARGS)
+	$(PYTEST) $(or $(ARGS),--cases=4)
 	$(if $(ARGS),,$(PYTEST) --git=reftable --cases=1 tests/git/reading tests/agents/test_hooks.py tests/week/test_parking.py)
 
 # With files, only the pairing of version and format is new, so a sample does.

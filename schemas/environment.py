@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from schemas.home_variable import HOME_VARIABLE
+
 
 class Setting(NamedTuple):
     """In `.env`, a `path` is relative to that file. A `model` is a name or a path."""
@@ -20,7 +22,7 @@ class Setting(NamedTuple):
         return (value if self.holds in ("path", "password") else value.strip()) or self.default
 
 
-HOME = Setting("PODMATE_HOME", holds="path")
+HOME = Setting(HOME_VARIABLE, holds="path")
 DATA = Setting("PODMATE_DATA", holds="path")
 CACHE = Setting("PODMATE_CACHE", holds="path")
 

@@ -3,11 +3,11 @@
 import os
 import sys
 
-VARIABLE = "PODMATE_HOME"
+from schemas.home_variable import HOME_VARIABLE
 
 
 def home(platform: str = sys.platform) -> str:
-    if chosen := os.environ.get(VARIABLE):
+    if chosen := os.environ.get(HOME_VARIABLE):
         return os.path.expanduser(chosen)
     if platform == "win32":
         base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"

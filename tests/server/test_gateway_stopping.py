@@ -2,7 +2,8 @@ import asyncio
 
 import httpx
 
-from podmate.server.gateway.server import _config, _Server, listen
+from podmate.server.gateway.address import listen
+from podmate.server.gateway.server import _config, _Server
 
 
 def test_a_request_that_outlasts_the_gateway_is_told_to_try_again():

@@ -5,8 +5,9 @@ import sys
 import time
 from _locale import getencoding
 
-from connectors.files.own_folder import VARIABLE, home
+from connectors.files.own_folder import home
 from connectors.files.stamps import stamp_of
+from schemas.home_variable import HOME_VARIABLE
 
 try:
     # hashlib would load OpenSSL first.
@@ -48,7 +49,7 @@ def question_for(local: bool, as_json: bool) -> Question | None:
 
 def own_setting() -> str:
     names = (name for name in os.environ if name.startswith(("GIT_", "PODMATE_")) or name in _OTHERS)
-    variables = sorted((name, os.environ[name]) for name in names if name != VARIABLE and name not in _IDLE)
+    variables = sorted((name, os.environ[name]) for name in names if name != HOME_VARIABLE and name not in _IDLE)
     return _hashed((_RELEASE, _git(), variables, os.path.realpath(home()), getencoding(), own_account()))
 
 

@@ -69,6 +69,7 @@ def without_places(dump):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.long
 def test_a_pod_and_a_member_are_gone_for_good_and_the_rest_goes_on(own, tmp_path, monkeypatch):
     doomed, abandoned, team, other = (Team(own, tmp_path) for _ in range(4))
     abandoned.invite("alice")

@@ -29,6 +29,7 @@ def test_a_rebuild_repairs_damage_while_the_workers_run(server, team, collided):
     assert server.dump(team.pod) == live
 
 
+@pytest.mark.long
 def test_a_rebuild_under_load_leaves_what_a_quiet_one_does(server, team):
     team.invite("alice"), team.invite("bob")
 

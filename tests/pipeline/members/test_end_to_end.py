@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 from schemas.topics import EVENTS, INTERVENTIONS, SIGNALS
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
@@ -184,6 +185,7 @@ def test_the_subscriber_in_the_docs_prints_live_interventions_and_no_replayed_on
     assert copy not in team.running[-1].out
 
 
+@pytest.mark.long
 def test_the_demo_plays_every_beat(server):
     story = server.run("demo", "--exit").stdout
     assert story.count("Git will conflict.") == 3

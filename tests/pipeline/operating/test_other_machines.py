@@ -26,6 +26,7 @@ def end_relays(home):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.long
 def test_a_teammate_joins_over_tls_and_one_who_joined_in_the_clear_keeps_their_token(origin, tmp_path):
     own = {"env": {"PODMATE_DATA": str(tmp_path / "data"), "PODMATE_PARTITIONS": "1", "PODMATE_MODEL": "none"}}
     alice, bob = (

@@ -1,0 +1,3 @@
+"""The name of the one setting that a repeated `check` reads. It has no time to import their table."""
+
+HOME_VARIABLE = "PODMATE_HOME"
