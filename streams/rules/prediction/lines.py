@@ -38,9 +38,9 @@ def shared_symbols(ours: FileChange, theirs: FileChange, field: str) -> tuple[tu
     )
 
 
-def edits_of(file: FileChange, hunks: Hunks = ()) -> tuple[str, ...]:
-    """Hashes by which the same change is known elsewhere: of these hunks, or all, and of the file that it made."""
-    return (*(hunk.digest for hunk in (hunks or file.hunks)[:MAX_EDITS]), file.digest or file.base_digest)
+def edits_of(file: FileChange) -> tuple[str, ...]:
+    """Hashes by which the same change is known elsewhere: of its hunks, and of the file that it made."""
+    return (*(hunk.digest for hunk in file.hunks[:MAX_EDITS]), file.digest or file.base_digest)
 
 
 def is_borrowed(file: FileChange, hunks: Hunks, commits: Collection[str]) -> bool:
