@@ -8,6 +8,7 @@ from projections.folds.fold import NEWEST_FIRST, POSITION, document_id
 from projections.folds.records import Document
 from projections.mongo.store import Database
 from projections.queries.presence import Heard, reported_at, uncompared, unseen
+from projections.views.in_memory import FINISHED_ROWS
 from projections.views.open_cards import answered, cards_for, unanswered, worst_first
 from projections.views.updates import FINAL_FOR, current
 from schemas.codec import convert
@@ -20,7 +21,6 @@ from schemas.http.bodies import OpenCard, PodStatus
 from schemas.http.graph import PodGraph
 
 PAGE_ROWS = 50
-FINISHED_ROWS = 100
 
 
 async def mutes(db: Database, pod_id: str, member: str | None = None) -> list[Mute]:
