@@ -12,7 +12,7 @@ from connectors.nearby.database import Database
 from connectors.pushed.branches import Branch
 from connectors.pushed.outlines import Outline
 from schemas.codec import decode, encode
-from schemas.domain.merges import Verdict
+from schemas.domain.merges import MergeResult
 from schemas.domain.work import Work
 from schemas.errors import Undecodable
 
@@ -64,18 +64,18 @@ class PushedCache:
             row = tip, os.fsencode(name), key, read.stamp, _packed(read.paths), encode(read.work)
             file.db.execute("REPLACE INTO pushed VALUES (?, ?, ?, ?, ?, ?)", row)
 
-    def verdicts(self, viewer: str, stamps: dict[Branch, str]) -> dict[Branch, Verdict]:
+    def merge_results(self, viewer: str, stamps: dict[Branch, str]) -> dict[Branch, MergeResult]:
         found = {}
         with suppress(sqlite3.Error, OSError, Undecodable), closing(Database(self._folder)) as file:
             for branch, stamp in stamps.items():
                 asked = "SELECT verdict FROM verdicts WHERE tip = ? AND viewer = ? AND stamp = ?"
-                for (verdict,) in file.db.execute(asked, (branch.tip, viewer, stamp)):
-                    found[branch] = decode(verdict, Verdict)
+                for (result,) in file.db.execute(asked, (branch.tip, viewer, stamp)):
+                    found[branch] = decode(result, MergeResult)
         return found
 
-    def keep_verdicts(self, viewer: str, verdicts: dict[Branch, tuple[str, Verdict]]) -> None:
+    def keep_merge_results(self, viewer: str, results: dict[Branch, tuple[str, MergeResult]]) -> None:
         with suppress(sqlite3.Error, OSError), closing(Database(self._folder)) as file, file.writing() as db:
-            rows = [(branch.tip, viewer, stamp, encode(verdict)) for branch, (stamp, verdict) in verdicts.items()]
+            rows = [(branch.tip, viewer, stamp, encode(result)) for branch, (stamp, result) in results.items()]
             db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows)
 
 

@@ -13,18 +13,18 @@ from connectors.git.work.reader import Reader
 from connectors.git.work.trial_merge import merge_with_each
 from connectors.pushed.branches import Branch
 from connectors.pushed.cache import PushedCache, in_order
-from schemas.domain.merges import Verdict
+from schemas.domain.merges import MergeResult
 from schemas.domain.work import Work
 from schemas.errors import PodmateError
 
 
 def second_opinions(
     reader: Reader, ours: Work, pushed: Iterable[tuple[Branch, Work]], cache: PushedCache, pool: Executor
-) -> dict[Branch, Verdict]:
+) -> dict[Branch, MergeResult]:
     """A branch that git could not merge here has none."""
     stamps = {branch: stamp for branch, theirs in pushed if (stamp := _stamp(reader, ours, theirs))}
     viewer = fingerprint(ascii((reader.location.root, reader.branch)))
-    found = cache.verdicts(viewer, stamps) if stamps else {}
+    found = cache.merge_results(viewer, stamps) if stamps else {}
 
     def opened(branch: Branch) -> Reader | None:
         try:
@@ -38,8 +38,8 @@ def second_opinions(
     unknown = [branch for branch in stamps if branch not in found]
     if others := {other: branch for other, branch in zip(pool.map(opened, unknown), unknown, strict=True) if other}:
         merged = merge_with_each(reader, _names(ours), [*others])
-        new = {others[other]: verdict for other, verdict in merged.items()}
-        cache.keep_verdicts(viewer, {branch: (stamps[branch], verdict) for branch, verdict in new.items()})
+        new = {others[other]: result for other, result in merged.items()}
+        cache.keep_merge_results(viewer, {branch: (stamps[branch], result) for branch, result in new.items()})
         found |= new
     return found
 

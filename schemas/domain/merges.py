@@ -14,7 +14,7 @@ class Unmerged(NamedTuple):
     quiet: bool = False
 
 
-class Verdict(NamedTuple):
+class MergeResult(NamedTuple):
     """Every path merges cleanly, apart from the `conflicts` and those on which the merge has no say.
 
     It has none on the `unjudged` paths, whose contents it was not given. At the `doubtful` ones it conflicts, but the

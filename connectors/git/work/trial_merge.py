@@ -16,34 +16,34 @@ from connectors.git.plumbing.sandbox import Draft, Merged, Sandbox
 from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from connectors.git.work.snapshots import Snapshot
-from schemas.domain.merges import Unmerged, Verdict
+from schemas.domain.merges import MergeResult, Unmerged
 
 Pair = tuple[Reader, Reader]
 _Merge = tuple[Reader, str]
 """A checkout, and a commit that it merges."""
 
 
-class Verdicts(NamedTuple):
+class MergeResults(NamedTuple):
     """A checkout or a pair has none where git could not merge it, or did not need to."""
 
-    with_main: dict[Reader, Verdict]
-    with_tracked: dict[Reader, Verdict]
-    between: dict[Pair, Verdict]
+    with_main: dict[Reader, MergeResult]
+    with_tracked: dict[Reader, MergeResult]
+    between: dict[Pair, MergeResult]
 
 
-def merge_for_real(readers: list[Reader], candidates: Candidates) -> Verdicts:
-    verdicts = Verdicts({}, {}, {})
+def merge_for_real(readers: list[Reader], candidates: Candidates) -> MergeResults:
+    results = MergeResults({}, {}, {})
     for family in families(readers):
         wanted = {reader: {job.entry.path for job in candidates.jobs[reader]} for reader in family}
-        _Trial(wanted, candidates.pairs(family), verdicts)
-    return verdicts
+        _Trial(wanted, candidates.pairs(family), results)
+    return results
 
 
-def merge_with_each(reader: Reader, wanted: Collection[str], others: list[Reader]) -> dict[Reader, Verdict]:
+def merge_with_each(reader: Reader, wanted: Collection[str], others: list[Reader]) -> dict[Reader, MergeResult]:
     """For work of one repository and one target. The others are not merged with each other."""
-    verdicts = Verdicts({}, {}, {})
-    _Trial(dict.fromkeys((*others, reader), wanted), [(other, reader) for other in others], verdicts)
-    return {other: verdict for (other, _), verdict in verdicts.between.items()}
+    results = MergeResults({}, {}, {})
+    _Trial(dict.fromkeys((*others, reader), wanted), [(other, reader) for other in others], results)
+    return {other: result for (other, _), result in results.between.items()}
 
 
 def families(readers: list[Reader]) -> list[list[Reader]]:
@@ -65,8 +65,8 @@ def families(readers: list[Reader]) -> list[list[Reader]]:
 class _Trial:
     """`wanted` are the paths that could collide."""
 
-    def __init__(self, wanted: Mapping[Reader, Collection[str]], pairs: Sequence[Pair], verdicts: Verdicts) -> None:
-        self.with_main, self.with_tracked, self.between = verdicts
+    def __init__(self, wanted: Mapping[Reader, Collection[str]], pairs: Sequence[Pair], results: MergeResults) -> None:
+        self.with_main, self.with_tracked, self.between = results
         readers = [*wanted]
         borrowed = [reader.sandbox().objects for reader in readers if reader.has_merged_base]
         self._sandbox = Sandbox([reader.location for reader in readers], readers[0].contents.settings, borrowed)
@@ -82,13 +82,13 @@ class _Trial:
         pairs = [pair for pair in pairs if set(pair) <= set(readers)]
         self._snapshot([*dict.fromkeys([*behind, *tracking, *(reader for pair in pairs for reader in pair)])])
         self._merge([*((reader, tips[reader]) for reader in behind), *tracking.items()])
-        self.with_main |= self._verdicts({reader: tips[reader] for reader in behind})
-        self.with_tracked |= self._verdicts(tracking)
+        self.with_main |= self._results({reader: tips[reader] for reader in behind})
+        self.with_tracked |= self._results(tracking)
         for reader in behind:
-            is_unfetched = tips[reader] != reader.tip and self.with_main.get(reader, Verdict()).conflicts
+            is_unfetched = tips[reader] != reader.tip and self.with_main.get(reader, MergeResult()).conflicts
             if is_unfetched and reader.unmerged.has_landed_in(tips[reader], self._sandbox):
-                self.with_main[reader] = Verdict()
-                self.between |= {pair: Verdict() for pair in pairs if reader in pair}
+                self.with_main[reader] = MergeResult()
+                self.between |= {pair: MergeResult() for pair in pairs if reader in pair}
         unknown = set(behind) - self.with_main.keys()
         pairs = [pair for pair in pairs if pair not in self.between and unknown.isdisjoint(pair)]
         paired = {reader for pair in pairs for reader in pair}
@@ -97,8 +97,8 @@ class _Trial:
         direct = {pair: (pair[0], self._commits[pair[1]]) for pair in pairs if self._stuck(pair)}
         self._merge([*(merge for merges in orders.values() for merge in merges), *direct.values()])
         for pair in pairs:
-            if verdict := self._judge(pair, orders[pair], direct.get(pair)):
-                self.between[pair] = verdict
+            if result := self._judge(pair, orders[pair], direct.get(pair)):
+                self.between[pair] = result
 
     def _tips(self, readers: list[Reader]) -> dict[Reader, str]:
         """Of several clones, one may have fetched more than the rest."""
@@ -134,16 +134,16 @@ class _Trial:
             results = self._sandbox.merge([(self._commits[reader], commit) for reader, commit in some])
             self._merged |= zip(some, results, strict=True)
 
-    def _verdicts(self, tips: dict[Reader, str]) -> dict[Reader, Verdict]:
+    def _results(self, tips: dict[Reader, str]) -> dict[Reader, MergeResult]:
         merges = {reader: merged for reader, tip in tips.items() if (merged := self._merged[reader, tip])}
-        return {reader: self._verdict([reader], merged.conflicts) for reader, merged in merges.items()}
+        return {reader: self._result([reader], merged.conflicts) for reader, merged in merges.items()}
 
     def _stuck(self, pair: Pair) -> set[str]:
         """The paths at which either conflicts with the main branch."""
-        verdicts = [self.with_main[reader] for reader in pair if reader in self.with_main]
-        return {name for verdict in verdicts for conflict in verdict.conflicts for name in conflict.names}
+        results = [self.with_main[reader] for reader in pair if reader in self.with_main]
+        return {name for result in results for conflict in result.conflicts for name in conflict.names}
 
-    def _judge(self, pair: Pair, orders: list[_Merge], direct: _Merge | None) -> Verdict | None:
+    def _judge(self, pair: Pair, orders: list[_Merge], direct: _Merge | None) -> MergeResult | None:
         merges = [merged for merge in (*orders, direct) if merge and (merged := self._merged[merge])]
         if len(merges) < len(orders) + bool(direct):
             return None
@@ -160,11 +160,11 @@ class _Trial:
         if direct:
             found = [conflict for conflict in merges[-1].conflicts if not stuck.isdisjoint(conflict.names)]
             (conflicts if pair[0].base == pair[1].base else doubtful).extend(found)
-        return self._verdict(pair, conflicts, doubtful)
+        return self._result(pair, conflicts, doubtful)
 
-    def _verdict(
+    def _result(
         self, readers: Sequence[Reader], conflicts: Iterable[Unmerged], doubtful: Iterable[Unmerged] = ()
-    ) -> Verdict:
+    ) -> MergeResult:
         unjudged = frozenset(path for reader in readers for path in self._snapshots[reader].unjudged)
         kept = dict[str, Unmerged]()
         doubts = {name for conflict in doubtful for name in conflict.names}
@@ -173,7 +173,7 @@ class _Trial:
                 kept.setdefault(
                     conflict.path, conflict._replace(quiet=readers[0].config.is_quiet(conflict.path, False))
                 )
-        return Verdict(tuple(kept.values()), unjudged, frozenset(doubts))
+        return MergeResult(tuple(kept.values()), unjudged, frozenset(doubts))
 
 
 def _has_work(reader: Reader) -> bool:

@@ -21,7 +21,7 @@ from connectors.git.plumbing.repository import Location, locate
 from connectors.git.work.candidates import Candidates
 from connectors.git.work.reader import Reader
 from connectors.git.work.together import describe_together
-from connectors.git.work.trial_merge import Verdicts, merge_for_real
+from connectors.git.work.trial_merge import MergeResults, merge_for_real
 from connectors.git.work.worktrees import Checkouts
 from connectors.pushed.branches import if_any_is_work, remote_branches
 from podmate.laptop.comparing.judged import KnownVerdicts
@@ -29,7 +29,7 @@ from podmate.laptop.comparing.naming import Named, Ref
 from podmate.laptop.comparing.pushed import Around, Scope, pushed_around, really_merged
 from podmate.laptop.comparing.readers import Readers
 from schemas.domain.collisions import RANK, Collision
-from schemas.domain.merges import Verdict
+from schemas.domain.merges import MergeResult
 from schemas.domain.work import Carried, Changes, Work
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.main import with_main
@@ -106,22 +106,22 @@ def _attributed(work: Work, reader: Reader, ref: Ref | None) -> Work:
 
 def _collisions(
     workspaces: dict[Reader, Workspace],
-    verdicts: Verdicts,
+    results: MergeResults,
     pushed: list[Workspace],
-    merged: dict[tuple[str, str], Verdict],
+    merged: dict[tuple[str, str], MergeResult],
     judged: KnownVerdicts,
 ) -> list[Collision]:
     borrowed = Reviews([*workspaces.values()], by_author=False)
     found = list[Collision]()
     for first, second in combinations(workspaces, 2):
-        evidence = Evidence(borrowed, verdicts.between.get((first, second)), judged, one_member=True)
+        evidence = Evidence(borrowed, results.between.get((first, second)), judged, one_member=True)
         found += between(workspaces[first], workspaces[second], evidence)
     for reader, workspace in workspaces.items():
-        found += alone(workspace, Evidence(borrowed, verdicts.with_main.get(reader), judged))
-        if reader.tracked and _is_news(reader, pushed) and (verdict := verdicts.with_tracked.get(reader)):
+        found += alone(workspace, Evidence(borrowed, results.with_main.get(reader), judged))
+        if reader.tracked and _is_news(reader, pushed) and (result := results.with_tracked.get(reader)):
             checkout = replace(workspace.work.checkout, target=as_text(reader.tracked[0])[:255])
             pulling = replace(workspace.work, checkout=checkout, main=Changes(), carried=Carried())
-            found += with_main(replace(workspace, work=pulling), Evidence(borrowed, verdict))
+            found += with_main(replace(workspace, work=pulling), Evidence(borrowed, result))
     for theirs, ours in product(pushed, workspaces.values()):
         if theirs.concerns(ours):
             found += between(theirs, ours, Evidence(borrowed, merged.get((theirs.id, ours.id)), judged))

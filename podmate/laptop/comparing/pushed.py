@@ -20,7 +20,7 @@ from connectors.pushed.names import Sought
 from connectors.pushed.reading import PushedBranches, edited, entries_in
 from connectors.pushed.second_opinion import second_opinions
 from podmate.laptop.comparing.readers import KEYED
-from schemas.domain.merges import Verdict
+from schemas.domain.merges import MergeResult
 from schemas.errors import PodmateError
 from streams.rules.prediction.workspace import Workspace
 
@@ -76,15 +76,15 @@ def pushed_around(
     return Around(unmerged, near, problems, tuple(by_name[work.checkout.name] for work in works), times)
 
 
-def really_merged(around: Around, own: dict[Reader, Workspace], pool: Executor) -> dict[tuple[str, str], Verdict]:
+def really_merged(around: Around, own: dict[Reader, Workspace], pool: Executor) -> dict[tuple[str, str], MergeResult]:
     """By the ids of a live pushed branch and a checkout."""
     now = datetime.now(UTC)
     live = {branch: one for branch, one in zip(around.branches, around.near, strict=True) if not one.held_as(now)}
-    found: dict[tuple[str, str], Verdict] = {}
+    found: dict[tuple[str, str], MergeResult] = {}
     for reader, ours in own.items() if live else ():
         pushed = [(branch, theirs.work) for branch, theirs in live.items() if theirs.concerns(ours)]
-        verdicts = second_opinions(reader, ours.work, pushed, PushedCache(_folder(reader)), pool)
-        found |= {(live[branch].id, ours.id): verdict for branch, verdict in verdicts.items()}
+        results = second_opinions(reader, ours.work, pushed, PushedCache(_folder(reader)), pool)
+        found |= {(live[branch].id, ours.id): result for branch, result in results.items()}
     return found
 
 

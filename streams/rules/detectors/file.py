@@ -9,15 +9,15 @@ from streams.rules.detectors.phrases import file_name, what_they_did, why_it_mat
 from streams.rules.prediction.claims import claims_of, contested_by, names_in
 from streams.rules.prediction.clashes import Clash
 from streams.rules.prediction.collisions import collision_of, why_held, worst_by_path
+from streams.rules.prediction.corrections import corrected
 from streams.rules.prediction.lines import is_borrowed
 from streams.rules.prediction.merge import foresee
-from streams.rules.prediction.verdicts import corrected
 from streams.rules.prediction.workspace import Workspace
 
 
 def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Collision]:
-    """A verdict is about what the two have checked out, and not their parked work."""
-    borrowed, verdict = evidence.borrowed, evidence.verdict
+    """Git's own merge is of what the two have checked out, and not their parked work."""
+    borrowed, merge_result = evidence.borrowed, evidence.merge_result
     found = list[tuple[Collision, Held | None]]()
     for ours, theirs in product((first, *first.parked), (second, *second.parked)):
         if ours.work.checkout.root != theirs.work.checkout.root:
@@ -25,8 +25,8 @@ def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Col
         across = ours.work.checkout.release != theirs.work.checkout.release
         left = foresee(ours.footprint, theirs.footprint)
         clashes = _with_carried(left, ours, theirs)
-        if verdict and ours is first and theirs is second:
-            clashes = corrected(clashes, verdict, ours.merged_footprint, theirs.merged_footprint)
+        if merge_result and ours is first and theirs is second:
+            clashes = corrected(clashes, merge_result, ours.merged_footprint, theirs.merged_footprint)
         remaining = {clash.path for clash in left if clash.conflict}
         for clash in clashes:
             views = (ours, theirs, clash), (theirs, ours, clash.flipped())

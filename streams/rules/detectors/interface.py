@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from schemas.domain import tasks
 from schemas.domain.collisions import Card, Collision
-from schemas.domain.merges import Verdict
+from schemas.domain.merges import MergeResult
+from schemas.domain.tasks import Verdict
 from schemas.domain.verdicts import Line
 from schemas.domain.work import Work
 from streams.rules.prediction.collisions import Borrowed, nothing_borrowed
@@ -28,15 +28,15 @@ def _unjudged(first: Line, second: Line) -> None:
 
 
 class Evidence(NamedTuple):
-    """What is known besides the work itself. There is a `verdict` where git could merge both sides on one machine.
+    """What is known besides the work itself. There is a `merge_result` where git could merge both sides on one machine.
 
     `judged` gives a member's word on whether two lines of work are the same change. With `one_member`, every
     checkout is one person's, though each goes by a name of its own.
     """
 
     borrowed: Borrowed = nothing_borrowed
-    verdict: Verdict | None = None
-    judged: Callable[[Line, Line], tasks.Verdict | None] = _unjudged
+    merge_result: MergeResult | None = None
+    judged: Callable[[Line, Line], Verdict | None] = _unjudged
     one_member: bool = False
 
 

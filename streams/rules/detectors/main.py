@@ -5,9 +5,9 @@ from schemas.domain.work import Changes
 from streams.rules.detectors.interface import Detector, Evidence
 from streams.rules.detectors.phrases import file_name, what_they_did, why_it_matters
 from streams.rules.prediction.collisions import collision_of, why_held, worst_by_path
+from streams.rules.prediction.corrections import corrected
 from streams.rules.prediction.footprint import Footprint
 from streams.rules.prediction.merge import foresee
-from streams.rules.prediction.verdicts import corrected
 from streams.rules.prediction.workspace import Workspace
 
 
@@ -16,15 +16,15 @@ def with_main(workspace: Workspace, evidence: Evidence, unfetched: Changes | Non
 
     `unfetched` are changes on it that a teammate reported, from whichever base, in place of those that we know of.
     """
-    borrowed, verdict = evidence.borrowed, evidence.verdict
+    borrowed, merge_result = evidence.borrowed, evidence.merge_result
     found = list[tuple[Collision, Held | None]]()
     for ours in (workspace, *workspace.parked):
         if unfetched:
             clashes = [clash for clash in foresee(ours.merged_footprint, Footprint(unfetched)) if clash.conflict]
         else:
             clashes = ours.main_clashes
-        if verdict and ours is workspace:
-            clashes = corrected(clashes, verdict, ours.merged_footprint, Footprint(ours.work.main))
+        if merge_result and ours is workspace:
+            clashes = corrected(clashes, merge_result, ours.merged_footprint, Footprint(ours.work.main))
         left = ours.against(ours.work.main, ours.footprint) if ours.work.carried.after else []
         remaining = {clash.ours.path for clash in left if clash.conflict and not clash.ours.commit}
         for clash in clashes:

@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 
-from schemas.domain.merges import Unmerged, Verdict
+from schemas.domain.merges import MergeResult, Unmerged
 from schemas.domain.work import FileChange
 from streams.rules.prediction.clashes import Clash, worst_at_each_path
 from streams.rules.prediction.footprint import Footprint
 from streams.rules.prediction.merge import merging_cleanly
 
 
-def corrected(predicted: list[Clash], verdict: Verdict, ours: Footprint, theirs: Footprint) -> list[Clash]:
+def corrected(predicted: list[Clash], result: MergeResult, ours: Footprint, theirs: Footprint) -> list[Clash]:
     by_name = defaultdict[str, list[Clash]](list)
     for clash in predicted:
         for name in clash.names:
             by_name[name].append(clash)
     found = list[Clash]()
     explained = set[str]()
-    for conflict in verdict.conflicts:
+    for conflict in result.conflicts:
         near = [clash for name in sorted(conflict.names) for clash in by_name[name]]
         foreseen = [clash for clash in near if clash.conflict]
         explained.update(clash.path for clash in near)
@@ -24,7 +24,7 @@ def corrected(predicted: list[Clash], verdict: Verdict, ours: Footprint, theirs:
         if not foreseen:
             sides = (near[0].ours, near[0].theirs) if near else (_file(ours, conflict), _file(theirs, conflict))
             found.append(Clash(conflict.path, conflict.cause, *sides))
-    no_say = verdict.unjudged | verdict.doubtful
+    no_say = result.unjudged | result.doubtful
     for clash in predicted:
         if clash.path in explained:
             continue
