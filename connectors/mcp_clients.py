@@ -18,7 +18,7 @@ NAME = "podmate"
 _OUR_TABLE = re.compile(r"(?m)(?:\r?\n)?^\[mcp_servers\.podmate\]\r?\n(?:\w+ *=.*\n?)*")
 
 
-class Client(NamedTuple):
+class McpClient(NamedTuple):
     """An editor's list is in the `project`, which it then serves. A coding agent's is the user's, for every folder."""
 
     title: str
@@ -29,11 +29,11 @@ class Client(NamedTuple):
 
 
 CLIENTS = {
-    "claude-code": Client("Claude Code", "claude"),
-    "codex": Client("Codex", "codex"),
-    "gemini": Client("Gemini CLI", "gemini", allows_comments=True),
-    "vscode": Client("VS Code", "code", "servers", True, ".vscode/mcp.json"),
-    "cursor": Client("Cursor", "cursor", allows_comments=True, project=".cursor/mcp.json"),
+    "claude-code": McpClient("Claude Code", "claude"),
+    "codex": McpClient("Codex", "codex"),
+    "gemini": McpClient("Gemini CLI", "gemini", allows_comments=True),
+    "vscode": McpClient("VS Code", "code", "servers", True, ".vscode/mcp.json"),
+    "cursor": McpClient("Cursor", "cursor", allows_comments=True, project=".cursor/mcp.json"),
 }
 
 

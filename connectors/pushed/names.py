@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from connectors.git.languages.table import language_name
-from connectors.git.names.keys import Keys
+from connectors.git.names.keys import NameKeys
 from connectors.git.names.relevance import adding_to, has_names, places_of, words_in
 from connectors.git.plumbing.objects import Objects
 from schemas.domain.names import split_keys
@@ -27,7 +27,7 @@ class Sought(NamedTuple):
             frozenset(adding_to(path) for path, names in files if names.adds),
         )
 
-    def among(self, changed: Mapping[str, Collection[str]], objects: Objects, keys: Keys) -> dict[str, list[str]]:
+    def among(self, changed: Mapping[str, Collection[str]], objects: Objects, keys: NameKeys) -> dict[str, list[str]]:
         """Of the paths that each tip has changed. Many branches change the same ones."""
         named = set(filter(has_names, set[str]().union(*changed.values())))
         near = {one for one in named if adding_to(one) in self.added_to or self.places & {*places_of(one, keys)}}

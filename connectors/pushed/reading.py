@@ -14,7 +14,7 @@ from connectors.git.diff.listing import Source
 from connectors.git.history.default_branch import as_recorded
 from connectors.git.history.mainline import long_lived
 from connectors.git.keyed_hashes import Keyed, as_text
-from connectors.git.names.keys import Keys
+from connectors.git.names.keys import NameKeys
 from connectors.git.names.relevance import has_names
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.merge_settings import MergeSettings
@@ -133,7 +133,7 @@ class PushedBranches:
         }
         if names_sought and any(names_sought):
             marks = [_USES] if names_sought.words else []
-            for one, named in self._with_names(names_sought, Keys(keyed)).items():
+            for one, named in self._with_names(names_sought, NameKeys(keyed)).items():
                 wanted[one] = wanted.get(one, frozenset()).union(map(as_spelled_anywhere, named), marks)
         key = keyed(_EDITION)
         known = self._cache.reads(key, {one.name: one.tip for one in wanted})
@@ -161,7 +161,7 @@ class PushedBranches:
         )
         return Near(near, problems, [*elsewhere])
 
-    def _with_names(self, sought: Sought, keys: Keys) -> dict[Branch, list[str]]:
+    def _with_names(self, sought: Sought, keys: NameKeys) -> dict[Branch, list[str]]:
         with Objects(self._git) as objects:
             found = sought.among({one.tip: self.outlines[one.tip].paths for one in self._live}, objects, keys)
         return {one: found[one.tip] for one in self._live if found[one.tip]}

@@ -21,7 +21,7 @@ from connectors.git.keyed_hashes import as_text
 from connectors.git.plumbing import reflogs
 from connectors.git.plumbing.command import Git, GitFailed
 from connectors.git.plumbing.raw_diff import SHORT
-from connectors.git.plumbing.reflogs import Step
+from connectors.git.plumbing.reflogs import ReflogEntry
 from connectors.git.work.reader import Reader
 from connectors.sidecar.landings import ENDED_SECONDS
 from schemas.codec import decode, encode
@@ -93,7 +93,7 @@ class MergeFacts:
     def _look(self, reader: Reader, root: str, present: dict[str, Work | Parked], has_moved: bool) -> None:
         before = self._memory
         known = before.worktrees.get(root)
-        made = list[Step]()
+        made = list[ReflogEntry]()
         found = list[Met]()
         if has_moved or known is None:
             steps = reflogs.steps_in(reader.git, reader.location, "HEAD")
@@ -127,7 +127,7 @@ class MergeFacts:
             with suppress(OSError):
                 write_private(self._path, encode(self._memory))
 
-    def _with_live(self, reader: Reader, known: _Worktree, made: list[Step]) -> _Worktree:
+    def _with_live(self, reader: Reader, known: _Worktree, made: list[ReflogEntry]) -> _Worktree:
         operation = reader.listing.operation
         met = stops.stopped_now(reader.git, reader.location, reader.head, operation)
         if known.under_way and not operation and not (met and _id(reader, met) == known.under_way):
@@ -154,7 +154,7 @@ class MergeFacts:
         return replace(known, stops=(*(one for one in known.stops if one.id != id_), stop)[-MAX_STOPS:])
 
 
-def _was_resolved(reader: Reader, stop: Stop, made: list[Step]) -> bool:
+def _was_resolved(reader: Reader, stop: Stop, made: list[ReflogEntry]) -> bool:
     """A stash or a squash has no operation to finish. It was given up if it has left its files as they were."""
     if stop.commits[1:]:
         return stops.was_finished(stop.operation, made)
@@ -198,11 +198,11 @@ def _id(reader: Reader, met: Met) -> str:
     return reader.keyed("stop", *met.commits)
 
 
-def _names(steps: list[Step]) -> tuple[str, ...]:
+def _names(steps: list[ReflogEntry]) -> tuple[str, ...]:
     return tuple(f"{step.commit[:SHORT]} {step.at}" for step in steps)
 
 
-def _count_new(steps: list[Step], known: tuple[str, ...]) -> int:
+def _count_new(steps: list[ReflogEntry], known: tuple[str, ...]) -> int:
     """None is, if the reflog has been cleared."""
     names = _names(steps)
     return next((place for place in range(len(names) + 1) if names[place : place + 3] == known), 0)

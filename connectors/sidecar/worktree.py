@@ -19,7 +19,7 @@ from connectors.git.personal_settings import Personal
 from connectors.git.plumbing import ref_storage
 from connectors.git.plumbing.repository import Location, locate
 from connectors.git.repo_settings import FILE_NAME
-from connectors.git.sketches.twins import Landed
+from connectors.git.sketches.twins import MainCommit
 from connectors.git.work.parked import Parking
 from connectors.git.work.reader import Reader
 from connectors.sidecar.landings import Landings
@@ -62,7 +62,7 @@ class Follower:
         self._reader: Reader | None = None
         self._surroundings: Distinctive | None = None
         self._names = Remembered()
-        self._twins: tuple[object, dict[str, Landed]] = None, {}
+        self._twins: tuple[object, dict[str, MainCommit]] = None, {}
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = self._burst_at = 0.0

@@ -28,7 +28,7 @@ _BY_HAND = {
 }
 
 
-class Change(Struct, frozen=True):
+class Addition(Struct, frozen=True):
     """`tool` is a coding agent or an editor, or git. For an extension, `path` is the editor's program."""
 
     what: Literal["hook", "mcp", "lsp", "extension"]
@@ -51,22 +51,22 @@ class _Made(Struct, frozen=True):
     Undoing deletes a file or a folder that is left with no settings. `blank` is such a file as it was before.
     """
 
-    change: Change
+    change: Addition
     users: tuple[str, ...]
     blank: bytes | None = None
     had_folder: bool = True
 
 
-class Plan(NamedTuple):
+class Setup(NamedTuple):
     """`present` needs no change. `skipped` says what cannot be changed, and why."""
 
-    new: list[Change]
-    present: list[Change]
+    new: list[Addition]
+    present: list[Addition]
     skipped: list[str]
 
 
-def plan(location: Location) -> Plan:
-    found = Plan([], [], [])
+def plan(location: Location) -> Setup:
+    found = Setup([], [], [])
     for find in _wanted(location):
         try:
             change = find()
@@ -83,7 +83,7 @@ def plan(location: Location) -> Plan:
     return found
 
 
-def carry_out(location: Location, planned: Plan) -> list[str]:
+def carry_out(location: Location, planned: Setup) -> list[str]:
     """Returns what failed. A change is noted before it is made, so that none is left that cannot be undone."""
     made = _read()
     for change in (*planned.new, *(one for one in planned.present if one in made)):
@@ -93,7 +93,7 @@ def carry_out(location: Location, planned: Plan) -> list[str]:
     return [failure for change in planned.new if (failure := _tried(partial(_make, location, change)))]
 
 
-def to_undo(location: Location) -> tuple[list[Change], list[Change]]:
+def to_undo(location: Location) -> tuple[list[Addition], list[Addition]]:
     """What would be taken out, and what stays because another repository was set up with it."""
     ours = {change: one.users for change, one in _read().items() if str(location.common_dir) in one.users}
     shared = [change for change, users in ours.items() if sum(Path(user).exists() for user in users) > 1]
@@ -116,19 +116,19 @@ def undo(location: Location) -> list[str]:
     return failures
 
 
-def _wanted(location: Location) -> list[Callable[[], Change]]:
-    found: list[Callable[[], Change]] = []
+def _wanted(location: Location) -> list[Callable[[], Addition]]:
+    found: list[Callable[[], Addition]] = []
     for name in filter(mcp_clients.is_here, CLIENTS):
         if not CLIENTS[name].project:
-            found.append(partial(Change, "hook", name, str(install.settings_path(name, None))))
-        found.append(partial(Change, "mcp", name, str(mcp_clients.list_of(name, location.root))))
+            found.append(partial(Addition, "hook", name, str(install.settings_path(name, None))))
+        found.append(partial(Addition, "mcp", name, str(mcp_clients.list_of(name, location.root))))
     if plugin := editors.neovim_plugin():
-        found.append(partial(Change, "lsp", "neovim", str(plugin)))
-    found += (partial(Change, "extension", *editor) for editor in editor_extension.editors_here().items())
-    return [*found, lambda: Change("hook", "git", str(pre_push.hook_path(location.root)))]
+        found.append(partial(Addition, "lsp", "neovim", str(plugin)))
+    found += (partial(Addition, "extension", *editor) for editor in editor_extension.editors_here().items())
+    return [*found, lambda: Addition("hook", "git", str(pre_push.hook_path(location.root)))]
 
 
-def _is_there(change: Change) -> bool:
+def _is_there(change: Addition) -> bool:
     path = Path(change.path)
     if change.what == "extension":
         return editor_extension.installed_version(change.path) == version("podmate")
@@ -151,13 +151,13 @@ def _is_tracked(location: Location, path: Path) -> bool:
     return bool(name and Git(location.root).lines("ls-files", "--", name))
 
 
-def _as_found(change: Change) -> _Made:
+def _as_found(change: Addition) -> _Made:
     path = Path(change.path)
     is_small = change.what != "extension" and path.is_file() and path.stat().st_size <= BLANK_BYTES
     return _Made(change, (), path.read_bytes() if is_small else None, path.parent.is_dir())
 
 
-def _make(location: Location, change: Change) -> None:
+def _make(location: Location, change: Addition) -> None:
     path = Path(change.path)
     if not path.exists() and (name := _inside(location, path)):
         exclude.hide(location.common_dir, name)
@@ -207,7 +207,7 @@ def _tried(step: Callable[[], None]) -> str | None:
     return None
 
 
-def _read() -> dict[Change, _Made]:
+def _read() -> dict[Addition, _Made]:
     path = home_folder() / "init.json"
     try:
         return {one.change: one for one in decode(path.read_bytes(), list[_Made])} if path.exists() else {}
@@ -217,5 +217,5 @@ def _read() -> dict[Change, _Made]:
         ) from None
 
 
-def _write(made: dict[Change, _Made]) -> None:
+def _write(made: dict[Addition, _Made]) -> None:
     write_private(home_folder() / "init.json", encode([*made.values()]))

@@ -7,7 +7,7 @@ from schemas.domain.collisions import RANK, Action, Intervention, as_cards, ways
 from schemas.domain.kinds import KINDS
 from schemas.http.bodies import OpenCard, Part
 
-Known = dict[tuple[str, str], tuple[str, Action]]
+Owners = dict[tuple[str, str], tuple[str, Action]]
 """The owner and the action that were learned, by repository and path."""
 
 
@@ -15,7 +15,7 @@ async def gathered(db: Database, pod_id: str, cards: list[OpenCard], member: str
     """A part that the member has yet to answer stands for the rest."""
     standing = await _standing(db, pod_id, [card.intervention for card in cards])
     answers = {card.intervention.id: card.answers for card in cards}
-    known: Known = {
+    known: Owners = {
         (lesson["subject"]["repo_id"], lesson["subject"]["path"]): (lesson["owner"], lesson["action"])
         for lesson in await lessons.about(db, pod_id, (one.path for one in standing))
         if lesson["kind"] == "owner"
@@ -41,9 +41,9 @@ def _part(part: Intervention) -> Part:
     return Part(part.id, part.path, part.severity, part.engineers, tuple(part.names), tuple(ways))
 
 
-def _implied(parts: list[Intervention], known: Known, member: str) -> tuple[str | None, Action | None]:
+def _implied(parts: list[Intervention], known: Owners, member: str) -> tuple[str | None, Action | None]:
     """As in learning: what is known of each file, or else whoever was there first and what its card suggests."""
-    files: Known = {}
+    files: Owners = {}
     for part in parts:
         if KINDS[part.kind].is_shared_file and member in part.engineers:
             file = part.repo_id, part.path

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.raw_diff import SHORT
-from connectors.git.plumbing.reflogs import Step
+from connectors.git.plumbing.reflogs import ReflogEntry
 
 MAX_FORMER = 50
 
@@ -18,7 +18,7 @@ class Authorship(NamedTuple):
     former: tuple[str, ...] = ()
 
 
-def authorship(git: Git, settings: dict[str, str], history: list[Step], commits: Sequence[str]) -> Authorship:
+def authorship(git: Git, settings: dict[str, str], history: list[ReflogEntry], commits: Sequence[str]) -> Authorship:
     """Without a reflog or an email address, it cannot be told, and so everything counts as one's own."""
     if not history or not commits:
         return Authorship()

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from connectors.git.plumbing.command import Git, GitFailed
 from connectors.git.plumbing.contents import Contents
 from connectors.git.plumbing.operations import Operation
-from connectors.git.plumbing.reflogs import Step
+from connectors.git.plumbing.reflogs import ReflogEntry
 from connectors.git.plumbing.repository import Location
 from connectors.git.plumbing.sandbox import Draft, Merged, Sandbox
 
@@ -48,7 +48,7 @@ def stopped_now(git: Git, location: Location, head: str | None, operation: Opera
     return Met("merge", (head, (operation and git.commit("MERGE_HEAD")) or ""), paths, time.time())
 
 
-def finished_since(steps: Sequence[Step], count: int, contents: Contents, sandbox: Sandbox) -> Iterator[Met]:
+def finished_since(steps: Sequence[ReflogEntry], count: int, contents: Contents, sandbox: Sandbox) -> Iterator[Met]:
     """Among the first `count` steps of HEAD's reflog, which is newest first."""
     merges = [step for step in steps[:count] if _is_a_merge(step)]
     yield from in_merges(contents, sandbox, [step.commit for step in merges[:MAX_MERGES]])
@@ -60,7 +60,7 @@ def finished_since(steps: Sequence[Step], count: int, contents: Contents, sandbo
                     yield from _in_rebase(contents, sandbox, around[1].commit, around[0], made)
 
 
-def was_finished(operation: Kind, made: Sequence[Step]) -> bool:
+def was_finished(operation: Kind, made: Sequence[ReflogEntry]) -> bool:
     """Rather than given up, by the steps since git was last seen stopped in it, newest first."""
     if operation == "rebase":
         ends = [step for step in made if _says(step, "finish") or _says(step, "abort")]
@@ -93,7 +93,9 @@ def merges_that_landed(git: Git, head: str, tip: str) -> list[str]:
     return merges[: len(beside) + 1][-MAX_MERGES:]
 
 
-def _in_rebase(contents: Contents, sandbox: Sandbox, old: str, start: Step, made: list[Step]) -> Iterator[Met]:
+def _in_rebase(
+    contents: Contents, sandbox: Sandbox, old: str, start: ReflogEntry, made: list[ReflogEntry]
+) -> Iterator[Met]:
     """A rebased commit keeps its author and that date, and so is found again to be applied where its copy was."""
     git = contents.git
     new = [*dict.fromkeys(step.commit for step in made if step.commit != start.commit)][:MAX_PICKS]
@@ -138,10 +140,10 @@ def _brings_news(git: Git, head: str, onto: str) -> bool:
     return bool(git.lines("rev-list", "--max-count=1", onto, "--not", head, "--"))
 
 
-def _is_a_merge(step: Step) -> bool:
+def _is_a_merge(step: ReflogEntry) -> bool:
     return step.message.startswith("commit (merge)") or (step.made_it and ": Merge made" in step.message)
 
 
-def _says(step: Step, stage: str) -> bool:
+def _says(step: ReflogEntry, stage: str) -> bool:
     action = step.message.partition(": ")[0]
     return action.startswith(("rebase", "pull")) and action.endswith(f"({stage})")

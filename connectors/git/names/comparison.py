@@ -6,11 +6,11 @@ from typing import NamedTuple
 from connectors.git.languages.table import language_name
 from connectors.git.manifests.paths import is_migration, lists_requirements
 from connectors.git.names.deletions import lives_on
-from connectors.git.names.keys import Keys
+from connectors.git.names.keys import NameKeys
 from connectors.git.names.references import References
 from connectors.git.names.resolver import Resolver
-from connectors.git.names.sources import Source, declare_alike, is_parsed, language_for
-from connectors.git.names.takings import Change, Takings
+from connectors.git.names.sources import SourceFile, declare_alike, is_parsed, language_for
+from connectors.git.names.takings import NameChange, Takings
 from connectors.git.names.trees import Tree
 from connectors.git.names.uses import Reliance, Relied
 from connectors.git.plumbing.raw_diff import Entry, Version
@@ -20,13 +20,13 @@ from schemas.domain.names import Added
 class Effect(NamedTuple):
     """What a change does to other files' names. `unparsed`: the file does not parse, so that is not known."""
 
-    changes: list[Change]
+    changes: list[NameChange]
     adds: list[Added]
     unparsed: bool = False
 
 
 class Comparison:
-    def __init__(self, before: Tree, after: Tree, entries: list[Entry], keys: Keys) -> None:
+    def __init__(self, before: Tree, after: Tree, entries: list[Entry], keys: NameKeys) -> None:
         self.before = before
         self.after = after
         self._entries = entries
@@ -74,9 +74,9 @@ class Comparison:
     def _text(self, version: Version | None) -> bytes | None:
         return self.after.store.text(version) if version and language_name(version.path) else None
 
-    def _source(self, version: Version | None) -> Source | None:
+    def _source(self, version: Version | None) -> SourceFile | None:
         data = self._text(version)
-        return Source(version.path, data) if version and data is not None and is_parsed(data) else None
+        return SourceFile(version.path, data) if version and data is not None and is_parsed(data) else None
 
     def _resolvers(self, path: str) -> tuple[Resolver, Resolver]:
         """New ones for each file, so that the trees see all that its answer depends on."""

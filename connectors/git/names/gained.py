@@ -12,7 +12,7 @@ from connectors.git.diff.renames import Renames
 from connectors.git.keyed_hashes import as_text
 from connectors.git.languages.table import language_name
 from connectors.git.names.comparison import Comparison
-from connectors.git.names.keys import Keys
+from connectors.git.names.keys import NameKeys
 from connectors.git.names.references import References
 from connectors.git.names.relevance import adding_to, has_names, places_of, words_in
 from connectors.git.names.takings import placed
@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 
 class MainNames:
-    def __init__(self, store: Store, keys: Keys, base: str, tip: str, entries: Mapping[str, Entry]) -> None:
+    def __init__(self, store: Store, keys: NameKeys, base: str, tip: str, entries: Mapping[str, Entry]) -> None:
         self.entries = entries
         self._store = store
         self._keys = keys

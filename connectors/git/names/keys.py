@@ -8,7 +8,7 @@ from connectors.git.keyed_hashes import Keyed, as_text
 from schemas.domain.names import KEY_WIDTH, MAX_PARAMETERS, Call, Shape
 
 
-class Keys:
+class NameKeys:
     def __init__(self, keyed: Keyed) -> None:
         self._keyed = keyed
 

@@ -8,7 +8,7 @@ from connectors.git.manifests.migrations import migration
 from connectors.git.manifests.paths import is_migration, lists_requirements, project_of
 from connectors.git.manifests.requirements import Listed, Requirement, listed_in
 from connectors.git.manifests.versions import prefixes
-from connectors.git.names.keys import Keys, label
+from connectors.git.names.keys import NameKeys, label
 from connectors.git.names.trees import Tree
 from connectors.git.plumbing.raw_diff import Entry
 from schemas.domain.names import Added, Bounds
@@ -16,7 +16,7 @@ from schemas.domain.names import Added, Bounds
 MAX_GROUPS = 50
 
 
-def added_by(entry: Entry, before: Tree, after: Tree, keys: Keys) -> list[Added]:
+def added_by(entry: Entry, before: Tree, after: Tree, keys: NameKeys) -> list[Added]:
     """Raises `ValueError` if the file does not parse."""
     old, new = entry
     if new is None or (data := after.store.text(new)) is None:
@@ -35,7 +35,7 @@ def added_by(entry: Entry, before: Tree, after: Tree, keys: Keys) -> list[Added]
     return [replace(added, key=keys("history", folder, one), same=one.partition(" ")[0]) for one in found.places]
 
 
-def _requirements(path: str, listed: Listed, earlier: list[Requirement], tree: Tree, keys: Keys) -> list[Added]:
+def _requirements(path: str, listed: Listed, earlier: list[Requirement], tree: Tree, keys: NameKeys) -> list[Added]:
     known = {one._replace(line=0, group=one.group.partition(" ")[2]) for one in earlier}
     fresh = [one for one in listed.requirements if one._replace(line=0, group=one.group.partition(" ")[2]) not in known]
     if not (fresh := [one for one in fresh if any(one.range)]):

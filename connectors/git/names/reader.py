@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from connectors.git.diff.describe import Describer
 from connectors.git.diff.listing import Listing
 from connectors.git.languages.table import language_name
-from connectors.git.names.keys import Keys
+from connectors.git.names.keys import NameKeys
 from connectors.git.names.relevance import has_names
 from connectors.git.names.remembered import Known, Remembered
 from connectors.git.names.trees import Store, Tree
@@ -33,7 +33,7 @@ class NameReader:
         self.is_on = self.meets_main = True
         self.languages: Collection[str | None] | None = None
         self.store = Store(describer.contents, describer.config.ignores)
-        self._keys = Keys(describer.keyed)
+        self._keys = NameKeys(describer.keyed)
         self._listing = listing
         self._tip = tip or listing.base
         self._config = describer.config

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from connectors.git.languages.interface import Expr, Language
 from connectors.git.languages.nodes import ancestors, parts
-from connectors.git.names.sources import Piece, Source
+from connectors.git.names.sources import Piece, SourceFile
 from schemas.domain.names import MAX_PARAMETERS, Call
 
 _WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
@@ -27,7 +27,7 @@ class References:
     def __init__(self) -> None:
         self._known: dict[tuple[int, tuple[int, ...]], list[Reference]] = {}
 
-    def on(self, source: Source, lines: Collection[int]) -> list[Reference]:
+    def on(self, source: SourceFile, lines: Collection[int]) -> list[Reference]:
         known = self._known
         self._known = {}
 
@@ -45,13 +45,13 @@ class References:
         return [one for piece in source.pieces() or () for one in within(piece)]
 
 
-def local_declarations(source: Source, name: str) -> int:
+def local_declarations(source: SourceFile, name: str) -> int:
     """How many local variables have this name."""
     pieces = [piece for piece in source.pieces() or () if name.encode() in piece.text]
     return sum(len(_Locals(source.language, root).declaring(root, name.encode())) for root in map(source.root, pieces))
 
 
-def _references(source: Source, piece: Piece, rows: tuple[int, ...]) -> list[Reference]:
+def _references(source: SourceFile, piece: Piece, rows: tuple[int, ...]) -> list[Reference]:
     root = source.root(piece)
     named = _Locals(source.language, root).named
     new = set(rows)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from connectors.git.languages.table import SHARE_FOLDERS, language_name
 from connectors.git.manifests.paths import is_migration, lists_requirements, project_of
-from connectors.git.names.keys import Keys
+from connectors.git.names.keys import NameKeys
 from schemas.domain.names import Taken
 
 
@@ -12,7 +12,7 @@ def has_names(path: str) -> bool:
     return bool(language_name(path)) or is_migration(path) or lists_requirements(path)
 
 
-def places_of(path: str, keys: Keys) -> tuple[str, str]:
+def places_of(path: str, keys: NameKeys) -> tuple[str, str]:
     """A report's `places` have one of these if it uses a name that this file may hold."""
     return keys.place(path), keys.place(f"{path.rpartition('/')[0]}/")
 

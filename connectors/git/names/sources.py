@@ -45,7 +45,7 @@ class Piece(NamedTuple):
         return range(self.offset + 1, self.offset + self.text.count(b"\n") + 1)
 
 
-class Source:
+class SourceFile:
     """The text of a file in one of the languages."""
 
     def __init__(self, path: str, data: bytes) -> None:
@@ -97,7 +97,7 @@ class Source:
         pieces = self.pieces()
         return None if pieces is None else _outline((one.offset, self.declarations(one) or []) for one in pieces)
 
-    def declares_as(self, other: "Source") -> bool:
+    def declares_as(self, other: "SourceFile") -> bool:
         """Whether the two are seen to declare the same, from the parts that differ alone."""
         ours, theirs = ({cut.text: None for cut in one.cuts} for one in (self, other))
         own = [[text for text in one if text not in two] for one, two in ((ours, theirs), (theirs, ours))]
@@ -130,7 +130,7 @@ def declare_alike(one: Version, text: bytes, other: Version, other_text: bytes) 
     with _LOCK:
         if (known := _ALIKE.get(key)) is None:
             are_parsed = is_parsed(text) and is_parsed(other_text)
-            known = are_parsed and Source(one.path, text).declares_as(Source(other.path, other_text))
+            known = are_parsed and SourceFile(one.path, text).declares_as(SourceFile(other.path, other_text))
             _ALIKE.add(key, known, 1)
         return known
 
@@ -142,7 +142,7 @@ def outline_of(path: str, blob: str, read: Callable[[], bytes | None]) -> Outlin
         if (known := _OUTLINES.get(key)) is None:
             if (data := read()) is None:
                 return None
-            known = (Source(path, data).outline() if is_parsed(data) else None,)
+            known = (SourceFile(path, data).outline() if is_parsed(data) else None,)
             _OUTLINES.add(key, known, 1 + len(known[0].spans if known[0] else ()))
         return known[0]
 

@@ -7,7 +7,7 @@ from connectors.git.languages.interface import Outline, Space
 from connectors.git.languages.table import language_name
 from connectors.git.names.references import local_declarations
 from connectors.git.names.resolver import Hop, Resolver
-from connectors.git.names.sources import Source
+from connectors.git.names.sources import SourceFile
 from connectors.git.plumbing.raw_diff import Entry, Version
 
 ALIKE = 0.6
@@ -63,8 +63,8 @@ class Successors:
         members = now.bindings["exports"].keys() - was.bindings["exports"].keys() if language.has_bare_members else ()
         if any(one.endswith(f".{word}") for one in members) or (owner and self._after.lookup("names", path, word).hops):
             return True
-        count = local_declarations(Source(path, new), word)
-        return count > 0 and count > local_declarations(Source(path, old), word)
+        count = local_declarations(SourceFile(path, new), word)
+        return count > 0 and count > local_declarations(SourceFile(path, old), word)
 
     def overrode(self, hop: Hop, was: Outline) -> bool:
         """Whether a member's old text shows that a base class has it too."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from connectors.git.languages.interface import LIST, LISTED, Binding, Outline, Space
-from connectors.git.names.keys import Keys, label
+from connectors.git.names.keys import NameKeys, label
 from connectors.git.names.resolver import UNKNOWN, Found, Hop, Resolver
 from connectors.git.names.successors import Successors, exported_by_stars, members_of
 from connectors.git.plumbing.raw_diff import Entry
@@ -17,14 +17,14 @@ from schemas.domain.work import Hunk
 _NOTHING = Outline({"names": {}, "exports": {}}, (), frozenset(), {})
 
 
-class Change(NamedTuple):
+class NameChange(NamedTuple):
     """Where the name has no line any more, `old_line` is the one that it had."""
 
     taken: Taken
     old_line: int | None = None
 
 
-def placed(change: Change, edits: Iterable[Edit | Hunk]) -> Taken:
+def placed(change: NameChange, edits: Iterable[Edit | Hunk]) -> Taken:
     """At the line that took the place of its old one. A deletion is the line before it."""
     if (line := change.old_line) is None:
         return change.taken
@@ -45,7 +45,7 @@ class Takings:
         after: Resolver,
         entry: Entry,
         changed: list[Entry],
-        keys: Keys,
+        keys: NameKeys,
         wanted: Callable[[str], bool] = lambda key: True,
     ) -> None:
         self._before = before
@@ -54,7 +54,7 @@ class Takings:
         self._keys = keys
         self._wanted = wanted
         self._successors = Successors(before, after, entry, changed)
-        self.changes = list[Change]()
+        self.changes = list[NameChange]()
         self.adds = list[Added]()
 
     def find(self) -> "Takings":
@@ -94,7 +94,7 @@ class Takings:
             1,
             label((now or "").rstrip("/")),
         )
-        self.changes.append(Change(taken))
+        self.changes.append(NameChange(taken))
 
     def _compare(self, space: Space, place: str, heir: str, was: Outline, now: Outline) -> None:
         old, new = was.bindings[space], now.bindings[space]
@@ -124,7 +124,7 @@ class Takings:
                 and LISTED + name not in now.facts
                 and (key := self._keys("exports", module, name)) not in told
             ):
-                self.changes.append(Change(Taken(key, "unlisted", label(name), lists[0][0])))
+                self.changes.append(NameChange(Taken(key, "unlisted", label(name), lists[0][0])))
 
     def _add(self, space: Space, place: str, name: str, unique: str, now: Outline) -> None:
         """The members of a new class go with it."""
@@ -153,16 +153,16 @@ class Takings:
             is_gone = after.status == "missing" or (how == "renamed" and not self._successors.overrode(hop, was))
             if is_gone and not self._successors.has_namesake(space, name, was, now):
                 taken = Taken(key, how, label(name), line or 1, label(to))
-                self.changes.append(Change(taken, None if line else old_line))
+                self.changes.append(NameChange(taken, None if line else old_line))
                 return
         shapes = self._keys.shapes(after.shapes) if after.shapes and before.shapes != after.shapes else ()
         if shapes and before.kind == after.kind:
             line = now.spans.get((space, heir_name), [(0, 0)])[0][0]
             is_made = word == self._after.language.constructor
             taken = Taken(key, "reshaped", label(owner if is_made else name), line or 1, shapes=shapes)
-            self.changes.append(Change(taken, None if line else old_line))
+            self.changes.append(NameChange(taken, None if line else old_line))
         elif len(before.hops) > 1 and _route(before) != _route(after):
-            self.changes.append(Change(Taken(key)))
+            self.changes.append(NameChange(Taken(key)))
 
     def _meaning(self, resolver: Resolver, space: Space, place: str, name: str) -> Found:
         owner, _, member = name.rpartition(".")

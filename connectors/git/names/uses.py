@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from connectors.git.names.keys import Keys
+from connectors.git.names.keys import NameKeys
 from connectors.git.names.references import Reference
 from connectors.git.names.resolver import Found, Hop, Resolver
 from schemas.domain.names import MAX_NAMES, Call, Use
@@ -33,7 +33,7 @@ class Reliance:
         self._lines = lines
         self._places = set[str]()
 
-    def of(self, references: Iterable[Reference], keys: Keys) -> Relied:
+    def of(self, references: Iterable[Reference], keys: NameKeys) -> Relied:
         grouped: dict[Reference, list[int]] = {}
         for one in references:
             grouped.setdefault(one._replace(line=0), []).append(one.line)
@@ -50,7 +50,7 @@ class Reliance:
         places = sorted(map(keys.place, self._places))[:MAX_PLACES]
         return Relied(tuple(uses_at)[:MAX_NAMES], "".join(places))
 
-    def _use(self, found: Found, call: Call | None, only_call: bool, keys: Keys) -> Use | None:
+    def _use(self, found: Found, call: Call | None, only_call: bool, keys: NameKeys) -> Use | None:
         if found.status != "found" or len(found.hops) > MAX_HOPS:
             return None
         if call and found.takes_receiver and call.count is not None:
@@ -84,7 +84,7 @@ class Reliance:
         self._places |= places
         return Use("".join(chain), (1,), call and keys.call(call), starred, via, only_call)
 
-    def _through(self, steps: list[Found], keys: Keys) -> str:
+    def _through(self, steps: list[Found], keys: NameKeys) -> str:
         """Only the file's own imports. It is rare for a re-export to be given a namesake from elsewhere."""
         hops = (hop for step in steps for hop in step.hops if hop.space == "names" and hop.place == self._path)
         names = {hop.name for hop in hops if hop.binding and hop.binding.kind == "import" and not self._new_line(hop)}

@@ -28,7 +28,7 @@ _MADE = re.compile(
 )
 
 
-class Step(NamedTuple):
+class ReflogEntry(NamedTuple):
     commit: str
     ref: str
     at: int
@@ -44,22 +44,22 @@ class Step(NamedTuple):
         return (moved[1], moved[2]) if (moved := _MOVED.fullmatch(self.message)) else None
 
 
-def steps(git: Git, *refs: str) -> list[Step]:
+def steps(git: Git, *refs: str) -> list[ReflogEntry]:
     """Newest first. A ref without a reflog, or one that cannot be read, has none."""
     with suppress(GitFailed):
         asked = ("log", "--walk-reflogs", "--date=unix", "--format=%H %gD %gs", f"--max-count={MAX_ENTRIES}")
         found = map(_LINE.fullmatch, git.lines(*asked, "--ignore-missing", *refs, "--"))
-        return [Step(line[1], line[2], int(line[3]), line[4]) for line in found if line]
+        return [ReflogEntry(line[1], line[2], int(line[3]), line[4]) for line in found if line]
     return []
 
 
-def own_steps(git: Git, branch: str | None, location: Location | None = None) -> list[Step]:
+def own_steps(git: Git, branch: str | None, location: Location | None = None) -> list[ReflogEntry]:
     """Those of this worktree, and of the branch."""
     refs = ["HEAD", *([f"refs/heads/{branch}"] if branch else [])]
     return steps_in(git, location, *refs) if location else steps(git, *refs)
 
 
-def steps_in(git: Git, location: Location, *refs: str) -> list[Step]:
+def steps_in(git: Git, location: Location, *refs: str) -> list[ReflogEntry]:
     """As `steps`, for HEAD and full names. Reflogs that are plain files need no process."""
     if head_file(location.git_dir) is None:
         return steps(git, *refs)
@@ -67,14 +67,14 @@ def steps_in(git: Git, location: Location, *refs: str) -> list[Step]:
     return [*islice(merge(*logs, key=lambda step: -step.at), MAX_ENTRIES)]
 
 
-def _stored(git_dir: Path, ref: str) -> list[Step]:
+def _stored(git_dir: Path, ref: str) -> list[ReflogEntry]:
     try:
         newest = (git_dir / "logs" / ref).read_bytes().rsplit(b"\n", MAX_ENTRIES + 1)[: -MAX_ENTRIES - 2 : -1]
     except OSError:
         return []
     lines = (_STORED.match(os.fsdecode(line)) for line in newest)
     # Zeros in place of a commit record that the ref was deleted.
-    return [Step(line[1], ref, int(line[2]), line[3]) for line in lines if line and line[1].strip("0")]
+    return [ReflogEntry(line[1], ref, int(line[2]), line[3]) for line in lines if line and line[1].strip("0")]
 
 
 def founded(git: Git, branch: str) -> bool:
@@ -83,7 +83,7 @@ def founded(git: Git, branch: str) -> bool:
     return any(message.startswith("commit (initial)") for message in git.lines(*asked, f"refs/heads/{branch}", "--"))
 
 
-def forebears(git: Git, history: list[Step], branch: str) -> Iterator[str]:
+def forebears(git: Git, history: list[ReflogEntry], branch: str) -> Iterator[str]:
     """The name of what a branch was created from, as it was typed, then of what that was, and so on."""
     for _ in range(MAX_FOREBEARS):
         if not (start := _started_from(history, branch)):
@@ -93,7 +93,7 @@ def forebears(git: Git, history: list[Step], branch: str) -> Iterator[str]:
         history = own_steps(git, start)
 
 
-def _started_from(history: list[Step], branch: str) -> str | None:
+def _started_from(history: list[ReflogEntry], branch: str) -> str | None:
     created = next((step for step in history if step.message.startswith("branch: Created from ")), None)
     start = created and created.message.removeprefix("branch: Created from ")
     if created and start == "HEAD":

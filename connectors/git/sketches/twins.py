@@ -20,7 +20,7 @@ MAX_COMMITS = 20
 """The newest that touch the work's files. A merge is one commit, with all that it brought."""
 
 
-class Landed(NamedTuple):
+class MainCommit(NamedTuple):
     bits: int
     paths: frozenset[str]
     origin: str
@@ -38,7 +38,7 @@ class Twins:
     """`known` is by commit, and may outlast the reader."""
 
     def __init__(self, describer: Describer, base: str, tip: str) -> None:
-        self.known: dict[str, Landed] = {}
+        self.known: dict[str, MainCommit] = {}
         self._describer = describer
         self._range = tip, f"^{base}"
         self._listed: tuple[frozenset[str], dict[str, str]] = frozenset(), {}
@@ -75,7 +75,7 @@ class Twins:
         marks = sketcher.marks([entry for entries in counted.values() for entry in entries], {})
         for commit, entries in counted.items():
             paths = frozenset(entry.path for entry in entries if entry in marks)
-            self.known[commit] = Landed(joined(marks.get(entry, 0) for entry in entries), paths, commits[commit])
+            self.known[commit] = MainCommit(joined(marks.get(entry, 0) for entry in entries), paths, commits[commit])
 
 
 def joined(marks: Iterable[int]) -> int:

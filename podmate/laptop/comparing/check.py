@@ -26,7 +26,7 @@ from connectors.git.work.worktrees import Checkouts
 from connectors.pushed.branches import if_any_is_work, remote_branches
 from podmate.laptop.comparing.judged import KnownVerdicts
 from podmate.laptop.comparing.naming import Named, Ref
-from podmate.laptop.comparing.pushed import Around, Scope, pushed_around, really_merged
+from podmate.laptop.comparing.pushed import NearBranches, Scope, pushed_around, really_merged
 from podmate.laptop.comparing.readers import Readers
 from schemas.domain.collisions import RANK, Collision
 from schemas.domain.merges import MergeResult
@@ -72,7 +72,7 @@ def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], b
             readers.pool.submit(if_any_is_work, Git(here.root), common, ())
         readers.open(with_local_mains=not concerns)
         candidates = Candidates(readers.all, concerns)
-        around = Around(0, [], [])
+        around = NearBranches(0, [], [])
         if pushed and readers.all:
             around = pushed_around(readers.all, candidates, concerns, pushed)
         works, failures = describe_together(readers.all, candidates, bool(readers.objects), readers.pool.map)

@@ -35,7 +35,7 @@ class Scope(NamedTuple):
     on_reading: Callable[[int], None] = lambda count: None
 
 
-class Around(NamedTuple):
+class NearBranches(NamedTuple):
     """`unmerged` counts the branches that were looked at, and `near` are those that could meet the checkouts.
 
     `branches` has the branch of each of those, and `times` has the last commit's of all.
@@ -50,7 +50,7 @@ class Around(NamedTuple):
 
 def pushed_around(
     readers: list[Reader], candidates: Candidates, concerns: Callable[[str], bool] | None, scope: Scope
-) -> Around:
+) -> NearBranches:
     """For readers of one repository. It widens the candidates to what the pushed branches have changed."""
     first = readers[0]
     folder = _folder(first)
@@ -66,17 +66,19 @@ def pushed_around(
         works, problems, _ = branches.near(entries, KEYED, first.checkout.repo, scope.on_reading, sought)
         unmerged = branches.unmerged
     except PodmateError as error:
-        return Around(0, [], [f"The pushed branches could not be read: {error}"])
+        return NearBranches(0, [], [f"The pushed branches could not be read: {error}"])
     if works:
         candidates.meets_names_beyond = any(file.names for work in works for file in work.changes.files)
         candidates.widen(Reach(entries_in(works), [move for work in works for move in work.changes.moved_dirs]))
     near = [Workspace(f"pushed:{work.checkout.name}", work.checkout.name, work) for work in works]
     by_name = {as_text(one.name)[:255]: one for one in branches.branches}
     times = tuple(one.at for one in branches.branches)
-    return Around(unmerged, near, problems, tuple(by_name[work.checkout.name] for work in works), times)
+    return NearBranches(unmerged, near, problems, tuple(by_name[work.checkout.name] for work in works), times)
 
 
-def really_merged(around: Around, own: dict[Reader, Workspace], pool: Executor) -> dict[tuple[str, str], MergeResult]:
+def really_merged(
+    around: NearBranches, own: dict[Reader, Workspace], pool: Executor
+) -> dict[tuple[str, str], MergeResult]:
     """By the ids of a live pushed branch and a checkout."""
     now = datetime.now(UTC)
     live = {branch: one for branch, one in zip(around.branches, around.near, strict=True) if not one.held_as(now)}

@@ -6,7 +6,7 @@ import subprocess
 from typing import NamedTuple
 
 from connectors.git.plumbing.command import NO_WINDOW
-from podmate.laptop.editor.cards import OpenCard, WaitingCard
+from podmate.laptop.editor.cards import FileCard, WaitingCard
 from podmate.laptop.editor.marks import Mark
 from podmate.laptop.editor.wording import name, plain
 from podmate.settings import SELF
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
     problems: str
 
 
-def actions_for(root: str, path: str, mark: Mark, card: OpenCard | None) -> list[Action]:
+def actions_for(root: str, path: str, mark: Mark, card: FileCard | None) -> list[Action]:
     one = mark.who
     who = name(one)
     is_teammate = bool(one.member and not one.pushed)

@@ -24,7 +24,7 @@ from schemas.errors import PodmateError
 from schemas.http.bodies import PodStatus
 
 
-class OpenCard(NamedTuple):
+class FileCard(NamedTuple):
     """It is about our `path` and that `party`. `plan` is in words, and empty until a member has recorded one."""
 
     id: str
@@ -47,7 +47,7 @@ class WaitingCard(NamedTuple):
 
 
 class Cards(NamedTuple):
-    open: tuple[OpenCard, ...] = ()
+    open: tuple[FileCard, ...] = ()
     waiting: tuple[WaitingCard, ...] = ()
     alike: tuple[tuple[str, Break], ...] = ()
 
@@ -85,7 +85,7 @@ def is_first_to_tell(folder: str, card: WaitingCard) -> bool:
     return told_the_other_way(Path(folder, "editor"), card.part, card.by_server) is None
 
 
-def _open(status: PodStatus, own: dict[str, str], root: str) -> tuple[OpenCard, ...]:
+def _open(status: PodStatus, own: dict[str, str], root: str) -> tuple[FileCard, ...]:
     answered = {card.id for card in status.answered}
     found = []
     for card in waiting_for_me(replace(status, interventions=(*status.interventions, *status.answered))):
@@ -97,6 +97,6 @@ def _open(status: PodStatus, own: dict[str, str], root: str) -> tuple[OpenCard, 
                     party = f"pushed {side.checkout}" if side.pushed_at else own.get(side.workspace, side.workspace)
             plan = card.plan.in_words if card.plan and card.plan.by else ""
             found.append(
-                OpenCard(card.id, ours.path, as_text(party), KINDS[card.kind].breaks, plan, card.id in answered)
+                FileCard(card.id, ours.path, as_text(party), KINDS[card.kind].breaks, plan, card.id in answered)
             )
     return tuple(found)

@@ -4,7 +4,7 @@ from lsprotocol.types import Diagnostic, DiagnosticSeverity, Position, Range
 from pygls.workspace import PositionCodec
 
 from podmate.laptop.editor import wording
-from podmate.laptop.editor.cards import OpenCard
+from podmate.laptop.editor.cards import FileCard
 from podmate.laptop.editor.marks import Level, Mark
 
 _SEVERITIES: dict[Level, DiagnosticSeverity] = {
@@ -17,7 +17,7 @@ _SEVERITIES: dict[Level, DiagnosticSeverity] = {
 }
 
 
-def diagnostic(mark: Mark, card: OpenCard | None, lines: list[str], codec: PositionCodec) -> Diagnostic:
+def diagnostic(mark: Mark, card: FileCard | None, lines: list[str], codec: PositionCodec) -> Diagnostic:
     one = mark.who
     first, last = (min(line, len(lines)) - 1 for line in mark[:2])
     data = {

@@ -17,7 +17,7 @@ from connectors.nearby.findings import FileConflict, Neighbour
 from connectors.nearby.mutes import muting
 from connectors.nearby.store import Nearby
 from podmate.laptop.editor import news
-from podmate.laptop.editor.cards import Cards, OpenCard, cards_in, party_of
+from podmate.laptop.editor.cards import Cards, FileCard, cards_in, party_of
 from podmate.laptop.editor.former_names import former_names
 from podmate.laptop.editor.marks import Break, Mark
 from podmate.laptop.editor.rivals import Rivals, parties_in, read_rivals
@@ -60,7 +60,7 @@ class Follower:
         self._rounds.when_asked(self._read_shared)
         self._rounds.keep(self._quickly)
 
-    def card_for(self, path: str, mark: Mark) -> OpenCard | None:
+    def card_for(self, path: str, mark: Mark) -> FileCard | None:
         wanted = as_text(path), party_of(mark.who), mark.level == "breaks"
         return next((card for card in self.cards.open if (card.path, card.party, card.breaks) == wanted), None)
 

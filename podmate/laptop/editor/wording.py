@@ -6,7 +6,7 @@ from collections.abc import Callable
 from connectors.nearby.findings import Neighbour
 from connectors.nearby.quoting import inert
 from connectors.nearby.wording import age
-from podmate.laptop.editor.cards import OpenCard
+from podmate.laptop.editor.cards import FileCard
 from podmate.laptop.editor.marks import Mark
 from schemas.text import listed
 
@@ -57,7 +57,7 @@ def message(mark: Mark, quote: Quote = plain) -> str:
     return done
 
 
-def hover(mark: Mark, card: OpenCard | None, quote: Quote, is_brief: bool) -> str:
+def hover(mark: Mark, card: FileCard | None, quote: Quote, is_brief: bool) -> str:
     """A brief one is for an editor that shows the message just above it."""
     one = mark.who
     event = (

@@ -19,7 +19,7 @@ OLD_NEWS_SECONDS = 900
 """Each piece of a teammate's work is told with its age. After this long, so is the lack of any."""
 
 
-class News(NamedTuple):
+class FileNews(NamedTuple):
     files: dict[str, list[Neighbour]]
     denied: bool
     doubts: list[str]
@@ -27,9 +27,9 @@ class News(NamedTuple):
 
 def file_news(
     call: Call, nearby: Nearby, tree: Worktree, others: list[Worktree], files: "dict[str, Rewrite | None]"
-) -> News:
+) -> FileNews:
     if not files:
-        return News({}, False, [])
+        return FileNews({}, False, [])
     if call.kind == "edit":
         told.is_first(nearby, call.session, "edited", tree.root)
         refresh_if_unwatched(nearby, tree)
@@ -61,7 +61,7 @@ def file_news(
                 fresh += [one for one in neighbours if (one.at is not None or not one.workspace) and one not in fresh]
             if fresh := neighbours if repeats else fresh:
                 news[path] = fresh
-    return News(news, denied, _doubts(call, nearby, viewer, gaps) if call.takes_context else [])
+    return FileNews(news, denied, _doubts(call, nearby, viewer, gaps) if call.takes_context else [])
 
 
 def _strict(tree: Worktree, paths: list[str]) -> list[str]:

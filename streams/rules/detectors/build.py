@@ -11,7 +11,7 @@ from schemas.domain.kinds import Kind
 from schemas.domain.work import Parked, Work
 from schemas.fields import MAX_SPANS
 from streams.rules.detectors.interface import Detector, Evidence, Key, key_with
-from streams.rules.prediction.breaks import Break, Party, Place, breaks, keys_in
+from streams.rules.prediction.breaks import Break, NamedFiles, Place, breaks, keys_in
 from streams.rules.prediction.collisions import Borrowed, held_back
 from streams.rules.prediction.lines import is_borrowed
 from streams.rules.prediction.workspace import Workspace
@@ -29,7 +29,7 @@ def _between(first: Workspace, second: Workspace, borrowed: Borrowed) -> Iterato
         if mine.root != other.root or not (ours.has_names and theirs.has_names):
             continue
         views = (ours, theirs), (theirs, ours)
-        for found in breaks(*(Party(a.work.changes.files, a.footprint.apart_from(b.footprint)) for a, b in views)):
+        for found in breaks(*(NamedFiles(a.work.changes.files, a.footprint.apart_from(b.footprint)) for a, b in views)):
             places = (found.changed, found.used) if found.is_ours else (found.used, found.changed)
             parts = [*zip((ours, theirs), places, strict=True)]
             if not any(_is_inherited(*part) for part in parts):

@@ -10,7 +10,7 @@ from schemas.domain.names import Gained, Names
 from schemas.domain.work import Changes, FileChange
 from streams.rules.detectors.build import Found, collision_for, held_as, one_for_each_name, side_at
 from streams.rules.detectors.interface import Detector, Evidence, key_with
-from streams.rules.prediction.breaks import Party, breaks
+from streams.rules.prediction.breaks import NamedFiles, breaks
 from streams.rules.prediction.collisions import Borrowed
 from streams.rules.prediction.footprint import Footprint
 from streams.rules.prediction.workspace import Workspace
@@ -36,8 +36,8 @@ def _gained(ours: Workspace) -> Changes:
 def _against(ours: Workspace, changes: Changes, borrowed: Borrowed) -> Iterator[Found]:
     if not changes.files:
         return
-    main = Party(changes.files, Footprint(changes))
-    for found in breaks(Party(ours.work.changes.files, ours.footprint), main):
+    main = NamedFiles(changes.files, Footprint(changes))
+    for found in breaks(NamedFiles(ours.work.changes.files, ours.footprint), main):
         own, theirs = (found.changed, found.used) if found.is_ours else (found.used, found.changed)
         collision = collision_for("main_build", found, ours, (side_at(ours, own),), ours.id if found.is_ours else "")
         assert collision.breakage

@@ -58,7 +58,7 @@ class Break(NamedTuple):
         return self.cause not in ("defined_twice", "same_migration", "clashing_requirements")
 
 
-class Party:
+class NamedFiles:
     """One side's files that have names. `own` is what is left of them without the work that the other has too."""
 
     def __init__(self, files: Iterable[FileChange], own: Footprint) -> None:
@@ -71,7 +71,7 @@ class Party:
                 one.key: (file, one) for one in names.takes if one.how == "kept" or one.key not in self.takes
             }
 
-    def place(self, file: FileChange, lines: Sequence[int], other: "Party") -> Place | None:
+    def place(self, file: FileChange, lines: Sequence[int], other: "NamedFiles") -> Place | None:
         """Those of the lines that are this side's alone, and that git will merge. A conflict has its own card."""
         if (own := self._own.get(file.path)) is None:
             return None
@@ -89,7 +89,7 @@ class Party:
         return Place(own, kept) if (kept := tuple(filter(is_own, lines))) else None
 
 
-def breaks(ours: Party, theirs: Party) -> list[Break]:
+def breaks(ours: NamedFiles, theirs: NamedFiles) -> list[Break]:
     return [*_lost(ours, theirs, True), *_lost(theirs, ours, False), *_doubled(ours, theirs)]
 
 
@@ -100,7 +100,7 @@ def keys_in(names: Names) -> tuple[set[str], set[str], set[str]]:
     return {one.key for one in names.takes}, used, added
 
 
-def _lost(taker: Party, user: Party, is_ours: bool) -> Iterator[Break]:
+def _lost(taker: NamedFiles, user: NamedFiles, is_ours: bool) -> Iterator[Break]:
     unparsed = {names.places for _, names in taker.files if names.unparsed}
     for file, names in user.files if taker.takes else ():
         # A half-typed file on the way may well keep the name.
@@ -144,7 +144,7 @@ def _has_left(file: FileChange, other: Footprint) -> bool:
     return any(old in parents(file.path) for old, _ in other.changes.moved_dirs) and file.status == "added"
 
 
-def _doubled(ours: Party, theirs: Party) -> Iterator[Break]:
+def _doubled(ours: NamedFiles, theirs: NamedFiles) -> Iterator[Break]:
     added: dict[str, list[tuple[FileChange, Added]]] = {}
     for file, names in theirs.files:
         for one in names.adds:
@@ -161,7 +161,7 @@ def _doubled(ours: Party, theirs: Party) -> Iterator[Break]:
                     yield Break(_CAUSES[one.what], one.name, one.same, first, second, True)
 
 
-def _can_both_be(one: Added, other: Added, ours: Party, theirs: Party) -> bool:
+def _can_both_be(one: Added, other: Added, ours: NamedFiles, theirs: NamedFiles) -> bool:
     if one.bounds and other.bounds:
         return not _exclude(one.bounds, other.bounds)
     if one.what != "migration":
