@@ -10,7 +10,7 @@ from podmate.laptop.serverless.solo import Solo
 from podmate.settings import SELF
 from schemas.signals import Configured
 from tests.agents.calling import mcp_agent, read
-from tests.follow_up.test_endings import finish, settle
+from tests.follow_up.git_steps import finish, settle
 from tests.support.commands import Background, json_lines, podmate, refusal, wait_for
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.breaks.merging import SHOP, rename, use
-from tests.follow_up.test_endings import cards, heard, land
+from tests.follow_up.git_steps import land
+from tests.follow_up.recorded import cards, heard
 from tests.support.office import Office
 
 BOTH_WAYS = pytest.mark.parametrize(("lands", "stays"), [(rename, use), (use, rename)])

@@ -4,7 +4,7 @@ import pytest
 
 from schemas.domain.mutes import Scope
 from schemas.signals import Answered, MuteAsked
-from tests.follow_up.test_endings import documents, heard
+from tests.follow_up.recorded import documents, heard
 
 
 def plans(office, member):

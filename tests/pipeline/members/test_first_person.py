@@ -1,6 +1,6 @@
 """From working alone to a pod, and pushed branches beside one."""
 
-from tests.follow_up.test_endings import finish, land, meet
+from tests.follow_up.git_steps import finish, land, meet
 from tests.support.commands import json_lines, wait_for
 from tests.support.servers import Member
 

@@ -4,7 +4,7 @@ import json
 
 from schemas.topics import INTERVENTIONS, UPDATES
 from tests.agents.calling import call
-from tests.follow_up.test_endings import finish, land, meet
+from tests.follow_up.git_steps import finish, land, meet
 from tests.support.commands import json_lines, podmate, refusal, wait_for
 from tests.support.servers import Team
 from tests.support.services.outside import CHANNEL, KEY, TOKEN, Receiver, SlackApi, text_objects
