@@ -1,12 +1,13 @@
 """One partition of the log, folded from its start and aside from Mongo."""
 
 import asyncio
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import aclosing
 
 from projections.folds import fold
-from projections.folds.fold import Key
-from projections.folds.records import Change
+from projections.folds.fold import POSITION, Key
+from projections.folds.records import Change, Document
 from projections.folds.saves import PutOff
 from projections.mongo import failures
 from projections.rebuild.buffer import RebuildBuffer
@@ -39,9 +40,13 @@ class Fresh:
         owner = self.topics.partition_of(name.partition("/")[0]) if isinstance(name, str) else 0
         return owner == self.partition
 
-    async def catch_up(self) -> bool:
-        """Returns whether the log had more."""
-        before = self.records
+    async def catch_up(self, stored: Mapping[Key, Document] | None = None) -> set[Key]:
+        """Returns those of the `stored` documents that were right at a position which it passed on the way."""
+        due = defaultdict[object, dict[Key, Document]](dict)
+        for key, document in (stored or {}).items():
+            if isinstance(position := document.get(POSITION), int):
+                due[position][key] = document
+        right = set[Key]()
         held = 0
         async with aclosing(self.topics.read(EVENTS, self.partition, self.log.cursor.offset)) as messages:
             async for offset, value in messages:
@@ -50,6 +55,9 @@ class Fresh:
                         self._fold(offset, record)
                     self.pods[record.pod] = offset
                     self.records += 1
+                    if then := due.get(offset):
+                        self._settle([*then])
+                        right.update(key for key in then if self.documents.get(key) == then[key])
                 held += len(value)
                 if held > PUT_OFF_BYTES:
                     held = 0
@@ -57,7 +65,7 @@ class Fresh:
                     # One fetch can be long, and a lease has to be renewed meanwhile.
                     await asyncio.sleep(0)
         self._settle()
-        return self.records > before
+        return right
 
     async def is_of_the_log(self) -> bool:
         """False once an erasure has put a copy in the place of the records that it folded."""

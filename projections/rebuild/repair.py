@@ -3,7 +3,8 @@
 The log is folded aside and only the final documents are written, a few hundred at a time, so no reader sees history go
 by. Each round reads Mongo first and the rest of the log second: the fold is then at least as new as anything that a
 worker stored, and may replace it. A document that a worker takes further in between is refused by its guard, and taken
-in the next round. The same guards hold between two rebuilds, so one that was paused cannot undo the other's work.
+in the next round. One that was right at its own position is left to the worker, or a busy pod would win every round.
+The same guards hold between two rebuilds, so one that was paused cannot undo the other's work.
 """
 
 from collections.abc import AsyncIterator, Collection
@@ -84,8 +85,9 @@ async def _repair(db: Database, fresh: Fresh, keys: Collection[Key]) -> int:
     while keys:
         stored = await store.load(db, keys)
         wanted = {key: document for key in keys if (document := fresh.documents.get(key)) != stored.get(key)}
-        if wanted and await fresh.catch_up():
-            wanted = {key: document for key in wanted if (document := fresh.documents.get(key)) != stored.get(key)}
+        if wanted:
+            doubtful = wanted.keys() - await fresh.catch_up({key: stored[key] for key in wanted.keys() & stored.keys()})
+            wanted = {key: document for key in doubtful if (document := fresh.documents.get(key)) != stored.get(key)}
         repaired = len(wanted) if repaired is None else repaired
         # A pod's document vouches for every record up to its position, and the worker may be far behind.
         late = (fresh.late or set()) - wanted.keys()

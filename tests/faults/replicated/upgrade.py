@@ -15,8 +15,6 @@ RELEASED = "7166e7072bb1d720e03a156312cbdddcab45e5c7"
 NO_HISTORY = "needs the whole history: run `git fetch --unshallow`"
 TOGETHER_SECONDS = 3
 REPLICA_SETTINGS = {"min.insync.replicas": "2", "unclean.leader.election.enable": "false"}
-REBUILD_RATE = 3
-"""Signals a second. On a starved machine, a rebuild makes little headway against pods that change all the time."""
 
 _READERS = ("roll", "publish", "project", "match", "vision", "deliver")
 ORDERS = {
@@ -68,7 +66,6 @@ async def upgrade(cluster, load, order, source, say):
     async with load.kafka.admin() as admin:
         own = {topic: await segments.own_configs(admin, topic) for topic in CONFIGS}
         await segments.alter(admin, own, REPLICA_SETTINGS)
-    load.rate = REBUILD_RATE
     if await strikes.run_command(cluster, *SELF, "rebuild"):
         raise Stuck("the rebuild after the upgrade failed: see commands.log")
     if lacking := await load.kafka.weaknesses():

@@ -1,6 +1,8 @@
 """Mongo can be damaged or dropped at any moment, and made right again."""
 
 import asyncio
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from pymongo import AsyncMongoClient
@@ -8,6 +10,7 @@ from pymongo import AsyncMongoClient
 from podmate.server.backend import connect
 from projections.mongo import store
 from projections.queries import neighbours
+from projections.rebuild import repair
 from projections.rebuild.run import rebuild
 from projections.worker import drawing
 from schemas.signals import Configured
@@ -118,6 +121,44 @@ def test_a_record_that_arrives_while_a_rebuild_writes_is_in_place_before_the_pod
         resumed = await bench.dump()
         await rebuild(bench.db, bench)
         assert await bench.dump() == resumed
+
+    on_bench(test)
+
+
+def test_a_rebuild_ends_though_a_worker_overtakes_every_write(on_bench, monkeypatch):
+    async def test(bench):
+        seqs = iter(range(10, 60))
+
+        async def save():
+            await bench.signal(reported("alice", report(seq := next(seqs), edit(10, seq))))
+            await bench.drain(bench.decider())
+
+        async def work():
+            await save()
+            await project(bench.db, 0, (await store.load_cursors(bench.db))[0], await bench.messages(EVENTS))
+
+        async def overtaken(write, db, stored, wanted):
+            if ("pods", "pod") in wanted:
+                await work()
+            return await write(db, stored, wanted)
+
+        async def outdated(db, keys):
+            found = await load(db, keys)
+            if set(keys) == {("pods", "pod")}:
+                await save()
+            return found
+
+        await bench.signal(*STORY[:3])
+        await work()
+        load = store.load
+        with monkeypatch.context() as patch:
+            patch.setattr(repair, "store", SimpleNamespace(**vars(store) | {"load": outdated}))
+            repair.store.overrule = partial(overtaken, store.overrule)
+            await rebuild(bench.db, bench)
+        await work()
+        live = await bench.dump()
+        await rebuild(bench.db, bench)
+        assert await bench.dump() == live
 
     on_bench(test)
 
