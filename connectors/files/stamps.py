@@ -66,6 +66,14 @@ class Stamps:
         self._listings[folder] = stamp, (names := _names(folder))
         return names
 
+    def afterwards(self, folder: bytes, name: bytes, began_ns: int) -> None:
+        """For a file that only the reading has led to. It must not have come, changed or gone since that began."""
+        if folder in self._entries:
+            return
+        self.target(path := os.path.join(folder, name))
+        if any(stamp and stamp[0] > began_ns - TICK_NS for stamp in (self._targets[path], stamp_of(folder))):
+            raise CannotStamp
+
     def packed(self) -> Packed:
         """Call it after the reading, which may have seen a name that came and went."""
         if any(stamp_of(folder) != stamp for folder, (stamp, _) in self._listings.items()):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import time
 from contextlib import closing
 from types import SimpleNamespace
@@ -9,7 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from connectors.files import stamps
+from connectors.git.plumbing import command as plumbing
 from connectors.nearby.store import Nearby
+from podmate.cli.member import check as command
 from podmate.laptop.answers import keeping, kept
 from podmate.laptop.comparing import check as checking
 from schemas.codec import plain
@@ -32,6 +35,8 @@ def test_whatever_happens_just_before_a_check_shows_in_its_answer(scene, ask, se
         scene.tree = chance.choice([scene.me, scene.other])
         act(scene)
         at_once = ask.kept(*flags)
+        # An ignored folder that changes just as a check begins leaves its answer in doubt.
+        time.sleep(stamps.TICK_NS / 1e9)
         answers.append(ask.full(*flags))
         assert at_once == (answers[-1] if act in HARMLESS else None), act.__name__
     assert len({*answers}) > 5
@@ -118,10 +123,33 @@ def test_a_commit_in_a_submodule_voids_the_answer(scene, ask):
     assert ask.kept() is None
 
 
+def test_attributes_in_a_folder_that_this_worktree_ignores_void_the_answer(scene, ask):
+    for tree in (scene.other, scene.me.worktree("third")):
+        tree.write("cache/deep/work.txt", scene.word()).git("add", "-f", "cache/deep/work.txt")
+    time.sleep(stamps.TICK_NS / 1e9)
+    assert ask.full() == ask.kept()
+    scene.me.write("cache/.gitattributes", "* -merge\n")
+    assert ask.kept() is None
+
+
+@pytest.mark.parametrize("has_folder", [True, False])
+def test_new_settings_of_the_system_void_the_answer_wherever_git_keeps_them(scene, ask, monkeypatch, has_folder):
+    """A wrapper plays a git that was built for another place."""
+    system = scene.user.root / "opt" / "settings"
+    system.parent.mkdir()
+    has_folder and system.mkdir()
+    script = f'#!/bin/sh\nGIT_CONFIG_SYSTEM="{system}/gitconfig" exec "{shutil.which("git")}" "$@"\n'
+    (wrapper := scene.user.write("bin/git", script).root / "bin/git").chmod(0o755)
+    monkeypatch.setattr(plumbing, "_program", lambda: str(wrapper))
+    assert ask.full() == ask.kept()
+    scene.user.write("opt/settings/gitconfig", "[merge]\nrenames = false\n")
+    assert ask.kept() is None
+
+
 def test_an_upgrade_voids_the_answer_and_the_old_code_keeps_no_other(scene, ask, monkeypatch):
     module = scene.user.write("module.py", "").root / "module.py"
     loaded = keeping.loaded_code()
-    assert checking.__file__ in loaded
+    assert checking.__file__ in loaded and os.path.samefile(keeping._COMMAND, command.__file__)
     monkeypatch.setattr(keeping, "loaded_code", lambda: [*loaded, str(module)])
     monkeypatch.setattr(keeping, "LOADED_NS", time.time_ns() + stamps.TICK_NS)
     assert ask.full() == ask.kept()

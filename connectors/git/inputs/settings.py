@@ -1,10 +1,12 @@
 """The files outside a repository from which git takes settings, attributes and patterns to ignore."""
 
 import os
+import re
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from connectors.files.stamps import Stamps
+from connectors.files.stamps import CannotStamp, Stamps
 from connectors.git.plumbing.command import Git
 
 _NAMING_FILES = ("GIT_CONFIG", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE")
@@ -13,7 +15,7 @@ _NAMING_FILES = ("GIT_CONFIG", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_GR
 def stamp_settings(stamps: Stamps, roots: list[Path]) -> list[tuple[str, str]]:
     """Returns every setting that any of the worktrees has."""
     first = Git(roots[0])
-    for path in _usual_files(first.prefix[0]):
+    for path in _usual_files():
         _stamp(stamps, roots, path)
     found = _read(stamps, first, roots)
     if any(name.startswith(("extensions.worktreeconfig", "includeif.")) for name, _ in found):
@@ -52,11 +54,24 @@ def _expanded(git: Git, path: str) -> str:
     return os.path.expanduser(path)
 
 
-def _usual_files(program: str) -> Iterator[str]:
-    """Git names only those that hold a setting. The system's are in `etc`, beside the folder that git is in."""
+def _usual_files() -> Iterator[str]:
+    """Git lists only those that hold a setting."""
     yield from filter(None, map(os.environ.get, _NAMING_FILES))
     yield os.path.expanduser("~/.gitconfig")
     own = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     yield from (os.path.join(own, "git", name) for name in ("config", "attributes", "ignore"))
-    for prefix in {"/", *(os.path.dirname(os.path.dirname(path)) for path in (program, os.path.realpath(program)))}:
-        yield from (os.path.join(prefix, "etc", name) for name in ("gitconfig", "gitattributes"))
+    yield from ("/etc/gitconfig", "/etc/gitattributes", *_system_files())
+
+
+def _system_files() -> list[str]:
+    """Their place was chosen when git was built. Every version tells it to an editor, or names the folder it lacks."""
+    git = Git(Path("/"), env={"GIT_EDITOR": "echo"})
+    git.env.pop("GIT_CONFIG_SYSTEM", None)
+    git.env.pop("GIT_CONFIG", None)
+    with git.start("config", "--system", "--edit", stderr=subprocess.STDOUT) as process:
+        said = os.fsdecode(process.communicate()[0])
+    if missing := re.fullmatch(r"fatal: Invalid path '(.*)': No such file or directory\n", said):
+        return [missing[1]]
+    if process.returncode or not os.path.isabs(path := said.removesuffix("\n")):
+        raise CannotStamp
+    return [path, os.path.join(os.path.dirname(path), "gitattributes")]

@@ -106,16 +106,15 @@ class Git:
         found = self.lines("rev-parse", "--quiet", "--verify", "--end-of-options", name + "^{commit}", ok=(0, 1))
         return found[0] if found else None
 
-    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def start(self, *arguments: str, stderr: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         pipe = subprocess.PIPE
-        null = subprocess.DEVNULL
         return subprocess.Popen(
             [*self.prefix, *arguments],
             cwd=self.folder,
             env=self.env,
             stdin=pipe,
             stdout=pipe,
-            stderr=null,
+            stderr=stderr,
             creationflags=NO_WINDOW,
         )
 

@@ -4,7 +4,9 @@ import marshal
 import os
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +34,8 @@ MOST_FILES = 10_000
 
 MOST_ANSWERS = 50
 _PACKAGES = ("podmate", "connectors", "streams", "schemas")
+_COMMAND = str(Path(__file__).parents[2] / "cli" / "member" / "check.py")
+"""A kept answer stands in for it, though `watch` never loads it."""
 
 
 class Keeper:
@@ -65,6 +69,7 @@ class Keeper:
             return
         with suppress(CannotStamp, OSError):
             self._stamp_deleted(checked)
+            self._stamp_attributes(checked, named.checkouts.roots)
             for path in loaded_code():
                 self._stamps.target(os.fsencode(path))
             if is_code_current():
@@ -88,12 +93,21 @@ class Keeper:
                 if file.status == "deleted":
                     self._stamps.entry(os.fsencode(os.path.join(workspace.id, file.path)))
 
+    def _stamp_attributes(self, checked: "Checked", roots: Iterable[Path]) -> None:
+        """A worktree may ignore a folder in which others have work, and git reads its attributes all the same."""
+        works = [workspace.work for workspace in (*checked.workspaces, *checked.pushed)]
+        files = (file for work in works for file in (*work.changes.files, *work.main.files))
+        paths = {os.path.dirname(path) for file in files for path in (file.path, file.old_path) if path}
+        folders = {folder for path in map(Path, paths) for folder in (path, *path.parents) if folder.name}
+        for root, folder in product(roots, folders):
+            self._stamps.afterwards(os.fsencode(root / folder), b".gitattributes", int(self._since * 1e9))
+
 
 def loaded_code() -> list[str]:
     """Podmate's own modules, and the folder that changes whenever a dependency is installed."""
     modules = (module for name, module in sys.modules.copy().items() if name.partition(".")[0] in _PACKAGES)
     files = (getattr(module, "__file__", None) for module in modules)
-    return [*filter(None, files), str(Path(msgspec.__file__).parents[1])]
+    return [*filter(None, files), _COMMAND, str(Path(msgspec.__file__).parents[1])]
 
 
 def is_code_current() -> bool:
