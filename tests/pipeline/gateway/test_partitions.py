@@ -1,6 +1,7 @@
 """A gateway reads the log only where it has members to serve, and misses nothing by that."""
 
 import asyncio
+from collections import defaultdict
 from contextlib import asynccontextmanager
 from itertools import count
 
@@ -15,6 +16,7 @@ from podmate.server.gateway.routes.reports import Remembered
 from projections.queries import pods
 from schemas import signals
 from schemas.http.diffs import DiffAnswer
+from schemas.log import Cursor
 
 PROXIED = {"X-Forwarded-For": "192.0.2.1"}
 
@@ -78,6 +80,28 @@ def test_an_author_can_answer_at_a_gateway_that_was_not_reading_when_the_request
             await feed.recall_requests(team.pod)
             assert feed.diffs.answer(wanted.request, author, DiffAnswer(sealed=b"sealed")).member == reader.member
 
+    server.with_kafka(test)
+
+
+def test_updates_from_before_it_took_the_partition_up_are_not_sent_as_news(server, team, collided, monkeypatch):
+    async def still_at_the_start(_):
+        return defaultdict(Cursor)
+
+    async def test(_):
+        async with another_gateway(server) as (backend, feed):
+
+            def plan(note):
+                answer = signals.Answered("alice", collided["id"], "accepted", first="bob", note=note)
+                return backend.kafka.signal(team.pod, answer)
+
+            await plan("old")
+            assert await eventually(lambda: backend.db.updates.find_one({"pod": team.pod, "plan.note": "old"}), 20)
+            feed.listeners[team.pod][queue := asyncio.Queue()] = "device"
+            await (await feed.log.serve(team.pod)).caught_up.wait()
+            await plan("new")
+            assert (await asyncio.wait_for(queue.get(), 20)).plan.note == "new"
+
+    monkeypatch.setattr(log_reader, "load_cursors", still_at_the_start)
     server.with_kafka(test)
 
 

@@ -10,6 +10,7 @@ from weakref import WeakSet
 
 from pymongo.errors import PyMongoError
 
+from connectors.gateway.interface import News
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend
 from podmate.server.gateway.feeds.answers import Answers
@@ -36,8 +37,6 @@ RECHECK_SECONDS = 60
 MAX_BACKLOG = 5_000
 RECALLED_RECORDS = 2_000
 
-News = Intervention | Update | DiffRequested
-
 
 class Feed:
     def __init__(self, backend: Backend, on_latency: Callable[[float], None] = lambda _: None) -> None:
@@ -60,11 +59,11 @@ class Feed:
             return
         self.answers.note(record)
         self._cut_off(record)
-        # An older card may have ended since. MongoDB will have it, if it has not.
+        # An older card may have ended since, and an older update been overtaken. MongoDB will have those that hold.
         for raised in record.interventions() if is_new else ():
             self.on_latency((datetime.now(UTC) - raised.at).total_seconds())
             self._offer(record.pod, raised)
-        logged: list[News] = [*record.updates(), *self.diffs.note(record)]
+        logged: list[News] = [*(record.updates() if is_new else ()), *self.diffs.note(record)]
         for news in logged:
             self._offer(record.pod, news)
 
