@@ -30,6 +30,7 @@ KINDS, ORDERS = click.Choice(plan.CLUSTER_KINDS), click.Choice(upgrade.ORDERS)
 @click.option("--seed", default=1, help="Decides the faults and the edits, though not their timing.")
 @click.option("--faults", default=100, type=POSITIVE)
 @click.option("--signals", default=100_000, type=POSITIVE, help="At least so many are acknowledged.")
+@click.option("--saves", default=2, type=click.IntRange(0), help="Plain saves after each report straight to Kafka.")
 @click.option("--together", default=3, type=POSITIVE, help="How many faults overlap.")
 @click.option("--only", multiple=True, type=KINDS, help="Only this kind of fault. May be repeated.")
 @click.option("--minutes", default=90, type=POSITIVE, help="The run fails if it takes longer.")
@@ -85,7 +86,9 @@ def _run_apart(folder):
         process.wait()
 
 
-def _run(kind, kinds, folder, seed, faults, signals, together, only, minutes, order, broker_away, lacking, as_json):
+def _run(
+    kind, kinds, folder, seed, faults, signals, saves, together, only, minutes, order, broker_away, lacking, as_json
+):
     """Whether there was a violation."""
     started = time.monotonic()
 
@@ -96,7 +99,7 @@ def _run(kind, kinds, folder, seed, faults, signals, together, only, minutes, or
     source = without(lacking, folder / "source") if lacking else ROOT
     cluster = kind(folder, upgrade.released(folder / "released") if order else source)
     upgrading = order and partial(upgrade.upgrade, cluster, order=order, source=source, say=say)
-    run = Run(cluster, seed, plan.rounds(seed, faults, together, only or kinds), signals, say, upgrading)
+    run = Run(cluster, seed, plan.rounds(seed, faults, together, only or kinds), signals, saves, say, upgrading)
     try:
         cluster.start_stores()
         asyncio.run(run.carry_out(60 * minutes, broker_away))

@@ -11,7 +11,7 @@ from pymongo.errors import PyMongoError
 
 from schemas import signals
 from schemas.codec import encode
-from schemas.topics import SIGNALS
+from schemas.topics import SIGNALS, Message
 from streams.kafka.client import KafkaUnavailable
 from tests.faults.checks import cause_of, gist
 from tests.faults.teammates import Teammate
@@ -49,11 +49,20 @@ class Laptop:
         body = report(self.seq, *self.files.values())
         return signals.Reported(self.member, self.device, replace(body, work=None) if roll < 0.02 else body)
 
+    def next_save(self):
+        """Of a file that no one else changes, which the log stores in its short form."""
+        self.seq += 1
+        self.files[path] = edit(10, (self.member, self.seq), path := f"src/{self.member}.py")
+        return signals.Reported(self.member, self.device, report(self.seq, *self.files.values()))
+
 
 class Load:
-    """`shown` has the cards that a listener in each of some pods has had. `meant` is for the model."""
+    """`shown` has the cards that a listener in each of some pods has had. `meant` is for the model.
 
-    def __init__(self, seed, backend, gateways, has_vision):
+    `saves` follow each report that goes straight to Kafka, in one batch.
+    """
+
+    def __init__(self, seed, backend, gateways, has_vision, saves):
         self.random, self.backend, self.kafka, self.gateways = Random(seed), backend, backend.kafka, gateways
         self.pods = [f"pod-{number}" for number in range(PODS)]
         self.shown = {f"team-{number}": [] for number in range(TEAMS)}
@@ -62,7 +71,7 @@ class Load:
         self.tried, self.unusable, self.acknowledged, self.tokens, self.meant = set(), set(), [], [], {}
         self.recent, self.held_back, self.counts = deque(maxlen=500), deque(maxlen=500), Counter()
         self.rate, self.silent, self.busy, self.fed_to_log, self.is_over = 0, set(), set(), set(), False
-        self.has_vision, self.has_plans = has_vision, True
+        self.has_vision, self.has_plans, self.saves = has_vision, True, saves
 
     async def set_up(self):
         async def create(pod):
@@ -108,9 +117,20 @@ class Load:
         self.acknowledged.append((partition, await self.append(SIGNALS, partition, pod, value), summary))
 
     async def append(self, topic, partition, pod, value):
+        return (await self._append_all(topic, partition, pod, [value]))[0]
+
+    async def _send_saves(self, laptop):
+        pod, partition = laptop.pod, self.kafka.partition_of(laptop.pod)
+        values = [value_of(pod, laptop.next_save()) for _ in range(self.saves)]
+        self.tried.update(summaries := [*map(gist, values)])
+        offsets = await self._append_all(SIGNALS, partition, pod, values)
+        self.acknowledged += [(partition, *receipt) for receipt in zip(offsets, summaries, strict=True)]
+        self.counts["saves that no one else meets"] += len(values)
+
+    async def _append_all(self, topic, partition, pod, values):
         while True:
             try:
-                return await self.kafka.send(topic, partition, pod, value)
+                return await self.kafka.send_all(topic, partition, [Message(pod.encode(), one) for one in values])
             except KafkaUnavailable:
                 self.counts["sends repeated"] += 1
                 await asyncio.sleep(0.5)
@@ -127,6 +147,8 @@ class Load:
             self.counts["signals through the gateway"] += 1
         else:
             await self.send(laptop.pod, value)
+            if self.saves:
+                await self._send_saves(laptop)
         self.recent.append((laptop.pod, value))
         self.busy.remove(laptop)
 

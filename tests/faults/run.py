@@ -35,9 +35,10 @@ JOINS_IN_AN_OUTAGE = 8
 class Run:
     """`upgrade` is awaited under load, before the first round."""
 
-    def __init__(self, cluster, seed, rounds, signals, say, upgrade=None):
+    def __init__(self, cluster, seed, rounds, signals, saves, say, upgrade=None):
         self.cluster, self.seed, self.rounds, self.signals, self.say = cluster, seed, rounds, signals, say
         self.upgrade, self.struck, self.figures, self.violations, self.outages = upgrade, Counter(), {}, {}, []
+        self.saves = saves
 
     async def carry_out(self, seconds, broker_away=False):
         cluster, self.over = self.cluster, Event()
@@ -53,7 +54,7 @@ class Run:
                 await cluster.whole()
                 async with connect(cluster.addresses) as backend:
                     gateways = Gateways(cluster.urls, http, Random(self.seed))
-                    await self._phases(Load(self.seed, backend, gateways, "vision" in cluster.stages))
+                    await self._phases(Load(self.seed, backend, gateways, "vision" in cluster.stages, self.saves))
                 tending.cancel()
         except* Stuck as stuck:
             self.violations["did not recover"] = [str(error) for error in _leaves(stuck)]
@@ -96,7 +97,8 @@ class Run:
     async def _round(self, load, number):
         """The round's share of the signals is spread over it, and some load goes on for as long as it lasts."""
         faults, goal = self.rounds[number], self.signals * (number + 1) / len(self.rounds)
-        load.rate = min(max((goal - len(load.acknowledged)) / ROUND_SECONDS, LEAST_RATE), MOST_RATE)
+        turns = (goal - len(load.acknowledged)) / (1 + self.saves / 2)
+        load.rate = max(min(turns / ROUND_SECONDS, MOST_RATE / (1 + self.saves)), LEAST_RATE)
 
         async def is_sent():
             return len(load.acknowledged) >= goal
