@@ -125,7 +125,7 @@ async def _work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> N
     if stage == "project":
         from projections.worker import live
 
-        async with kafka.consumer(group_id="podmate-project") as consumer:
+        async with kafka.consumer(group_id="podmate-project", fetch_max_wait_ms=2_000) as consumer:
             consumer.subscribe([EVENTS])
             await live.run(backend.db, consumer, on_ready)
         return

@@ -10,7 +10,10 @@ from schemas.errors import PodmateError
 @click.command()
 @click.argument("name", default="intervention")
 def schema(name: str) -> None:
-    """Print the JSON Schema of an intervention, event, signal, rejection, report, graph, frame or task-answer."""
+    """Print the JSON Schema of an intervention, or of what NAME says.
+
+    NAME is update, event, signal, rejection, report, graph, frame or task-answer.
+    """
     if name not in CATALOG:
         raise PodmateError(f"There is no schema called {name}: choose from {', '.join(CATALOG)}.")
     print_json(json_schema(name))
