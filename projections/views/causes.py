@@ -33,6 +33,11 @@ def in_order_told(kin: list[RiskPath]) -> list[RiskPath]:
     return sorted(kin, key=_order_told) if len(kin) > 1 else kin
 
 
+def worst_of(kin: list[RiskPath]) -> RiskPath:
+    """Of those that are equally bad, the one that was told first."""
+    return max(in_order_told(kin), key=lambda path: path.weight)
+
+
 def cause_of(kin: list[RiskPath], is_partial: bool) -> Cause:
     """`is_partial` says that the pod has open risks which are not drawn, so that the cause may be larger."""
     lead = in_order_told(kin)[0]
@@ -43,7 +48,7 @@ def cause_of(kin: list[RiskPath], is_partial: bool) -> Cause:
         size = size.replace(" ", "+ ")
     state = "risk" if lead.at_risk else "unknown" if lead.is_uncompared else "past"
     name = f"{who} in {size if len(paths) > 1 else paths[0]}"
-    summary = f"One card tells of {size}. {lead.happened()}"
+    summary = f"One card tells of {size}. {worst_of(kin).happened()}"
     return Cause(f"cause:{state}:{card_id(lead.cards[-1])}", size, name, summary)
 
 

@@ -70,6 +70,12 @@ class RiskPath:
         return self.latest if self.at_risk or self.is_uncompared or not self.cards else self.cards[-1]
 
     @property
+    def weight(self) -> tuple[int, bool]:
+        """A lesson can make a shared function as severe as a merge that will fail, but never as certain."""
+        fails = self.told["conflict"] or KINDS[self.subject.kind].breaks
+        return RANK[self.told["severity"]], bool(fails)
+
+    @property
     def waiting(self) -> bool:
         card = self.cards[-1] if self.cards else None
         return bool(card and self.is_open and card["status"] == "open" and not card["answers"])
@@ -175,7 +181,7 @@ def _clarity(path: RiskPath) -> tuple[object, ...]:
     a lesson, and what got a card.
     """
     latest = path.latest
-    urgency = (RANK[latest["severity"]], bool(latest["seen_before"])) if path.at_risk else (0, False)
+    urgency = (*path.weight, bool(latest["seen_before"])) if path.at_risk else (0, False, False)
     newest = max(document["log_offset"] for document in (*path.episodes, *path.cards, *path.lessons))
     return (
         urgency,
