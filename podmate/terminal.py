@@ -105,10 +105,22 @@ def print_card(card: "Intervention", answerable: bool, parts: Sequence["Interven
         which = card.id + (" --all" if parts or card.parts else "")
         look = f"podmate diff {card.id}   then   " * (KINDS[card.kind].seen_in == "git")
         say(f"  {look}podmate accept {which}   or   podmate dismiss {which}")
-        if (owner := card.implied_owner) and len(card.engineers) > 1:
-            files = "who owns each file" if parts or card.parts else f"that {owner} owns this file"
-            say(f"  Accepting also teaches {files}. To choose: --first NAME, --owner NAME.")
+        if taught := _taught(card, parts):
+            say(f"  Accepting also teaches {taught}. To choose: --first NAME, --owner NAME.")
     say()
+
+
+def _taught(card: "Intervention", parts: Sequence["Intervention"]) -> str | None:
+    """Of a file's several parts, the one that is answered by its id decides. A new card comes without its parts."""
+    teaching = [one for one in (card, *parts) if one.implied_owner and len(one.engineers) > 1]
+    if not teaching:
+        return None
+    first, *rest = teaching
+    owner = first.implied_owner
+    others = {one.implied_owner for one in rest if (one.repo_id, one.path) != (first.repo_id, first.path)}
+    if others - {owner} or (card.parts and not parts):
+        return f"that {owner} owns {first.path}, and who owns any other file on this card"
+    return f"that {owner} owns {'these files' if others else 'this file' if first is card else first.path}"
 
 
 def print_update(update: "Update", err: bool = False) -> None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from connectors.gateway.unanswered import waiting_for_me
 from podmate.cli.arguments.ids import completed, the_only
 from podmate.laptop.status import print_status
+from podmate.terminal import print_card
 from schemas.codec import convert
 from schemas.domain.collisions import Collision, Intervention, Precedent, Side
 from schemas.domain.pod_settings import PodSettings
@@ -89,3 +90,18 @@ def test_an_id_is_never_guessed():
         completed("", ["abc"], "none")
     with pytest.raises(PodmateError, match=r"abc \(a.py\) and abd \(b.py\)"):
         the_only({"abc": "a.py", "abd": "b.py"}, "card")
+
+
+@pytest.mark.parametrize(
+    ("count", "parts", "taught"),
+    [
+        (0, [], "that alice owns this file"),
+        (1, [replace(CARD, sides=CARD.sides[::-1])], "that alice owns this file"),
+        (1, [replace(CARD, path="a.py")], "that alice owns these files"),
+        (1, [replace(CARD, path="a.py", sides=CARD.sides[::-1])], "that alice owns z.py, and who owns any other file"),
+        (1, [], "that alice owns z.py, and who owns any other file"),
+    ],
+)
+def test_a_card_says_whom_accepting_makes_the_owner(capsys, count, parts, taught):
+    print_card(replace(CARD, parts=count), True, parts)
+    assert f"Accepting also teaches {taught}" in capsys.readouterr().out

@@ -1,19 +1,18 @@
 """Commands for team memory: answering cards, the lessons learned from that, the graph and its page."""
 
 from collections import Counter
-from pathlib import Path
 from typing import get_args
 
 import click
 from msgspec.structs import replace
 
-from connectors.gateway.unanswered import waiting_for_me
+from connectors.gateway.unanswered import plans_of, to_answer
 from connectors.git.keyed_hashes import as_text
-from connectors.git.plumbing.repository import locate
 from podmate.cli.arguments.ids import completed, the_only
 from podmate.cli.arguments.names import member_name
 from podmate.laptop.here import client_of, here
-from podmate.laptop.joined import joined
+from podmate.laptop.joined import Joined, joined
+from podmate.laptop.mcp.checkout import worktree_of
 from podmate.terminal import ago, json_option, print_json, print_table, say
 from schemas.domain.collisions import Action, as_cards
 from schemas.domain.lessons import by_answer
@@ -51,13 +50,11 @@ def _answer(intervention: str | None, outcome: OutcomeRequest, keep: str | None 
         _checked(intervention, "That is not a card's id: `podmate status` lists the open ones.")
     repository = here()
     client = client_of(repository)
+    workspace = repository.workspace(worktree_of(repository if isinstance(repository, Joined) else None).root)
     if intervention is None:
-        status = client.status()
         # A plan can be changed after the card was answered.
-        waiting = waiting_for_me(status) or (
-            status.answered if outcome.first or outcome.note or outcome.verdict or keep else ()
-        )
-        cards = {parts[0].id: parts for parts in as_cards(waiting, status.member)}
+        again = bool(outcome.first or outcome.note or outcome.verdict or keep)
+        cards = {parts[0].id: parts for parts in to_answer(client.status(), workspace, again)}
         about = {one: f"{listed(first.engineers)}: {first.path}" for one, (first, *_) in cards.items()}
         intervention = the_only(about, "card waiting for an answer")
         outcome = replace(outcome, whole=outcome.whole or len(cards[intervention]) > 1)
@@ -69,7 +66,7 @@ def _answer(intervention: str | None, outcome: OutcomeRequest, keep: str | None 
     if outcome.owner:
         outcome = replace(outcome, owner=spelled(outcome.owner, client.status().members))
     if keep:
-        outcome = outcome.keeping(keep, intervention, client.status(), repository.workspace(locate(Path.cwd()).root))
+        outcome = outcome.keeping(keep, intervention, client.status(), workspace)
     if outcome.first:
         status = client.status()
         outcome = replace(outcome, first=spelled(outcome.first, status.members))
@@ -79,9 +76,10 @@ def _answer(intervention: str | None, outcome: OutcomeRequest, keep: str | None 
     if outcome.verdict:
         say(f"Remembered: they are {'two distinct changes' if outcome.verdict == 'distinct' else 'the same change'}.")
     if outcome.answer == "accepted":
-        for card in client.status().answered:
-            if card.id == intervention and card.plan and card.plan.by:
-                say(card.plan.in_words)
+        for parts in as_cards(client.status().answered, repository.member):
+            if named := [part for part in parts if part.id == intervention]:
+                for plan in plans_of([*named, *parts] if outcome.whole else named):
+                    say(plan)
     known = [lesson for lesson in client.lessons() if lesson.member == repository.member and not lesson.by_git]
     answers = {lesson.choice or lesson.id for lesson in known if lesson.intervention == intervention}
     for taught in by_answer(lesson for lesson in known if (lesson.choice or lesson.id) in answers):
@@ -125,7 +123,7 @@ def accept(
 
     If the collision was real, the pod also learns the file's owner and what worked.
 
-    The start of an ID will do, or none if only one card is waiting.
+    The start of an ID will do, or none if only one card is waiting in this worktree.
 
     With the action open_sync_pr, this also opens a draft pull request, where the operator has set GitHub up.
     """
@@ -147,7 +145,7 @@ def accept(
 def dismiss(intervention: str | None, verdict: Verdict | None, real: bool | None, whole: bool) -> None:
     """Record that a card was not useful. Similar cards stay quiet for a while, unless git will conflict.
 
-    The start of an ID will do, or none if only one card is waiting.
+    The start of an ID will do, or none if only one card is waiting in this worktree.
     """
     _answer(intervention, OutcomeRequest("dismissed", real, whole=whole, verdict=verdict))
 

@@ -42,6 +42,8 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
   const owner = members.find((member) => member === choice.owner) ?? card.owner ?? "";
   const action = choice.action ?? card.action ?? "";
   const lesson = asks ? { owner: owner || null, action: action || null } : {};
+  const hasMoreFiles =
+    card.part_count > card.parts.length || card.parts.some(({ path }) => path !== card.intervention.path);
   const sides = plan ? [plan.first, plan.then].toSorted() : [];
   const handedTo = action === "hand_over" ? owner : undefined;
   const first = [choice.first, handedTo, plan?.first].find((name) => name && sides.includes(name));
@@ -148,7 +150,7 @@ export function AnswerForm({ card, place, members, session, choice, onChoice, on
         {asks && (
           <p className="mt-1 text-xs text-muted-foreground">
             Accepting also teaches{" "}
-            {owner ? `that ${owner} owns ${card.part_count > 0 ? "these files" : "this file"}` : "who owns each file"}.
+            {owner ? `that ${owner} owns ${hasMoreFiles ? "these files" : "this file"}` : "who owns each file"}.
           </p>
         )}
         <Problem>{error}</Problem>
