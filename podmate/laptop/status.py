@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from connectors.gateway.unanswered import waiting_for_me
+from connectors.gateway.unanswered import plans_of, waiting_for_me
 from connectors.nearby.wording import spans
 from podmate.terminal import ago, print_card, print_table, say
 from schemas.domain.alike import why_alike
@@ -16,6 +16,7 @@ FILES_SHOWN = 8
 SPANS_SHOWN = 4
 UPDATES_SHOWN = 5
 FRESH_SECONDS = 3_600
+CLEARED = "cleared"
 
 
 def print_status(status: PodStatus) -> None:
@@ -52,7 +53,7 @@ def print_status(status: PodStatus) -> None:
 def _print_plans(status: PodStatus) -> None:
     """An unanswered card shows its own."""
     cards = as_cards(status.answered, status.member)
-    plans = [(first.id, first.path, first.plan.in_words) for first, *_ in cards if first.plan and first.plan.by]
+    plans = [(part.id, part.path, plan) for parts in cards for plan, part in plans_of(parts).items()]
     updates = [(one.id, ago(one.at), one.in_words) for one in status.updates if one.is_news_to(status.member)]
     for title, rows in (("Plans", plans), ("Updates", updates[-UPDATES_SHOWN:])):
         if rows:
@@ -69,7 +70,10 @@ def _print_collisions(status: PodStatus) -> None:
     else:
         say("Collisions" if status.collisions else "No collisions in the work reported.", bold=True)
     collisions = sorted(status.collisions, key=lambda one: one.status == "settling")
-    print_table([_row(collision, status) for collision in collisions], "  ")
+    rows = [_row(collision, status) for collision in collisions]
+    # What came and went several times is still settling once for each.
+    cleared = dict.fromkeys(row for row in rows if row[0] == CLEARED)
+    print_table([*(row for row in rows if row not in cleared), *cleared], "  ")
     ways: dict[str, list[str]] = {}
     for collision in collisions:
         for way in ways_to_end(collision.sides, collision.driver) if collision.status == "open" else ():
@@ -96,8 +100,16 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     several = len({one.repo for one in status.collisions if one.repo}) > 1
     path = f"{collision.repo}: {collision.path}" if several and collision.repo else collision.path
     if collision.status == "settling":
-        return "cleared", path, who, "no longer collides, and will close if it stays so"
+        return CLEARED, path, who, f"{_no_longer(collision)}, and will close if it stays so"
     return collision.severity, path, who, why
+
+
+def _no_longer(collision: CollisionStatus) -> str:
+    """The same change is about the whole of two pieces of work, and only one of them need have the row's file."""
+    if KINDS[collision.kind].is_duplicate:
+        return "their work no longer looks like the same change"
+    was = "not compared" if collision.cause == "unknown" else collision.cause.replace("_", " ")
+    return f"no longer collides (was: {was})"
 
 
 def _whose(side: Side, collision: CollisionStatus, status: PodStatus) -> str:

@@ -47,6 +47,16 @@ def test_the_ways_out_of_a_conflict_follow_the_table(capsys):
     ]
 
 
+def test_cleared_rows_say_what_cleared_and_never_repeat(capsys):
+    gone = replace(CONFLICT, status="settling")
+    others = replace(gone, cause="same_function"), replace(gone, kind="duplicate", cause="same_change")
+    assert [row.partition("alice and bob  ")[2] for row in printed(capsys, gone, *others, gone)[1:]] == [
+        "no longer collides (was: same lines), and will close if it stays so",
+        "no longer collides (was: same function), and will close if it stays so",
+        "their work no longer looks like the same change, and will close if it stays so",
+    ]
+
+
 def test_rows_for_tasks_say_which_tasks(capsys):
     sides = tuple(Side("bob", f"task:{task}", "", None, "Round the tax", "declared") for task in ("a1", "b2"))
     alike = CollisionStatus("task", "", "Round the tax", "warn", "similar_task", ("bob",), "open", sides=sides)
