@@ -42,11 +42,11 @@ export function useSound(session: Session, snapshot: Snapshot, room: RoomStatus 
   useEffect(() => (on ? hush : undefined), [on]);
 
   const toggle = () => {
-    localStorage.setItem(MUTED, String(on));
-    setMuted(on);
+    localStorage.setItem(MUTED, String(!muted));
+    setMuted(!muted);
     setAllowed(true);
   };
-  return { on, toggle };
+  return { muted, allowed, toggle };
 }
 
 const isMuted = () => localStorage.getItem(MUTED) === "true";

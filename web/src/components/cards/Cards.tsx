@@ -12,6 +12,13 @@ const RECEIPT_MS = 4000;
 
 const keysOf = (slots: Slot[]) => slots.map(({ key }) => key).join();
 
+/** Only my own cards wait for me. A replay is no one's. */
+function showMore(more: Slot[], isReplay: boolean): string {
+  const theirs = isReplay ? 0 : more.filter(({ isMine }) => !isMine).length;
+  if (theirs === more.length) return `Show ${theirs} more for teammates`;
+  return `Show ${more.length - theirs} more waiting${theirs > 0 ? `, and ${theirs} for teammates` : ""}`;
+}
+
 export function Cards({ snapshot, session }: { snapshot: Snapshot; session: Session }) {
   const list = useRef<HTMLElement>(null);
   const { held, handlers } = useHand(list);
@@ -80,7 +87,7 @@ export function Cards({ snapshot, session }: { snapshot: Snapshot; session: Sess
         <div className="flex flex-wrap items-center gap-x-4 gap-y-1 px-1">
           {(more.length > 0 || canFold.waiting) && (
             <MoreButton open={opened.waiting} onClick={() => toggle("waiting")}>
-              {opened.waiting ? "Show only the first card" : `Show ${more.length} more waiting`}
+              {opened.waiting ? "Show only the first card" : showMore(more, snapshot.replay)}
             </MoreButton>
           )}
           {critical > 0 && <Badge tone="red">{critical} critical</Badge>}
