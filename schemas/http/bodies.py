@@ -45,11 +45,15 @@ class InvitationRequest(Struct, frozen=True):
 
 
 class Invitation(Struct, frozen=True):
-    """Whom an invite would make its holder. If it is `shared`, it is a replay's link, which serves many viewers."""
+    """Whom an invite would make its holder. If it is `shared`, it is a replay's link, which serves many viewers.
+
+    It is their `own` if the member made it, and so has joined already.
+    """
 
     pod: str
     member: str
     shared: bool = False
+    own: bool = False
 
 
 class SignOutRequest(Struct, frozen=True):

@@ -79,7 +79,9 @@ class Access:
     async def invitation(self, request: InvitationRequest) -> Invitation | None:
         code = _code(request.invite)
         invite = await self.invites.find(code, _token(code, request.secret))
-        return Invitation(invite["pod"], invite["member"], "seats" in invite) if invite else None
+        if invite is None:
+            return None
+        return Invitation(invite["pod"], invite["member"], "seats" in invite, invite.get("by") == invite["member"])
 
     async def redeem(self, request: JoinRequest) -> Membership | None:
         code = _code(request.invite)

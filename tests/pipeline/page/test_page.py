@@ -194,7 +194,13 @@ def test_signing_in_inviting_and_the_pod_list(server, team, origin, visit, tmp_p
     shoot(page, "invite")
     dana = Member(team, "dana", origin.found().seed)
     assert "as dana" in dana.run("join", url).stdout
-    expect(region(visit(dana.run("page").stdout.strip()), "How to join")).to_be_visible()
+    hers, link = visit(server.url), dana.run("page").stdout.strip()
+    hers.goto(link)
+    expect(hers.get_by_text(f"Sign in to {team.pod}")).to_be_visible()
+    expect(hers.locator("body")).not_to_contain_text("Install Podmate")
+    shoot(hers, "own-link")
+    sign_in(hers, link)
+    expect(region(hers, "How to join")).to_be_visible()
 
     other = Team(server, tmp_path)
     sign_in(page, other.invite("alice"))
@@ -281,8 +287,9 @@ def test_without_a_room_the_page_speaks_each_card_once_and_in_turn(team, visit):
     lines = lambda: sorted(text for tab in tabs for text in tab.evaluate("lines.map(line => line.text)"))  # noqa: E731
     finish = lambda: [tab.evaluate("lines.at(-1)?.onend()") for tab in tabs]  # noqa: E731
     for tab in tabs:
+        expect(tab.get_by_role("button", name="Sound on", exact=True)).to_be_visible()
         region(tab, "How to join").get_by_role("heading").click()
-        expect(tab.get_by_role("button", name="Mute", exact=True)).to_be_visible()
+        expect(tab.get_by_role("button", name="Sound on", exact=True)).to_be_visible()
 
     conflict("cart.py")
     assert spoken(1) == ["cart"]
@@ -294,14 +301,14 @@ def test_without_a_room_the_page_speaks_each_card_once_and_in_turn(team, visit):
     finish()
 
     # Muting holds for every tab, and leaves the line unspoken. A reload repeats nothing.
-    page.get_by_role("button", name="Mute", exact=True).click()
-    expect(tabs[1].get_by_role("button", name="Unmute")).to_be_visible()
+    page.get_by_role("button", name="Sound on", exact=True).click()
+    expect(tabs[1].get_by_role("button", name="Sound off")).to_be_visible()
     conflict("cart.py", "emails.py", "tax.py")
     for tab in tabs:
         tab.reload()
         expect(tab.get_by_role("button", name="Show 2 more")).to_be_visible()
     assert spoken(0) == []
-    page.get_by_role("button", name="Unmute").click()
+    page.get_by_role("button", name="Sound off").click()
     assert spoken(1) == ["tax"]
 
 

@@ -609,11 +609,14 @@ export interface Membership {
 }
 /**
  * Whom an invite would make its holder. If it is `shared`, it is a replay's link, which serves many viewers.
+ *
+ * It is their `own` if the member made it, and so has joined already.
  */
 export interface Invitation {
   pod: string;
   member: string;
   shared: boolean;
+  own: boolean;
 }
 export interface Invite {
   url: string;

@@ -9,6 +9,8 @@ export interface Invitation {
   member: string;
   /** A replay's link, which serves many viewers. */
   shared?: boolean;
+  /** The member made it, and so has joined already. */
+  own?: boolean;
 }
 
 /** A random name for all the tokens of one sign-in. It can end them, and do nothing else. */

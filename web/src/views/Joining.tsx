@@ -67,10 +67,10 @@ function Question({ invite, who }: { invite: string; who: Invitation }) {
   const [now] = useState(() => sessionIn(who.pod));
   const accept = () => run(() => signIn(invite, who).then(() => goTo(who.pod)));
   return (
-    <Notice title={`This invite is for ${who.member} in ${who.pod}`}>
+    <Notice title={who.own ? `Sign in to ${who.pod}` : `This invite is for ${who.member} in ${who.pod}`}>
       <p className="text-foreground">
         {now && `You are signed in as ${now.member}, and using it signs ${now.member} out. `}
-        {!who.shared && `It works once. If you are not ${who.member}, leave it for them.`}
+        {!who.shared && `This link works once. If you are not ${who.member}, leave it for them.`}
       </p>
       <div className="my-4 flex flex-wrap gap-2">
         {now && <Button onClick={() => goTo(who.pod)}>Stay signed in as {now.member}</Button>}
@@ -79,7 +79,7 @@ function Question({ invite, who }: { invite: string; who: Invitation }) {
         </Button>
       </div>
       <Problem>{error}</Problem>
-      {!now && (
+      {!now && !who.own && (
         <>
           <Install />
           <p className="mt-2">
