@@ -7,7 +7,7 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from connectors.mcp.results import DATA
@@ -32,6 +32,10 @@ If Podmate cannot be reached, say so once and carry on with your work.
 
 
 class _Server(MCPServer[None]):
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        return [tool.model_copy(update={"output_schema": _outline(tool.output_schema or {})}) for tool in tools]
+
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
@@ -46,6 +50,18 @@ class _Server(MCPServer[None]):
             else:
                 raise
             return CallToolResult(content=[TextContent(type="text", text=inert(sentence, 500))], is_error=True)
+
+
+def _outline(schema: dict[str, Any]) -> dict[str, Any]:
+    """Every session is sent every schema. So of the records inside a result, only what explains a field is kept."""
+    records = {}
+    for name, record in schema.get("$defs", {}).items():
+        fields = record.get("properties", {}).items()
+        notes = [f"`{field}`: {about['description']}" for field, about in fields if "description" in about]
+        description = " ".join(filter(None, (record.get("description"), *notes)))
+        outline = {"type": "object", "description": description} if description else {"type": "object"}
+        records[name] = outline if fields else record
+    return schema | {"$defs": records} if records else schema
 
 
 def build(tools: Tools) -> MCPServer[None]:

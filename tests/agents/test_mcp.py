@@ -1,5 +1,7 @@
 """The MCP server in a repository that has joined no pod."""
 
+import json
+
 from tests.agents.calling import answered, call, mcp_agent
 
 
@@ -8,6 +10,8 @@ def test_without_a_pod_it_sees_the_worktrees_and_refuses_bad_arguments_in_a_sent
     with mcp_agent(ours.root / "lib") as agent:
         tools = agent.portal.call(agent.client.list_tools).tools
         assert all(tool.description and tool.output_schema for tool in tools)
+        schemas = json.dumps([tool.output_schema for tool in tools])
+        assert len(schemas) < 17_000 and "`escalated`: Alike enough" in schemas
         assert not any("override" in tool.input_schema["properties"] for tool in tools)
         assert "start_task" in agent.client.instructions
 
