@@ -33,15 +33,14 @@ def warning(
         return f"{doubt} {DATA}"
     cards = [*map(wording.update, updates), *map(wording.card, notices), *_clashes(clashes, CLASHES_SHOWN, 1_200)]
     lines = _files(files, MAX_CHARACTERS - _FRAME_CHARACTERS - sum(map(len, cards)) - len(doubt))
-    work = "unmerged" if any(one.pushed for neighbours in files.values() for one in neighbours) else "unpushed"
     if denied:
-        opening = f"Podmate stopped this edit, as this repository asks: there is {work} work in the same file."
+        opening = "Podmate stopped this edit, as this repository asks: there is unmerged work in the same file."
         closing = "Keep clear of that work, or ask the user. If the edit is still right, repeat it: it will go through."
     elif files and not any(one.workspace for neighbours in files.values() for one in neighbours):
         opening = "Podmate: the main branch has changed what you are editing."
         closing = "Tell the user: merging it or rebasing first spares the conflict."
     elif files:
-        opening = f"Podmate: there is {work} work elsewhere in what you are reading or editing."
+        opening = "Podmate: there is unmerged work elsewhere in what you are reading or editing."
         closing = "Keep clear of that work if you can. If you must change it, tell the user whose it is."
     elif clashes:
         opening = "Podmate: this worktree's changes no longer merge cleanly."
@@ -73,7 +72,7 @@ def _caveat(doubts: Sequence[str], room: int = 900) -> str:
     parts = _fitting(doubts[:DOUBTS_SHOWN], room)
     if rest := len(doubts) - len(parts):
         parts.append(f"and {rest} more like that")
-    opening = "Podmate may not know of all unpushed work, so its silence does not prove a file free"
+    opening = "Podmate may not know of all unmerged work, so its silence does not prove a file free"
     return f"{opening}: {'; '.join(parts)}." if parts else ""
 
 

@@ -109,7 +109,7 @@ class _Lazy(click.Group):
 @click.group(cls=_Lazy, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="podmate")
 def podmate() -> None:
-    """Tells teammates that their unpushed work is about to collide: once, and only when it matters."""
+    """Tells people and coding agents that their unmerged work is about to conflict."""
 
 
 def main() -> None:

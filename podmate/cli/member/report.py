@@ -52,9 +52,11 @@ def _print_report(found: PodReport) -> None:
             f"The {counted(warned.cards, 'card')} that reached a merge came {_before(warned.median)} before it{spread}."
         )
     if answers := [card.answer for card in found.cards if card.answer]:
-        say(f"Apart from git's word: {answers.count('accepted'):,} accepted, {answers.count('dismissed'):,} dismissed.")
+        accepted = answers.count("accepted")
+        say(f"Members accepted {accepted:,} of these cards and dismissed {answers.count('dismissed'):,}.")
     if found.unjudged:
-        say(f"Not counted: {counted(found.unjudged, 'card')} that git has no say on.")
+        left_out = counted(found.unjudged, "card")
+        say(f"Not counted: {left_out} that no merge can prove right or wrong, such as those about tasks or screens.")
     if found.cut:
         say("There were too many to read, so this goes back less far than you asked.")
     say()

@@ -29,7 +29,7 @@ export function Lessons({ snapshot, session }: { snapshot: Snapshot; session: Se
     <Panel title="Lessons" data-keeps-focus tabIndex={-1} className="outline-none">
       {taught.length === 0 && (
         <p className="text-muted-foreground">
-          None yet. Podmate observes unpushed work, predicts where it will collide, and tells the people involved once.
+          None yet. Podmate observes unmerged work, predicts where it will collide, and tells the people involved once.
           Accepting a card teaches it who owns the file, and dismissing keeps it quiet.
         </p>
       )}

@@ -66,8 +66,9 @@ function Figures({ report }: { report: PodReport }) {
           <p>No card has reached a merge in this time.</p>
         )}
         <p className="mt-1 text-xs text-muted-foreground">
-          Apart from git's word, members accepted {answers("accepted")} and dismissed {answers("dismissed")}.
-          {unjudged > 0 && ` Not counted: ${counted(unjudged, "card")} that git has no say on.`}
+          Members accepted {answers("accepted")} of these cards and dismissed {answers("dismissed")}.
+          {unjudged > 0 &&
+            ` Not counted: ${counted(unjudged, "card")} that no merge can prove right or wrong, such as those about tasks or screens.`}
           {cut && " There were too many to read, so this goes back less far than you asked."}
         </p>
       </Panel>
