@@ -10,7 +10,6 @@ from weakref import WeakSet
 
 from pymongo.errors import PyMongoError
 
-from connectors.gateway.interface import News
 from podmate.server.accounts.access import Device
 from podmate.server.backend import Backend
 from podmate.server.gateway.feeds.answers import Answers
@@ -36,6 +35,8 @@ RECHECK_SECONDS = 60
 """For what the log does not announce: a rebuild, or a revocation while no decide worker runs."""
 MAX_BACKLOG = 5_000
 RECALLED_RECORDS = 2_000
+
+News = Intervention | Update | DiffRequested
 
 
 class Feed:
