@@ -1,7 +1,6 @@
 """orjson on the wire, checked against the typed schemas on the way in."""
 
 import re
-from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -53,10 +52,12 @@ def decode(data: bytes | str | None, kind: type[T]) -> T:
 
 def decode_if_sound(data: bytes, kind: type[T]) -> T | None:
     """In one pass, which takes half the time. None if `convert` has to judge it, and say what is wrong."""
-    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-        if (decoder := _versioned_decoder(kind)) and (found := decoder.decode(data)).v == VERSION:  # type: ignore[arg-type]
-            return cast(T, found)
-    return None
+    decoder = _versioned_decoder(kind)  # type: ignore[arg-type]
+    try:
+        found = decoder and decoder.decode(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return cast(T, found) if found and found.v == VERSION else None
 
 
 @cache

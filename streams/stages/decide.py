@@ -5,7 +5,7 @@ import logging
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from schemas.codec import decode, encode
+from schemas.codec import encode
 from schemas.errors import PodmateError
 from schemas.fields import MAX_RECORD_BYTES
 from schemas.log import Cursor
@@ -18,6 +18,7 @@ from streams.rules.state.decision import Undecidable
 from streams.runtime.handlers import Handler
 from streams.runtime.rejections import Rejections
 from streams.runtime.snapshots import Snapshots
+from streams.stages.decoding import decode_signal
 from streams.stages.lanes import Lanes, Queued
 
 log = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ class Decider(Handler):
     async def take(self, offset: int, value: bytes) -> None:
         self.next_offset = offset + 1
         try:
-            signal = decode(value, Signal)
+            signal = decode_signal(value)
             if self.topics.partition_of(signal.pod) != self.partition:
                 raise Undecidable("it is in another pod's partition: key it by pod, with the murmur2 partitioner")
             self.silence.hear(signal)
