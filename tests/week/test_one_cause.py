@@ -1,5 +1,6 @@
 from schemas import signals
 from schemas.domain.collisions import as_cards
+from tests.support.given import Given, edit
 
 ONCE = {"alice": ["app.txt"], "bob": ["app.txt"]}
 
@@ -36,6 +37,13 @@ def test_a_slow_formatter_is_one_card_too_but_a_later_conflict_is_news(office):
         office.sync("bob", then=pause)
 
     assert office.told() == {"alice": ["app.txt", "d.txt"], "bob": ["app.txt", "d.txt"]}
+
+
+def test_two_agents_changes_at_one_moment_are_two_causes():
+    given = Given("alice")
+    for workspace, path in (("one", "a.py"), ("two", "b.py"), ("three", "a.py"), ("four", "b.py")):
+        given.reports("alice", edit(10, workspace, path), workspace=workspace, branch=workspace)
+    assert [[part.path for part in parts] for parts in as_cards(given.cards, "alice")] == [["a.py"], ["b.py"]]
 
 
 def test_two_peoples_changes_at_one_moment_are_two_causes(office):

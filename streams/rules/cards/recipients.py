@@ -1,8 +1,8 @@
 """One cause, one interruption: whom each new intervention interrupts.
 
 Every collision that is due keeps its own intervention. For a member it is only part of an earlier card if that card is
-at least as bad, and either the same member's change caused both, or it only adds a third party to lines that they know
-to be contested.
+at least as bad, and either the same workspace's change caused both, or it only adds a third party to lines that they
+know to be contested.
 """
 
 from collections.abc import Iterator
@@ -107,11 +107,15 @@ class _Batch:
         if mutes_it != (member in raised.muted):
             return None
         is_recent = self.decision.at - burst.at < timedelta(seconds=self.pod.settings.together_seconds)
-        return burst.card if is_recent and not self._is_withheld(raised.episode) else None
+        first = self.pod.episodes.get(raised.episode)
+        if not is_recent or first is None or first.gone or first.shelved:
+            return None
+        return None if self._are_unrelated(first.collision, collision) else burst.card
 
-    def _is_withheld(self, episode_id: str) -> bool:
-        episode = self.pod.episodes.get(episode_id)
-        return episode is None or episode.gone or episode.shelved
+    def _are_unrelated(self, *collisions: Collision) -> bool:
+        """A member's agents work in several worktrees at once, and each makes a change of its own."""
+        first, second = ({side.workspace for side in one.sides if side.member == self.by} for one in collisions)
+        return bool(first and second) and first.isdisjoint(second)
 
 
 def _supersede(decision: Decision, episode: Episode) -> None:
