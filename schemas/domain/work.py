@@ -224,6 +224,11 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
         """A name for the work as it stands, which outlasts its branch."""
         return f"{self.head}:{self.branch or ''}"[:255]
 
+    @property
+    def is_local_main(self) -> bool:
+        """It is on the local branch of the same name as its target, which is a remote's."""
+        return bool(self.target and not self.pushed and self.branch == self.target.partition("/")[2])
+
 
 class Carried(Struct, frozen=True, omit_defaults=True):
     """Work that reached the main branch under other commit ids, on a branch that has more work left.

@@ -66,3 +66,19 @@ def test_git_merges_exactly_the_clean_ones_and_no_larger_set(me, seed):
         assert any(first & second for first, second in combinations(larger, 2))
     for place, step in enumerate(steps):
         assert step.conflicts_with == [one.branch for one in steps[:place] if lines[one.branch] & lines[step.branch]]
+
+
+@pytest.mark.parametrize("is_behind", [False, True])
+def test_commits_on_the_local_main_come_first(origin, me, is_behind):
+    me.git("switch", "-q", "main")
+    me.worktree("a").line(10, "a").commit()
+    me.worktree("b").line(20, "b").commit()
+    me.worktree("free").line(5, "free", "b.txt").commit()
+    merged = me.worktree("merged").line(10, "merged").line(20, "merged").line(5, "merged", "c.txt").commit()
+    me.git("merge", "-q", "merged")
+    merged.line(30, "goes on", "b.txt").commit()
+    if is_behind:
+        origin.seed.line(5, "theirs", "c.txt"), origin.land(), me.git("fetch", "-q")
+    over = {step.branch: step.conflicts_with for step in landing_order(named((), me.root)).steps}
+    assert next(iter(over.items())) == ("main", ["origin/main"] * is_behind)
+    assert (over["a"][0], over["b"][0], over["free"]) == ("main", "main", [])

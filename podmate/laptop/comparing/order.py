@@ -55,6 +55,7 @@ def landing_order(named: Named) -> Order:
         order = Order([], [*readers.problems, *map(str, failures)])
         for reader, work in works.items():
             order.problems.extend(f"{readers.name(reader)}: {note}" for note in work.checkout.notes)
+        mains = list[Step]()
         unmerged = [one for one in works if one.listing.entries and one.head and not one.unmerged.is_complete]
         for family in families(unmerged):
             branches = [one.checkout.branch for one in family]
@@ -64,11 +65,13 @@ def landing_order(named: Named) -> Order:
             ]
             lines = [Workspace(readers.id(one), name, works[one]) for one, name in zip(family, names, strict=True)]
             plan = _Plan(family, names, candidates, _breaking(lines), Twice(lines, KnownVerdicts(family)))
-            order.steps.extend(plan.steps())
+            steps = plan.steps()
+            mains += steps[: len(plan.mains)]
+            order.steps.extend(steps)
             if unjudged := sorted(plan.landing.unjudged):
                 order.problems.append(f"{listed(unjudged)} could not be compared, so the order may not hold there.")
-    # The clean ones of every target come first.
-    order.steps.sort(key=lambda step: bool(step.paths))
+    # After the local main branches, the clean ones of every target come first.
+    order.steps.sort(key=lambda step: (step not in mains, bool(step.paths)))
     return order
 
 
@@ -80,7 +83,7 @@ def _breaking(lines: list[Workspace]) -> _Breaks:
 
 
 class _Plan:
-    """A branch is its place in `readers`."""
+    """A branch is its place in `readers`. The `mains` are local main branches: their commits have landed already."""
 
     def __init__(
         self, readers: list[Reader], names: list[str], candidates: Candidates, breaks: _Breaks, twice: Twice
@@ -92,10 +95,11 @@ class _Plan:
         self._names = names
         self._places = range(len(readers))
         self.landing = Landing({one: {job.entry.path for job in candidates.jobs[one]} for one in readers})
+        self.mains = [at for at, one in enumerate(readers) if one.checkout.is_local_main and one.checkout.commits]
         self._parents = {
             child: frozenset(one for one in self._places if _is_built_on(readers[child], readers[one]))
             for child in self._places
-        }
+        } | dict.fromkeys(self.mains, frozenset[int]())
         alone = self.landing.landed([(self.landing.main, reader) for reader in readers])
         self._with_main = [paths for _, paths in alone]
         pairs = [(readers.index(first), readers.index(second)) for first, second in candidates.pairs(readers)]
@@ -115,22 +119,36 @@ class _Plan:
         }
         able = [one for one in self._places if not any(self._with_main[part] for part in self._stack(one))]
         able = [one for one in able if self._twice.dropped.isdisjoint(self._stack(one))]
+        able = [one for one in able if one not in self.mains and conflicts[one].isdisjoint(self.mains)]
         chosen = most_that_fit(able, conflicts)
-        main = self.landing.main
-        clean = list[int]()
+        main, steps = self._after_local_mains()
+        clean = [place for place, step in steps.items() if not step.paths]
         for place in parents_first(sorted(able, key=lambda one: one not in chosen), self._parents):
             if self._parents[place] <= set(clean) and not any((one, place) in self._barred for one in clean):
                 ((after, paths),) = self.landing.landed([(main, self._readers[place])])
                 if not paths:
                     main = after
                     clean.append(place)
-        left = [one for one in self._places if one not in clean]
+        left = [one for one in self._places if one not in clean and one not in steps]
         rest = parents_first(sorted(left, key=self._twice.dropped.__contains__), self._parents)
         found = self.landing.conflicts([(main, self._readers[place]) for place in rest])
-        steps = {place: Step(self._names[place], [], []) for place in clean}
+        steps |= {place: Step(self._names[place], [], []) for place in clean}
         for place, paths in zip(rest, found, strict=True):
             steps[place] = self._rebased(place, steps, paths)
         return [*steps.values()]
+
+    def _after_local_mains(self) -> tuple[str, dict[int, Step]]:
+        """The main branch with those that land cleanly, and the step of each."""
+        main = self.landing.main
+        steps: dict[int, Step] = {}
+        for place in self.mains:
+            ((after, paths),) = self.landing.landed([(main, self._readers[place])])
+            if paths or any((one, place) in self._barred for one in (place, *steps)):
+                steps[place] = self._rebased(place, steps, paths)
+            else:
+                main = after
+                steps[place] = Step(self._names[place], [], [])
+        return main, steps
 
     def _stack(self, place: int) -> set[int]:
         return {place, *self._parents[place]}
