@@ -162,5 +162,7 @@ class Outbox:
         last = self._numbers.get(workspace, _Numbered(0, ""))
         if digest != last.digest:
             self._numbers[workspace] = _Numbered(max(last.seq + 1, time.time_ns() // 1000), digest)
+        # Reports go in the order in which they were offered, since each is compared with those before it.
+        self._latest.pop(workspace, None)
         self._latest[workspace] = Report(workspace, self._numbers[workspace].seq, work)
         self._sent_at.pop(workspace, None)

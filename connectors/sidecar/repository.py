@@ -22,6 +22,7 @@ from connectors.git.repo_settings import RepoConfig
 from connectors.sidecar.debounce import Debounce
 from connectors.sidecar.landings import Landings
 from connectors.sidecar.merge_facts import MergeFacts
+from connectors.sidecar.report_order import givers_first
 from connectors.sidecar.worktree import Follower
 from schemas.domain.work import Changes, Parked, Work
 from schemas.errors import PodmateError
@@ -33,6 +34,8 @@ POLL_SECONDS = 30
 BLIND_POLL_SECONDS = 3
 POLL_SHARE = 400
 """A poll is followed by this many times its own duration of rest, up to five minutes."""
+HOLD_SECONDS = 5
+"""The longest that work waits for another worktree, in which git has moved, to be read too."""
 
 _MOVES = re.compile(
     r"(worktrees/[^/]+/|modules/.+/)?"
@@ -47,6 +50,7 @@ _UNREADABLE = "This checkout cannot be read just now, so its work may be out of 
 class Sidecar:
     """Calls `on_work` with the latest work of every worktree; one that is missing from it has been removed.
 
+    They come in the order in which to report them.
     `arrivals` gives each worktree its memory of what it was working on.
     """
 
@@ -72,6 +76,8 @@ class Sidecar:
         self.work: dict[Path, Work | None] = {}
         self.problems: dict[Path, str] = {}
         self.polls = 0
+        self._held: dict[Path, Work] = {}
+        self._held_at = 0.0
         self._without_room = set[Path]()
         self._blind = self._lacks_main = False
         self._refs_folder = common_dir
@@ -82,8 +88,9 @@ class Sidecar:
         for _ in range(100):
             self._read_due()
             if all(one.due_at is None or root in self._without_room for root, one in self.followers.items()):
-                return
+                break
             time.sleep(TICK_SECONDS)
+        self._release()
 
     def run(self, stop: Event) -> None:
         self.read_once()
@@ -190,7 +197,8 @@ class Sidecar:
                 self.followers[root].forget()
                 for follower in removed:
                     follower.arrivals.hand_over(self.followers[root].arrivals)
-            self.work = {root: self.work.get(root) for root in roots}
+            self.work = {root: self.work.get(root) for root in (*self.work, *roots) if root in self.followers}
+            self._held = {root: work for root, work in self._held.items() if root in self.followers}
             self.on_work(self.work)
 
     def _follower(self, root: Path) -> Follower:
@@ -201,13 +209,31 @@ class Sidecar:
         for root, follower in self.followers.items():
             if follower.due_at is not None and follower.due_at <= time.monotonic():
                 work = self._read(root, follower)
-                if work and work != self.work[root]:
-                    self.work[root] = work
-                    self.on_work(self.work)
+                if work and work != self._held.get(root, self.work[root]):
+                    self._held_at = self._held_at if self._held else time.monotonic()
+                    self._held[root] = work
+        if self._held and not self._awaits_another():
+            self._release()
+
+    def _awaits_another(self) -> bool:
+        """What was read may have been merged from a worktree whose last work is from before its commit."""
+        moved = [follower for follower in self.followers.values() if follower.has_moved()]
+        for follower in moved:
+            if follower.due_at is None:
+                follower.git_acted(moved=True)
+        return bool(moved) and len(self.followers) > 1 and time.monotonic() - self._held_at < HOLD_SECONDS
+
+    def _release(self) -> None:
+        held, self._held = self._held, {}
+        for root in givers_first(held, lambda root: self.followers[root].moved_at):
+            del self.work[root]
+            self.work[root] = held[root]
+        if held:
+            self.on_work(self.work)
 
     def _read(self, root: Path, follower: Follower) -> Work | None:
         """A broken worktree keeps its last work, marked as such, and does not stop the others."""
-        last = self.work[root]
+        last = self._held.get(root, self.work[root])
         self._without_room.discard(root)
         try:
             work = follower.read()

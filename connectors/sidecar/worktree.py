@@ -37,6 +37,8 @@ BURST_LONGEST = 1.0
 MAX_PATHS = 500
 
 _RULES = (".gitignore", ".gitattributes", FILE_NAME)
+_OF_HEAD = slice(1, 4)
+"""The part of a stamp that changes when HEAD moves."""
 
 
 class Follower:
@@ -65,6 +67,7 @@ class Follower:
         self._twins: tuple[object, dict[str, MainCommit]] = None, {}
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
+        self._last_read: tuple[int, ...] = ()
         self._stirred_at = self._rested_at = self._burst_at = 0.0
         self._seen_unlocked = False
         self._writes = Writes()
@@ -90,6 +93,16 @@ class Follower:
         """Read everything again, in case an event was missed."""
         self._reader = None
         self._wait(after)
+
+    @property
+    def moved_at(self) -> int:
+        """When HEAD had last moved, as of the last work that was read."""
+        return max(self._last_read[_OF_HEAD], default=0)
+
+    def has_moved(self) -> bool:
+        """Whether HEAD has since then. It asks the disk, since the event may be yet to come."""
+        location = self._location
+        return bool(location and self._last_read and self._stamp_of(location)[_OF_HEAD] != self._last_read[_OF_HEAD])
 
     def read(self) -> Work | None:
         """The work as it stands, or None if this is a bad moment; `due_at` then says when to ask again."""
@@ -132,6 +145,7 @@ class Follower:
         if self._stamp_of(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None
+        self._last_read = stamp
         work = replace(work, landed=self.arrivals.landed(self._reader, work))
         return self._facts.added(self._reader, work, (stamp, self._reader.checkout.operation)) if self._facts else work
 

@@ -1,4 +1,4 @@
-"""The outbox, on a full disk."""
+"""The outbox: its order, and a full disk."""
 
 import errno
 from pathlib import Path
@@ -8,6 +8,14 @@ from connectors.gateway.outbox import Outbox
 from tests.support.given import edit, report
 
 FIRST, SECOND = ({Path("checkout"): report(1, edit(1, text)).work} for text in ("first", "second"))
+
+
+def test_reports_go_in_the_order_in_which_they_were_offered(tmp_path):
+    outbox = Outbox(tmp_path, "machine")
+    giver, taker = (report(1, edit(1, text)).work for text in ("giver", "taker"))
+    outbox.offer({Path("checkout"): FIRST[Path("checkout")], Path("other"): SECOND[Path("checkout")]})
+    outbox.offer({Path("other"): giver, Path("checkout"): taker})
+    assert [one.work for one in outbox.waiting()] == [giver, taker]
 
 
 def test_numbers_that_a_full_disk_lost_are_never_used_again(tmp_path, monkeypatch):

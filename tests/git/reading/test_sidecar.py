@@ -206,3 +206,17 @@ def test_carried_work_that_is_made_private_is_withdrawn_while_nothing_can_be_rea
     sent = sidecar.work[alice.root]
     assert sent.carried == sent.parked[0].carried == Carried(sent.changes, sent.changes)
     assert [file.path for file in sent.changes.files] == ["app.txt"]
+
+
+def test_a_merge_is_not_reported_before_the_commit_that_it_took(origin):
+    alice, _ = origin.pair({"app.txt": numbered()})
+    giver, states = alice.worktree("giver").line(5, "edit"), []
+    sidecar = Sidecar(alice.root / ".git", KEYED, lambda work: states.append(dict(work)), print)
+    sidecar.read_once()
+    states.clear()
+    giver.commit(), alice.git("merge", "-q", "giver")
+    sidecar.followers[alice.root].forget()
+    sidecar.read_once()
+    assert [[(root, len(work.checkout.commits)) for root, work in one.items()] for one in states] == [
+        [(giver.root, 1), (alice.root, 1)]
+    ]
