@@ -10,11 +10,13 @@ from schemas.domain.collisions import Collision, Pair, Side, pair_of, side_names
 from schemas.domain.kinds import KINDS
 from schemas.domain.plans import Ground, Plan
 from streams.rules.prediction.workspace import Workspace
+from streams.rules.state.local_main import landed_side
 from streams.rules.state.pod import Episode, Pod
 
 
 def takes_a_plan(collision: Collision) -> bool:
-    return KINDS[collision.kind].pairs_checkouts and not collision.landed
+    is_merged = collision.breakage and collision.breakage.merged
+    return KINDS[collision.kind].pairs_checkouts and not (collision.landed or is_merged)
 
 
 def plan_with(collision: Collision, first: Side, ground: Ground | None = None) -> Plan:
@@ -33,6 +35,9 @@ class Plans:
     def of(self, episode: Episode, collision: Collision) -> Plan | None:
         if not takes_a_plan(collision):
             return None
+        if landed_side(self._pod, collision):
+            # Who goes first is settled, but not which of two like changes to keep.
+            return episode.course.plan if episode.course.plan and episode.course.plan.keep else None
         if episode.course.plan:
             return episode.course.plan
         if (pair := pair_of(collision)) not in self._known:

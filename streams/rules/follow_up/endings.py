@@ -21,9 +21,10 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Subject
 from schemas.domain.updates import CardEnding
 from streams.rules.follow_up import heirs, telling
-from streams.rules.follow_up.sides import Fate, fate
+from streams.rules.follow_up.sides import Fate, fate, landed_locally
 from streams.rules.memory import learning
 from streams.rules.state.decision import Decision
+from streams.rules.state.local_main import landed_side
 from streams.rules.state.pod import Episode, Pod
 
 ONE_MERGE = timedelta(minutes=1)
@@ -78,7 +79,8 @@ def _ending(pod: Pod, episode: Episode) -> CardEnding:
     if fates & {"dropped", "unheard"}:
         return "abandoned"
     breakage = episode.collision.breakage
-    return "resolved_in_merge" if breakage and (breakage.merged or _has_landed_broken(episode, fates)) else "avoided"
+    is_broken = breakage and (breakage.merged or _has_landed_broken(episode, fates) or _broke_local_main(pod, episode))
+    return "resolved_in_merge" if is_broken else "avoided"
 
 
 def _has_landed_broken(episode: Episode, fates: set[Fate]) -> bool:
@@ -86,6 +88,13 @@ def _has_landed_broken(episode: Episode, fates: set[Fate]) -> bool:
     departure = episode.course.left.get(episode.collision.sides[-1].workspace)
     is_second = episode.collision.landed or KINDS[episode.collision.kind].is_private
     return bool(is_second and fates == {"landed"} and departure and departure.at == episode.eased_at)
+
+
+def _broke_local_main(pod: Pod, episode: Episode) -> bool:
+    """It eased only because a side went there, and both are there as they were."""
+    main = landed_side(pod, episode.collision)
+    are_there = all(side == main or landed_locally(pod, episode, side, True) for side in episode.collision.sides)
+    return are_there and any(departure.at == episode.eased_at for departure in episode.course.left.values())
 
 
 def _end(decision: Decision, episodes: list[Episode]) -> None:

@@ -9,6 +9,7 @@ from schemas.domain.work import FileChange
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
+from streams.rules.state.local_main import local_main_for
 from streams.rules.state.pod import Episode, Pod
 
 Fate = Literal["landed", "dropped", "unheard", "going_on"]
@@ -34,6 +35,27 @@ def note_moves(decision: Decision, before: Workspace, episodes: list[Episode]) -
 
 
 def fate(pod: Pod, episode: Episode, side: Side) -> Fate:
+    return "landed" if landed_locally(pod, episode, side) else _fate(pod, episode, side)
+
+
+def landed_locally(pod: Pod, episode: Episode, side: Side, unchanged: bool = False) -> str | None:
+    """The local main branch, if the side has left for that. If `unchanged`, with the edits that it last reported."""
+    departure = episode.course.left.get(side.workspace)
+    if departure is None or (main := local_main_for(pod, episode.collision)) is None:
+        return None
+    file = main.footprint.present.get(side.path) or main.footprint.by_origin.get(side.path)
+    if file is None or not file.since:
+        return None
+    has_landed = _holds(file, departure.moved.edits)
+    if not (has_landed or unchanged) and (workspace := pod.workspaces.get(side.workspace)):
+        # It may have been edited, committed and merged between two reports.
+        now = workspace.work.checkout
+        is_new = now.piece != departure.moved.piece and now.branch == side.branch and now.head not in now.received
+        has_landed = is_new and now.head in main.work.checkout.commits
+    return main.work.checkout.branch if has_landed else None
+
+
+def _fate(pod: Pod, episode: Episode, side: Side) -> Fate:
     collision = episode.collision
     if collision.landed and side == collision.sides[0]:
         return "landed"

@@ -4,9 +4,11 @@ import shlex
 
 from schemas.domain.collisions import Collision, Side
 from streams.rules.follow_up import heirs
-from streams.rules.follow_up.sides import Fate, change_of, fate
+from streams.rules.follow_up.sides import Fate, change_of, fate, landed_locally
 from streams.rules.follow_up.updates import Listener, Words, card_on, listeners, other_side, send
+from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
+from streams.rules.state.local_main import is_committed, landed_side
 from streams.rules.state.pod import Episode, Pod
 
 
@@ -21,14 +23,28 @@ def of_local_landings(decision: Decision, moved: list[tuple[Episode, Episode]]) 
     """Each episode as it was, and the one in which it goes on. A member's own worktrees need not wait for a push."""
     pod = decision.pod
     for earlier, heir in moved:
-        sides = heir.collision.sides
-        main = next((side for side in sides if _is_main(pod, side)), None)
-        is_new = main and all(side.branch != main.branch for side in earlier.collision.sides)
-        if main and is_new and len(sides) == 2 and len(heir.collision.engineers) == 1 and heir.collision.conflict:
-            ours = other_side(heir.collision, main).workspace
-            waiting = [(earlier, side) for side in earlier.collision.sides if side.workspace == ours]
-            for listener in listeners(pod, waiting, dismissers_too=True):
-                send(decision, listener, "landed", _landed(pod, listener, conflicts=True, local=main.branch))
+        main = landed_side(pod, heir.collision)
+        if main and all(side.branch != main.branch for side in earlier.collision.sides):
+            _of_local_landing(decision, earlier, heir.collision, main)
+
+
+def of_local_commits(decision: Decision, before: Workspace, episodes: list[Episode]) -> None:
+    """Work in the checkout of the main branch lands by being committed. `episodes` are as before its report."""
+    pod = decision.pod
+    for earlier in episodes if before.work.checkout.is_local_main else ():
+        now = pod.episodes.get(earlier.id)
+        if now and not now.eased_at and (main := landed_side(pod, now.collision)):
+            was = next((side for side in earlier.collision.sides if side.workspace == before.id), None)
+            if was and not is_committed(before, was):
+                _of_local_landing(decision, earlier, now.collision, main)
+
+
+def _of_local_landing(decision: Decision, earlier: Episode, now: Collision, main: Side) -> None:
+    pod = decision.pod
+    ours = other_side(now, main).workspace
+    waiting = [(earlier, side) for side in earlier.collision.sides if side.workspace == ours]
+    for listener in listeners(pod, waiting, dismissers_too=True) if now.conflict or now.breaks else ():
+        send(decision, listener, "landed", _landed(pod, listener, conflicts=True, local=main.branch))
 
 
 def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> None:
@@ -38,7 +54,9 @@ def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> Non
     for episode in episodes:
         collision = episode.collision
         goes_on = heirs.is_in_doubt(episode) or heirs.heir_of(pod, episode)
-        for side in collision.sides if len(collision.sides) == 2 and not collision.landed else ():
+        is_over = collision.landed or (collision.breakage and collision.breakage.merged)
+        main = landed_side(pod, collision)
+        for side in (one for one in collision.sides if one != main and len(collision.sides) == 2 and not is_over):
             other = other_side(collision, side)
             theirs = fate(pod, episode, other)
             has_acted = theirs != "going_on" or episode.course.eased_by == other.workspace
@@ -50,16 +68,12 @@ def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> Non
             if _collides_still(pod, listener):
                 continue
             if theirs == "landed":
-                conflicts = any(heirs.heir_of(pod, episode) for episode in listener.episodes)
-                send(decision, listener, "landed", _landed(pod, listener, conflicts), final=not conflicts)
+                after = filter(None, (heirs.heir_of(pod, episode) for episode in listener.episodes))
+                conflicts = any(heir.collision.conflict or heir.collision.breaks for heir in after)
+                local = landed_locally(pod, listener.episodes[0], listener.other)
+                send(decision, listener, "landed", _landed(pod, listener, conflicts, local), final=not conflicts)
             else:
                 send(decision, listener, "cleared", _cleared(pod, listener, theirs), final=True)
-
-
-def _is_main(pod: Pod, side: Side) -> bool:
-    workspace = pod.workspaces.get(side.workspace)
-    target = workspace.work.checkout.target if workspace else None
-    return bool(target and side.branch and not side.pushed_at and target.partition("/")[2] == side.branch)
 
 
 def _collides_still(pod: Pod, listener: Listener) -> bool:

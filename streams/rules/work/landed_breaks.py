@@ -27,7 +27,7 @@ def follow(decision: Decision, before: Workspace) -> None:
         return
     for episode in [*pod.episodes_of(before.id)]:
         earlier = episode.collision
-        if earlier.kind != "build" or earlier.landed or earlier.held:
+        if earlier.kind != "build" or earlier.landed or earlier.held or (earlier.breakage and earlier.breakage.merged):
             continue
         ours, theirs = earlier.sides if earlier.sides[0].workspace == before.id else earlier.sides[::-1]
         if _goes_on(decision, episode, theirs, now, None) or episode.gone:

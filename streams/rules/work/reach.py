@@ -32,7 +32,9 @@ def reach_of(pod: Pod, event: WorkChanged | WorkWithdrawn, now: datetime) -> set
     for episode in pod.episodes_of(known.id):
         first, second = episode.collision.sides[0].workspace, episode.collision.sides[-1].workspace
         other = pod.workspaces.get(party := second if first == known.id else first)
-        if episode.gone or other is None or episode.collision.alike or depends_on_others(other, now):
+        # No name leads to the other side of a break that has been merged.
+        is_merged = episode.collision.breakage and episode.collision.breakage.merged
+        if episode.gone or other is None or episode.collision.alike or is_merged or depends_on_others(other, now):
             reach.add(party)
     return reach - {known.id}
 

@@ -17,7 +17,7 @@ from schemas.signals import Reported
 from streams.rules.detectors import table
 from streams.rules.detectors.interface import Evidence
 from streams.rules.episodes.lifecycle import reconcile, shelve
-from streams.rules.follow_up import endings, heirs, sides, stops
+from streams.rules.follow_up import endings, heirs, sides, stops, telling
 from streams.rules.memory import verdicts
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
@@ -117,6 +117,8 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn, in_short
             reconcile_workspace(decision, heir)
         still_gone = [one for one in cleared if one.id in decision.pod.episodes and decision.pod.episodes[one.id].gone]
         landings.note_leaving(decision, before, still_gone)
+    if before and reach is None:
+        telling.of_local_commits(decision, before, had_cards)
     if len(decision.events) > start + 1 or reach is None or decision.pod.easing:
         if before:
             sides.note_moves(decision, before, had_cards)
@@ -171,7 +173,7 @@ def reconcile_workspace(
             found += table.alone(workspace, evidence)
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed), *landed_breaks.unfetched(pod, workspace, found)]
-        found += [*merged_breaks.standing(pod, workspace, found)]
+        found += [*filter(among, merged_breaks.standing(pod, workspace, found))]
     reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)
 
 
