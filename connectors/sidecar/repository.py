@@ -209,7 +209,13 @@ class Sidecar:
         for root, follower in self.followers.items():
             if follower.due_at is not None and follower.due_at <= time.monotonic():
                 work = self._read(root, follower)
-                if work and work != self._held.get(root, self.work[root]):
+                if not work or work == self._held.get(root, self.work[root]):
+                    continue
+                if follower.was_plain_save and root not in self._held:
+                    # It has taken no one's commit, so it has no one to wait for.
+                    self.work[root] = work
+                    self.on_work(self.work)
+                else:
                     self._held_at = self._held_at if self._held else time.monotonic()
                     self._held[root] = work
         if self._held and not self._awaits_another():

@@ -58,6 +58,8 @@ class Follower:
         self._parking = Parking()
         self._parked = tuple[Parked, ...]()
         self.due_at: float | None = 0.0
+        self.was_plain_save = False
+        """Git had done nothing between the last two works that were read."""
         self._location: Location | None = None
         self._own_refs = self._shared_refs = Path()
         self._repo: tuple[object, Repo | None] = None, None
@@ -108,6 +110,7 @@ class Follower:
         """The work as it stands, or None if this is a bad moment; `due_at` then says when to ask again."""
         started = time.monotonic()
         self.due_at = None
+        self.was_plain_save = False
         try:
             work = self._read(started)
         except BaseException:
@@ -145,6 +148,7 @@ class Follower:
         if self._stamp_of(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None
+        self.was_plain_save = bool(paths) and stamp == self._last_read
         self._last_read = stamp
         work = replace(work, landed=self.arrivals.landed(self._reader, work))
         return self._facts.added(self._reader, work, (stamp, self._reader.checkout.operation)) if self._facts else work

@@ -220,3 +220,17 @@ def test_a_merge_is_not_reported_before_the_commit_that_it_took(origin):
     assert [[(root, len(work.checkout.commits)) for root, work in one.items()] for one in states] == [
         [(giver.root, 1), (alice.root, 1)]
     ]
+
+
+def test_a_plain_save_does_not_wait_for_git_in_another_worktree(origin):
+    alice, _ = origin.pair({"app.txt": numbered()})
+    other = alice.worktree("other")
+    sidecar = Sidecar(alice.root / ".git", KEYED, lambda _: None, print)
+    sidecar.read_once()
+    other.commit(), alice.line(5, "saved")
+    sidecar.followers[other.root].forget(after=60)
+    saver = sidecar.followers[alice.root]
+    saver.saved("app.txt")
+    while saver.due_at is not None:
+        sidecar._read_due()
+    assert [file.path for file in sidecar.work[alice.root].changes.files] == ["app.txt"]
