@@ -54,11 +54,22 @@ def test_a_break_is_not_avoided_if_both_are_merged_as_they_are(office, main, ada
     office.sync()
     main.git("merge", "-q", "first")
     office.sync()
-    if adapts:
-        second.replace("shop/views.py", "parse_date", "parse_day").commit()
+    if not adapts:
+        main.git("merge", "-q", "--no-edit", "second")
+        office.sync()
+        assert "Git has merged it, and the build is broken" in shown(office).message
+    second.replace("shop/views.py", "parse_date", "parse_day").commit()
     main.git("merge", "-q", "--no-edit", "second")
     office.sync()
     assert (endings(office), heard(office)) == ([ending], [("bob", "landed")])
+
+
+def test_a_break_is_not_avoided_if_both_are_merged_at_once(office, main):
+    rename(main.worktree("first")).commit(), use(main.worktree("second")).commit()
+    office.sync()
+    main.git("merge", "-q", "--no-edit", "first", "second")
+    office.sync()
+    assert (endings(office), heard(office)) == (["resolved_in_merge"], [])
 
 
 @pytest.mark.parametrize("is_merged", [True, False], ids=["merged", "committed there"])

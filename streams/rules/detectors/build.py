@@ -123,10 +123,12 @@ def _key(collision: Collision) -> Key:
 
 def _card(collision: Collision) -> Card:
     if collision.breakage and collision.breakage.merged:
-        step = "Bring your change in line with the main branch."
-        return Card(
-            what_breaks(collision), why_it_breaks(collision), step, "rebase_on_main", to=(collision.sides[-1].member,)
-        )
+        said = what_breaks(collision), why_it_breaks(collision)
+        to = (collision.sides[-1].member,)
+        if collision.breakage.on_main:
+            return Card(*said, "Bring your change in line with the main branch.", "rebase_on_main", to=to)
+        step = f"{side_names(collision.sides)[-1]}: you have both changes now, so bring them in line."
+        return Card(*said, step, "ping_teammate", to=to)
     if collision.landed:
         message = f"This is on main now: fetch and rebase. {what_breaks(collision)}"
         step = f"Fetch and rebase onto {collision.target or 'main'}, and bring your change in line with it."

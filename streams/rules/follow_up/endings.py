@@ -75,10 +75,12 @@ def _ending(pod: Pod, episode: Episode) -> CardEnding:
     # A conflict that was resolved while the collision went on was one with somebody else.
     if course.resolved_at and episode.eased_at and course.resolved_at >= episode.eased_at - ONE_MERGE:
         return "resolved_in_merge"
-    fates = {fate(pod, episode, side) for side in episode.collision.sides}
+    breakage = episode.collision.breakage
+    # Once the last side has merged the first, it has both pieces of work.
+    sides = episode.collision.sides[-1:] if breakage and breakage.merged else episode.collision.sides
+    fates = {fate(pod, episode, side) for side in sides}
     if fates & {"dropped", "unheard"}:
         return "abandoned"
-    breakage = episode.collision.breakage
     is_broken = breakage and (breakage.merged or _has_landed_broken(episode, fates) or _broke_local_main(pod, episode))
     return "resolved_in_merge" if is_broken else "avoided"
 

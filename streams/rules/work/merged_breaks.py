@@ -1,26 +1,25 @@
 """A branch that takes in the main branch without adapting is broken, though there is no merge left to foresee.
 
 Its reports then show nothing, since a name that is missing resolves to nothing. So the episode stays for as long as the
-branch's edits to the two files do, and what those rely on. The main branch may be the local one, whose checkout is then
-the collision's other side.
+branch's edits to the two files do, and what those rely on. The same goes for one that takes in the collision's other
+side, which may be the local main branch. Whoever has merged is then the last side.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from msgspec.structs import replace
 
 from schemas import events as e
 from schemas.domain.collisions import Collision
 from schemas.domain.work import FileChange
-from streams.rules.detectors import build
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.main_build import with_main
 from streams.rules.detectors.table import key_of
 from streams.rules.prediction.lines import is_borrowed
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, derived_id
-from streams.rules.state.local_main import landed_side
 from streams.rules.state.pod import Episode, Pod
+from streams.rules.work.taken_edits import edits_at, taken_edits
 
 _RELIES = ("renamed_name", "moved_name", "removed_name", "unexported_name", "dropped_import", "changed_signature")
 
@@ -30,38 +29,55 @@ def follow(decision: Decision, before: Workspace) -> None:
     pod = decision.pod
     if (now := pod.workspaces.get(before.id)) is None:
         return
-    episodes = list[Episode]()
-    if now.work.checkout.base != before.work.checkout.base:
-        episodes += (one for one in _with_main(pod, now) if not _is_foreseen(one, now))
-    if now.work.checkout.inherited != before.work.checkout.inherited:
-        episodes += _taken_from_local_main(pod, now)
-    for episode in episodes:
+    for episode in [one for one in pod.episodes_of(now.id) if _may_be_repaired(one, before, now)]:
+        decision.emit(e.CollisionCleared(episode.id))
+    for episode in _with_main(pod, now) if now.work.checkout.base != before.work.checkout.base else ():
+        if _is_unmerged(episode) and not _is_foreseen(episode, now) and _is_unadapted(episode.collision, before, now):
+            decision.emit(e.CollisionChanged(episode.id, _as_merged(episode.collision, now), minor=True))
+    for episode in [*filter(_is_unmerged, pod.episodes_of(now.id))]:
         collision = episode.collision
-        if collision.breakage and not collision.breakage.merged and _is_unadapted(collision, before, now):
-            breakage = replace(collision.breakage, merged=_stamp(collision, now))
-            decision.emit(e.CollisionChanged(episode.id, replace(collision, breakage=breakage), minor=True))
+        if (taken := taken_edits(pod, episode, before, now)) and _is_unadapted(collision, before, now, taken):
+            sides = collision.sides[::-1] if collision.sides[0].workspace == now.id else collision.sides
+            collision = replace(collision, sides=sides)
+            if collision.held == "parked" and episode.told:
+                collision = replace(collision, held=None, severity=episode.told)
+            is_minor = not episode.gone and collision.held == episode.collision.held
+            decision.emit(e.CollisionChanged(episode.id, _as_merged(collision, now), minor=is_minor))
 
 
-def standing(pod: Pod, workspace: Workspace, found: list[Collision]) -> Iterator[Collision]:
-    """A report from the checkout of the local main branch must not clear it either."""
-    for episode in pod.episodes_of(workspace.id):
+def standing(pod: Pod, workspace: str, found: list[Collision]) -> Iterator[Collision]:
+    """Nothing that the other side does can clear it, even going away."""
+    for episode in pod.episodes_of(workspace):
         collision = episode.collision
         merged = collision.breakage and collision.breakage.merged
-        if not merged or episode.gone or collision.held or key_of(collision) in map(key_of, found):
+        if not merged or episode.gone or collision.held not in (None, "review"):
             continue
-        parties = key_of(collision).parties
-        present = filter(None, map(pod.workspaces.get, parties))
-        if workspace.id in parties and any(merged == _stamp(collision, one) for one in present):
+        key = key_of(collision)
+        present = filter(None, map(pod.workspaces.get, key.parties))
+        is_unseen = workspace in key.parties and key not in map(key_of, found)
+        if is_unseen and any(merged == _stamp(collision, one) for one in present):
             yield collision
 
 
-def _taken_from_local_main(pod: Pod, now: Workspace) -> Iterator[Episode]:
-    for episode in pod.episodes_of(now.id):
-        collision = episode.collision
-        if collision.breaks and not (episode.gone or collision.held) and (main := landed_side(pod, collision)):
-            foreseen = build.between(pod.workspaces[main.workspace], now, Evidence())
-            if main.workspace != now.id and all(one.symbols != collision.symbols for one in foreseen):
-                yield episode
+def _is_unmerged(episode: Episode) -> bool:
+    breakage = episode.collision.breakage
+    return bool(breakage and not breakage.merged)
+
+
+def _may_be_repaired(episode: Episode, before: Workspace, now: Workspace) -> bool:
+    """Where the broken code came from another branch, so may its fix, and the stamp would not show that."""
+    collision = episode.collision
+    if episode.gone or not (collision.breakage and collision.breakage.merged) or collision.breakage.on_main:
+        return False
+    if collision.sides[-1].workspace != now.id or now.work.checkout.base != before.work.checkout.base:
+        return False
+    has_changed = any(edits_at(now, side.path) != edits_at(before, side.path) for side in collision.sides)
+    return has_changed and all(file.path != collision.path for file in _files(collision, now))
+
+
+def _as_merged(collision: Collision, now: Workspace) -> Collision:
+    assert collision.breakage
+    return replace(collision, breakage=replace(collision.breakage, merged=_stamp(collision, now)))
 
 
 def _with_main(pod: Pod, workspace: Workspace) -> list[Episode]:
@@ -78,13 +94,18 @@ def _is_foreseen(episode: Episode, now: Workspace) -> bool:
     return is_unfetched or any(one.symbols == episode.collision.symbols for one in with_main(now, Evidence()))
 
 
-def _is_unadapted(collision: Collision, before: Workspace, now: Workspace) -> bool:
+def _is_unadapted(collision: Collision, before: Workspace, now: Workspace, taken: Set[str] = frozenset()) -> bool:
+    """`taken` are the other side's edits."""
     if now.work.checkout.branch != before.work.checkout.branch:
         return False
     is_ours = collision.breakage and collision.breakage.by == now.id
     # If all that it used is still found, the main branch has made up for the change.
     is_repaired = collision.cause in _RELIES and not is_ours and _relied(collision, now) >= _relied(collision, before)
-    return _edits(collision, now) == _edits(collision, before) and not is_repaired
+    old, new = (
+        {(file.path, edit) for file in _files(collision, one) for edit in _own_edits(file, one) if edit not in taken}
+        for one in (before, now)
+    )
+    return old == new and not is_repaired
 
 
 def _stamp(collision: Collision, workspace: Workspace) -> str:
@@ -96,11 +117,11 @@ def _edits(collision: Collision, workspace: Workspace) -> list[tuple[str, ...]]:
 
 
 def _own_edits(file: FileChange, workspace: Workspace) -> list[str]:
-    """Those from the local main branch come with a rebase and go with a push, and neither adapts anything."""
-    inherited = workspace.work.checkout.inherited
-    if inherited and is_borrowed(file, (), inherited):
+    """Those from another branch come with a merge and go when that lands, and neither adapts anything."""
+    others = {*workspace.work.checkout.inherited, *workspace.work.checkout.received}
+    if others and is_borrowed(file, (), others):
         return []
-    own = (hunk.digest for hunk in file.hunks if not (inherited and is_borrowed(file, (hunk,), inherited)))
+    own = (hunk.digest for hunk in file.hunks if not (others and is_borrowed(file, (hunk,), others)))
     return [*own] or [file.digest]
 
 

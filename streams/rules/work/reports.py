@@ -173,7 +173,7 @@ def reconcile_workspace(
             found += table.alone(workspace, evidence)
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed), *landed_breaks.unfetched(pod, workspace, found)]
-        found += [*filter(among, merged_breaks.standing(pod, workspace, found))]
+    found += [*filter(among, merged_breaks.standing(pod, workspace_id, found))]
     reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)
 
 
