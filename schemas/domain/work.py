@@ -160,6 +160,11 @@ class Repo(Struct, frozen=True):
     name: Label
     marks: Annotated[tuple[Digest, ...], Meta(min_length=1, max_length=32)]
 
+    @property
+    def clone(self) -> str:
+        """The last mark is of the clone's own folder, so only its worktrees end in the same one."""
+        return self.marks[-1]
+
 
 class Merging(Struct, frozen=True, omit_defaults=True):
     """Git's `merge.renames` and `merge.directoryRenames` in a checkout."""

@@ -2,8 +2,10 @@
 
 import pytest
 
+from schemas.domain.work import Report
 from tests.breaks.merging import SHOP, rename, use
 from tests.follow_up.recorded import cards, heard
+from tests.support.given import hashed, reported
 from tests.support.office import Office
 from tests.support.repos import numbered
 
@@ -103,3 +105,67 @@ def test_work_does_not_collide_with_its_own_last_report(office, main, how, into)
         giver.line(30, "goes on").commit()
     office.sync()
     assert office.cards == []
+
+
+def test_the_main_branch_of_another_clone_has_not_landed(office, main, origin):
+    main.line(10, "one").commit()
+    office.repos["other"] = origin.clone("other").branch("two").line(10, "two").commit()
+    office.sync("bob")
+    (work,) = office.read("other").values()
+    office.when(reported("bob", Report(hashed("other"), 1, work)))
+    assert "on main now" not in shown(office).message and "rebase --autostash main" not in shown(office).next_step
+
+
+def remove(main, name):
+    main.git("worktree", "remove", main.root.parent / name), main.git("branch", "-D", name)
+
+
+@pytest.mark.parametrize("start", ["origin/main", "main"])
+def test_a_main_branch_that_is_not_checked_out_is_still_landed_on(office, main, start):
+    main.worktree("one").line(10, "one").commit()
+    main.worktree("two").line(10, "two").commit()
+    office.sync()
+    main.git("merge", "-q", "one"), main.branch("next", start), remove(main, "one")
+    office.sync()
+    assert (office.standing(), heard(office)) == ([("app.txt", "bob", "critical", "")], [("bob", "landed")])
+    assert shown(office).message.startswith("This is on main now") and len(office.cards) == 1
+
+
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_a_break_outlasts_taking_in_a_main_branch_that_is_not_checked_out(office, main, is_removed):
+    rename(main.branch("other").worktree("first")).commit()
+    second = use(main.worktree("second")).commit()
+    office.sync()
+    main.git("fetch", "-q", ".", "first:main")
+    if is_removed:
+        remove(main, "first")
+    office.sync()
+    second.git("rebase", "-q", "main")
+    for step in (lambda: None, lambda: main.git("switch", "-q", "main")):
+        step()
+        office.sync()
+        assert "Git has merged it, and the build is broken" in shown(office).message
+    assert endings(office) == [None] and ("bob", "cleared") not in heard(office)
+
+
+def test_a_landing_beside_the_only_checkout_is_neither_withdrawn_nor_avoided(office, main):
+    main.worktree("one").line(10, "one").commit()
+    main.branch("two").line(10, "two").commit()
+    office.sync()
+    main.git("fetch", "-q", ".", "one:main"), remove(main, "one")
+    office.sync()
+    (update,) = office.updates
+    assert (update.command, endings(office)) == ("git rebase --autostash main", [])
+    assert update.message.endswith("git will stop on the conflict.")
+
+
+def test_a_teammate_does_not_hear_that_work_on_my_main_branch_was_withdrawn(office, main):
+    (alice,) = office.hire("alice")
+    alice.line(10, "hers"), main.branch("topic").line(10, "his").commit()
+    office.sync()
+    main.replace("app.txt", "his", "line 10").line(20, "his").commit()
+    office.sync("bob", then=1)
+    main.branch("next"), main.git("fetch", "-q", ".", "topic:main"), main.git("branch", "-D", "topic")
+    office.sync("bob")
+    (update,) = office.updates
+    assert "has reworked" in update.message and endings(office) == ["avoided"]

@@ -37,18 +37,21 @@ class Parking:
         self._known: dict[object, Parked | None] = {}
 
     def read(self, reader: Reader) -> tuple[Parked, ...]:
-        """The newest first."""
+        """The local main branch first, and then the newest."""
         known = self._known
         refs = reader.common.refs
         found = []
         remote = hash(tuple(tip for ref, tip in refs.tips.items() if not ref.startswith("refs/heads/")))
         self._known = {}
-        for _, source in sorted(set_aside(reader), key=lambda one: (one[0], one[1].tree), reverse=True)[:MAX_READ]:
+        local = reader.local_main
+        main = local and Source(local.name, local.tip, local.tip)
+        aside = sorted(set_aside(reader), key=lambda one: (one[1] == main, one[0], one[1].tree), reverse=True)
+        for _, source in aside[:MAX_READ]:
             key = source, remote, reader.tip, reader.config, reader.personal
             self._known[key] = known[key] if key in known else _parked(reader, source)
-            # A branch that the present one is built on is not set aside.
+            # A branch that the present one is built on is not set aside. But only main's own report shows a landing.
             if (parked := self._known[key]) and (
-                parked.how == "stash" or source.head[:SHORT] not in reader.commits.ids
+                parked.how == "stash" or source == main or source.head[:SHORT] not in reader.commits.ids
             ):
                 found.append(parked)
         return tuple(found[:MAX_PARKED])

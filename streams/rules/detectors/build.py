@@ -24,7 +24,7 @@ def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Col
 
 
 def _between(first: Workspace, second: Workspace, borrowed: Borrowed) -> Iterator[Found]:
-    for ours, theirs in product((first, *first.parked), (second, *second.parked)):
+    for ours, theirs in product(first.lines_for(second), second.lines_for(first)):
         mine, other = ours.work.checkout, theirs.work.checkout
         if mine.root != other.root or not (ours.has_names and theirs.has_names):
             continue

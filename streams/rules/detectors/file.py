@@ -19,7 +19,7 @@ def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Col
     """Git's own merge is of what the two have checked out, and not their parked work."""
     borrowed, merge_result = evidence.borrowed, evidence.merge_result
     found = list[tuple[Collision, Held | None]]()
-    for ours, theirs in product((first, *first.parked), (second, *second.parked)):
+    for ours, theirs in product(first.lines_for(second), second.lines_for(first)):
         if ours.work.checkout.root != theirs.work.checkout.root:
             continue
         across = ours.work.checkout.release != theirs.work.checkout.release

@@ -10,7 +10,7 @@
 
 An undo may bring a collision back, so all this waits for the settle time, unless a merge has made it final. A conflict
 of which one side has landed has not eased: the other side hears `landed`, and the card stays open. Nor does a card
-end whose collision goes on as another.
+end whose collision goes on as another. One whose sides can no longer be compared closes with no ending.
 """
 
 from datetime import datetime, timedelta
@@ -21,7 +21,7 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Subject
 from schemas.domain.updates import CardEnding
 from streams.rules.follow_up import heirs, telling
-from streams.rules.follow_up.sides import Fate, fate, landed_locally
+from streams.rules.follow_up.sides import Fate, fate, is_out_of_sight, landed_locally
 from streams.rules.memory import learning
 from streams.rules.state.decision import Decision
 from streams.rules.state.local_main import landed_side
@@ -64,7 +64,7 @@ def settle(decision: Decision, episodes: list[Episode]) -> set[str]:
             moved.append((episode, heir))
         elif heirs.is_in_doubt(episode):
             doubted.add(episode.id)
-        else:
+        elif not is_out_of_sight(decision.pod, episode):
             _end(decision, [episode])
     telling.of_local_landings(decision, moved)
     return doubted

@@ -9,7 +9,7 @@ from schemas.domain.work import FileChange
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
-from streams.rules.state.local_main import local_main_for
+from streams.rules.state.local_main import local_main_for, local_mains_of
 from streams.rules.state.pod import Episode, Pod
 
 Fate = Literal["landed", "dropped", "unheard", "going_on"]
@@ -55,6 +55,24 @@ def landed_locally(pod: Pod, episode: Episode, side: Side, unchanged: bool = Fal
     return main.work.checkout.branch if has_landed else None
 
 
+def is_on_own_main(pod: Pod, episode: Episode, side: Side) -> bool:
+    """It has left for a main branch of its member's, which the other side may be unable to see."""
+    departure = episode.course.left.get(side.workspace)
+    mains = local_mains_of(pod, side.member, episode.collision)
+    files = (main.footprint.present.get(side.path) or main.footprint.by_origin.get(side.path) for main in mains)
+    return bool(departure and any(file and _holds(file, departure.moved.edits) for file in files))
+
+
+def is_out_of_sight(pod: Pod, episode: Episode) -> bool:
+    """A side has landed on a main branch that is parked in the other's worktree, and those two are never compared."""
+    main = local_main_for(pod, episode.collision)
+    if main is None or not main.is_parked or main.id in episode.course.left or main.id == episode.course.eased_by:
+        return False
+    sides = episode.collision.sides
+    is_beside = any(side.workspace == main.id and side.branch != main.work.checkout.branch for side in sides)
+    return is_beside and any(landed_locally(pod, episode, side, unchanged=True) for side in sides)
+
+
 def _fate(pod: Pod, episode: Episode, side: Side) -> Fate:
     collision = episode.collision
     if collision.landed and side == collision.sides[0]:
@@ -77,7 +95,7 @@ def _fate(pod: Pod, episode: Episode, side: Side) -> Fate:
     near = (one for one in own if one.id == side.workspace or (side.branch and repo in one.work.checkout.repo.marks))
     lines = (line for one in near for line in _lines(one, side) if not line.work.checkout.pushed)
     goes_on = any(file.status != "undone" for line in lines for file in line.work.changes.files)
-    return "going_on" if goes_on else "dropped"
+    return "going_on" if goes_on or is_on_own_main(pod, episode, side) else "dropped"
 
 
 def has_edits(pod: Pod, side: Side, edits: tuple[str, ...]) -> bool:

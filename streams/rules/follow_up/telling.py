@@ -4,7 +4,7 @@ import shlex
 
 from schemas.domain.collisions import Collision, Side
 from streams.rules.follow_up import heirs
-from streams.rules.follow_up.sides import Fate, change_of, fate, landed_locally
+from streams.rules.follow_up.sides import Fate, change_of, fate, is_on_own_main, is_out_of_sight, landed_locally
 from streams.rules.follow_up.updates import Listener, Words, card_on, listeners, other_side, send
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
@@ -70,6 +70,7 @@ def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> Non
             if theirs == "landed":
                 after = filter(None, (heirs.heir_of(pod, episode) for episode in listener.episodes))
                 conflicts = any(heir.collision.conflict or heir.collision.breaks for heir in after)
+                conflicts |= any(one.collision.conflict and is_out_of_sight(pod, one) for one in listener.episodes)
                 local = landed_locally(pod, listener.episodes[0], listener.other)
                 send(decision, listener, "landed", _landed(pod, listener, conflicts, local), final=not conflicts)
             else:
@@ -132,7 +133,8 @@ def _cleared(pod: Pod, listener: Listener, theirs: Fate) -> Words:
     files = listener.files_of(listener.other)
     if theirs == "unheard":
         return Words(f"{name} no longer reports the change to {files}, so its card is closed.", "podmate check")
-    has_left = listener.other.workspace in listener.episodes[0].course.left
+    first = listener.episodes[0]
+    has_left = listener.other.workspace in first.course.left and not is_on_own_main(pod, first, listener.other)
     did = f"has withdrawn the change to {files}" if has_left else f"has reworked {files}"
     beside = (one for episode in listener.episodes for one in heirs.standing_beside(pod, episode, listener.side))
     if any(one.collision.conflict and not one.collision.held for one in beside):

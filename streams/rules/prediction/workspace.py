@@ -38,6 +38,18 @@ class Workspace(Struct, frozen=True, dict=True):
             for one in self.work.parked
         ]
 
+    @cached_property
+    def local_main(self) -> "Workspace | None":
+        """The local main branch, checked out here or not, if it has commits that are not pushed."""
+        branches = (line for line, one in zip(self.parked, self.work.parked, strict=True) if one.how == "branch")
+        mains = (line for line in (self, *branches) if line.work.checkout.is_local_main)
+        return next((line for line in mains if line.work.checkout.commits), None)
+
+    def lines_for(self, other: "Workspace") -> list["Workspace"]:
+        """All its lines of work. The other worktrees of its clone must land on its main branch, parked or not."""
+        main = self.local_main if self.parked and self.shares_clone_with(other) else None
+        return [self, *(replace(line, is_parked=False) if line is main else line for line in self.parked)]
+
     @property
     def line(self) -> Line:
         return self.id, self.work.checkout.branch
@@ -141,6 +153,10 @@ class Workspace(Struct, frozen=True, dict=True):
 
     def shares_repo_with(self, other: "Workspace") -> bool:
         return not set(self.work.checkout.repo.marks).isdisjoint(other.work.checkout.repo.marks)
+
+    def shares_clone_with(self, other: "Workspace") -> bool:
+        ours, theirs = self.work.checkout, other.work.checkout
+        return self.member == other.member and ours.repo.clone == theirs.repo.clone and not theirs.pushed
 
     def side(self, file: FileChange, hunks: Hunks, is_avoidable: bool = False) -> Side:
         """`is_avoidable`: only commits that have landed cause the conflict."""
