@@ -4,8 +4,9 @@ A report holds all of a workspace's files, and a save changes one. The others co
 which also makes comparing them free.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from msgspec import DecodeError, Meta, Raw, Struct, json
 from msgspec.structs import asdict
@@ -14,6 +15,8 @@ from schemas.codec import decode
 from schemas.domain.work import Changes, FileChange, MovedDirs, Report, Work
 from schemas.fields import MAX_FILES, VERSION
 from schemas.signals import Invited, Reported, Signal
+
+T = TypeVar("T")
 
 REMEMBERED_FILES = 2**13
 REMEMBERED_BYTES = 2**12
@@ -51,7 +54,7 @@ def decode_signal(value: bytes) -> Signal:
     """Gives and raises exactly what `decode` does."""
     try:
         if (found := _outline(value)).v == VERSION and isinstance(found.body, _Reported):
-            return Signal(**asdict(found) | {"body": _reported(found.body)})
+            return _as(Signal, found, body=_reported(found.body))
     except (DecodeError, ValueError, RecursionError):
         pass
     return decode(value, Signal)
@@ -60,5 +63,9 @@ def decode_signal(value: bytes) -> Signal:
 def _reported(body: _Reported) -> Reported:
     work = body.report.work
     files = [(_file if len(raw) > REMEMBERED_BYTES else _remembered_file)(bytes(raw)) for raw in work.changes.files]
-    whole = Work(**asdict(work) | {"changes": Changes((*files,), work.changes.moved_dirs)})
-    return Reported(**asdict(body) | {"report": Report(**asdict(body.report) | {"work": whole})})
+    whole = _as(Work, work, changes=Changes((*files,), work.changes.moved_dirs))
+    return _as(Reported, body, report=_as(Report, body.report, work=whole))
+
+
+def _as(kind: Callable[..., T], outline: Struct, **filled: object) -> T:
+    return kind(**asdict(outline) | filled)
