@@ -1,3 +1,4 @@
+import logging
 import os
 import platform
 import signal
@@ -72,6 +73,8 @@ def main(chosen, repo, pairs, edits, same, mondays):
     --week, list the pull requests of that week that look like the same change.
     """
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    # It warns at every connection, though the password stays on loopback.
+    logging.getLogger("aiokafka.conn").setLevel(logging.ERROR)
     # A shell starts background jobs with SIGINT ignored, and the servers would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
