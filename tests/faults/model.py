@@ -32,12 +32,17 @@ class Card:
 
 @dataclass
 class Episode:
-    """`severity` is None while the two do not share the file."""
+    """`severity` is None while the two do not share the file.
+
+    `function` is the one that they share, and `former` has when they stopped sharing each other one.
+    """
 
     severity: str | None = None
     told: str | None = None
     eased_at: datetime | None = None
     card: Card | None = None
+    function: str | None = None
+    former: dict = field(default_factory=dict)
 
 
 def cause(pod, at, path, pair, severity):
@@ -91,7 +96,8 @@ class Pod:
             if episode.card:
                 episode.card.status = "resolved"
             if episode.severity:
-                self.episodes[key] = Episode(episode.severity, "warn" if episode.severity == "warn" else None)
+                told = "warn" if episode.severity == "warn" else None
+                self.episodes[key] = Episode(episode.severity, told, function=episode.function)
         return bool(settled)
 
     def _report(self, member, report, at):
@@ -100,7 +106,20 @@ class Pod:
         for other in self.files.keys() - {member}:
             for path in (before.keys() | self.files[member].keys()) & self.files[other].keys():
                 severity = severity_of(self.files[member].get(path), self.files[other][path])
-                self._meet((path, tuple(sorted((member, other))), None), severity, at)
+                key = path, tuple(sorted((member, other))), None
+                if severity:
+                    self._share(key, self.files[other][path]["symbols"][0] if severity == "warn" else None, at)
+                self._meet(key, severity, at)
+
+    def _share(self, key, function, at):
+        """Where no card is waiting to say so, another shared function is a new collision."""
+        episode = self.episodes.setdefault(key, Episode())
+        if function != episode.function:
+            is_recent = function in episode.former and at - episode.former[function] < self.settle
+            if function and episode.told and not episode.card and not is_recent:
+                episode = self.episodes[key] = Episode()
+            episode.former[episode.function] = at
+            episode.function = function
 
     def _look_at_screens(self, at):
         found = dict.fromkeys(key for key in self.episodes if key[2])

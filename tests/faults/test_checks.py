@@ -17,7 +17,7 @@ from tests.faults.checks import EVENTS, INTERVENTIONS, REJECTED, SIGNALS, UPDATE
 from tests.faults.load import MEMBERS, SETTINGS, Laptop
 from tests.faults.model import Model
 from tests.faults.teammates import Teammate
-from tests.support.given import signal
+from tests.support.given import Given, edit, report, reported, signal
 
 JUNK = b"junk"
 
@@ -39,7 +39,8 @@ def rehearsal(seed=1, steps=400):
             elif roll < 0.2 and asking:
                 sent.append(("team", signals.TaskScored(random.choice([*asking]), None)))
             elif roll < 0.5 or mate in asking.values():
-                sent.append(("pod", random.choice(laptops).next_report()))
+                laptop = random.choice(laptops)
+                sent.append(("pod", laptop.next_save() if random.random() < 0.2 else laptop.next_report()))
             else:
                 sent.append(("team", mate.next_step().body))
                 if isinstance(sent[-1][1], signals.TaskStep):
@@ -113,7 +114,7 @@ DAMAGE = {
     "intervention repeated with other content": lambda e: republish(e, message="other words"),
     "intervention shown twice": lambda e: e.shown["pod"].append(e.shown["pod"][0]),
     "intervention shown but not published": lambda e: e.shown["pod"].append(e.shown["pod"][0] | {"id": "ab"}),
-    "open intervention never shown": lambda e: e.shown["pod"].clear(),
+    "open intervention never shown": lambda e: [cards.clear() for cards in e.shown.values()],
     "webhook never delivered": lambda e: e.hooked.append("team"),
     "missing from Mongo": lambda e: e.live["interventions"].popitem(),
     "spurious in Mongo": reopen,
@@ -136,6 +137,19 @@ def test_the_model_agrees_with_the_rules(seed):
     assert team.plans and {"warn", "critical"} == {card.severity for card in team.cards}
     assert {"done", "cancelled"} <= {task.status for task in team.tasks.all}
     assert violations(evidence) == {}
+
+
+@pytest.mark.parametrize(("lines", "cards"), [((10, 20), ["critical", "warn"]), ((40, 30), ["critical"])])
+def test_the_model_and_the_rules_tell_of_another_function_once_a_conflict_has_eased(lines, cards):
+    given, model = Given(), Model({})
+    edits = [("ann", 40, 0), ("ben", 40, 0), ("ben", 30, 0), ("ben", 30, 5), ("ann", lines[0], 5), ("ben", lines[1], 5)]
+    steps = [(body, 0) for body in (*map(signals.Invited, MEMBERS), SETTINGS)]
+    for seq, (member, line, seconds) in enumerate(edits, 1):
+        steps.append((reported(member, report(seq, edit(line, member, symbol=f"function_{line > 20:d}"))), seconds))
+    for offset, (body, given.seconds) in enumerate(steps):
+        given.when(body)
+        model.take(0, offset, json.loads(encode(signal(body, given.seconds))))
+    assert [card.severity for card in given.cards] == [card.severity for card in model.cards] == cards
 
 
 @pytest.mark.parametrize("check", DAMAGE)
