@@ -59,7 +59,7 @@ class Follower:
         self._parked = tuple[Parked, ...]()
         self.due_at: float | None = 0.0
         self.was_plain_save = False
-        """Git had done nothing between the last two works that were read."""
+        """The index and HEAD were the same for the last two works that were read."""
         self._location: Location | None = None
         self._own_refs = self._shared_refs = Path()
         self._repo: tuple[object, Repo | None] = None, None
@@ -70,6 +70,7 @@ class Follower:
         self._paths: set[str] | None = set()
         self._stamp: tuple[int, ...] = ()
         self._last_read: tuple[int, ...] = ()
+        self._last_head: str | None = None
         self._stirred_at = self._rested_at = self._burst_at = 0.0
         self._seen_unlocked = False
         self._writes = Writes()
@@ -148,7 +149,9 @@ class Follower:
         if self._stamp_of(location) != stamp or self._git_is_busy(location, time.monotonic()):
             self._wait(GIT_PAUSE)
             return None
-        self.was_plain_save = bool(paths) and stamp == self._last_read
+        # Under reftable, the rest of the stamp also changes with a commit in another worktree.
+        self.was_plain_save = bool(paths) and stamp[:1] == self._last_read[:1] and work.checkout.head == self._last_head
+        self._last_head = work.checkout.head
         self._last_read = stamp
         work = replace(work, landed=self.arrivals.landed(self._reader, work))
         return self._facts.added(self._reader, work, (stamp, self._reader.checkout.operation)) if self._facts else work
