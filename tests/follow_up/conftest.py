@@ -1,1 +1,1 @@
-from tests.week.conftest import conflicting, office  # noqa: F401
+from tests.week.conftest import conflicting, office, overtaken  # noqa: F401

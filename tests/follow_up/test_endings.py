@@ -37,13 +37,8 @@ def test_a_conflict_that_a_strategy_option_settled_was_not_avoided(office, confl
     assert ended(office) == [("app.txt", "resolved_in_merge")]
 
 
-def test_a_stash_that_conflicts_when_it_comes_back_is_resolved_in_a_merge(office):
-    alice, bob = office.hire("alice", "bob")
-    alice.line(10, "hers").commit()
-    bob.line(10, "his")
-    office.sync()
-    land(alice)
-    office.sync()
+def test_a_stash_that_conflicts_when_it_comes_back_is_resolved_in_a_merge(office, overtaken):
+    bob = overtaken
     bob.git("pull", "-q", "--rebase", "--autostash", "origin", "main", check=False)
     office.sync("bob", then=0)
     settle(bob)

@@ -119,13 +119,7 @@ def test_my_other_worktree_can_rebase_on_an_unpushed_main(office):
     assert update.command == "git rebase --autostash main"
 
 
-def test_uncommitted_work_is_committed_before_its_rebase(office):
-    alice, bob = office.hire("alice", "bob")
-    alice.line(10, "hers").commit()
-    bob.line(10, "his")
-    office.sync()
-    land(alice)
-    office.sync()
+def test_uncommitted_work_is_committed_before_its_rebase(office, overtaken):
     assert [one.command for one in office.updates] == [
         "git commit -a && git fetch && git rebase --autostash origin/main"
     ]

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.follow_up.git_steps import land
 from tests.support.office import Office
 from tests.support.repos import numbered
 
@@ -20,3 +21,15 @@ def conflicting(office):
     office.sync()
     assert office.told() == {"alice": ["app.txt"], "bob": ["app.txt"]}
     return alice, bob
+
+
+@pytest.fixture
+def overtaken(office):
+    """Bob, whose uncommitted work conflicts with what alice has just landed."""
+    alice, bob = office.hire("alice", "bob")
+    alice.line(10, "hers").commit()
+    bob.line(10, "his")
+    office.sync()
+    land(alice)
+    office.sync()
+    return bob
