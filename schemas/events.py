@@ -34,6 +34,7 @@ from schemas.domain.work import (
     Hunks,
     MovedDirs,
     Stops,
+    Unpushed,
     Versions,
 )
 from schemas.fields import Digest, FilePath, Label, MemberId, Moment, Note, PodId, Seq, Text
@@ -92,6 +93,7 @@ class WorkChanged(_Event, frozen=True, tag="work_changed"):
     finished: Finished | None = None
     sketch: Sketch | None = None
     flips: Flips = ""
+    unpushed: Unpushed | None = None
 
 
 class FileSaved(_Event, frozen=True, tag="saved"):
@@ -604,6 +606,7 @@ class Record(Struct, frozen=True, kw_only=True):
                     driver=collision.driver,
                     breakage=collision.breakage,
                     alike=collision.alike,
+                    unpushed=collision.unpushed,
                     plan=card.plan,
                 )
 

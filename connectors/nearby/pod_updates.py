@@ -95,7 +95,7 @@ def clash_in(conflict: Conflict, workspace: str, places: list[Place]) -> FileCon
         conflict.paths[at], driver=conflict.driver, rebase=rebases[at], quiet=conflict.quiet, breaks=conflict.breaks
     )
     if conflict.landed or len(places) < 2:
-        return clash
+        return clash._replace(checkout=conflict.local_main)
     other = places[1 - at]
     return clash._replace(
         workspace=other.workspace, member=other.member, branch=other.branch, their_rebase=rebases[1 - at]

@@ -19,6 +19,7 @@ from connectors.git.personal_settings import Personal, PersonalFiles
 from connectors.git.plumbing.ref_storage import shared_folder
 from connectors.git.plumbing.repository import list_worktrees
 from connectors.git.repo_settings import RepoConfig
+from connectors.git.work.unpushed import UnpushedMain
 from connectors.sidecar.debounce import Debounce
 from connectors.sidecar.landings import Landings
 from connectors.sidecar.merge_facts import MergeFacts
@@ -67,6 +68,7 @@ class Sidecar:
         self.personal = personal
         self.arrivals = arrivals
         self._facts = facts
+        self._unpushed = UnpushedMain()
         self._personal_stamp = personal and personal.stamp()
         self.common_dir = common_dir
         self.keyed = keyed
@@ -203,7 +205,7 @@ class Sidecar:
 
     def _follower(self, root: Path) -> Follower:
         personal = self.personal.read if self.personal else Personal
-        return Follower(root, self.keyed, personal, self.arrivals(root), self._facts)
+        return Follower(root, self.keyed, personal, self.arrivals(root), self._facts, self._unpushed)
 
     def _read_due(self) -> None:
         for root, follower in self.followers.items():
@@ -282,7 +284,9 @@ class Sidecar:
                 return replace(work, changes=kept(work.changes), main=kept(work.main), carried=carried)
 
             stops = tuple(stop for stop in last.stops if not any(map(ignores, stop.paths)))
-            return replace(shared(last), parked=tuple(map(shared, last.parked)), landed=kept(last.landed), stops=stops)
+            unpushed = replace(last.unpushed, changes=kept(last.unpushed.changes), main=kept(last.unpushed.main))
+            parked = tuple(map(shared, last.parked))
+            return replace(shared(last), parked=parked, landed=kept(last.landed), stops=stops, unpushed=unpushed)
         return last
 
     def _problem(self, where: Path, text: str) -> None:

@@ -22,6 +22,7 @@ from connectors.git.repo_settings import FILE_NAME
 from connectors.git.sketches.twins import MainCommit
 from connectors.git.work.parked import Parking
 from connectors.git.work.reader import Reader
+from connectors.git.work.unpushed import UnpushedMain
 from connectors.sidecar.landings import Landings
 from connectors.sidecar.merge_facts import MergeFacts
 from connectors.sidecar.unfinished_writes import Writes
@@ -49,12 +50,14 @@ class Follower:
         personal: Callable[[], Personal] = Personal,
         arrivals: Landings | None = None,
         facts: MergeFacts | None = None,
+        unpushed: UnpushedMain | None = None,
     ) -> None:
         self.root = root
         self.keyed = keyed
         self.personal = personal
         self.arrivals = arrivals or Landings()
         self._facts = facts
+        self._unpushed = unpushed or UnpushedMain()
         self._parking = Parking()
         self._parked = tuple[Parked, ...]()
         self.due_at: float | None = 0.0
@@ -142,6 +145,7 @@ class Follower:
             self._wait(VANISHED_PAUSE)
             return None
         work = replace(self._reader.work(), parked=self._parked)
+        work = replace(work, unpushed=self._unpushed.beside(self._reader, work))
         if not self._writes.are_whole(self._reader, paths or (), self._stirred_at):
             self._paths = paths
             self._wait(0)

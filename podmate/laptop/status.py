@@ -94,7 +94,8 @@ def _row(collision: CollisionStatus, status: PodStatus) -> tuple[str, ...]:
     if collision.landed and KINDS[collision.kind].breaks:
         why += f", which is on main now: {names[-1]} has to adapt"
     elif collision.landed:
-        why = f"this is on main now: fetch and rebase ({names[-1]})"
+        is_local = collision.target and "/" not in collision.target
+        why = f"this is on main now: {'rebase' if is_local else 'fetch and rebase'} ({names[-1]})"
     why += f", but {HELD_WORDS[collision.held]}" if collision.held else ""
     who = " and ".join((*names, *["main"] * KINDS[collision.kind].is_private))
     several = len({one.repo for one in status.collisions if one.repo}) > 1

@@ -75,7 +75,8 @@ def row_for(event: e.Event) -> Row | None:
             who = listed(side_names(event.collision.sides) if is_one_member else subject.engineers)
             return Row("collision", badge, f"{who} overlap in {path}", detail, collision)
         case e.CollisionLanded():
-            detail = f"{event.collision.sides[-1].member} has to fetch and rebase, and was told of the conflict before."
+            step = "rebase" if event.collision.unpushed else "fetch and rebase"
+            detail = f"{event.collision.sides[-1].member} has to {step}, and was told of the conflict before."
             return Row("collision", "collision", f"One side of {path} is on main now", detail, collision)
         case e.InterventionRaised() if event.card.to != ():
             return Row(

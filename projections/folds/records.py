@@ -38,7 +38,19 @@ RECORDS = (
 )
 
 _WORDS = ("message", "why", "next_step", "action", "voice", "parts", "plan")
-_FACTS = ("path", "engineers", "cause", "conflict", "symbols", "sides", "seen_before", "topic", "source", "driver")
+_FACTS = (
+    "path",
+    "engineers",
+    "cause",
+    "conflict",
+    "symbols",
+    "sides",
+    "seen_before",
+    "topic",
+    "source",
+    "driver",
+    "unpushed",
+)
 
 
 class Change(NamedTuple):

@@ -128,6 +128,7 @@ def _conflict(found: Document) -> Conflict:
         driver=found.get("driver"),
         rebases=tuple(side.get("rebase") for side in sides),
         breaks=what_breaks(convert(found, Collision)) if found["kind"] in BREAKING else None,
+        local_main=found["target"] if found.get("unpushed") else None,
     )
 
 

@@ -52,6 +52,11 @@ class Side(Struct, frozen=True):
     rebase: Text | None = None
     pushed_at: Moment | UnsetType = UNSET
 
+    @property
+    def line(self) -> tuple[str, str | None]:
+        """A workspace can have several lines of work: what is checked out, and what is parked."""
+        return self.workspace, self.branch
+
 
 def side_names(sides: Sequence[Side]) -> list[str]:
     """One member's two workspaces are told apart by folder, or else by branch. A pushed branch goes by its name."""
@@ -119,6 +124,7 @@ class Collision(Struct, frozen=True):
     `topic` and `source` say what is being researched. `score` and `reason` say how alike two texts are.
     `landed`: the first side's change is on the main branch now, so only the second has anything left to do.
     `driver` is a merge driver that may settle the conflict, which is that of git's plain merge.
+    `unpushed`: the `target` that it collides with is the local main branch.
     """
 
     kind: Kind
@@ -141,6 +147,7 @@ class Collision(Struct, frozen=True):
     driver: Label | None = None
     breakage: Breakage | UnsetType = UNSET
     alike: Alike | UnsetType | None = UNSET
+    unpushed: bool = False
 
     @property
     def breaks(self) -> bool:
@@ -169,7 +176,7 @@ Pair = frozenset[tuple[str, str | None]]
 
 def pair_of(collision: "Collision | Intervention") -> Pair:
     """The same for two pieces of work, in however many files they collide."""
-    return frozenset((side.workspace, side.branch) for side in collision.sides)
+    return frozenset(side.line for side in collision.sides)
 
 
 class Card(Struct, frozen=True):
@@ -228,6 +235,7 @@ class Intervention(Struct, frozen=True, kw_only=True):
     driver: str | None = None
     plan: Plan | None = None
     alike: Alike | UnsetType | None = UNSET
+    unpushed: bool = False
 
     @property
     def names(self) -> list[str]:

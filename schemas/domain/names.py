@@ -171,3 +171,10 @@ class Names(Struct, frozen=True, omit_defaults=True):
 
 def split_keys(keys: str) -> list[str]:
     return [keys[at : at + KEY_WIDTH] for at in range(0, len(keys), KEY_WIDTH)]
+
+
+def keys_in(names: Names) -> tuple[set[str], set[str], set[str]]:
+    """Those that it takes, uses and adds."""
+    used = {key for use in names.uses for key in split_keys(use.keys + use.through)}
+    added = {key for one in names.adds for key in (one.key, one.id, *split_keys(one.after)) if key}
+    return {one.key for one in names.takes}, used, added

@@ -262,6 +262,18 @@ class Parked(Struct, frozen=True, omit_defaults=True):
 AllParked = Annotated[tuple[Parked, ...], Meta(max_length=MAX_PARKED)]
 
 
+class Unpushed(Struct, frozen=True, omit_defaults=True):
+    """The commits on the clone's local main branch, with only the files that can meet a workspace's work.
+
+    `behind` has the `piece` of each of its lines of work that has yet to take them in.
+    """
+
+    checkout: Checkout | None = None
+    changes: Changes = Changes()
+    main: Changes = Changes()
+    behind: Annotated[tuple[Label, ...], Meta(max_length=MAX_PARKED + 1)] = ()
+
+
 class Stop(Struct, frozen=True, omit_defaults=True):
     """Git stopped on conflicts in these `paths`, bringing these `commits` together. Whoever sees that gives one `id`.
 
@@ -297,6 +309,7 @@ class Work(Struct, frozen=True, omit_defaults=True):
     stops: Stops = ()
     finished: Finished = ()
     sketch: Sketch = Sketch()
+    unpushed: Unpushed = Unpushed()
 
 
 class Report(Struct, frozen=True):

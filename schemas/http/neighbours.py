@@ -70,7 +70,7 @@ class Conflict(Struct, frozen=True):
     """Git will conflict between these workspaces, or between one and the main branch. `paths` are its names there.
 
     `driver` and `rebases`, which has one for each workspace, are the collision's ways out. With `breaks`, which says
-    why, git will merge them and the result will not build.
+    why, git will merge them and the result will not build. `local_main` names the main branch, if it is the local one.
     """
 
     kind: Kind
@@ -83,6 +83,7 @@ class Conflict(Struct, frozen=True):
     driver: str | None = None
     rebases: tuple[str | None, ...] = ()
     breaks: str | None = None
+    local_main: str | None = None
 
 
 class Neighbourhood(Struct, frozen=True, omit_defaults=True):

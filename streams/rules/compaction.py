@@ -68,6 +68,7 @@ def _whole(pod: Pod, id_: str) -> e.WorkChanged:
         work.stops,
         work.finished,
         work.sketch,
+        unpushed=work.unpushed,
     )
 
 

@@ -13,7 +13,6 @@ from streams.rules.memory import precedents
 from streams.rules.screens import observations
 from streams.rules.state import line_drift
 from streams.rules.state.decision import Decision
-from streams.rules.state.local_main import landed_side
 from streams.rules.state.pod import Episode, Pod
 from streams.rules.work import reports
 
@@ -44,7 +43,7 @@ def reword(decision: Decision) -> None:
         collision = episode.collision
         shown = episode.shown
         if episode.intervention and shown:
-            card = card_for(collision, landed_side(pod, collision))
+            card = card_for(collision)
             card = with_parts(card, collision, parts.get(episode.intervention, []))
             card = with_plan(card, plans.of(episode, collision))
             card = replace(card, to=shown.card.to, voice=shown.card.voice and card.voice)

@@ -127,3 +127,12 @@ def test_a_coding_agent_is_told_how_to_ask_and_gets_bounded_data(me, other):
         assert sum(map(len, change["lines"])) < 12_500 and change["lines_omitted"] > 1_000
         assert "<<<<<<< mine" in agent("show_change", path="app.txt", merged=True)["changes"][0]["lines"]
         assert "outside this worktree" in agent.refused("show_change", path="../seed/app.txt")
+
+
+def test_a_card_shows_the_local_main_branch_before_that_is_pushed(me):
+    me.git("switch", "-q", "main")
+    me.line(10, "unpushed").commit().git("switch", "-q", "-")
+    me.line(10, "mine")
+    card = card_of(me)
+    assert diff(me, card).startswith("app.txt: main, not pushed yet") and "+unpushed" in diff(me, card)
+    assert ">>>>>>> main, not pushed yet" in diff(me, card, "--merged")

@@ -2,11 +2,11 @@
 
 import pytest
 
-from schemas.domain.work import Report
+from schemas.domain.work import Report, Unpushed
 from tests.breaks.merging import SHOP, rename, use
-from tests.follow_up.recorded import cards, heard
+from tests.follow_up.recorded import cards, heard, missed
 from tests.support.given import hashed, reported
-from tests.support.office import Office
+from tests.support.office import Office, backdated
 from tests.support.repos import numbered
 
 
@@ -127,7 +127,7 @@ def test_a_main_branch_that_is_not_checked_out_is_still_landed_on(office, main, 
     office.sync()
     main.git("merge", "-q", "one"), main.branch("next", start), remove(main, "one")
     office.sync()
-    assert (office.standing(), heard(office)) == ([("app.txt", "bob", "critical", "")], [("bob", "landed")])
+    assert (office.standing(), heard(office)) == ([("app.txt", "bob", "critical", "landed")], [("bob", "landed")])
     assert shown(office).message.startswith("This is on main now") and len(office.cards) == 1
 
 
@@ -155,7 +155,7 @@ def test_a_landing_beside_the_only_checkout_is_neither_withdrawn_nor_avoided(off
     main.git("fetch", "-q", ".", "one:main"), remove(main, "one")
     office.sync()
     (update,) = office.updates
-    assert (update.command, endings(office)) == ("git rebase --autostash main", [])
+    assert (update.command, endings(office)) == ("git rebase --autostash main", [None])
     assert update.message.endswith("git will stop on the conflict.")
 
 
@@ -169,3 +169,118 @@ def test_a_teammate_does_not_hear_that_work_on_my_main_branch_was_withdrawn(offi
     office.sync("bob")
     (update,) = office.updates
     assert "has reworked" in update.message and endings(office) == ["avoided"]
+
+
+@pytest.fixture
+def overtaken_here(office, main):
+    """One checkout, on a branch that conflicts with a later commit on main."""
+    main.branch("topic").line(10, "mine").commit().git("switch", "-q", "main")
+    main.line(10, "landed").write("unrelated.txt", "more\n").commit().git("switch", "-q", "topic")
+    return main
+
+
+def test_the_only_checkout_is_compared_with_the_main_branch_that_it_left(office, overtaken_here):
+    office.sync()
+    (card,) = office.cards
+    assert (card.kind, card.unpushed) == ("main", True)
+    assert card.message.startswith("main has commits that are not pushed yet: it and bob changed the same lines")
+    assert card.next_step == "In bob: run `git rebase --autostash main`, and resolve the conflict."
+
+
+def test_only_the_files_of_main_that_meet_the_work_are_reported_beside_it(office, overtaken_here):
+    (work,) = office.read("bob").values()
+    assert [file.path for file in work.unpushed.changes.files] == ["app.txt"]
+
+
+def test_a_rebase_onto_the_local_main_ends_the_card(office, overtaken_here):
+    office.sync()
+    overtaken_here.git("rebase", "main", check=False)
+    office.sync()
+    assert (endings(office), missed(office)) == ([None], [])
+    overtaken_here.write("app.txt", numbered()).line(10, "both").git("add", "-A")
+    overtaken_here.git("rebase", "--continue", env={"GIT_EDITOR": "true"})
+    office.sync()
+    assert (office.standing(), endings(office), missed(office)) == ([], ["resolved_in_merge"], [])
+
+
+def test_a_private_path_on_main_is_not_reported_beside_the_work(office, overtaken_here):
+    overtaken_here.git("switch", "-q", "main")
+    overtaken_here.write(".podmate.toml", 'ignore = ["app.txt"]\n').commit().git("switch", "-q", "topic")
+    (work,) = office.read("bob").values()
+    assert work.unpushed == Unpushed() and [file.path for file in work.changes.files] == ["app.txt"]
+
+
+def test_a_forgotten_main_branch_interrupts_no_one(office, main):
+    main.line(10, "long ago").git("commit", "-qam", "old", env=backdated(20))
+    main.branch("topic", "origin/main").line(10, "mine").commit()
+    office.sync()
+    assert (office.standing(), office.cards) == ([("app.txt", "bob", "info", "dormant")], [])
+
+
+def test_a_commit_made_on_main_by_mistake_does_not_conflict_with_its_own_amendment(office, main):
+    main.line(10, "draft").commit().branch("topic").replace("app.txt", "draft", "final")
+    main.git("commit", "-qa", "--amend", "--no-edit")
+    office.sync()
+    assert (office.standing(), office.cards) == ([], [])
+
+
+def test_a_squashed_branch_does_not_conflict_with_what_main_did_next(office, main):
+    main.branch("topic").line(10, "draft").commit().git("switch", "-q", "main")
+    main.git("merge", "-q", "--squash", "topic")
+    main.commit("squashed").replace("app.txt", "draft", "final").commit()
+    for branch in ("main", "topic"):
+        main.git("switch", "-q", branch)
+        office.sync()
+        assert (office.standing(), office.cards) == ([], [])
+
+
+def test_a_branch_that_was_moved_onto_main_has_landed(office, main):
+    main.branch("other")
+    main.worktree("one").line(10, "one").commit(), main.worktree("two").line(10, "two").commit()
+    office.sync()
+    main.git("fetch", "-q", ".", "one:main")
+    office.sync()
+    assert [(one.update, one.command) for one in office.updates] == [("landed", "git rebase --autostash main")]
+    assert (office.standing(), len(office.cards)) == ([("app.txt", "bob", "critical", "landed")], 1)
+
+
+@pytest.mark.parametrize("is_checked_out", [True, False])
+def test_a_shared_function_hears_that_the_other_side_has_landed(office, main, is_checked_out):
+    body = "".join(f"    step_{number}()\n" for number in range(9))
+    main.write("long.py", f"def run():\n{body}").commit().git("push", "-q")
+    for name, step in (("one", "step_1"), ("two", "step_7")):
+        main.worktree(name).replace("long.py", step, name).commit()
+    office.sync()
+    if is_checked_out:
+        main.git("merge", "-q", "one")
+    else:
+        main.branch("other").git("fetch", "-q", ".", "one:main")
+    office.sync()
+    (update,) = office.updates
+    assert update.message.endswith("two can rebase now, and try the two together.")
+    assert (update.command, len(office.cards), endings(office)) == ("git rebase --autostash main", 1, ["avoided"])
+
+
+def test_a_new_conflict_with_the_checkout_of_main_is_still_found(office, main):
+    main.line(10, "landed").commit()
+    main.worktree("two", start="origin/main").line(30, "two").commit()
+    main.line(30, "unsaved work")
+    office.sync()
+    assert [(card.kind, card.conflict) for card in office.cards] == [("file", True)]
+
+
+def test_a_teammate_is_not_told_of_my_conflict_with_my_own_main(office, overtaken_here):
+    office.hire("alice")
+    office.sync()
+    assert office.told() == {"bob": ["app.txt"]}
+
+
+def test_a_break_between_two_branches_outlasts_their_merge_in_one_checkout(office, main):
+    rename(main.worktree("first")).commit(), use(main.branch("second")).commit()
+    office.sync()
+    main.git("worktree", "remove", main.root.parent / "first")
+    office.sync()
+    assert (office.standing(), heard(office)) == ([("shop/views.py", "bob", "info", "parked")], [])
+    main.git("merge", "-q", "--no-edit", "first")
+    office.sync()
+    assert "Git has merged it, and the build is broken" in shown(office).message and len(office.cards) == 1

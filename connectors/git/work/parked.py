@@ -91,6 +91,12 @@ def set_aside(reader: Reader) -> Iterator[tuple[int, Source]]:
             yield at, Source(name, commit, commit)
 
 
+def reader_of(reader: Reader, source: Source) -> Reader:
+    """It leaves out what either the worktree or the source ignores."""
+    personal = reader.personal._replace(ignore=(*reader.personal.ignore, *_own_ignores(reader, source)))
+    return Reader(reader.location, reader.keyed, reader.checkout.repo, reader.common, personal, source)
+
+
 def _stashes(reader: Reader) -> Iterator[tuple[int, Source]]:
     asked = ("--walk-reflogs", f"--max-count={MAX_READ}", "--format=%ct %H %P%x00%s")
     for line in reader.git.lines("log", *asked, "refs/stash", "--", ok=(0, 128)):
@@ -105,8 +111,7 @@ def _parked(reader: Reader, source: Source) -> Parked | None:
     """None where nothing in it is unmerged work of one's own, or it cannot be read."""
     is_stash = source.tree != source.head
     try:
-        personal = reader.personal._replace(ignore=(*reader.personal.ignore, *_own_ignores(reader, source)))
-        other = Reader(reader.location, reader.keyed, reader.checkout.repo, reader.common, personal, source)
+        other = reader_of(reader, source)
         checkout = other.checkout
         if not is_stash and len(checkout.foreign) == len(checkout.commits):
             return None

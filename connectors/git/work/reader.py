@@ -152,6 +152,12 @@ class Reader:
             self._moves = shape, moved_directories(self.git, self.base, paired)
         return jobs, self._moves[1]
 
+    def is_all_in(self, commit: str) -> bool:
+        """Whether the whole work has landed there, in whatever commits."""
+        jobs, _ = self.outline()
+        with self.contents:
+            return self.unmerged.is_all_in(commit, jobs)
+
     def work(self, wanted: Callable[[Job], bool] | None = None) -> Work:
         """As a report holds it. `wanted` narrows the work to the files that matter to the caller."""
         outlined, moves = self.outline()

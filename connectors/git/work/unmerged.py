@@ -40,6 +40,7 @@ class UnmergedWork:
         self._sandbox = sandbox
         self._local: LocalMain | None = None
         self._progress = [self._towards(target, tip or listing.base)]
+        self._elsewhere: dict[str, Progress] = {}
         self.upstream = self._progress[0].upstream()
         self.names = NameReader(describer, listing, tip)
         self.sketches = SketchReader(describer, commits, self.upstream, listing, tip or listing.base)
@@ -53,6 +54,11 @@ class UnmergedWork:
         self._local = local
         self._progress[1:] = [self._towards(local.name, local.tip)]
 
+    def is_all_in(self, tip: str, jobs: list[Job]) -> bool:
+        if tip not in self._elsewhere:
+            self._elsewhere[tip] = self._towards("", tip)
+        return self._elsewhere[tip].is_complete(jobs, jobs)
+
     def has_landed_in(self, tip: str, sandbox: Sandbox) -> bool:
         """For a later tip than this clone has fetched, which the sandbox has from another."""
         rebase = Rebase(self._commits, lambda: sandbox, "", tip)
@@ -65,7 +71,10 @@ class UnmergedWork:
         if self._local:
             checkout = replace(checkout, inherited=tuple(one for one in checkout.commits if one in self._local.commits))
         self.is_on_target = self._progress[0].is_complete(outlined, chosen)
-        self.is_complete = self.is_on_target or any(one.is_complete(outlined, chosen) for one in self._progress[1:])
+        self.is_complete = self.is_on_target or any(
+            one.is_complete(outlined, chosen) or (checkout.head in checkout.inherited and one.is_committed())
+            for one in self._progress[1:]
+        )
         if self.is_complete:
             return Work(checkout), []
         jobs = self._commits.with_merges(chosen)

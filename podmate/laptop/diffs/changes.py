@@ -82,7 +82,8 @@ def changes(repository: "Here", root: Path, folder: Path, word: str | None, merg
     groups: dict[object, list[Wanted]] = {}
     for one in allowed:
         card = one.card.card_of(repository.member) if one.card else None
-        groups.setdefault((one.root, card, one.theirs and (one.theirs.workspace, one.theirs.branch)), []).append(one)
+        party = (one.theirs.workspace, one.theirs.branch) if one.theirs else bool(one.card and one.card.unpushed)
+        groups.setdefault((one.root, card, party), []).append(one)
     options = _Options(merged, whole, set())
     for group in groups.values():
         try:
@@ -138,14 +139,17 @@ def _of_one_side(
     # Whether two changes are the same cannot be told from where they meet.
     if is_alike := any(one.card and one.card.alike for one in group):
         options = options._replace(whole=True)
-    if (side := first.theirs) is None:
+    side = first.theirs
+    if side is None and first.card and first.card.unpushed:
+        source = checkouts.local_main(first.root)
+        who = f"{source.checkout.branch}, not pushed yet"
+        theirs = shown(source, under(own_entries(source), _names_on_main(group)), LOCAL_BYTES)
+    elif side is None:
         who = ours.checkout.target or "main"
-        names = paths | {one.card.path for one in group if one.card}
-        names |= {one.card.breakage.on_main for one in group if one.card and one.card.breakage}
         commit = next((one.card.alike.commit for one in group if one.card and one.card.alike), "")
         entries = commit_entries(ours, commit) if commit and not options.merged else []
         who += f" ({commit})" * bool(entries)
-        theirs = shown(ours, entries or under(main_entries(ours), names), LOCAL_BYTES)
+        theirs = shown(ours, entries or under(main_entries(ours), _names_on_main(group)), LOCAL_BYTES)
         if not theirs.files:
             raise PodmateError(
                 f"The change to {listed(sorted(paths))} is not in your copy of {who}: fetch, and ask again."
@@ -176,6 +180,12 @@ def _of_one_side(
         yield Change(who, side.checkout if side else who, file, excerpt, note)
     if side and (missing := paths - {name for file in files for name in (file.path, file.old_path)}):
         raise PodmateError(f"The change to {listed(sorted(missing))} from {who} is gone, ignored or not shared.")
+
+
+def _names_on_main(group: list[Wanted]) -> set[str]:
+    cards = [one.card for one in group if one.card]
+    broken = (card.breakage.on_main for card in cards if card.breakage)
+    return {*(one.path for one in group), *(card.path for card in cards), *broken}
 
 
 def _source(

@@ -10,8 +10,10 @@ from connectors.git.personal_settings import PersonalFiles
 from connectors.git.plumbing.repository import locate, worktrees
 from connectors.git.work.parked import set_aside
 from connectors.git.work.reader import Reader
+from connectors.git.work.unpushed import local_main_of
 from podmate.laptop.joined import Joined
 from schemas.domain.collisions import Side
+from schemas.errors import PodmateError
 
 if TYPE_CHECKING:
     from podmate.laptop.here import Here
@@ -57,6 +59,11 @@ class Checkouts:
             return reader
         sources = (source for _, source in set_aside(reader) if as_text(source.branch or "") == side.branch)
         return self.at(root, source) if (source := next(sources, None)) else reader
+
+    def local_main(self, root: Path) -> Reader:
+        if source := local_main_of(self.at(root)):
+            return self.at(root, source)
+        raise PodmateError("The local main branch has no unpushed commits any more: run `podmate status`.")
 
     def pushed(self, root: Path, name: str) -> Reader | None:
         """A remote-tracking branch, by its name with its remote's."""

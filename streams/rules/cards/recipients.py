@@ -19,7 +19,6 @@ from streams.rules.cards.plans import Plans
 from streams.rules.cards.wording import card_for, card_order, with_parts, with_plan
 from streams.rules.memory.precedents import quiet_for
 from streams.rules.state.decision import Decision
-from streams.rules.state.local_main import landed_side
 from streams.rules.state.pod import Episode, Pod
 
 Due = tuple[Episode, Collision]
@@ -80,7 +79,7 @@ class _Batch:
                 _supersede(self.decision, episode)
                 self.decision.emit(e.InterventionQuieted(episode.id, quiet.lesson, collision, quiet.member))
                 continue
-            card = with_plan(card_for(collision, landed_side(self.pod, collision)), self._plans.of(episode, collision))
+            card = with_plan(card_for(collision), self._plans.of(episode, collision))
             meant = collision.engineers if card.to is None else card.to
             muted = tuple(member for member in meant if is_muted(self.pod, member, collision))
             # With no one to tell, the episode stays untold, and fires if it outlasts a mute.

@@ -1,11 +1,9 @@
 """A collision's card, and the card for several that have one cause. Each kind's own words are in its detector."""
 
-import shlex
-
 from msgspec.structs import replace
 
 from schemas.domain.alike import COMPARE, why_alike
-from schemas.domain.collisions import RANK, Card, Collision, Side, side_names, ways_to_end
+from schemas.domain.collisions import RANK, Card, Collision, ways_to_end
 from schemas.domain.kinds import KINDS, PRIVATE
 from schemas.domain.plans import Plan
 from schemas.text import counted, listed
@@ -13,30 +11,11 @@ from streams.rules.detectors.phrases import file_name
 from streams.rules.detectors.table import detector
 
 
-def card_for(collision: Collision, landed: Side | None = None) -> Card:
-    """`landed` is a side that is on the local main branch."""
-    card = detector(collision.kind).card(collision)
-    card = _as_landed(card, collision, landed) if landed else card
-    card = _as_alike(card, collision)
+def card_for(collision: Collision) -> Card:
+    card = _as_alike(detector(collision.kind).card(collision), collision)
     if ways := " ".join(ways_out(collision)):
         return replace(card, message=f"{card.message} {ways}")
     return card
-
-
-def _as_landed(card: Card, collision: Collision, landed: Side) -> Card:
-    if KINDS[collision.kind].is_duplicate or (collision.breakage and collision.breakage.merged):
-        return card
-    place = 1 - collision.sides.index(landed)
-    name = side_names(collision.sides)[place]
-    rebase = collision.sides[place].rebase or shlex.join(["git", "rebase", "--autostash", landed.branch or ""])
-    then = "resolve the conflict" if collision.conflict else "try the two together"
-    then = "bring the change in line with it" if collision.breaks else then
-    return replace(
-        card,
-        message=f"This is on {landed.branch} now, which is not pushed yet. {card.message}",
-        next_step=f"{name}: run `{rebase}`, and {then}.",
-        action="rebase_on_main",
-    )
 
 
 def _as_alike(card: Card, collision: Collision) -> Card:

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from schemas.domain.breakages import next_step, what_breaks, why_it_breaks
 from schemas.domain.collisions import Breakage, Card, Collision, Held, Side, side_names
 from schemas.domain.kinds import Kind
+from schemas.domain.names import keys_in
 from schemas.domain.work import Parked, Work
 from schemas.fields import MAX_SPANS
 from streams.rules.detectors.interface import Detector, Evidence, Key, key_with
-from streams.rules.prediction.breaks import Break, NamedFiles, Place, breaks, keys_in
+from streams.rules.detectors.phrases import local_rebase, on_main_now
+from streams.rules.prediction.breaks import Break, NamedFiles, Place, breaks
 from streams.rules.prediction.collisions import Borrowed, held_back
 from streams.rules.prediction.lines import is_borrowed
 from streams.rules.prediction.workspace import Workspace
@@ -24,7 +26,7 @@ def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Col
 
 
 def _between(first: Workspace, second: Workspace, borrowed: Borrowed) -> Iterator[Found]:
-    for ours, theirs in product(first.lines_for(second), second.lines_for(first)):
+    for ours, theirs in product((first, *first.parked), (second, *second.parked)):
         mine, other = ours.work.checkout, theirs.work.checkout
         if mine.root != other.root or not (ours.has_names and theirs.has_names):
             continue
@@ -130,8 +132,9 @@ def _card(collision: Collision) -> Card:
         step = f"{side_names(collision.sides)[-1]}: you have both changes now, so bring them in line."
         return Card(*said, step, "ping_teammate", to=to)
     if collision.landed:
-        message = f"This is on main now: fetch and rebase. {what_breaks(collision)}"
+        message = f"{on_main_now(collision)} {what_breaks(collision)}"
         step = f"Fetch and rebase onto {collision.target or 'main'}, and bring your change in line with it."
+        step = local_rebase(collision) if collision.unpushed else step
         return Card(message, why_it_breaks(collision), step, "rebase_on_main", to=(collision.sides[-1].member,))
     names = side_names(collision.sides)
     message = what_breaks(collision)

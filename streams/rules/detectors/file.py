@@ -5,7 +5,7 @@ from itertools import product
 from schemas.domain.collisions import ACTION_WORDS, Card, Collision, Held, side_names
 from schemas.domain.work import Work, in_words
 from streams.rules.detectors.interface import Detector, Evidence, Key, key_with
-from streams.rules.detectors.phrases import file_name, what_they_did, why_it_matters
+from streams.rules.detectors.phrases import file_name, local_rebase, on_main_now, what_they_did, why_it_matters
 from streams.rules.prediction.claims import claims_of, contested_by, names_in
 from streams.rules.prediction.clashes import Clash
 from streams.rules.prediction.collisions import collision_of, why_held, worst_by_path
@@ -19,7 +19,7 @@ def between(first: Workspace, second: Workspace, evidence: Evidence) -> list[Col
     """Git's own merge is of what the two have checked out, and not their parked work."""
     borrowed, merge_result = evidence.borrowed, evidence.merge_result
     found = list[tuple[Collision, Held | None]]()
-    for ours, theirs in product(first.lines_for(second), second.lines_for(first)):
+    for ours, theirs in product((first, *first.parked), (second, *second.parked)):
         if ours.work.checkout.root != theirs.work.checkout.root:
             continue
         across = ours.work.checkout.release != theirs.work.checkout.release
@@ -116,11 +116,12 @@ def _landed(collision: Collision) -> Card:
     side = collision.sides[-1]
     target = collision.target or "main"
     lines = f" ({in_words(side.lines)})" if side.lines else ""
+    step = f"{second}: fetch and rebase onto {target}, while the conflict is small."
     return Card(
-        f"This is on main now: fetch and rebase. {first}'s change to {collision.path} has landed on {target}, "
+        f"{on_main_now(collision)} {first}'s change to {collision.path} has landed on {target}, "
         f"and {second}'s conflicts with it{lines}.",
         why_it_matters(collision),
-        f"{second}: fetch and rebase onto {target}, while the conflict is small.",
+        local_rebase(collision) if collision.unpushed else step,
         "rebase_on_main",
         voice=f"{second}, a change to {file_name(collision.path)} that conflicts with yours is on main now.",
         to=(side.member,),

@@ -1,5 +1,7 @@
 """Parts of sentences that several detectors use."""
 
+import shlex
+
 from schemas.domain.collisions import Collision, Side, side_names
 from schemas.domain.kinds import Cause
 from schemas.domain.work import in_words
@@ -48,6 +50,20 @@ def what_they_did(collision: Collision) -> str:
 
 def why_it_matters(collision: Collision) -> str:
     return _WORDS[collision.cause][1]
+
+
+def on_main_now(collision: Collision) -> str:
+    if collision.unpushed:
+        return f"This is on {collision.target} now, which is not pushed yet."
+    return "This is on main now: fetch and rebase."
+
+
+def local_rebase(collision: Collision) -> str:
+    """The next step where the local main branch has the other change. A member may have many worktrees."""
+    side = collision.sides[-1]
+    rebase = side.rebase or shlex.join(["git", "rebase", "--autostash", collision.target or ""])
+    then = "bring the change in line with it" if collision.breaks else "resolve the conflict"
+    return f"In {side.checkout}: run `{rebase}`, and {then}."
 
 
 def file_name(path: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import permutations
 
 from msgspec.structs import replace
 
@@ -26,6 +27,13 @@ def branches_of(collision: Collision) -> Key:
     )
 
 
+def branches_left(collision: Collision) -> list[Key]:
+    """What `branches_of` would be once either side of one member's collision has landed."""
+    if collision.landed or len(collision.engineers) > 1 or not KINDS[collision.kind].pairs_checkouts:
+        return []
+    return [branches_of(replace(collision, sides=sides, landed=True)) for sides in permutations(collision.sides)]
+
+
 def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key, Episode]:
     """The episodes that a branch may bring along to another worktree: those of work that is parked or just gone."""
     new = [collision for collision, episode in paired if not episode and collision.kind in SEEN_IN_GIT]
@@ -33,12 +41,15 @@ def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key
         return {}
     taken = {episode.id for _, episode in paired if episode}
     members = tuple({f"{collision.sides[-1].member}/" for collision in new})
-    return {
-        branches_of(episode.collision): episode
+    homeless = [
+        episode
         for party in sorted(party for party in pod.filed if party.startswith(members))
         for episode in pod.episodes_of(party)
         if episode.told and episode.id not in taken and (episode.gone or episode.collision.held == "parked")
-    }
+    ]
+    unpushed = {branches_of(collision) for collision in new if collision.unpushed}
+    landed = {key: one for one in homeless if one.gone for key in branches_left(one.collision) if key in unpushed}
+    return landed | {branches_of(episode.collision): episode for episode in homeless}
 
 
 def left_behind(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[str, list[Episode]]:
@@ -80,6 +91,8 @@ def is_other_work(pod: Pod, episode: Episode, collision: Collision) -> bool:
     earlier = episode.collision
     if earlier.held != "parked" or collision.held or collision.severity == "info":
         return False
+    if branches_of(earlier) == branches_of(collision):
+        return False
     before = {side.workspace: side.branch for side in earlier.sides}
     for side, name in zip(collision.sides, branch_names(collision), strict=True):
         workspace = pod.workspaces[side.workspace]
@@ -119,6 +132,7 @@ def continuing(collision: Collision, earlier: Collision) -> Collision:
     worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
     first, second = collision.sides[0], collision.sides[-1]
     swapped = earlier.sides[0].workspace == second.workspace or earlier.sides[-1].workspace == first.workspace
+    swapped &= first.workspace != second.workspace
     return replace(collision, sides=collision.sides[::-1]) if swapped and (earlier.held or not worse) else collision
 
 

@@ -29,7 +29,7 @@ from streams.rules.episodes.continuity import (
     renamed,
     strays,
 )
-from streams.rules.follow_up import endings, heirs, telling
+from streams.rules.follow_up import endings, heirs
 from streams.rules.memory.precedents import informed
 from streams.rules.prediction.collisions import held_back
 from streams.rules.state import line_drift
@@ -75,8 +75,6 @@ def reconcile(
             known.pop(key_of(earlier.collision), None)
             episode = earlier
         episode, collision = _advance(decision, episode, unless_held(pod, collision, decision.at))
-        if earlier and earlier.course.cards:
-            telling.of_local_landings(decision, [(earlier, episode)])
         if is_due(pod, episode, collision):
             due.append((episode, collision))
     for episode in known.values():
@@ -124,6 +122,12 @@ def _follow(decision: Decision, episode: Episode, collision: Collision) -> None:
     ):
         decision.emit(e.CollisionChanged(episode.id, collision, minor=True))
     shelve(decision, episode, bool(collision.held))
+
+
+def take_over(decision: Decision, episode: Episode, twin: Episode) -> None:
+    """The twin is the same collision, and has told no one."""
+    _close(decision, twin, "superseded")
+    _advance(decision, episode, twin.collision)
 
 
 def fire_untold(decision: Decision) -> None:
@@ -178,4 +182,5 @@ def unless_held(pod: Pod, collision: Collision, now: datetime) -> Collision:
     for side in collision.sides:
         if (workspace := pod.workspaces.get(side.workspace)) and (why := workspace.held_as(now)):
             return held_back(collision, why)
-    return collision
+    behind = pod.workspaces[collision.sides[-1].workspace].behind_local_main if collision.unpushed else []
+    return held_back(collision, "dormant") if any(main.is_dormant(now) for _, main in behind) else collision

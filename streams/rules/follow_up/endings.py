@@ -10,7 +10,7 @@
 
 An undo may bring a collision back, so all this waits for the settle time, unless a merge has made it final. A conflict
 of which one side has landed has not eased: the other side hears `landed`, and the card stays open. Nor does a card
-end whose collision goes on as another. One whose sides can no longer be compared closes with no ending.
+end whose collision goes on as another.
 """
 
 from datetime import datetime, timedelta
@@ -21,10 +21,9 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.lessons import Subject
 from schemas.domain.updates import CardEnding
 from streams.rules.follow_up import heirs, telling
-from streams.rules.follow_up.sides import Fate, fate, is_out_of_sight, landed_locally
+from streams.rules.follow_up.sides import Fate, fate, landed_locally
 from streams.rules.memory import learning
 from streams.rules.state.decision import Decision
-from streams.rules.state.local_main import landed_side
 from streams.rules.state.pod import Episode, Pod
 
 ONE_MERGE = timedelta(minutes=1)
@@ -55,18 +54,15 @@ def settle(decision: Decision, episodes: list[Episode]) -> set[str]:
     """These are about to close. Returns those that are in doubt, whose cards go on with the episodes that follow."""
     episodes = [episode for episode in episodes if episode.course.cards]
     telling.of_easing(decision, episodes, settled=True)
-    moved = []
     doubted = set()
     for episode in episodes:
         heir = None if episode.course.ending else heirs.heir_of(decision.pod, episode)
         if heir:
             heirs.carry(decision, episode, heir.id)
-            moved.append((episode, heir))
         elif heirs.is_in_doubt(episode):
             doubted.add(episode.id)
-        elif not is_out_of_sight(decision.pod, episode):
+        else:
             _end(decision, [episode])
-    telling.of_local_landings(decision, moved)
     return doubted
 
 
@@ -81,21 +77,25 @@ def _ending(pod: Pod, episode: Episode) -> CardEnding:
     fates = {fate(pod, episode, side) for side in sides}
     if fates & {"dropped", "unheard"}:
         return "abandoned"
-    is_broken = breakage and (breakage.merged or _has_landed_broken(episode, fates) or _broke_local_main(pod, episode))
-    return "resolved_in_merge" if is_broken else "avoided"
+    if breakage and (breakage.merged or _has_landed_broken(pod, episode, fates) or _broke_local_main(pod, episode)):
+        return "resolved_in_merge"
+    return "avoided"
 
 
-def _has_landed_broken(episode: Episode, fates: set[Fate]) -> bool:
-    """The last side went to the main branch with the very report that eased it."""
+def _has_landed_broken(pod: Pod, episode: Episode, fates: set[Fate]) -> bool:
+    """The last side went to the remote's main branch with the very report that eased it."""
     departure = episode.course.left.get(episode.collision.sides[-1].workspace)
-    is_second = episode.collision.landed or KINDS[episode.collision.kind].is_private
+    collision = episode.collision
+    is_second = collision.landed or KINDS[collision.kind].is_private
+    if landed_locally(pod, episode, collision.sides[-1]):
+        return False
     return bool(is_second and fates == {"landed"} and departure and departure.at == episode.eased_at)
 
 
 def _broke_local_main(pod: Pod, episode: Episode) -> bool:
     """It eased only because a side went there, and both are there as they were."""
-    main = landed_side(pod, episode.collision)
-    are_there = all(side == main or landed_locally(pod, episode, side, True) for side in episode.collision.sides)
+    sides = episode.collision.sides[episode.collision.landed :]
+    are_there = all(landed_locally(pod, episode, side, True) for side in sides)
     return are_there and any(departure.at == episode.eased_at for departure in episode.course.left.values())
 
 

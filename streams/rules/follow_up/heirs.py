@@ -1,5 +1,7 @@
 """A collision that eases may go on as another: with the main branch, or with the same work in another checkout."""
 
+from functools import partial
+
 from schemas import events as e
 from schemas.domain.collisions import Side, pair_of
 from schemas.domain.kinds import KINDS
@@ -29,12 +31,17 @@ def heir_of(pod: Pod, episode: Episode) -> Episode | None:
                 # Work that has been rebased is compared no further with work that must be.
                 is_heir = one.collision.conflict and (departure is None or fate(pod, episode, other) == "landed")
             else:
-                theirs = next(there for there in one.collision.sides if there.workspace != side.workspace)
+                theirs = min(one.collision.sides, key=partial(_likeness, side))
                 is_moved = other.branch and (theirs.member, theirs.branch) == (other.member, other.branch)
                 is_heir = bool(departure and (is_moved or has_edits(pod, theirs, departure.moved.edits)))
             if is_heir:
                 return one
     return None
+
+
+def _likeness(side: Side, other: Side) -> tuple[bool, bool]:
+    """Both sides of a collision can be in one workspace."""
+    return side.workspace == other.workspace, side.branch == other.branch
 
 
 def standing_beside(pod: Pod, episode: Episode, side: Side) -> list[Episode]:

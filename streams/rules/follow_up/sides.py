@@ -6,10 +6,10 @@ from typing import Literal
 from schemas import events as e
 from schemas.domain.collisions import Side
 from schemas.domain.work import FileChange
-from streams.rules.prediction.lines import edits_of
+from streams.rules.prediction.lines import edits_of, holds
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
-from streams.rules.state.local_main import local_main_for, local_mains_of
+from streams.rules.state.local_main import landed_side, local_main_for, local_mains_of
 from streams.rules.state.pod import Episode, Pod
 
 Fate = Literal["landed", "dropped", "unheard", "going_on"]
@@ -25,9 +25,9 @@ def note_moves(decision: Decision, before: Workspace, episodes: list[Episode]) -
         if episode is None or not episode.eased_at or episode.suspended or before.id in episode.course.left:
             continue
         collision = earlier.collision
-        side = next((one for one in collision.sides[collision.landed :] if one.workspace == before.id), None)
-        had = side and change_of(before, side)
-        if side and had and not (after and change_of(after, side)):
+        own = (side for side in collision.sides[collision.landed :] if side.workspace == before.id)
+        lost = (before.change_of(side) for side in own if not (after and after.change_of(side)))
+        if had := next(filter(None, lost), None):
             line, file = had
             decision.emit(e.SideMoved(episode.id, before.id, line.work.checkout.piece, edits_of(file)))
         elif not earlier.eased_at:
@@ -39,14 +39,17 @@ def fate(pod: Pod, episode: Episode, side: Side) -> Fate:
 
 
 def landed_locally(pod: Pod, episode: Episode, side: Side, unchanged: bool = False) -> str | None:
-    """The local main branch, if the side has left for that. If `unchanged`, with the edits that it last reported."""
+    """The local main branch, if the side is on that now. If `unchanged`, with the edits that it last reported."""
+    if side == landed_side(pod, episode.collision):
+        other = next(one for one in episode.collision.sides if one != side)
+        return pod.workspaces[other.workspace].behind_local_main[0][1].work.checkout.branch
     departure = episode.course.left.get(side.workspace)
     if departure is None or (main := local_main_for(pod, episode.collision)) is None:
         return None
-    file = main.footprint.present.get(side.path) or main.footprint.by_origin.get(side.path)
+    file = main.footprint.at(side.path)
     if file is None or not file.since:
         return None
-    has_landed = _holds(file, departure.moved.edits)
+    has_landed = holds(file, departure.moved.edits)
     if not (has_landed or unchanged) and (workspace := pod.workspaces.get(side.workspace)):
         # It may have been edited, committed and merged between two reports.
         now = workspace.work.checkout
@@ -59,18 +62,8 @@ def is_on_own_main(pod: Pod, episode: Episode, side: Side) -> bool:
     """It has left for a main branch of its member's, which the other side may be unable to see."""
     departure = episode.course.left.get(side.workspace)
     mains = local_mains_of(pod, side.member, episode.collision)
-    files = (main.footprint.present.get(side.path) or main.footprint.by_origin.get(side.path) for main in mains)
-    return bool(departure and any(file and _holds(file, departure.moved.edits) for file in files))
-
-
-def is_out_of_sight(pod: Pod, episode: Episode) -> bool:
-    """A side has landed on a main branch that is parked in the other's worktree, and those two are never compared."""
-    main = local_main_for(pod, episode.collision)
-    if main is None or not main.is_parked or main.id in episode.course.left or main.id == episode.course.eased_by:
-        return False
-    sides = episode.collision.sides
-    is_beside = any(side.workspace == main.id and side.branch != main.work.checkout.branch for side in sides)
-    return is_beside and any(landed_locally(pod, episode, side, unchanged=True) for side in sides)
+    files = (main.footprint.at(side.path) for main in mains)
+    return bool(departure and any(file and holds(file, departure.moved.edits) for file in files))
 
 
 def _fate(pod: Pod, episode: Episode, side: Side) -> Fate:
@@ -84,7 +77,7 @@ def _fate(pod: Pod, episode: Episode, side: Side) -> Fate:
     others = [pod.workspaces[one.workspace] for one in collision.sides if one.workspace in pod.workspaces]
     on_main = (file for one in (*own, *others) for file in _on_main(one, side.path))
     if any(departure.moved.piece in one.work.finished for one in own) or any(
-        _holds(file, departure.moved.edits) for file in on_main
+        holds(file, departure.moved.edits) for file in on_main
     ):
         return "landed"
     if side.pushed_at:
@@ -93,36 +86,17 @@ def _fate(pod: Pod, episode: Episode, side: Side) -> Fate:
         return "unheard"
     repo = collision.repo_id
     near = (one for one in own if one.id == side.workspace or (side.branch and repo in one.work.checkout.repo.marks))
-    lines = (line for one in near for line in _lines(one, side) if not line.work.checkout.pushed)
+    lines = (line for one in near for line in one.lines_on(side.branch) if not line.work.checkout.pushed)
     goes_on = any(file.status != "undone" for line in lines for file in line.work.changes.files)
     return "going_on" if goes_on or is_on_own_main(pod, episode, side) else "dropped"
 
 
 def has_edits(pod: Pod, side: Side, edits: tuple[str, ...]) -> bool:
     workspace = pod.workspaces.get(side.workspace)
-    change = change_of(workspace, side) if workspace else None
-    return bool(change and _holds(change[1], edits))
-
-
-def _lines(workspace: Workspace, side: Side) -> Iterator[Workspace]:
-    return (line for line in (workspace, *workspace.parked) if line.work.checkout.branch == side.branch)
-
-
-def change_of(workspace: Workspace, side: Side) -> tuple[Workspace, FileChange] | None:
-    for line in _lines(workspace, side):
-        file = line.footprint.present.get(side.path) or line.footprint.by_origin.get(side.path)
-        if file and file.status != "undone":
-            return line, file
-    return None
+    change = workspace.change_of(side) if workspace else None
+    return bool(change and holds(change[1], edits))
 
 
 def _on_main(workspace: Workspace, path: str) -> Iterator[FileChange]:
     yield from (file for file in workspace.work.landed.files if file.path == path)
     yield from (line.on_main[path] for line in (workspace, *workspace.parked) if path in line.on_main)
-
-
-def _holds(file: FileChange, edits: tuple[str, ...]) -> bool:
-    """The last of the edits is the hash of the whole file."""
-    *hunks, whole = edits
-    is_same = whole == (file.digest or file.base_digest)
-    return is_same or (bool(hunks) and {*hunks} <= {hunk.digest for hunk in file.hunks})

@@ -4,11 +4,9 @@ import shlex
 
 from schemas.domain.collisions import Collision, Side
 from streams.rules.follow_up import heirs
-from streams.rules.follow_up.sides import Fate, change_of, fate, is_on_own_main, is_out_of_sight, landed_locally
+from streams.rules.follow_up.sides import Fate, fate, is_on_own_main, landed_locally
 from streams.rules.follow_up.updates import Listener, Words, card_on, listeners, other_side, send
-from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
-from streams.rules.state.local_main import is_committed, landed_side
 from streams.rules.state.pod import Episode, Pod
 
 
@@ -16,35 +14,8 @@ def of_landings(decision: Decision, episodes: list[Episode]) -> None:
     """These are conflicts with what has landed."""
     pod = decision.pod
     for listener in listeners(pod, [(one, one.collision.sides[-1]) for one in episodes], dismissers_too=True):
-        send(decision, listener, "landed", _landed(pod, listener, conflicts=True))
-
-
-def of_local_landings(decision: Decision, moved: list[tuple[Episode, Episode]]) -> None:
-    """Each episode as it was, and the one in which it goes on. A member's own worktrees need not wait for a push."""
-    pod = decision.pod
-    for earlier, heir in moved:
-        main = landed_side(pod, heir.collision)
-        if main and all(side.branch != main.branch for side in earlier.collision.sides):
-            _of_local_landing(decision, earlier, heir.collision, main)
-
-
-def of_local_commits(decision: Decision, before: Workspace, episodes: list[Episode]) -> None:
-    """Work in the checkout of the main branch lands by being committed. `episodes` are as before its report."""
-    pod = decision.pod
-    for earlier in episodes if before.work.checkout.is_local_main else ():
-        now = pod.episodes.get(earlier.id)
-        if now and not now.eased_at and (main := landed_side(pod, now.collision)):
-            was = next((side for side in earlier.collision.sides if side.workspace == before.id), None)
-            if was and not is_committed(before, was):
-                _of_local_landing(decision, earlier, now.collision, main)
-
-
-def _of_local_landing(decision: Decision, earlier: Episode, now: Collision, main: Side) -> None:
-    pod = decision.pod
-    ours = other_side(now, main).workspace
-    waiting = [(earlier, side) for side in earlier.collision.sides if side.workspace == ours]
-    for listener in listeners(pod, waiting, dismissers_too=True) if now.conflict or now.breaks else ():
-        send(decision, listener, "landed", _landed(pod, listener, conflicts=True, local=main.branch))
+        local = listener.collision.target if listener.collision.unpushed else None
+        send(decision, listener, "landed", _landed(pod, listener, True, local))
 
 
 def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> None:
@@ -55,8 +26,8 @@ def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> Non
         collision = episode.collision
         goes_on = heirs.is_in_doubt(episode) or heirs.heir_of(pod, episode)
         is_over = collision.landed or (collision.breakage and collision.breakage.merged)
-        main = landed_side(pod, collision)
-        for side in (one for one in collision.sides if one != main and len(collision.sides) == 2 and not is_over):
+        are_apart = collision.sides[0].workspace != collision.sides[-1].workspace
+        for side in collision.sides if are_apart and not is_over else ():
             other = other_side(collision, side)
             theirs = fate(pod, episode, other)
             has_acted = theirs != "going_on" or episode.course.eased_by == other.workspace
@@ -70,7 +41,6 @@ def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> Non
             if theirs == "landed":
                 after = filter(None, (heirs.heir_of(pod, episode) for episode in listener.episodes))
                 conflicts = any(heir.collision.conflict or heir.collision.breaks for heir in after)
-                conflicts |= any(one.collision.conflict and is_out_of_sight(pod, one) for one in listener.episodes)
                 local = landed_locally(pod, listener.episodes[0], listener.other)
                 send(decision, listener, "landed", _landed(pod, listener, conflicts, local), final=not conflicts)
             else:
@@ -93,7 +63,7 @@ def _landed(pod: Pod, listener: Listener, conflicts: bool, local: str | None = N
     collision = listener.collision
     side = listener.side
     workspace = pod.workspaces.get(side.workspace)
-    change = change_of(workspace, side) if workspace else None
+    change = workspace.change_of(side) if workspace else None
     # A stash that conflicts on its way back is easily left behind, or committed with its markers.
     must_commit = bool(conflicts and change and not change[1].commit)
     whose = f" from {listener.name(listener.other)}" * (listener.other != side)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from schemas.domain.kinds import Cause
-from schemas.domain.names import Added, Bounds, Names, Taken, Use, split_keys
+from schemas.domain.names import Added, Bounds, Taken, Use, split_keys
 from schemas.domain.work import FileChange, Hunk, parents
 from streams.rules.prediction.footprint import Footprint
 from streams.rules.prediction.lines import made_by_both, touching
@@ -91,13 +91,6 @@ class NamedFiles:
 
 def breaks(ours: NamedFiles, theirs: NamedFiles) -> list[Break]:
     return [*_lost(ours, theirs, True), *_lost(theirs, ours, False), *_doubled(ours, theirs)]
-
-
-def keys_in(names: Names) -> tuple[set[str], set[str], set[str]]:
-    """Those that it takes, uses and adds."""
-    used = {key for use in names.uses for key in split_keys(use.keys + use.through)}
-    added = {key for one in names.adds for key in (one.key, one.id, *split_keys(one.after)) if key}
-    return {one.key for one in names.takes}, used, added
 
 
 def _lost(taker: NamedFiles, user: NamedFiles, is_ours: bool) -> Iterator[Break]:

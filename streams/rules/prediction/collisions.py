@@ -55,3 +55,7 @@ def collision_of(kind: Kind, clash: Clash, workspace: Workspace, sides: tuple[Si
         target=checkout.target,
         driver=clash.driver,
     )
+
+
+def as_unpushed(collision: Collision, main: Workspace) -> Collision:
+    return replace(collision, target=main.work.checkout.branch, unpushed=True)

@@ -44,6 +44,10 @@ class Footprint:
         footprint.carried = names
         return footprint
 
+    def at(self, path: str) -> FileChange | None:
+        """The change to the file that has this name, or had it."""
+        return self.present.get(path) or self.by_origin.get(path)
+
     def apart_from(self, other: "Footprint") -> "Footprint":
         """These changes without those that the other party already has, as commits or in its base."""
         shared = self.commits & other.commits

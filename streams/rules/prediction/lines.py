@@ -43,6 +43,13 @@ def edits_of(file: FileChange) -> tuple[str, ...]:
     return (*(hunk.digest for hunk in file.hunks[:MAX_EDITS]), file.digest or file.base_digest)
 
 
+def holds(file: FileChange, edits: tuple[str, ...]) -> bool:
+    """`edits` are as `edits_of` gives them."""
+    *hunks, whole = edits
+    is_same = whole == (file.digest or file.base_digest)
+    return is_same or (bool(hunks) and {*hunks} <= {hunk.digest for hunk in file.hunks})
+
+
 def is_borrowed(file: FileChange, hunks: Hunks, commits: Collection[str]) -> bool:
     """Whether only these commits can have made these hunks, or with none given, the whole change.
 

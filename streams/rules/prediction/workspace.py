@@ -45,10 +45,14 @@ class Workspace(Struct, frozen=True, dict=True):
         mains = (line for line in (self, *branches) if line.work.checkout.is_local_main)
         return next((line for line in mains if line.work.checkout.commits), None)
 
-    def lines_for(self, other: "Workspace") -> list["Workspace"]:
-        """All its lines of work. The other worktrees of its clone must land on its main branch, parked or not."""
-        main = self.local_main if self.parked and self.shares_clone_with(other) else None
-        return [self, *(replace(line, is_parked=False) if line is main else line for line in self.parked)]
+    @cached_property
+    def behind_local_main(self) -> list[tuple["Workspace", "Workspace"]]:
+        """Each of its lines of work that has yet to take in the local main branch, with that branch's commits."""
+        unpushed = self.work.unpushed
+        if unpushed.checkout is None:
+            return []
+        main = Workspace(self.id, self.member, Work(unpushed.checkout, unpushed.changes, unpushed.main))
+        return [(line, main) for line in (self, *self.parked) if line.work.checkout.piece in unpushed.behind]
 
     @property
     def line(self) -> Line:
@@ -87,7 +91,7 @@ class Workspace(Struct, frozen=True, dict=True):
         """Of every version and hunk that it tells of."""
         lines = (one.work for one in (self, *self.parked))
         parts = [part for work in lines for part in (work.changes, work.main, work.carried.changes, work.carried.main)]
-        files = [file for part in (*parts, self.work.landed) for file in part.files]
+        files = [file for part in (*parts, self.work.landed, self.work.unpushed.changes) for file in part.files]
         versions: list[FileChange | Since] = [*files, *(one for file in files for one in (*file.since, *file.merged))]
         wholes = {*(file.base_digest for file in files), *(version.digest for version in versions)}
         return wholes | {hunk.digest for version in versions for hunk in version.hunks or ()}
@@ -123,6 +127,14 @@ class Workspace(Struct, frozen=True, dict=True):
             if file.path == path:
                 return file
         return None
+
+    def lines_on(self, branch: str | None) -> list["Workspace"]:
+        """What is checked out, if it is on that branch, and what is parked from it."""
+        return [line for line in (self, *self.parked) if line.work.checkout.branch == branch]
+
+    def change_of(self, side: Side) -> "tuple[Workspace, FileChange] | None":
+        changes = ((line, line.footprint.at(side.path)) for line in self.lines_on(side.branch))
+        return next(((line, file) for line, file in changes if file), None)
 
     def narrowed(self, paths: Collection[str]) -> "Workspace":
         """As if it had changed nothing else."""

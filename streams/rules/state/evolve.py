@@ -20,7 +20,7 @@ from streams.rules.state.pod import Episode, Lease, Pod, Quiet, Screen, Waiting
 
 FINISHED_KEPT = 500
 SAVED_KEPT = 50
-_WHOLE_PARTS = ("checkout", "main", "parked", "landed", "carried", "stops", "finished", "sketch")
+_WHOLE_PARTS = ("checkout", "main", "parked", "landed", "carried", "stops", "finished", "sketch", "unpushed")
 
 
 def evolve(pod: Pod, event: e.Event, at: datetime) -> None:

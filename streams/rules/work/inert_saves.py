@@ -60,7 +60,7 @@ def _is_plain(pod: Pod, known: Workspace, path: str, now: datetime) -> bool:
     theirs = (side.member for episode in pod.easing for side in pod.episodes[episode].collision.sides)
     if pod.easing and known.member in theirs:
         return False
-    return not any(path in (file.path, file.old_path) for file in work.main.files)
+    return not any(path in (file.path, file.old_path) for file in (*work.main.files, *work.unpushed.changes.files))
 
 
 def _changed_hashes(before: FileChange, after: FileChange) -> set[str]:

@@ -14,6 +14,7 @@ from schemas.domain.work import Changes
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.main_build import with_main
 from streams.rules.detectors.table import key_of
+from streams.rules.episodes.lifecycle import shelve
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
@@ -27,11 +28,14 @@ def follow(decision: Decision, before: Workspace) -> None:
         return
     for episode in [*pod.episodes_of(before.id)]:
         earlier = episode.collision
-        if earlier.kind != "build" or earlier.landed or earlier.held or (earlier.breakage and earlier.breakage.merged):
+        if earlier.kind != "build" or earlier.landed or (earlier.breakage and earlier.breakage.merged):
             continue
-        ours, theirs = earlier.sides if earlier.sides[0].workspace == before.id else earlier.sides[::-1]
-        if _goes_on(decision, episode, theirs, now, None) or episode.gone:
+        if earlier.held and not (earlier.held == "parked" and episode.told):
             continue
+        views = [view for view in (earlier.sides, earlier.sides[::-1]) if view[0].workspace == before.id]
+        if any(_goes_on(decision, episode, theirs, now, None) for _, theirs in views) or episode.gone:
+            continue
+        ours, theirs = views[0]
         if (behind := pod.workspaces.get(theirs.workspace)) and (changes := _landed(before, now, ours)):
             _goes_on(decision, episode, ours, behind, changes)
 
@@ -56,7 +60,7 @@ def unfetched(pod: Pod, workspace: Workspace, found: list[Collision]) -> Iterato
 
 def _landed(before: Workspace, now: Workspace, side: Side) -> Changes | None:
     """The names that the workspace had, if its side's edit is on the main branch now."""
-    file = before.footprint.present.get(side.path) or before.footprint.by_origin.get(side.path)
+    file = before.footprint.at(side.path)
     on_main = {edit for one in now.work.landed.files if one.path == side.path for edit in edits_of(one)}
     if file is None or on_main.isdisjoint(edits_of(file)) or side.path in now.footprint.present:
         return None
@@ -70,6 +74,7 @@ def _goes_on(decision: Decision, episode: Episode, first: Side, behind: Workspac
         return False
     collision = replace(rest, kind=earlier.kind, sides=(first, *rest.sides), landed=True)
     decision.emit(e.CollisionLanded(episode.id, collision, changes, behind.work.checkout.tip))
+    shelve(decision, episode, bool(rest.held))
     return True
 
 

@@ -20,7 +20,10 @@ from streams.rules.prediction.collisions import Borrowed
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
+from streams.rules.state.local_main import is_within_a_clone
 from streams.rules.state.pod import Episode, Pod
+
+_AS_WITH_MAIN = ("severity", "cause", "conflict", "held", "target", "unpushed", "driver")
 
 
 def is_on_main(pod: Pod, collision: Collision) -> bool:
@@ -29,7 +32,7 @@ def is_on_main(pod: Pod, collision: Collision) -> bool:
         for side, other in (collision.sides, collision.sides[::-1]):
             theirs = pod.workspaces[other.workspace]
             on_main = pod.workspaces[side.workspace].on_main.get(other.path)
-            changed = theirs.footprint.present.get(other.path) or theirs.footprint.by_origin.get(other.path)
+            changed = theirs.footprint.at(other.path)
             if on_main and changed and _holds(on_main, changed):
                 return True
     return False
@@ -72,7 +75,7 @@ def follow(
             changes = None
             if collision is None and (changes := _landed(pod, first, behind, path)):
                 collision = _at(path, behind, borrowed, changes)
-            if collision:
+            if collision and _may_be(pod, episode, first, collision):
                 taken.add(key_of(collision))
                 _land(decision, episode, first, collision, changes, _tip(behind))
                 break
@@ -124,11 +127,18 @@ def _has_ended(episode: Episode, reporter: Workspace, still: set[Key]) -> bool:
     )
 
 
+def _may_be(pod: Pod, episode: Episode, first: Side, rest: Collision) -> bool:
+    """Whether this conflict with the main branch can be the one with the `first` side."""
+    if first.line == rest.sides[0].line:
+        return False
+    return not rest.unpushed or is_within_a_clone(pod, episode.collision)
+
+
 def _land(
     decision: Decision, episode: Episode, first: Side, rest: Collision, changes: Changes | None, tip: str
 ) -> None:
     rest = unless_held(decision.pod, rest, decision.at)
-    how = {name: getattr(rest, name) for name in ("severity", "cause", "conflict", "held", "target", "driver")}
+    how = {name: getattr(rest, name) for name in _AS_WITH_MAIN}
     collision = replace(episode.collision, sides=(replace(first, rebase=None), *rest.sides), landed=True, **how)
     decision.emit(e.CollisionLanded(episode.id, collision, changes, tip))
     shelve(decision, episode, bool(rest.held))

@@ -2,7 +2,7 @@
 
 Its reports then show nothing, since a name that is missing resolves to nothing. So the episode stays for as long as the
 branch's edits to the two files do, and what those rely on. The same goes for one that takes in the collision's other
-side, which may be the local main branch. Whoever has merged is then the last side.
+side or the local main branch, and for that branch if it takes the work in. Whoever has merged is then the last side.
 """
 
 from collections.abc import Iterator, Set
@@ -18,8 +18,9 @@ from streams.rules.detectors.table import key_of
 from streams.rules.prediction.lines import is_borrowed
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, derived_id
+from streams.rules.state.local_main import local_main_for
 from streams.rules.state.pod import Episode, Pod
-from streams.rules.work.taken_edits import edits_at, taken_edits
+from streams.rules.work.taken_edits import edits_at, is_taken_by_local_main, taken_edits, taken_from_local_main
 
 _RELIES = ("renamed_name", "moved_name", "removed_name", "unexported_name", "dropped_import", "changed_signature")
 
@@ -37,12 +38,37 @@ def follow(decision: Decision, before: Workspace) -> None:
     for episode in [*filter(_is_unmerged, pod.episodes_of(now.id))]:
         collision = episode.collision
         if (taken := taken_edits(pod, episode, before, now)) and _is_unadapted(collision, before, now, taken):
-            sides = collision.sides[::-1] if collision.sides[0].workspace == now.id else collision.sides
-            collision = replace(collision, sides=sides)
-            if collision.held == "parked" and episode.told:
-                collision = replace(collision, held=None, severity=episode.told)
-            is_minor = not episode.gone and collision.held == episode.collision.held
-            decision.emit(e.CollisionChanged(episode.id, _as_merged(collision, now), minor=is_minor))
+            sides = collision.sides[::-1] if collision.sides[0].line == now.line else collision.sides
+            _go_on(decision, episode, replace(collision, sides=sides), now)
+        elif (taken := taken_from_local_main(episode, before, now)) and any(
+            _is_unadapted(collision, line, now, taken) for line in before.lines_on(now.work.checkout.branch)
+        ):
+            _go_on(decision, episode, collision, now)
+    if now.work.checkout.is_local_main and now.work.checkout.head != before.work.checkout.head:
+        _follow_local_main(decision, before, now)
+
+
+def _follow_local_main(decision: Decision, before: Workspace, main: Workspace) -> None:
+    pod = decision.pod
+    for episode in [one for one in pod.episodes.values() if _is_unmerged(one) and _is_with_main(one.collision)]:
+        collision = episode.collision
+        if local_main_for(pod, collision) is main and is_taken_by_local_main(episode, before, main):
+            assert collision.breakage
+            checkout = main.work.checkout
+            side = replace(collision.sides[-1], workspace=main.id, checkout=checkout.name, branch=checkout.branch)
+            breakage = replace(collision.breakage, by=collision.breakage.by and main.id)
+            moved = replace(collision, sides=(*collision.sides[:-1], side), breakage=breakage)
+            others = (one for one in pod.episodes_of(main.id) if one.id != episode.id)
+            if all(key_of(one.collision) != key_of(moved) for one in others):
+                _go_on(decision, episode, moved, main)
+
+
+def _go_on(decision: Decision, episode: Episode, collision: Collision, now: Workspace) -> None:
+    """Parked work that has been merged is parked no longer."""
+    if collision.held == "parked" and (episode.told or _is_with_main(collision)):
+        collision = replace(collision, held=None, severity=episode.told or "critical")
+    is_minor = not episode.gone and collision.held == episode.collision.held
+    decision.emit(e.CollisionChanged(episode.id, _as_merged(collision, now), minor=is_minor))
 
 
 def standing(pod: Pod, workspace: str, found: list[Collision]) -> Iterator[Collision]:
@@ -67,11 +93,13 @@ def _is_unmerged(episode: Episode) -> bool:
 def _may_be_repaired(episode: Episode, before: Workspace, now: Workspace) -> bool:
     """Where the broken code came from another branch, so may its fix, and the stamp would not show that."""
     collision = episode.collision
-    if episode.gone or not (collision.breakage and collision.breakage.merged) or collision.breakage.on_main:
+    if episode.gone or not (collision.breakage and collision.breakage.merged):
+        return False
+    if collision.breakage.on_main and not (collision.unpushed or now.work.checkout.is_local_main):
         return False
     if collision.sides[-1].workspace != now.id or now.work.checkout.base != before.work.checkout.base:
         return False
-    has_changed = any(edits_at(now, side.path) != edits_at(before, side.path) for side in collision.sides)
+    has_changed = any(edits_at(now, path) != edits_at(before, path) for path in _paths(collision))
     return has_changed and all(file.path != collision.path for file in _files(collision, now))
 
 
@@ -84,9 +112,13 @@ def _with_main(pod: Pod, workspace: Workspace) -> list[Episode]:
     return [
         one
         for one in pod.episodes_of(workspace.id)
-        if (breakage := one.collision.breakage) and breakage.on_main and not (one.gone or one.collision.held)
+        if _is_with_main(one.collision) and not (one.gone or one.collision.held)
         if one.collision.sides[-1].workspace == workspace.id
     ]
+
+
+def _is_with_main(collision: Collision) -> bool:
+    return bool(collision.breakage and collision.breakage.on_main)
 
 
 def _is_foreseen(episode: Episode, now: Workspace) -> bool:
@@ -132,7 +164,11 @@ def _relied(collision: Collision, workspace: Workspace) -> int:
 
 
 def _files(collision: Collision, workspace: Workspace) -> list[FileChange]:
-    on_main = collision.breakage and collision.breakage.on_main
-    paths = collision.sides[-1].path, on_main or collision.sides[0].path
+    paths = _paths(collision)
     files = (file for file in workspace.work.changes.files if file.path in paths and _own_edits(file, workspace))
     return sorted(files, key=lambda file: file.path)
+
+
+def _paths(collision: Collision) -> tuple[str, str]:
+    on_main = collision.breakage.on_main if collision.breakage else ""
+    return collision.sides[-1].path, on_main or collision.sides[0].path

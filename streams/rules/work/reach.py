@@ -95,7 +95,7 @@ def _claiming(pod: Pod, *works: Work) -> set[str]:
 
 def _is_a_save(event: WorkChanged) -> bool:
     rest = event.checkout, event.moved_dirs, event.main, event.parked, event.landed, event.carried, event.stops
-    return bool(event.changed or event.cleared) and all(part is None for part in rest)
+    return bool(event.changed or event.cleared) and all(part is None for part in (*rest, event.unpushed))
 
 
 def depends_on_others(workspace: Workspace, now: datetime) -> bool:

@@ -17,13 +17,14 @@ from schemas.signals import Reported
 from streams.rules.detectors import table
 from streams.rules.detectors.interface import Evidence
 from streams.rules.episodes.lifecycle import reconcile, shelve
-from streams.rules.follow_up import endings, heirs, sides, stops, telling
+from streams.rules.follow_up import endings, heirs, sides, stops
 from streams.rules.memory import verdicts
 from streams.rules.prediction.reviews import Reviews
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, Undecidable
+from streams.rules.state.local_main import landed_side
 from streams.rules.state.pod import Episode, Pod
-from streams.rules.work import landed_breaks, landings, merged_breaks
+from streams.rules.work import landed_breaks, landings, merged_breaks, moved_branches
 from streams.rules.work.inert_saves import is_inert
 from streams.rules.work.reach import paths_of, reach_of, whole_reach
 from streams.rules.work.short_saves import shortened
@@ -113,12 +114,11 @@ def _change(decision: Decision, event: e.WorkChanged | e.WorkWithdrawn, in_short
         decision.pod.episodes[one.episode] for one in decision.events[start:] if isinstance(one, e.CollisionCleared)
     ]
     if before and cleared:
+        moved_branches.follow(decision, before, cleared)
         for heir in _heirs(decision.pod, before, cleared):
             reconcile_workspace(decision, heir)
         still_gone = [one for one in cleared if one.id in decision.pod.episodes and decision.pod.episodes[one.id].gone]
         landings.note_leaving(decision, before, still_gone)
-    if before and reach is None:
-        telling.of_local_commits(decision, before, had_cards)
     if len(decision.events) > start + 1 or reach is None or decision.pod.easing:
         if before:
             sides.note_moves(decision, before, had_cards)
@@ -151,7 +151,7 @@ def reconcile_workspace(
     """Its episodes with the main branch, and with the workspaces in `reach` at these `paths`, or with all."""
 
     def among(one: Collision) -> bool:
-        if reach is None or KINDS[one.kind].is_private or one.landed:
+        if reach is None or one.landed or one.sides[0].workspace == one.sides[-1].workspace:
             return _involves(one, workspace_id)
         if paths and one.path not in paths and KINDS[one.kind].is_shared_file:
             return False
@@ -166,15 +166,20 @@ def reconcile_workspace(
         for other in pod.workspaces.values() if others else ():
             if other.id in others and other is not workspace and other.concerns(workspace):
                 met = table.between(other, workspace, evidence, paths)
-                found += (
-                    one for one in met if not (landings.is_on_main(pod, one) or landed_breaks.is_on_main(pod, one))
-                )
+                found += (one for one in met if not _has_landed(pod, one))
+        found += (one for one in moved_branches.side_by_side(pod, workspace, evidence) if not _has_landed(pod, one))
         if not workspace.work.checkout.pushed:
             found += table.alone(workspace, evidence)
         landings.follow(decision, workspace, found, borrowed, among)
         found += [*landings.unfetched(pod, workspace, found, borrowed), *landed_breaks.unfetched(pod, workspace, found)]
     found += [*filter(among, merged_breaks.standing(pod, workspace_id, found))]
     reconcile(decision, found, among, workspace.member if workspace else None, workspace_id)
+
+
+def _has_landed(pod: Pod, collision: Collision) -> bool:
+    """Then the other side collides with the main branch instead."""
+    is_local = not KINDS[collision.kind].is_duplicate and landed_side(pod, collision)
+    return bool(is_local) or landings.is_on_main(pod, collision) or landed_breaks.is_on_main(pod, collision)
 
 
 def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChanged:
@@ -204,6 +209,7 @@ def _delta(pod: Pod, workspace: str, signal: Reported, work: Work) -> e.WorkChan
         finished=None if old.finished == work.finished else work.finished,
         sketch=work.sketch if flips is None else None,
         flips=flips or "",
+        unpushed=None if old.unpushed == work.unpushed else work.unpushed,
     )
 
 

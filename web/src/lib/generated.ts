@@ -153,6 +153,7 @@ export interface Intervention {
   driver: string | null;
   plan: Plan | null;
   alike?: Alike | null;
+  unpushed: boolean;
 }
 /**
  * One party's part in a collision. `lines` are inclusive, as numbered in that party's copy of the file.

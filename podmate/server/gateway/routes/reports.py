@@ -73,7 +73,7 @@ async def report(request: Request) -> Response:
 
 
 def _check_work(work: Work) -> None:
-    for checkout in (work.checkout, *(parked.checkout for parked in work.parked)):
+    for checkout in filter(None, (work.checkout, work.unpushed.checkout, *(one.checkout for one in work.parked))):
         if checkout.pushed:
             raise HTTPException(400, "Bad request: `pushed` names a commit's author, and stays on the laptop.")
         for name, moment in (("fetched_at", checkout.fetched_at), ("touched_at", checkout.touched_at)):
