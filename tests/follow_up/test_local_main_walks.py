@@ -37,11 +37,8 @@ class Walk:
 
     def step(self):
         for _ in range(self.random.choice([1, 1, 2])):
-            moves = (
-                [self.switch] * 4
-                + [self.land] * 2
-                + [self.add, self.remove, self.branch, self.commit, self.tidy, self.push]
-            )
+            moves = [self.switch] * 4 + [self.land] * 2
+            moves += self.add, self.remove, self.branch, self.commit, self.tidy, self.push
             while not (done := self.random.choice(moves)(self.random.choice([*self.at]))):
                 pass
             self.steps.append(done)
