@@ -66,6 +66,17 @@ def side_names(sides: Sequence[Side]) -> list[str]:
     return [f"{side.member}'s {side.checkout if by_folder else side.branch or side.checkout}" for side in sides]
 
 
+def short_names(sides: Sequence[Side]) -> list[str]:
+    """For once it has been said whose they are."""
+    is_one_member = len(sides) > 1 and len({side.member for side in sides}) == 1
+    return [name.removeprefix(f"{sides[0].member}'s " * is_one_member) for name in side_names(sides)]
+
+
+def both_names(sides: Sequence[Side]) -> str:
+    """As in "alice and bob", or "alice's one and two"."""
+    return f"{side_names(sides)[0]} and {short_names(sides)[-1]}"
+
+
 def side_called(sides: Sequence[Side], name: str) -> Side:
     """By its member, or where that fits both, by its folder or its branch."""
     names = side_names(sides)

@@ -117,7 +117,7 @@ def test_different_repositories_never_share_a_file(pod):
 def test_two_workspaces_of_one_member_collide(pod):
     assert pod.reports("alice", edit(10, "her agent's"), workspace="agent") == FIRED
     assert pod.cards[0].engineers == ("alice",)
-    assert pod.cards[0].message.startswith("alice's laptop and alice's agent changed")
+    assert pod.cards[0].message.startswith("alice's laptop and agent changed")
 
 
 def test_main_moving_is_told_to_its_member_alone_and_once(pod):

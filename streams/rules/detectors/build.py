@@ -6,7 +6,7 @@ from itertools import product
 from msgspec.structs import replace
 
 from schemas.domain.breakages import next_step, what_breaks, why_it_breaks
-from schemas.domain.collisions import Breakage, Card, Collision, Held, Side, side_names
+from schemas.domain.collisions import Breakage, Card, Collision, Held, Side, both_names, side_names
 from schemas.domain.kinds import Kind
 from schemas.domain.names import keys_in
 from schemas.domain.work import Parked, Work
@@ -136,10 +136,9 @@ def _card(collision: Collision) -> Card:
         step = f"Fetch and rebase onto {collision.target or 'main'}, and bring your change in line with it."
         step = local_rebase(collision) if collision.unpushed else step
         return Card(message, why_it_breaks(collision), step, "rebase_on_main", to=(collision.sides[-1].member,))
-    names = side_names(collision.sides)
     message = what_breaks(collision)
     message += "".join(f" {side.checkout} is {side.member}'s branch." for side in collision.sides if side.pushed_at)
-    spoken = f"{names[0]} and {names[-1]} have changes that git will merge, and that will not build together."
+    spoken = f"{both_names(collision.sides)} have changes that git will merge, and that will not build together."
     voice = spoken if collision.severity == "critical" else None
     return Card(message, why_it_breaks(collision), next_step(collision), "ping_teammate", voice)
 

@@ -5,7 +5,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from schemas.domain.collisions import Alike, Card, Collision, Held, Side, side_names
+from schemas.domain.collisions import Alike, Card, Collision, Held, Side, short_names, side_names
 from schemas.domain.kinds import Kind
 from schemas.domain.sketches import Likeness, likeness
 from schemas.domain.work import Checkout, FileChange
@@ -93,7 +93,7 @@ def lead(paths: Iterable[str]) -> str:
 
 def _card(collision: Collision) -> Card:
     assert collision.alike
-    first, second = side_names(collision.sides)
+    first, second = side_names(collision.sides)[0], short_names(collision.sides)[-1]
     paths = [*dict.fromkeys(side.path for side in collision.sides)]
     are = "is" if collision.alike.confirmed else "looks like"
     message = (

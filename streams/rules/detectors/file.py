@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from schemas.domain.collisions import ACTION_WORDS, Card, Collision, Held, side_names
+from schemas.domain.collisions import ACTION_WORDS, Card, Collision, Held, both_names, side_names
 from schemas.domain.work import Work, in_words
 from streams.rules.detectors.interface import Detector, Evidence, Key, key_with
 from streams.rules.detectors.phrases import file_name, local_rebase, on_main_now, what_they_did, why_it_matters
@@ -91,12 +91,11 @@ def _key(collision: Collision) -> Key:
 def _card(collision: Collision) -> Card:
     if collision.landed:
         return _landed(collision)
-    names = side_names(collision.sides)
-    first, second = names[0], names[-1]
-    message = f"{first} and {second} {what_they_did(collision)}"
+    both = both_names(collision.sides)
+    message = f"{both} {what_they_did(collision)}"
     message += "".join(f" {side.checkout} is {side.member}'s branch." for side in collision.sides if side.pushed_at)
     outcome = "Git will conflict." if collision.conflict else "That has been a problem before."
-    spoken = f"{first} and {second} are both changing {file_name(collision.path)}. {outcome}"
+    spoken = f"{both} are both changing {file_name(collision.path)}. {outcome}"
     voice = spoken if collision.severity == "critical" else None
     if known := collision.seen_before:
         step = f"Check with {known.owner}, and do"

@@ -2,7 +2,7 @@
 
 import shlex
 
-from schemas.domain.collisions import Collision, Side, side_names
+from schemas.domain.collisions import Collision, Side, short_names
 from schemas.domain.kinds import Cause
 from schemas.domain.work import in_words
 
@@ -42,7 +42,7 @@ _LINED: tuple[Cause, ...] = ("same_lines", "same_function", "same_definition", "
 def what_they_did(collision: Collision) -> str:
     """The rest of a sentence that starts with the two parties."""
     did = _WORDS[collision.cause][0].format(path=collision.path, symbols=", ".join(collision.symbols[:3]))
-    named = zip(side_names(collision.sides), collision.sides, strict=True)
+    named = zip(short_names(collision.sides), collision.sides, strict=True)
     if details := [f"{name}: {part}" for name, side in named if (part := _part(collision, side))]:
         did += f" ({'; '.join(details)})"
     return f"{did}.{' Git will conflict.' if collision.conflict else ''}"
