@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # One process for the page, one for the other tests that share a server, and one for the rest. The first two often wait.
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup
-READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets) tests/follow_up/test_local_main.py
+READ_REFLOGS := $(patsubst %,tests/week/test_%.py,parking reviews targets) tests/local_main
 # What a member runs. Checking it as Windows finds POSIX-only calls.
 LAPTOP := podmate/__main__.py podmate/cli/member podmate/cli/tools/backtest.py
 OPENAPI := $(BIN)/python -c 'import json; from podmate.server.gateway.routes.table import document; print(json.dumps(document()))'

@@ -18,7 +18,7 @@ from connectors.git.keyed_hashes import Keyed
 from connectors.git.personal_settings import Personal, PersonalFiles
 from connectors.git.plumbing.ref_storage import shared_folder
 from connectors.git.plumbing.repository import list_worktrees
-from connectors.git.repo_settings import RepoConfig
+from connectors.git.repo_settings import FILE_NAME, RepoConfig
 from connectors.git.work.unpushed import UnpushedMain
 from connectors.sidecar.debounce import Debounce
 from connectors.sidecar.landings import Landings
@@ -68,7 +68,7 @@ class Sidecar:
         self.personal = personal
         self.arrivals = arrivals
         self._facts = facts
-        self._unpushed = UnpushedMain()
+        self._unpushed = UnpushedMain(lambda: self.followers)
         self._personal_stamp = personal and personal.stamp()
         self.common_dir = common_dir
         self.keyed = keyed
@@ -161,6 +161,9 @@ class Sidecar:
         root = next((folder for folder in (path, *path.parents) if folder in self.followers), None)
         if root and ".git" not in path.relative_to(root).parts:
             self.followers[root].saved(path.relative_to(root).as_posix())
+            # What one worktree ignores is left out of what the others say of the local main branch.
+            for follower in self.followers.values() if path == root / FILE_NAME else ():
+                follower.forget()
         return False
 
     def _poll(self) -> None:

@@ -197,7 +197,7 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     `former` were made on the branch and have been rewritten. `touched_at` is the hour of the last change.
     `inherited` are on the local main branch, not yet pushed, and are the work of the worktree that has that.
     With `pushed`, it is a remote-tracking branch, and `name` is that with its remote. `on_remote`: a remote's copy of
-    the branch has all of its commits.
+    the branch has all of its commits. `on_local_main`: so has the local main branch, which is not checked out.
     """
 
     name: Label
@@ -223,6 +223,7 @@ class Checkout(Struct, frozen=True, omit_defaults=True):
     inherited: Commits = ()
     pushed: Pushed | None = None
     on_remote: bool = False
+    on_local_main: bool = False
 
     @property
     def piece(self) -> str:

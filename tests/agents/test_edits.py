@@ -89,6 +89,16 @@ def test_a_line_that_the_main_branch_changed_is_contested_from_the_fetch_until_t
     assert edit(ours, "+= 100\n", "+= 111\n", "steps.py") == ""
 
 
+def test_a_line_that_an_unpushed_main_changed_is_contested_though_that_is_not_checked_out(origin):
+    ours = origin.found({"app.py": SOURCE}).clone("alone")
+    ours.replace("app.py", "+= 1", "+= 100").commit().branch("ours", "origin/main")
+    text = edit(ours, "+= 1\n", "+= 111\n")
+    assert 'the main branch "main"' in text and CONTESTED in text
+    assert edit(ours, "+= 4\n", "+= 400\n") == ""
+    ours.git("rebase", "-q", "main")
+    assert edit(ours, "+= 100\n", "+= 111\n") == ""
+
+
 def test_a_stacked_branch_may_edit_what_it_has_from_the_other(trees):
     _, theirs = trees
     stacked = theirs.commit().worktree("stacked")

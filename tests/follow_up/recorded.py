@@ -28,3 +28,12 @@ def missed(office):
 
 def heard(office):
     return [(one.to[0], one.update) for one in office.updates]
+
+
+def endings(office):
+    return [card.ended for card in cards(office)]
+
+
+def shown(office):
+    (card,) = (one.shown.card for one in office.state.episodes.values() if one.is_on_a_card)
+    return card

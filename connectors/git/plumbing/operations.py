@@ -49,6 +49,12 @@ def position_of(git: Git, location: Location, refs: Refs) -> Position:
     return Position(head, _branch(ref), Operation(name, stash=values.get(_STASH) or None) if name else None)
 
 
+def being_rebased(common_dir: Path) -> set[str]:
+    """Git lists these branches as checked out nowhere, though each is still its worktree's."""
+    rebases = map(_rebase_in, (common_dir, *common_dir.glob("worktrees/*")))
+    return {rebase.branch for rebase in rebases if rebase and rebase.branch}
+
+
 def _root_refs(git: Git) -> tuple[dict[str, str], str]:
     """Their commits, and the ref that HEAD names. Every git that has reftable has this option."""
     asked = ("--include-root-refs", "--format=%(refname) %(objectname) %(symref)", "HEAD", *_OPERATIONS)

@@ -5,7 +5,7 @@ first worktree takes those that no reflog accounts for, as when an agent's workt
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from time import time
 
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from connectors.git.diff.listing import Source
 from connectors.git.diff.report_limits import fitting
 from connectors.git.plumbing import reflogs
+from connectors.git.plumbing.operations import being_rebased
 from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.repo_settings import FILE_NAME, parse_config
 from connectors.git.work.reader import Reader
@@ -45,9 +46,10 @@ class Parking:
         self._known = {}
         local = reader.local_main
         main = local and Source(local.name, local.tip, local.tip)
+        local_main = local or (reader.checkout.is_local_main and reader.head)
         aside = sorted(set_aside(reader), key=lambda one: (one[1] == main, one[0], one[1].tree), reverse=True)
         for _, source in aside[:MAX_READ]:
-            key = source, remote, reader.tip, reader.config, reader.personal
+            key = source, remote, reader.tip, local_main, reader.config, reader.personal
             self._known[key] = known[key] if key in known else _parked(reader, source)
             # A branch that the present one is built on is not set aside. But only main's own report shows a landing.
             if (parked := self._known[key]) and (
@@ -64,7 +66,7 @@ def set_aside(reader: Reader) -> Iterator[tuple[int, Source]]:
     asked = "--format=%(refname)%00%(objectname)%00%(committerdate:unix)%00%(worktreepath)"
     listed = (line.split("\0") for line in git.lines("for-each-ref", asked, "refs/heads", "refs/stash"))
     refs = [[ref.removeprefix("refs/heads/"), *rest] for ref, *rest in listed if len(rest) == 3]
-    out = {name for name, _, _, worktree in refs if worktree}
+    out = {name for name, _, _, worktree in refs if worktree} | being_rebased(location.common_dir)
     if all(name in out for name, *_ in refs):
         return
     here = (
@@ -91,9 +93,9 @@ def set_aside(reader: Reader) -> Iterator[tuple[int, Source]]:
             yield at, Source(name, commit, commit)
 
 
-def reader_of(reader: Reader, source: Source) -> Reader:
-    """It leaves out what either the worktree or the source ignores."""
-    personal = reader.personal._replace(ignore=(*reader.personal.ignore, *_own_ignores(reader, source)))
+def reader_of(reader: Reader, source: Source, ignore: Iterable[tuple[str, ...]] = ()) -> Reader:
+    """It also leaves out what either the worktree or the source ignores."""
+    personal = reader.personal._replace(ignore=(*reader.personal.ignore, *ignore, *_own_ignores(reader, source)))
     return Reader(reader.location, reader.keyed, reader.checkout.repo, reader.common, personal, source)
 
 

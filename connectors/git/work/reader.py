@@ -106,12 +106,12 @@ class Reader:
         self.commits = OwnCommits(self.contents, head, known, forks, self.config.ignores, refs.chains, self.sandbox)
         self.renames = Renames(self.contents)
         self.describer = Describer(self.contents, keyed, self.config)
-        self.local_main = find_local_main(git, refs, main, branch) if tip else None
+        self.local_main = find_local_main(git, location.common_dir, refs, main, branch) if tip else None
         self.tracked = other_tracked(refs, settings, branch, main)
         target = main.name if main else ""
         self.unmerged = UnmergedWork(self.describer, self.listing, self.commits, self.sandbox, target, tip)
-        if self.local_main and self.local_main.is_checked_out:
-            self.unmerged.count_as_landed(self.local_main)
+        if self.local_main:
+            self.unmerged.compare_with(self.local_main, counts=self.local_main.is_checked_out)
         self._spelling = Spelling(git, _is_on(settings, "core.ignorecase"), _is_on(settings, "core.precomposeunicode"))
         self.listing.ignores_case = self._spelling.ignores_case
         self._moves: tuple[object, Moves] = None, []
@@ -151,12 +151,6 @@ class Reader:
         if shape != self._moves[0]:
             self._moves = shape, moved_directories(self.git, self.base, paired)
         return jobs, self._moves[1]
-
-    def is_all_in(self, commit: str) -> bool:
-        """Whether the whole work has landed there, in whatever commits."""
-        jobs, _ = self.outline()
-        with self.contents:
-            return self.unmerged.is_all_in(commit, jobs)
 
     def work(self, wanted: Callable[[Job], bool] | None = None) -> Work:
         """As a report holds it. `wanted` narrows the work to the files that matter to the caller."""

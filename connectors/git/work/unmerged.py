@@ -11,7 +11,7 @@ from connectors.git.diff.jobs import Job
 from connectors.git.diff.listing import Listing
 from connectors.git.diff.overlap import Moves
 from connectors.git.diff.renames import Renames, as_reported
-from connectors.git.history.local_main import LocalMain
+from connectors.git.history.local_main import LocalMain, was_rebased_with
 from connectors.git.history.own_commits import OwnCommits
 from connectors.git.history.rebasing import Rebase
 from connectors.git.history.remaining import Progress
@@ -39,8 +39,8 @@ class UnmergedWork:
         self._commits = commits
         self._sandbox = sandbox
         self._local: LocalMain | None = None
+        self._counts = False
         self._progress = [self._towards(target, tip or listing.base)]
-        self._elsewhere: dict[str, Progress] = {}
         self.upstream = self._progress[0].upstream()
         self.names = NameReader(describer, listing, tip)
         self.sketches = SketchReader(describer, commits, self.upstream, listing, tip or listing.base)
@@ -49,15 +49,11 @@ class UnmergedWork:
         """Complete, and not only in a local main branch that is yet to be pushed."""
         self._known: dict[tuple[str, str], tuple[tuple[FileChange, FileChange], FileChange]] = {}
 
-    def count_as_landed(self, local: LocalMain) -> None:
-        """For a local main branch whose own work is reported too."""
+    def compare_with(self, local: LocalMain, counts: bool) -> None:
+        """If it `counts`, the local main branch's own work is reported too, and what that has is left out of this."""
         self._local = local
+        self._counts = counts
         self._progress[1:] = [self._towards(local.name, local.tip)]
-
-    def is_all_in(self, tip: str, jobs: list[Job]) -> bool:
-        if tip not in self._elsewhere:
-            self._elsewhere[tip] = self._towards("", tip)
-        return self._elsewhere[tip].is_complete(jobs, jobs)
 
     def has_landed_in(self, tip: str, sandbox: Sandbox) -> bool:
         """For a later tip than this clone has fetched, which the sandbox has from another."""
@@ -68,15 +64,14 @@ class UnmergedWork:
         self, checkout: Checkout, outlined: list[Job], chosen: list[Job], moves: Moves, renames: Renames
     ) -> tuple[Work, list[str]]:
         """With the paths of the work, as git has them."""
-        if self._local:
+        if self._local and self._counts:
             checkout = replace(checkout, inherited=tuple(one for one in checkout.commits if one in self._local.commits))
         self.is_on_target = self._progress[0].is_complete(outlined, chosen)
-        self.is_complete = self.is_on_target or any(
-            one.is_complete(outlined, chosen) or (checkout.head in checkout.inherited and one.is_committed())
-            for one in self._progress[1:]
-        )
+        on_local_main = not self.is_on_target and self._is_on_local_main(checkout, outlined, chosen)
+        self.is_complete = self.is_on_target or (on_local_main and self._counts)
         if self.is_complete:
             return Work(checkout), []
+        checkout = replace(checkout, on_local_main=on_local_main)
         jobs = self._commits.with_merges(chosen)
         left = self.upstream.unlanded(jobs)
         carried = [*set(jobs).difference(left)]
@@ -97,6 +92,18 @@ class UnmergedWork:
         sketch = self.sketches.read(checkout, dict(zip(left, described, strict=False)), others, landed)
         work = Work(checkout, Changes(files, as_reported(moves)), main, carried=carries, sketch=sketch)
         return work, [job.entry.path for job in jobs]
+
+    def _is_on_local_main(self, checkout: Checkout, outlined: list[Job], chosen: list[Job]) -> bool:
+        """Its edits may have been changed there, to settle a conflict."""
+        if self._local is None:
+            return False
+        progress = self._progress[1]
+        if checkout.head in self._local.commits and progress.is_committed():
+            return True
+        if progress.is_complete(outlined, chosen):
+            return True
+        may_be = progress.is_met(chosen) and progress.is_committed() and progress.rebase.is_needed
+        return may_be and was_rebased_with(self._commits.git, self._local, progress.rebase.head)
 
     def _named(
         self, outlined: list[Job], carried: list[Job], left: list[Job], files: list[FileChange]
@@ -119,7 +126,7 @@ class UnmergedWork:
         for progress in reversed(self._progress):
             if (
                 progress.is_met(jobs)
-                and (carries or self._local or progress.rebase.is_needed)
+                and (carries or self._counts or progress.rebase.is_needed)
                 and progress.rebase.works
             ):
                 return progress.rebase

@@ -4,7 +4,7 @@ Each worktree reports that for itself. So it makes no difference where the main 
 """
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,10 +13,11 @@ from connectors.git.diff.report_limits import fitting
 from connectors.git.history import timestamps
 from connectors.git.plumbing import reflogs
 from connectors.git.plumbing.raw_diff import SHORT
+from connectors.git.repo_settings import read_config
 from connectors.git.work.parked import reader_of
 from connectors.git.work.reader import Reader
 from schemas.domain.names import keys_in
-from schemas.domain.work import Changes, FileChange, Parked, Unpushed, Work, as_spelled_anywhere, parents
+from schemas.domain.work import Changes, Checkout, FileChange, Parked, Unpushed, Work, as_spelled_anywhere, parents
 from schemas.errors import PodmateError
 from schemas.fields import MAX_BODY_BYTES
 
@@ -26,22 +27,23 @@ MAX_BYTES = MAX_BODY_BYTES // 16
 class UnpushedMain:
     """One serves all the worktrees of a clone, and remembers what it has read until the branch moves."""
 
-    def __init__(self) -> None:
+    def __init__(self, worktrees: Callable[[], Iterable[Path]] = tuple) -> None:
+        self._worktrees = worktrees
         self._source: Source | None = None
-        self._read: dict[object, Work | None] = {}
-        self._is_spared: dict[object, bool] = {}
+        self._read: dict[object, Work] = {}
+        self._began: dict[object, bool] = {}
 
     def beside(self, reader: Reader, work: Work) -> Unpushed:
         if (source := local_main_of(reader)) is None:
             return Unpushed()
         if source != self._source:
-            self._source, self._read, self._is_spared = source, {}, {}
+            self._source, self._read, self._began = source, {}, {}
         every: tuple[Work | Parked, ...] = (work, *work.parked)
         lines = [line for line in every if _lacks(line, source, work.checkout.target)]
         if not (lines and (main := self._work_of(reader, source))):
             return Unpushed()
         met = [(line, _meeting(main.changes, line.changes)) for line in lines]
-        met = [(line, paths) for line, paths in met if paths and not self._spares(reader, line, source)]
+        met = [(line, paths) for line, paths in met if paths and not self._began_at(reader, line.checkout, source.tree)]
         if not met:
             return Unpushed()
         wanted = {path for _, paths in met for path in paths}
@@ -51,30 +53,22 @@ class UnpushedMain:
         return Unpushed(main.checkout, Changes(files, main.changes.moved_dirs), Changes(upstream), pieces)
 
     def _work_of(self, reader: Reader, source: Source) -> Work | None:
-        if (key := (reader.tip, reader.config, reader.personal)) not in self._read:
-            try:
-                main = reader_of(reader, source)
-                work = main.work()
-            except PodmateError:
-                return None
-            # The files on disk are another branch's.
-            touched_at = timestamps.touched_at(reader.location.root, (), main.commits.committed_at)
-            checkout = replace(work.checkout, fetched_at=None, notes=(), touched_at=touched_at)
-            self._read[key] = replace(work, checkout=checkout)
+        """Without what any worktree ignores, since the branch's work may have been done in any."""
+        try:
+            ignore = tuple(filter(None, (read_config(root).ignore for root in self._worktrees())))
+            if (key := (reader.tip, reader.config, reader.personal, ignore)) not in self._read:
+                self._read[key] = _committed_work(reader_of(reader, source, ignore))
+        except PodmateError:
+            return None
         return self._read[key]
 
-    def _spares(self, reader: Reader, line: Work | Parked, main: Source) -> bool:
-        """All of the line has landed there, or it began at that very commit and has only rewritten it."""
-        if isinstance(line, Work) and reader.is_all_in(main.tree):
-            return True
-        branch, head = line.checkout.branch, line.checkout.head
-        is_a_branch = isinstance(line, Parked) and line.how == "branch"
-        if (key := (branch, head, is_a_branch)) not in self._is_spared:
-            self._is_spared[key] = bool(branch) and _began_at(reader, branch or "", main.tree)
-            with suppress(PodmateError):
-                if is_a_branch and (commit := reader.git.commit(head)):
-                    self._is_spared[key] |= reader_of(reader, Source(branch, commit, commit)).is_all_in(main.tree)
-        return self._is_spared[key]
+    def _began_at(self, reader: Reader, checkout: Checkout, commit: str) -> bool:
+        """Then a conflict with that commit is only with what the branch has amended. A reset begins it anew."""
+        if (key := (checkout.branch, checkout.head)) not in self._began:
+            steps = reflogs.steps_in(reader.git, reader.location, f"refs/heads/{checkout.branch}")
+            start = next((step for step in steps if step.message.startswith(("branch: ", "reset: "))), None)
+            self._began[key] = bool(checkout.branch and start and start.commit == commit)
+        return self._began[key]
 
 
 def local_main_of(reader: Reader) -> Source | None:
@@ -84,15 +78,17 @@ def local_main_of(reader: Reader) -> Source | None:
     return Source(reader.branch, reader.head, reader.head) if is_here and reader.head else None
 
 
+def _committed_work(main: Reader) -> Work:
+    """The files on disk are another branch's, and say nothing of its age."""
+    work = main.work()
+    touched_at = timestamps.touched_at(main.location.root, (), main.commits.committed_at)
+    return replace(work, checkout=replace(work.checkout, fetched_at=None, notes=(), touched_at=touched_at))
+
+
 def _lacks(line: Work | Parked, main: Source, target: str | None) -> bool:
     checkout = line.checkout
-    is_behind = main.tree[:SHORT] not in checkout.commits and not checkout.is_local_main
+    is_behind = not (main.tree[:SHORT] in checkout.commits or checkout.is_local_main or checkout.on_local_main)
     return is_behind and checkout.target == target and bool(line.changes.files)
-
-
-def _began_at(reader: Reader, branch: str, commit: str) -> bool:
-    steps = reflogs.steps_in(reader.git, reader.location, f"refs/heads/{branch}")
-    return any(step.commit == commit and step.message.startswith("branch: Created from ") for step in steps)
 
 
 def _meeting(main: Changes, ours: Changes) -> set[str]:

@@ -48,9 +48,8 @@ def _print_report(found: PodReport) -> None:
         print_table([(f"{count:>{width},}", name, what) for count, name, what in rows], "  ")
     if warned := found.warned:
         spread = f" (the median; from {_before(warned.shortest)} to {_before(warned.longest)})" * (warned.cards > 1)
-        say(
-            f"The {counted(warned.cards, 'card')} that reached a merge came {_before(warned.median)} before it{spread}."
-        )
+        cards = counted(warned.cards, "card")
+        say(f"The {cards} whose work was merged came {_before(warned.median)} before that{spread}.")
     if answers := [card.answer for card in found.cards if card.answer]:
         accepted = answers.count("accepted")
         say(f"Members accepted {accepted:,} of these cards and dismissed {answers.count('dismissed'):,}.")

@@ -88,7 +88,7 @@ class Readers(ExitStack):
                     have[key] = bool(other)
                     self.all += [other] if other else []
                 if have[key]:
-                    reader.unmerged.count_as_landed(local)
+                    reader.unmerged.compare_with(local, counts=True)
 
     def _add_refs(self, location: Location) -> None:
         """Naming a long-lived branch says that the others are for that one."""

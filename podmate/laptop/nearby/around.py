@@ -3,6 +3,7 @@
 import time
 from collections.abc import Container
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from connectors.files.places import Worktree
@@ -69,8 +70,15 @@ def with_edit(
 
     with suppress(PodmateError, OSError):
         main = main_branch(nearby, tree)
-        if not main.busy and (neighbours or path in main.moved):
+        # Where the local main branch is checked out, that worktree speaks for it.
+        local = main.local
+        own = {one.branch for one in neighbours if not one.member}
+        if local and (path not in local.moved or local.name in own):
+            local = None
+        if not main.busy and (neighbours or path in main.moved or local):
             from podmate.laptop.nearby.coming_edit import contested
 
-            return contested(nearby.folder, tree.root, path, rewrite, is_before, main, neighbours)
+            judged = partial(contested, nearby.folder, tree.root, path, rewrite, is_before)
+            found = judged(main, neighbours)
+            return [*judged(local, []), *found] if local and all(one.workspace for one in found) else found
     return neighbours

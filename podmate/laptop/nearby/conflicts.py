@@ -61,7 +61,8 @@ def standing(root: Path, seconds: float) -> Standing:
             reported = {place.branch for place in teammates.near.values()}
             clashes = [clash for clash in clashes if not (clash.pushed and clash.branch in reported)]
             known = {clash.key for clash in clashes if not clash.unknown}
-            clashes += [clash for clash in theirs if clash.key not in known]
+            # The local main branch, which alone has a name and no workspace, was compared here.
+            clashes += [one for one in theirs if one.key not in known and (one.workspace or not one.checkout)]
             clashes = [clash._replace(quiet=True) if teammates.mutes(clash) else clash for clash in clashes]
             gaps += teammates.gaps()
     except (PodmateError, OSError) as error:

@@ -61,8 +61,7 @@ class Teammates:
 
     def clashes(self, concerns: Callable[[str], bool] = lambda path: True) -> list[FileConflict]:
         touches = self._touches(concerns)
-        # The local main branch is compared on this machine.
-        conflicts = [one for one in self.found.conflicts if self.workspace in one.workspaces and not one.local_main]
+        conflicts = [one for one in self.found.conflicts if self.workspace in one.workspaces]
         conflicts = [one for one in conflicts if any(map(concerns, (one.path, *one.paths)))]
         names = {name for one in touches for name in _names(one.path, one.old_path)}
         names.update(path for conflict in conflicts for path in conflict.paths)

@@ -12,7 +12,7 @@ from schemas.domain.names import keys_in
 from schemas.domain.work import Parked, Work
 from schemas.fields import MAX_SPANS
 from streams.rules.detectors.interface import Detector, Evidence, Key, key_with
-from streams.rules.detectors.phrases import local_rebase, on_main_now
+from streams.rules.detectors.phrases import local_rebase, on_main_now, repair
 from streams.rules.prediction.breaks import Break, NamedFiles, Place, breaks
 from streams.rules.prediction.collisions import Borrowed, held_back
 from streams.rules.prediction.lines import is_borrowed
@@ -128,7 +128,7 @@ def _card(collision: Collision) -> Card:
         said = what_breaks(collision), why_it_breaks(collision)
         to = (collision.sides[-1].member,)
         if collision.breakage.on_main:
-            return Card(*said, "Bring your change in line with the main branch.", "rebase_on_main", to=to)
+            return Card(*said, repair(collision), "rebase_on_main", to=to)
         step = f"{side_names(collision.sides)[-1]}: you have both changes now, so bring them in line."
         return Card(*said, step, "ping_teammate", to=to)
     if collision.landed:

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from schemas.domain.collisions import ACTION_WORDS, Card, Collision, Held, both_names, side_names
+from schemas.domain.collisions import ACTION_WORDS, Card, Collision, Held, both_names, short_names, side_names
 from schemas.domain.work import Work, in_words
 from streams.rules.detectors.interface import Detector, Evidence, Key, key_with
 from streams.rules.detectors.phrases import file_name, local_rebase, on_main_now, what_they_did, why_it_matters
@@ -116,9 +116,12 @@ def _landed(collision: Collision) -> Card:
     target = collision.target or "main"
     lines = f" ({in_words(side.lines)})" if side.lines else ""
     step = f"{second}: fetch and rebase onto {target}, while the conflict is small."
+    what = f"{first}'s change to {collision.path} has landed on {target}, and {second}'s"
+    if len(collision.engineers) == 1 and not collision.sides[0].pushed_at:
+        ours = short_names(collision.sides)[-1]
+        what = f"The change to {collision.path} from {first} has landed on {target}, and that in {ours}"
     return Card(
-        f"{on_main_now(collision)} {first}'s change to {collision.path} has landed on {target}, "
-        f"and {second}'s conflicts with it{lines}.",
+        f"{on_main_now(collision)} {what} conflicts with it{lines}.",
         why_it_matters(collision),
         local_rebase(collision) if collision.unpushed else step,
         "rebase_on_main",

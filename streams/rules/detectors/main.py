@@ -49,8 +49,10 @@ def _with_local_main(workspace: Workspace, borrowed: Borrowed) -> Iterator[tuple
 def _card(collision: Collision) -> Card:
     side = collision.sides[0]
     target = collision.target or "main"
-    moved = "has commits that are not pushed yet" if collision.unpushed else "moved"
-    message = f"{target} {moved}: it and {side_names(collision.sides)[0]} {what_they_did(collision)}"
+    both = f"{target} moved: it and {side_names(collision.sides)[0]}"
+    if collision.unpushed:
+        both = f"{side.member}'s {side.branch or side.checkout} and the unpushed commits on {target}"
+    message = f"{both} {what_they_did(collision)}"
     step = side.rebase or f"Rebase onto {target} or merge it now, while the conflict is small."
     step = local_rebase(collision) if collision.unpushed else step
     spoken = f"{side.member}, your changes to {file_name(collision.path)} conflict with the main branch."

@@ -10,7 +10,7 @@ from schemas.domain.names import Gained, Names
 from schemas.domain.work import Changes, FileChange
 from streams.rules.detectors.build import Found, collision_for, held_as, one_for_each_name, side_at
 from streams.rules.detectors.interface import Detector, Evidence, key_with
-from streams.rules.detectors.phrases import local_rebase
+from streams.rules.detectors.phrases import local_rebase, repair
 from streams.rules.prediction.breaks import NamedFiles, breaks
 from streams.rules.prediction.collisions import Borrowed, as_unpushed
 from streams.rules.prediction.footprint import Footprint
@@ -67,7 +67,7 @@ def _card(collision: Collision) -> Card:
     spoken = f"{collision.sides[0].member}, your changes will not build with the main branch."
     step = f"Rebase onto {target} or merge it, and bring your change in line with it."
     if collision.breakage and collision.breakage.merged:
-        step = "Bring your change in line with the main branch."
+        step = repair(collision)
     elif collision.unpushed:
         step = local_rebase(collision)
     voice = spoken if collision.severity == "critical" else None

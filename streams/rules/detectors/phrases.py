@@ -61,9 +61,17 @@ def on_main_now(collision: Collision) -> str:
 def local_rebase(collision: Collision) -> str:
     """The next step where the local main branch has the other change. A member may have many worktrees."""
     side = collision.sides[-1]
-    rebase = side.rebase or shlex.join(["git", "rebase", "--autostash", collision.target or ""])
+    if side.rebase:
+        return f"In {side.checkout}: run `{side.rebase}`."
+    rebase = shlex.join(["git", "rebase", "--autostash", collision.target or ""])
     then = "bring the change in line with it" if collision.breaks else "resolve the conflict"
     return f"In {side.checkout}: run `{rebase}`, and {then}."
+
+
+def repair(collision: Collision) -> str:
+    """The next step once a break with the main branch has been merged."""
+    is_main = collision.sides[-1].branch in (collision.target, (collision.target or "").partition("/")[2])
+    return "Fix it before you push." if is_main else "Bring your change in line with the main branch."
 
 
 def file_name(path: str) -> str:

@@ -52,6 +52,12 @@ def strays(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[Key
     return landed | {branches_of(episode.collision): episode for episode in homeless}
 
 
+def undone_landings(pod: Pod, unmatched: Iterable[Episode]) -> dict[Key, Episode]:
+    """The collisions with the local main branch that have just gone. A reset makes each one with a branch again."""
+    gone = (episode for episode in map(pod.episodes.__getitem__, pod.easing) if episode.gone)
+    return {branches_of(one.collision): one for one in (*gone, *unmatched) if one.told and one.collision.unpushed}
+
+
 def left_behind(pod: Pod, paired: list[tuple[Collision, Episode | None]]) -> dict[str, list[Episode]]:
     """By path, the episodes that have just gone, and whose work may have moved to another checkout."""
     found: dict[str, list[Episode]] = {}
@@ -122,12 +128,13 @@ def continuing(collision: Collision, earlier: Collision) -> Collision:
     """Keep what would otherwise depend on who reported last. But whoever makes it worse has come second to that."""
     if collision.kind not in SEEN_IN_GIT:
         return collision
-    target = earlier.target if KINDS[collision.kind].pairs_checkouts else collision.target
+    is_kept = KINDS[collision.kind].pairs_checkouts and earlier.unpushed == collision.unpushed
+    target = earlier.target if is_kept else collision.target
     collision = replace(collision, repo=earlier.repo, repo_id=earlier.repo_id, target=target)
     if KINDS[collision.kind].is_duplicate and earlier.severity == "warn" and not collision.held:
         # A likeness wavers with every save. While it lasts at all, its card does.
         collision = replace(collision, severity="warn")
-    if earlier.landed:
+    if earlier.landed and (collision.landed or len(collision.sides) == 1):
         return replace(collision, kind=earlier.kind, landed=True, sides=(earlier.sides[0], collision.sides[-1]))
     worse = (collision.conflict, RANK[collision.severity]) > (earlier.conflict, RANK[earlier.severity])
     first, second = collision.sides[0], collision.sides[-1]

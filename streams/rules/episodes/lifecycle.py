@@ -18,6 +18,7 @@ from streams.rules.detectors.table import key_of
 from streams.rules.episodes.continuity import (
     became_certain,
     branch_names,
+    branches_left,
     branches_of,
     continuing,
     details,
@@ -28,6 +29,7 @@ from streams.rules.episodes.continuity import (
     left_behind,
     renamed,
     strays,
+    undone_landings,
 )
 from streams.rules.follow_up import endings, heirs
 from streams.rules.memory.precedents import informed
@@ -59,12 +61,14 @@ def reconcile(
     homeless = strays(pod, paired)
     by_name = renamed(known.values())
     left = left_behind(pod, paired)
-    adopted = set[str]()
+    adopted = {episode.id for _, episode in paired if episode}
     for collision, episode in paired:
         options: list[Episode | None] = []
         if episode is None:
             moved = (by_name.get((side.workspace, side.path, key_of(collision).parties)) for side in collision.sides)
             options += homeless.get(branches_of(collision)), *(moved if KINDS[collision.kind].is_shared_file else ())
+            if keys := branches_left(collision):
+                options += map(undone_landings(pod, known.values()).get, keys)
         if episode is None or (episode.told is None and episode.collision.held == "review"):
             options += (one for one in left.get(collision.path, ()) if has_moved_to(pod, one, collision, decision.at))
         if earlier := next((one for one in options if one and one.id not in adopted), None):

@@ -34,7 +34,9 @@ def conclude_at_once(decision: Decision, start: int, rejoined: list[Episode]) ->
     """Looks at what the events from `start` on have made final."""
     pod = decision.pod
     events = decision.events[start:]
-    landed = [pod.episodes.get(one.episode) for one in events if isinstance(one, e.CollisionLanded)]
+    just_told = {one.episode for one in events if isinstance(one, e.InterventionRaised)}
+    landings = (one.episode for one in events if isinstance(one, e.CollisionLanded))
+    landed = [pod.episodes.get(one) for one in landings if one not in just_told]
     telling.of_landings(decision, [*filter(None, landed), *rejoined])
     for event in (one for one in events if isinstance(one, e.CollisionChanged | e.CollisionLanded)):
         if (back := pod.episodes.get(event.episode)) and not back.eased_at:

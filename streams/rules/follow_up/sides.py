@@ -41,14 +41,16 @@ def fate(pod: Pod, episode: Episode, side: Side) -> Fate:
 def landed_locally(pod: Pod, episode: Episode, side: Side, unchanged: bool = False) -> str | None:
     """The local main branch, if the side is on that now. If `unchanged`, with the edits that it last reported."""
     if side == landed_side(pod, episode.collision):
-        other = next(one for one in episode.collision.sides if one != side)
-        return pod.workspaces[other.workspace].behind_local_main[0][1].work.checkout.branch
-    departure = episode.course.left.get(side.workspace)
-    if departure is None or (main := local_main_for(pod, episode.collision)) is None:
+        return (pod.workspaces[side.workspace].work.checkout.target or "").partition("/")[2] or "main"
+    if (main := local_main_for(pod, episode.collision)) is None:
         return None
     file = main.footprint.at(side.path)
     if file is None or not file.since:
         return None
+    if (departure := episode.course.left.get(side.workspace)) is None:
+        # Its worktree has yet to report the merge.
+        is_there = side.branch != main.work.checkout.branch and file.commit and _is_held_by(file, pod, side)
+        return main.work.checkout.branch if is_there else None
     has_landed = holds(file, departure.moved.edits)
     if not (has_landed or unchanged) and (workspace := pod.workspaces.get(side.workspace)):
         # It may have been edited, committed and merged between two reports.
@@ -56,6 +58,12 @@ def landed_locally(pod: Pod, episode: Episode, side: Side, unchanged: bool = Fal
         is_new = now.piece != departure.moved.piece and now.branch == side.branch and now.head not in now.received
         has_landed = is_new and now.head in main.work.checkout.commits
     return main.work.checkout.branch if has_landed else None
+
+
+def _is_held_by(file: FileChange, pod: Pod, side: Side) -> bool:
+    workspace = pod.workspaces.get(side.workspace)
+    change = workspace and workspace.change_of(side)
+    return bool(change and holds(file, edits_of(change[1])))
 
 
 def is_on_own_main(pod: Pod, episode: Episode, side: Side) -> bool:

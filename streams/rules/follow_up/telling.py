@@ -31,7 +31,9 @@ def of_easing(decision: Decision, episodes: list[Episode], settled: bool) -> Non
             other = other_side(collision, side)
             theirs = fate(pod, episode, other)
             has_acted = theirs != "going_on" or episode.course.eased_by == other.workspace
-            is_news = theirs == "landed" or (settled and has_acted and not goes_on)
+            # This side's next report will say whether it still collides with the local main branch.
+            is_early = not settled and (collision.conflict or collision.breaks) and landed_locally(pod, episode, other)
+            is_news = (theirs == "landed" and not is_early) or (settled and has_acted and not goes_on)
             if is_news and side.workspace not in episode.course.left and fate(pod, episode, side) == "going_on":
                 waiting.setdefault(theirs, []).append((episode, side))
     for theirs, some in waiting.items():
@@ -77,6 +79,8 @@ def _landed(pod: Pod, listener: Listener, conflicts: bool, local: str | None = N
     message += f"{listener.name(side)} can {'commit and ' * must_commit}rebase now, and "
     if collision.breaks:
         message += "must then bring the change in line with it."
+    elif side.rebase:
+        message += "this command leaves out its commits that have landed."
     else:
         message += "git will stop on the conflict." if conflicts else "try the two together."
     return Words(message, "git commit -a && " * must_commit + _rebase(pod, collision, side, local))

@@ -4,22 +4,35 @@ from collections.abc import Iterator
 
 from schemas.domain.collisions import Collision, Side
 from schemas.domain.kinds import KINDS
-from schemas.domain.work import spans
+from schemas.domain.work import FileChange, spans
 from streams.rules.prediction.lines import is_borrowed
+from streams.rules.prediction.merge import foresee
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.pod import Pod
 
 
 def landed_side(pod: Pod, collision: Collision) -> Side | None:
-    """The side whose part in it is on the local main branch, by the other side's report."""
+    """The side whose part in it is on the local main branch. The other's own report says what follows from that."""
     if not is_within_a_clone(pod, collision) or (collision.breakage and collision.breakage.merged):
         return None
-    for side, other in (collision.sides, collision.sides[::-1]):
-        ours, theirs = pod.workspaces.get(side.workspace), pod.workspaces.get(other.workspace)
-        for line, main in theirs.behind_local_main if ours and theirs else ():
-            if line.work.checkout.branch == other.branch and ours and _has(main, ours, side):
-                return side
-    return None
+    views = collision.sides, collision.sides[::-1]
+    return next((side for side, other in views if _has_landed(pod, collision, side, other)), None)
+
+
+def _has_landed(pod: Pod, collision: Collision, side: Side, other: Side) -> bool:
+    ours, theirs = pod.workspaces.get(side.workspace), pod.workspaces.get(other.workspace)
+    if (change := ours.change_of(side) if ours else None) is None:
+        return False
+    holder, file = change
+    checkout = holder.work.checkout
+    if checkout.on_local_main or (checkout.is_local_main and _has(holder, file, side, by_edits=False)):
+        return True
+    return any(
+        _has(main, file, side, by_edits=True)
+        or (checkout.is_local_main and collision.conflict and _covers(main, line, other))
+        for line, main in (theirs.behind_local_main if theirs else ())
+        if line.line == other.line
+    )
 
 
 def is_within_a_clone(pod: Pod, collision: Collision) -> bool:
@@ -27,7 +40,7 @@ def is_within_a_clone(pod: Pod, collision: Collision) -> bool:
     if not KINDS[collision.kind].pairs_checkouts or len(collision.engineers) > 1 or any(one.pushed_at for one in sides):
         return False
     present = [pod.workspaces[side.workspace] for side in sides if side.workspace in pod.workspaces]
-    return bool(present) and is_one_clone(pod, present[0], present[-1])
+    return not present or is_one_clone(pod, present[0], present[-1])
 
 
 def is_one_clone(pod: Pod, first: Workspace, second: Workspace) -> bool:
@@ -55,14 +68,19 @@ def local_mains_of(pod: Pod, member: str, collision: Collision) -> Iterator[Work
                 yield main
 
 
-def _has(main: Workspace, workspace: Workspace, side: Side) -> bool:
+def _has(main: Workspace, file: FileChange, side: Side, by_edits: bool) -> bool:
     """By its commits, or after a squash by its edits. Other lines of the file may have been edited since."""
-    change, theirs = workspace.change_of(side), main.footprint.at(side.path)
-    if change is None or theirs is None:
-        return False
-    _, file = change
     placed = zip(file.hunks, spans(file.hunks), strict=True)
     hunks = tuple(hunk for hunk, (a, b) in placed if any(a <= d and c <= b for c, d in side.lines))
-    if (file.digest, file.status) == (theirs.digest, theirs.status) or is_borrowed(file, hunks, main.footprint.commits):
+    if is_borrowed(file, hunks, main.footprint.commits):
         return True
-    return bool(hunks) and {hunk.digest for hunk in hunks} <= {hunk.digest for hunk in theirs.hunks}
+    if not (by_edits and (theirs := main.footprint.at(side.path))):
+        return False
+    is_same = (file.digest, file.status) == (theirs.digest, theirs.status)
+    return is_same or (bool(hunks) and {hunk.digest for hunk in hunks} <= {hunk.digest for hunk in theirs.hunks})
+
+
+def _covers(main: Workspace, line: Workspace, side: Side) -> bool:
+    """Whether the side's lines conflict with its commits already. Editing those again, or merging, is no news."""
+    clashes = (clash for clash in foresee(line.footprint, main.footprint) if clash.conflict)
+    return any(clash.ours.path == side.path and {*side.lines} <= {*spans(clash.our_hunks)} for clash in clashes)

@@ -18,6 +18,7 @@ from streams.rules.episodes.lifecycle import shelve
 from streams.rules.prediction.lines import edits_of
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision
+from streams.rules.state.local_main import is_within_a_clone
 from streams.rules.state.pod import Episode, Pod
 
 
@@ -43,7 +44,7 @@ def follow(decision: Decision, before: Workspace) -> None:
 def is_on_main(pod: Pod, collision: Collision) -> bool:
     """Whether one side has fetched the other's change as part of the main branch, before its author has."""
     return collision.kind == "build" and any(
-        _with_main(collision, first, pod.workspaces[second.workspace], None)
+        (found := _with_main(collision, first, pod.workspaces[second.workspace], None)) and not found.unpushed
         for first, second in (collision.sides, collision.sides[::-1])
     )
 
@@ -71,6 +72,8 @@ def _goes_on(decision: Decision, episode: Episode, first: Side, behind: Workspac
     earlier = episode.collision
     rest = _with_main(earlier, first, behind, changes)
     if rest is None or any(key_of(one.collision) == key_of(rest) for one in decision.pod.episodes_of(behind.id)):
+        return False
+    if rest.unpushed and not is_within_a_clone(decision.pod, earlier):
         return False
     collision = replace(rest, kind=earlier.kind, sides=(first, *rest.sides), landed=True)
     decision.emit(e.CollisionLanded(episode.id, collision, changes, behind.work.checkout.tip))

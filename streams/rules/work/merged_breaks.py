@@ -15,6 +15,7 @@ from schemas.domain.work import FileChange
 from streams.rules.detectors.interface import Evidence
 from streams.rules.detectors.main_build import with_main
 from streams.rules.detectors.table import key_of
+from streams.rules.prediction.collisions import held_back
 from streams.rules.prediction.lines import is_borrowed
 from streams.rules.prediction.workspace import Workspace
 from streams.rules.state.decision import Decision, derived_id
@@ -50,7 +51,7 @@ def follow(decision: Decision, before: Workspace) -> None:
 
 def _follow_local_main(decision: Decision, before: Workspace, main: Workspace) -> None:
     pod = decision.pod
-    for episode in [one for one in pod.episodes.values() if _is_unmerged(one) and _is_with_main(one.collision)]:
+    for episode in [one for one in pod.episodes.values() if _is_with_main(one.collision)]:
         collision = episode.collision
         if local_main_for(pod, collision) is main and is_taken_by_local_main(episode, before, main):
             assert collision.breakage
@@ -65,10 +66,15 @@ def _follow_local_main(decision: Decision, before: Workspace, main: Workspace) -
 
 def _go_on(decision: Decision, episode: Episode, collision: Collision, now: Workspace) -> None:
     """Parked work that has been merged is parked no longer."""
-    if collision.held == "parked" and (episode.told or _is_with_main(collision)):
-        collision = replace(collision, held=None, severity=episode.told or "critical")
+    if episode.told or _is_with_main(collision):
+        collision = _unparked(collision, episode)
     is_minor = not episode.gone and collision.held == episode.collision.held
     decision.emit(e.CollisionChanged(episode.id, _as_merged(collision, now), minor=is_minor))
+
+
+def _unparked(collision: Collision, episode: Episode) -> Collision:
+    is_parked = collision.held == "parked"
+    return replace(collision, held=None, severity=episode.told or "critical") if is_parked else collision
 
 
 def standing(pod: Pod, workspace: str, found: list[Collision]) -> Iterator[Collision]:
@@ -76,13 +82,14 @@ def standing(pod: Pod, workspace: str, found: list[Collision]) -> Iterator[Colli
     for episode in pod.episodes_of(workspace):
         collision = episode.collision
         merged = collision.breakage and collision.breakage.merged
-        if not merged or episode.gone or collision.held not in (None, "review"):
+        if not merged or episode.gone or collision.held not in (None, "review", "parked"):
             continue
         key = key_of(collision)
         present = filter(None, map(pod.workspaces.get, key.parties))
         is_unseen = workspace in key.parties and key not in map(key_of, found)
-        if is_unseen and any(merged == _stamp(collision, one) for one in present):
-            yield collision
+        lines = (line for one in present for line in (one, *one.parked)) if is_unseen else ()
+        if broken := next((line for line in lines if merged == _stamp(collision, line)), None):
+            yield held_back(collision, "parked") if broken.is_parked else _unparked(collision, episode)
 
 
 def _is_unmerged(episode: Episode) -> bool:
@@ -97,7 +104,9 @@ def _may_be_repaired(episode: Episode, before: Workspace, now: Workspace) -> boo
         return False
     if collision.breakage.on_main and not (collision.unpushed or now.work.checkout.is_local_main):
         return False
-    if collision.sides[-1].workspace != now.id or now.work.checkout.base != before.work.checkout.base:
+    if collision.sides[-1].line != now.line or before.line != now.line:
+        return False
+    if now.work.checkout.base != before.work.checkout.base:
         return False
     has_changed = any(edits_at(now, path) != edits_at(before, path) for path in _paths(collision))
     return has_changed and all(file.path != collision.path for file in _files(collision, now))

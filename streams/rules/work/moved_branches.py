@@ -23,11 +23,15 @@ def follow(decision: Decision, before: Workspace, cleared: list[Episode]) -> Non
         return
     others = (one for one in pod.workspaces.values() if one.shares_clone_with(before))
     begun = (one for other in others for one in pod.episodes_of(other.id) if not (one.told or one.gone))
+    undone = {branches_of(one.collision) for one in told if one.collision.unpushed}
     twins = {branches_of(one.collision): one for one in begun}
+    twins |= {key: one for one in [*twins.values()] for key in branches_left(one.collision) if key in undone}
     for episode in told:
         landed = (key for key in branches_left(episode.collision) if key in twins and twins[key].collision.unpushed)
         if key := next((key for key in (branches_of(episode.collision), *landed) if key in twins), None):
-            take_over(decision, episode, twins.pop(key))
+            twin = twins[key]
+            twins = {key: one for key, one in twins.items() if one is not twin}
+            take_over(decision, episode, twin)
 
 
 def side_by_side(pod: Pod, workspace: Workspace, evidence: Evidence) -> Iterator[Collision]:

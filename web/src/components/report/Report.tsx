@@ -58,12 +58,12 @@ function Figures({ report }: { report: PodReport }) {
       <Panel title="Warning time">
         {warned ? (
           <p>
-            The {counted(warned.cards, "card")} that reached a merge came <strong>{lasting(warned.median)}</strong>{" "}
-            before it
+            The {counted(warned.cards, "card")} whose work was merged came <strong>{lasting(warned.median)}</strong>{" "}
+            before that
             {warned.cards > 1 && ` (the median; from ${lasting(warned.shortest)} to ${lasting(warned.longest)})`}.
           </p>
         ) : (
-          <p>No card has reached a merge in this time.</p>
+          <p>No card's work was merged in this time.</p>
         )}
         <p className="mt-1 text-xs text-muted-foreground">
           Members accepted {answers("accepted")} of these cards and dismissed {answers("dismissed")}.

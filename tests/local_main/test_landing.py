@@ -3,32 +3,11 @@
 import pytest
 
 from schemas.domain.work import Report, Unpushed
-from tests.breaks.merging import SHOP, rename, use
-from tests.follow_up.recorded import cards, heard, missed
+from tests.breaks.merging import rename, use
+from tests.follow_up.recorded import endings, heard, missed, shown
 from tests.support.given import hashed, reported
-from tests.support.office import Office, backdated
+from tests.support.office import backdated
 from tests.support.repos import numbered
-
-
-@pytest.fixture
-def office(origin):
-    return Office(origin, {**SHOP, "app.txt": numbered()})
-
-
-@pytest.fixture
-def main(office):
-    (bob,) = office.hire("bob")
-    bob.git("switch", "-q", "main")
-    return bob
-
-
-def endings(office):
-    return [card.ended for card in cards(office)]
-
-
-def shown(office):
-    (card,) = (one.shown.card for one in office.state.episodes.values() if one.is_on_a_card)
-    return card
 
 
 @pytest.mark.parametrize(("lands", "stays", "how"), [(rename, use, "rebase"), (use, rename, "merge")])
@@ -183,7 +162,7 @@ def test_the_only_checkout_is_compared_with_the_main_branch_that_it_left(office,
     office.sync()
     (card,) = office.cards
     assert (card.kind, card.unpushed) == ("main", True)
-    assert card.message.startswith("main has commits that are not pushed yet: it and bob changed the same lines")
+    assert card.message.startswith("bob's topic and the unpushed commits on main changed the same lines")
     assert card.next_step == "In bob: run `git rebase --autostash main`, and resolve the conflict."
 
 
@@ -240,7 +219,8 @@ def test_a_branch_that_was_moved_onto_main_has_landed(office, main):
     office.sync()
     main.git("fetch", "-q", ".", "one:main")
     office.sync()
-    assert [(one.update, one.command) for one in office.updates] == [("landed", "git rebase --autostash main")]
+    (update,) = office.updates
+    assert update.message.endswith("git will stop on the conflict.") and update.command == "git rebase --autostash main"
     assert (office.standing(), len(office.cards)) == ([("app.txt", "bob", "critical", "landed")], 1)
 
 

@@ -38,7 +38,7 @@ class Walk:
     def step(self):
         for _ in range(self.random.choice([1, 1, 2])):
             moves = [self.switch] * 4 + [self.land] * 2
-            moves += self.add, self.remove, self.branch, self.commit, self.tidy, self.push
+            moves += self.add, self.remove, self.branch, self.commit, self.tidy, self.push, self.undo
             while not (done := self.random.choice(moves)(self.random.choice([*self.at]))):
                 pass
             self.steps.append(done)
@@ -101,6 +101,15 @@ class Walk:
         if self.has_landed and self.random.random() < 0.3:
             repo.git("push", "-q", "origin", "main")
             return "pushed"
+        return None
+
+    def undo(self, repo):
+        """While both branches are out, so that they are compared again."""
+        is_unpushed = self.has_landed and "pushed" not in self.steps and "next" not in self.free()
+        if is_unpushed and self.at[repo] == "main" and {"one", "two"} <= {*self.at.values()}:
+            repo.git("reset", "-q", "--hard", "origin/main")
+            self.has_landed = False
+            return "undone"
         return None
 
     def on(self, branch):
