@@ -75,6 +75,8 @@ def _decoded(data: bytes, mime_type: str) -> Speech:
 class Piper:
     def __init__(self) -> None:
         """Blocks while the voice downloads, the first time."""
+        # Piper runs on onnxruntime, which would report its use to Microsoft.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             from piper import PiperVoice
         except ModuleNotFoundError:

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 from schemas.environment import MODEL
 from streams.matching.embedding import Encoder, ModelUnavailable
+from streams.matching.free_memory import return_free_memory
+from streams.onnx import load_onnxruntime
 
 Vectors = NDArray[np.float32]
 
@@ -94,7 +96,7 @@ def on_onnxruntime(name: str) -> Encoder:
 
 def _session(file: Path, copy: Path | None = None) -> Any:
     """With `copy`, it only writes the model there, with the weights in a file of their own."""
-    onnxruntime = import_module("onnxruntime")
+    onnxruntime = load_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
@@ -115,6 +117,8 @@ def _mapped_session(file: Path) -> Any:
     # onnxruntime's errors have no base of their own.
     with suppress(Exception), TemporaryDirectory(dir=file.parent) as folder:
         _session(file, copy := Path(folder, "model.onnx"))
+        # Or the second would be laid out in the first one's remains, and keep some of them.
+        return_free_memory()
         return _session(copy)
     return None
 

@@ -1,14 +1,13 @@
 """The match stage's one text model: loaded in the background, and shared by its partitions in turn."""
 
 import asyncio
-import ctypes
 import logging
-import sys
 import time
 from collections.abc import Callable, Sequence
 from threading import Thread
 
 from streams.matching.embedding import Embedder, ModelUnavailable
+from streams.matching.free_memory import return_free_memory
 
 log = logging.getLogger(__name__)
 
@@ -55,15 +54,9 @@ class Model:
         while self._embedder is None:
             try:
                 self._embedder = self._load()
-                _return_free_memory()
+                return_free_memory()
             except ModelUnavailable as error:
                 if not self._failed:
                     log.warning("%s Matching goes by wording alone.", error)
                 self._failed = True
                 time.sleep(RETRY_SECONDS)
-
-
-def _return_free_memory() -> None:
-    """Loading leaves a third as much again behind, which glibc would keep."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

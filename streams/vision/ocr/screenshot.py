@@ -14,6 +14,7 @@ from rapidocr.main import DEFAULT_CFG_PATH
 from rapidocr.utils.parse_parameters import ParseParams
 
 from schemas.errors import PodmateError
+from streams.onnx import load_onnxruntime
 from streams.vision.ocr.boxes import Box, Pixels, find_boxes
 
 _MODEL = Path(rapidocr.__file__).parent / "models" / "PP-OCRv6_rec_small.onnx"
@@ -34,6 +35,7 @@ def _recognizer() -> Any:
     # Given no path, rapidocr would download a model that it finds missing.
     if not _MODEL.is_file():
         raise PodmateError(f"The OCR model {_MODEL.name} is missing: install rapidocr again.")
+    load_onnxruntime()
     cv2.setNumThreads(0)
     settings = {
         "EngineConfig.onnxruntime.intra_op_num_threads": 1,
