@@ -4,13 +4,17 @@ import random
 import socket
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from PIL import Image
 
 from schemas.domain.screens import Observation
+from streams.vision.ocr.boxes import Box
 from streams.vision.ocr.browsers import address_in, topic_of
 from streams.vision.ocr.status_lines import cursor_line
 from streams.vision.ocr.titles import title_file
+from streams.vision.ocr.windows import _shapes
 from streams.vision.readers import local_reader
 from streams.vision.reading import NOTHING, PRIVATE
 
@@ -114,3 +118,11 @@ def test_an_address_is_told_from_code(text, address):
 
 def test_a_tab_that_is_cut_short_is_completed_from_the_address():
     assert topic_of("Streams | Node.js Documenta", "", ["documentation"]) == "Streams | Node.js Documentation"
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.5, 1])
+def test_leaving_out_empty_rows_changes_no_shape_nor_their_order(share):
+    chance = np.random.default_rng(0)
+    marks = ((chance.random((201, 80)) < 0.4) & (chance.random((201, 1)) < share)).astype(np.uint8)
+    whole = cv2.connectedComponentsWithStats(marks)[2][1:, :4].tolist()
+    assert _shapes(marks) == [Box(left, top, left + width, top + height) for left, top, width, height in whole]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from streams.vision.ocr.boxes import Box, Pixels
 from streams.vision.ocr.screenshot import Screen
@@ -101,8 +102,18 @@ def _edges(grey: Pixels, shortest: int) -> list[Box]:
     # A shaded title bar joins its own edges to any line that it crosses, so rows are also taken one by one.
     parted = lines.copy()
     parted[1::2] = 0
-    found = [each for part in (lines, parted) for each in cv2.connectedComponentsWithStats(part)[2][1:, :4].tolist()]
-    return [Box(left, top, left + width, top + height) for left, top, width, height in found if width >= shortest][:400]
+    return [box for part in (lines, parted) for box in _shapes(part) if box.width >= shortest][:400]
+
+
+def _shapes(marks: MatLike) -> list[Box]:
+    """OpenCV takes as long over an empty row as over a full one, so it gets only those with a mark, and a gap after."""
+    # It numbers shapes two rows at a time, so whole pairs keep their order.
+    filled = np.unique(np.flatnonzero(marks.max(axis=1)) // 2)
+    rows = np.unique(2 * filled[:, None] + np.arange(4))
+    rows = rows[rows < len(marks)]
+    found = cv2.connectedComponentsWithStats(marks[rows])[2][1:, :4].tolist() if rows.size else []
+    tops = rows.tolist()
+    return [Box(left, tops[row], left + width, tops[row] + height) for left, row, width, height in found]
 
 
 def _has_buttons(screen: Screen, frame: Box) -> bool:
