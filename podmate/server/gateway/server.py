@@ -64,6 +64,17 @@ def allow_many_connections() -> None:
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, to see whether it should stop. A tick renews the Date header."""
+        while not (self.stopping.is_set() or await self.on_tick(0)):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await self.stopping.wait()
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Signals are handled for every kind of process alike, by cancelling it."""
@@ -113,5 +124,5 @@ async def serve(backend: Backend, listener: socket.socket, url: str, on_ready: C
         if accepting:
             accepting.cancel()
         feed.close()
-        server.should_exit = True
+        server.stopping.set()
         await http
