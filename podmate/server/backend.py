@@ -36,6 +36,8 @@ _UNLESS_GIVEN = {
     "heartbeatFrequencyMS": 5_000,
     "connectTimeoutMS": 5_000,
 }
+# A lone mongod on this machine has no election to announce, so it needs no second connection that waits for one.
+_UNLESS_GIVEN_HERE = _UNLESS_GIVEN | {"serverMonitoringMode": "poll"}
 
 MONGO_DOWN = "MongoDB did not answer: check that `podmate up` is running, or that PODMATE_MONGO is right."
 
@@ -66,7 +68,8 @@ def find_servers() -> settings.Servers:
 
 def _mongo_options(address: str) -> dict[str, Any]:
     given = re.findall(r"[?&;](\w+)=", address.lower())
-    return _ALWAYS | {name: value for name, value in _UNLESS_GIVEN.items() if name.lower() not in given}
+    usual = _UNLESS_GIVEN_HERE if re.search(r"[/@]127\.0\.0\.1:\d+$", address) and "," not in address else _UNLESS_GIVEN
+    return _ALWAYS | {name: value for name, value in usual.items() if name.lower() not in given}
 
 
 @asynccontextmanager

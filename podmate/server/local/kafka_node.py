@@ -50,6 +50,8 @@ _SETTINGS = {
     # Otherwise an idle node writes an empty record twice a second, for followers that it does not have.
     "metadata.max.idle.interval.ms": 0,
     "log.cleaner.dedupe.buffer.size": 8 * 2**20,
+    # Each of these threads wakes three times a second, and there are only six groups.
+    "group.coordinator.threads": 1,
     "num.io.threads": 4,
     "num.network.threads": 2,
 }

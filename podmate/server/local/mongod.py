@@ -24,10 +24,14 @@ _OPTIONS = (
     # Podmate's writes ask for the journal, which is then flushed at once.
     "--journalCommitInterval=500",
     # Otherwise each start takes 200 MB, which a disk that has just been full may not have.
-    "--wiredTigerEngineConfigString=log=(file_max=8MB,prealloc=false)",
+    # And room for 33,000 sessions takes 58 MB of memory. A request needs one while it runs.
+    "--wiredTigerEngineConfigString=log=(file_max=8MB,prealloc=false),session_max=8000",
+    "--maxConns=4000",
 )
 # From this series on, MongoDB makes no index, however small, with less than 500 MB free.
 _MINDS_THE_DISK = (7, 1)
+# From this one on, it tunes how many operations may run at once, ten times a second.
+_TUNES_ITSELF = (7, 0)
 
 
 def prepare(data: Path) -> tuple[Child, str]:
@@ -61,7 +65,8 @@ def _command(folder: Path) -> list[str]:
             raise PodmateError(f"{mongod} does not run here: put a mongod 6.0 or newer on PATH, or set PODMATE_MONGO.")
         written_by.write_text(".".join(map(str, series)))
     indexes = ["--setParameter=indexBuildMinAvailableDiskSpaceMB=0"] if series >= _MINDS_THE_DISK else []
-    return [str(mongod), *_OPTIONS, *indexes]
+    fixed = "--setParameter=storageEngineConcurrencyAdjustmentAlgorithm=fixedConcurrentTransactions"
+    return [str(mongod), *_OPTIONS, *indexes, *([fixed] if series >= _TUNES_ITSELF else [])]
 
 
 def _ensure_accounts(command: list[str], folder: Path, env: dict[str, str], known: Passwords) -> None:
