@@ -125,8 +125,7 @@ async def _work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> N
     if stage == "project":
         from projections.worker import live
 
-        async with kafka.consumer(group_id="podmate-project", fetch_max_wait_ms=2_000) as consumer:
-            consumer.subscribe([EVENTS])
+        async with kafka.group_member("podmate-project", EVENTS) as consumer:
             await live.run(backend.db, consumer, on_ready)
         return
 
@@ -135,7 +134,8 @@ async def _work(stage: str, backend: Backend, on_ready: Callable[[], None]) -> N
     running = await _stage(stage, backend)
     folder = settings.data_folder() / "faust"
     _pulse.get().positions[stage] = running.positions
-    app = faust_app.run(stage, ",".join(kafka.live_brokers), folder, running, on_ready, kafka.security.options())
+    brokers = ",".join(kafka.live_brokers)
+    app = faust_app.run(stage, brokers, folder, running, on_ready, kafka.security.options(), kafka.is_alone)
     await (_either(app, expire_frames(kafka)) if stage == "vision" else app)
 
 

@@ -18,6 +18,11 @@ def known_to(client: Any) -> list[str]:
     return sorted(f"[{one.host}]:{one.port}" if ":" in one.host else f"{one.host}:{one.port}" for one in brokers)
 
 
+def is_alone_here(brokers: list[str]) -> bool:
+    """Whether Kafka is one broker on this machine, as under `podmate up`. It has no other leader to hear of."""
+    return [broker.rpartition(":")[0] for broker in brokers] == ["127.0.0.1"]
+
+
 async def first_to_answer(addresses: list[str], security: dict[str, Any]) -> list[str]:
     """Asks all at once. If none answers, it returns them all, for the client to fail in its own way."""
 

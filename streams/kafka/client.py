@@ -27,7 +27,8 @@ from schemas.topics import (
     Message,
 )
 from streams.kafka.batches import are_worth_batching, send_in_batches
-from streams.kafka.brokers import first_to_answer, known_to
+from streams.kafka.brokers import first_to_answer, is_alone_here, known_to
+from streams.kafka.quiet_fetches import hold_quiet_fetches
 from streams.kafka.security import Security, security_for
 from streams.kafka.topics import ensure_topics, setting, weaknesses
 
@@ -71,6 +72,7 @@ class Kafka:
         self.brokers = brokers
         self.security = security or Security()
         self.partitions = 0
+        self.is_alone = False
         # A connection to a machine that is gone gives no error, and aiokafka would hold on to it for 40 seconds.
         self._times = {"request_timeout_ms": 1000 * PATIENCE_SECONDS}
         self._first = brokers.split(",")
@@ -84,17 +86,17 @@ class Kafka:
     async def connect(cls, brokers: str, login: tuple[str, str] | None, partitions: int) -> AsyncIterator["Kafka"]:
         """Creates any missing topic. `partitions` counts only the first time."""
         kafka = cls(brokers, security_for(login))
-        # The Kafka of `podmate up` has no other leader to hear of.
-        if not login:
-            kafka._times["metadata_max_age_ms"] = 1000 * LEADERS_SECONDS
         # The client does not say which of these it was.
         hint = ", and its certificate and the password" * (kafka.security != Security() and not login)
         try:
             async with _patiently(brokers, hint):
                 kafka._first = await first_to_answer(kafka._first, kafka.security.options())
-                kafka._offsets = kafka.consumer()
-                await kafka._offsets.start()
                 async with kafka.admin() as admin:
+                    kafka.is_alone = is_alone_here(known_to(admin._client))
+                    if not kafka.is_alone:
+                        kafka._times["metadata_max_age_ms"] = 1000 * LEADERS_SECONDS
+                    kafka._offsets = kafka.consumer()
+                    await kafka._offsets.start()
                     kafka.partitions = await ensure_topics(admin, partitions)
                 await kafka._started_producer()
             yield kafka
@@ -114,6 +116,15 @@ class Kafka:
 
     def consumer(self, **options: object) -> Any:
         return AIOKafkaConsumer(**self._client, **_CONSUMER | options)
+
+    @asynccontextmanager
+    async def group_member(self, group: str, *topics: str) -> AsyncIterator[Any]:
+        """A started consumer, which shares these topics with the rest of its group."""
+        async with self.consumer(group_id=group, fetch_max_wait_ms=2_000) as consumer:
+            if self.is_alone:
+                hold_quiet_fetches(consumer)
+            consumer.subscribe(topics)
+            yield consumer
 
     @asynccontextmanager
     async def admin(self) -> AsyncIterator[Any]:

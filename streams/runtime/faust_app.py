@@ -16,11 +16,12 @@ from faust.types import TP
 
 from schemas.errors import PodmateError
 from schemas.topics import HEARTBEAT_SECONDS, LEADERS_SECONDS, SESSION_SECONDS
+from streams.runtime.faust_idling import IdlingApp
 from streams.runtime.stage import STOP_SECONDS, TICK_SECONDS, TICKS_PER_AUDIT, Stage
 
 FETCHES_WAITING = 64
 KNOWN_VERSION = "0.15.3"
-"""Read its consumer again, beside `_WholeFetches` and `_commit_whole_fetches`, before you raise this."""
+"""Read its consumer again, beside `_WholeFetches`, `_commit_whole_fetches` and `faust_idling`, to raise this."""
 
 
 class _Fetch(bytes):
@@ -59,9 +60,9 @@ def _commit_whole_fetches(consumer: Any) -> None:
     consumer._new_offset = after_the_last
 
 
-def _app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any]) -> faust.App:
+def _app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any], has_lone_broker: bool) -> faust.App:
     folder.mkdir(parents=True, exist_ok=True)
-    return faust.App(
+    app = IdlingApp(
         f"podmate-{name}",
         broker=[f"kafka://{broker}" for broker in brokers.split(",")],
         broker_credentials=_credentials(security),
@@ -74,7 +75,6 @@ def _app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any])
         broker_heartbeat_interval=HEARTBEAT_SECONDS,
         broker_request_timeout=15,
         broker_rebalance_timeout=10,
-        consumer_metadata_max_age_ms=1000 * LEADERS_SECONDS,
         # The handlers find their own start, so a new group need not read the topic twice.
         consumer_auto_offset_reset="latest",
         ConsumerScheduler=_WholeFetches,
@@ -84,10 +84,20 @@ def _app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any])
         topic_disable_leader=True,
         web_enabled=False,
     )
+    app.has_lone_broker = has_lone_broker
+    if not has_lone_broker:
+        app.conf.consumer_metadata_max_age_ms = 1000 * LEADERS_SECONDS
+    return app
 
 
 async def run(
-    name: str, brokers: str, folder: Path, stage: Stage, on_ready: Callable[[], None], security: Mapping[str, Any]
+    name: str,
+    brokers: str,
+    folder: Path,
+    stage: Stage,
+    on_ready: Callable[[], None],
+    security: Mapping[str, Any],
+    has_lone_broker: bool = False,
 ) -> None:
     """Runs the stage until cancelled. Raises on any failure, so that the process exits.
 
@@ -98,7 +108,7 @@ async def run(
             f"Podmate replaces private methods of faust-streaming {KNOWN_VERSION}, and could lose its place in "
             f"Kafka with {installed}: install faust-streaming=={KNOWN_VERSION}."
         )
-    app = _app_for(name, brokers, folder, security)
+    app = _app_for(name, brokers, folder, security, has_lone_broker)
     topic = app.topic(stage.source, key_serializer="raw", value_serializer="raw", internal=False)
     stage.owns = lambda partition: (
         not (app.crashed or app.rebalancing) and TP(stage.source, partition) in app.consumer.assignment()

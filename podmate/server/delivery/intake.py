@@ -25,8 +25,7 @@ log = logging.getLogger("podmate")
 
 async def follow(backend: Backend, on_queued: Callable[[], None]) -> None:
     """Runs until cancelled. Raises on any failure of Kafka or Mongo."""
-    async with backend.kafka.consumer(group_id=DELIVER_GROUP, fetch_max_wait_ms=2_000) as topic:
-        topic.subscribe([INTERVENTIONS, UPDATES])
+    async with backend.kafka.group_member(DELIVER_GROUP, INTERVENTIONS, UPDATES) as topic:
         while True:
             fetched = await topic.getmany(timeout_ms=5_000, max_records=500)
             # A card goes before the updates on it.
