@@ -21,6 +21,18 @@ QUIET_SECONDS = 8
 _OWN_CONNECTION = "quiet"
 
 
+class _InFlight(set[int]):
+    """The brokers that have a request. Woken just as one ends, the fetcher misses that, and would await its timer."""
+
+    def __init__(self, fetcher: Any) -> None:
+        super().__init__(fetcher._in_flight)
+        self._fetcher = fetcher
+
+    def discard(self, node: object) -> None:
+        super().discard(node)
+        self._fetcher._notify(self._fetcher._wait_consume_future)
+
+
 class _QuietFetches:
     def __init__(self, fetcher: Any) -> None:
         self._fetcher = fetcher
@@ -59,8 +71,10 @@ class _QuietFetches:
 
 def hold_quiet_fetches(consumer: Any) -> None:
     """For a started consumer of a lone broker. Among several, a partition could move to one that is holding a fetch."""
-    quiet = _QuietFetches(consumer._fetcher)
+    fetcher = consumer._fetcher
+    quiet = _QuietFetches(fetcher)
     consumer._client.send = quiet.send
-    consumer._fetcher.seek_to = quiet.seek_to
-    # An answer, a seek or a rebalance wakes the fetcher. Its timer is only needed to notice a new leader.
-    consumer._fetcher._fetcher_timeout = 2 * HOLD_SECONDS
+    fetcher.seek_to = quiet.seek_to
+    fetcher._in_flight = _InFlight(fetcher)
+    # An answer, a seek or a rebalance wakes the fetcher, so with no new leader to notice its timer is only a fallback.
+    fetcher._fetcher_timeout = HOLD_SECONDS / 4
