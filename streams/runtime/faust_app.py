@@ -20,6 +20,9 @@ from streams.runtime.faust_idling import IdlingApp
 from streams.runtime.stage import STOP_SECONDS, TICK_SECONDS, TICKS_PER_AUDIT, Stage
 
 FETCHES_WAITING = 64
+OFFBEAT_SECONDS = 0.03
+"""A group's members beat in step, and a session lasts a whole number of beats. A survivor that asked just before a dead
+member's session ran out would hear of it only a beat later."""
 KNOWN_VERSION = "0.15.3"
 """Read its consumer again, beside `_WholeFetches`, `_commit_whole_fetches` and `faust_idling`, to raise this."""
 
@@ -72,7 +75,7 @@ def _app_for(name: str, brokers: str, folder: Path, security: Mapping[str, Any],
         # By default Faust skips a message whose agent raises, and commits its offset.
         agent_supervisor=mode.CrashingSupervisor,
         broker_session_timeout=SESSION_SECONDS,
-        broker_heartbeat_interval=HEARTBEAT_SECONDS,
+        broker_heartbeat_interval=HEARTBEAT_SECONDS + OFFBEAT_SECONDS,
         broker_request_timeout=15,
         broker_rebalance_timeout=10,
         # The handlers find their own start, so a new group need not read the topic twice.
