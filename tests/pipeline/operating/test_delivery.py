@@ -88,6 +88,8 @@ def test_a_channel_gets_one_message_for_one_cause_and_a_webhook_gets_every_card(
 
 def test_history_replays_repeats_and_other_pods_are_not_sent(pod, new_pod, outside):
     before, other, long_ago = pod.card("before"), new_pod(), datetime.now(UTC) - timedelta(days=2)
+    # MongoDB keeps the time of adding only to the millisecond.
+    time.sleep(0.002)
     new, old = pod.add(outside(Receiver), severity="warn"), other.add(outside(Receiver), added_at=long_ago)
     once = pod.card("once")
     pod.publish(before, pod.card("replayed", replay=True), pod.card("mild", severity="info"), once, HALF_A_CARD)
