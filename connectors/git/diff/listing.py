@@ -132,7 +132,10 @@ class Listing:
         # Where case is ignored, an untracked file may have been renamed in that alone.
         if new and self.ignores_case and not self.entries[path].old:
             return False
-        return bool(new and new.mode == REGULAR == mode_on_disk(self.git.folder / path, self.executable_counts))
+        # Until git has itself looked at the file on disk, it may have been told to assume that it is unchanged.
+        if not (new and new.on_disk):
+            return False
+        return new.mode == REGULAR == mode_on_disk(self.git.folder / path, self.executable_counts)
 
     def _tracked(self, limit: list[str]) -> dict[str, Entry]:
         if self.operation and self.operation.head:
