@@ -59,6 +59,9 @@ class Stamps:
         self._targets[path] = self._settled(path)
         return True
 
+    def of_target(self, path: bytes) -> Stamp | None:
+        return self._targets[path]
+
     def listing(self, folder: bytes) -> list[bytes]:
         """Its names, which are all that counts of it. Git's locks are left out: every `git status` takes one."""
         if folder in self._listings or (stamp := self._settled(folder)) is None:
@@ -68,11 +71,25 @@ class Stamps:
 
     def afterwards(self, folder: bytes, name: bytes, began_ns: int) -> None:
         """For a file that only the reading has led to. It must not have come, changed or gone since that began."""
-        if folder in self._entries:
+        if folder in self._entries or not self.target(path := os.path.join(folder, name)):
             return
-        self.target(path := os.path.join(folder, name))
         if any(stamp and stamp[0] > began_ns - TICK_NS for stamp in (self._targets[path], stamp_of(folder))):
             raise CannotStamp
+
+    def renew(self) -> list[bytes]:
+        """Stamps again the entries that have changed, and returns them. Any other change raises `CannotStamp`."""
+        if [*map(stamp_of, self._targets)] != [*self._targets.values()]:
+            raise CannotStamp
+        for folder, (stamp, names) in [*self._listings.items()]:
+            if stamp_of(folder) != stamp:
+                del self._listings[folder]
+                if self.listing(folder) != names or folder not in self._listings:
+                    raise CannotStamp
+        changed = [path for path, stamp in self._entries.items() if _stamp(os.lstat(path)) != stamp]
+        for path in changed:
+            del self._entries[path]
+            self.entry(path)
+        return changed
 
     def packed(self) -> Packed:
         """Call it after the reading, which may have seen a name that came and went."""
@@ -105,9 +122,9 @@ def still_hold(packed: Packed) -> bool:
     paths, stamps, targets, listings = packed
     try:
         return (
-            [*map(stamp_of, targets)] == [*targets.values()]
+            all(map(tuple.__eq__, map(_stamp, map(os.lstat, paths)), stamps))
+            and [*map(stamp_of, targets)] == [*targets.values()]
             and all(stamp_of(folder) == stamp or _names(folder) == names for folder, (stamp, names) in listings.items())
-            and all(map(tuple.__eq__, map(_stamp, map(os.lstat, paths)), stamps))
         )
     except OSError:
         return False

@@ -146,7 +146,7 @@ def test_a_socket_that_others_can_use_is_not_asked_and_nonsense_does_not_stop_wa
 
 def test_a_watch_that_hangs_in_a_check_is_given_up_on(scene, watching, ask, monkeypatch):
     monkeypatch.setattr(asking, "ANSWER_SECONDS", 0.05)
-    monkeypatch.setattr(serving, "_checked", lambda *_: watching.stop.wait())
+    monkeypatch.setattr(serving._Checks, "_checked", lambda *_: watching.stop.wait())
     assert ask.kept(through=answer_from_watch) is None
 
 

@@ -50,6 +50,13 @@ class Describer:
         self.too_large: set[str] = set()
         self._known: dict[Job, FileChange] = {}
 
+    def provide(self, anchors: bool, since: bool) -> None:
+        """Earlier answers that lack either are forgotten."""
+        if (anchors and not self.anchors) or (since and not self.since):
+            self._known = {}
+        self.anchors = anchors
+        self.since = since
+
     def describe(self, jobs: Sequence[Job]) -> list[FileChange]:
         self.describe_together({self: jobs})
         return [self._known[job] for job in jobs]

@@ -50,11 +50,16 @@ class SideBySide:
         wanted = {job: [*self._pairs(job)] for job in jobs}
         if not any(wanted.values()):
             return jobs
-        new = [*dict.fromkeys(pair for pairs in wanted.values() for pair in pairs if pair not in self._merges)]
-        new = new[: MAX_MERGES - len(self._merges)]
-        commits = [(self._ids[first], self._ids[second]) for first, second in new]
+        first = [*dict.fromkeys(pair for pairs in wanted.values() for pair in pairs)][:MAX_MERGES]
+        new = [pair for pair in first if pair not in self._merges]
+        commits = [(self._ids[one], self._ids[other]) for one, other in new]
         self._merges |= zip(new, self._sandbox().merge(commits), strict=True)
-        unread = [(pair, job) for job in jobs for pair in wanted[job] if (pair, job.entry.path) not in self._versions]
+        unread = [
+            (pair, job)
+            for job in jobs
+            for pair in wanted[job]
+            if pair in new or (pair, job.entry.path) not in self._versions
+        ]
         if unread:
             with Objects(self._sandbox().git()) as objects:
                 self._versions |= {(pair, job.entry.path): self._read(objects, pair, job) for pair, job in unread}

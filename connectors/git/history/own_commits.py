@@ -82,6 +82,9 @@ class OwnCommits:
             for entry in some
         ]
 
+    def forget_renames(self) -> None:
+        self._rounds.clear()
+
     def paths_of(self, commit: str) -> set[str]:
         return {path for path, past in self._by_path.items() if commit in past}
 

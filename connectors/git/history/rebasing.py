@@ -40,8 +40,13 @@ class Rebase:
         """Whether `git rebase --onto` would replay each commit since `after` with no conflict."""
         return bool(self.after and self._remembered(self._replayed))
 
+    @cached_property
+    def _known(self) -> dict[str, str | None]:
+        """A reader stands for one state of the settings, so its own answers outlast `forget_rebases`."""
+        return _answers(self.head, self._tip)
+
     def _remembered(self, find: Callable[[], str | None]) -> str | None:
-        known = _answers(self.head, self._tip)
+        known = self._known
         if find.__name__ not in known:
             try:
                 known[find.__name__] = find()

@@ -81,8 +81,9 @@ class _View:
     """Remembers its last answer, which a save rarely changes."""
 
     def __init__(self, contents: Contents, keyed: Keyed, config: RepoConfig, base: str) -> None:
-        self._git = contents.git
+        self._contents = contents
         self._base = base
+        self._theirs: Mapping[str, Entry] = {}
         self._renames = Renames(contents)
         self.describer = Describer(contents, keyed, config)
         # Only conflicts with the main branch are told, and from a shared base line numbers are enough.
@@ -94,6 +95,10 @@ class _View:
         if not (mine and theirs):
             return Changes()
         shape = [(entry.old, entry.new and entry.new.path) for entry in mine], my_moves
+        if theirs != self._theirs:
+            self._theirs = theirs
+            self._renames = Renames(self._contents)
+            self._met = None, [], []
         if shape != self._met[0]:
             self._met = shape, *self._meeting(theirs, Reach(mine, my_moves))
         _, met, moved = self._met
@@ -105,5 +110,6 @@ class _View:
         skipped = [entry for entry in listed if not entry.new and not reach.may_meet(entry)]
         left_out = {entry.path for entry in skipped}
         paired = self._renames.pair(entry for entry in listed if entry.path not in left_out)
-        moved = [move for move in moved_directories(self._git, self._base, paired + skipped) if move[0] in reach.grown]
+        moves = moved_directories(self._contents.git, self._base, paired + skipped)
+        moved = [move for move in moves if move[0] in reach.grown]
         return [entry for entry in paired if reach.meets(entry, moved)], moved

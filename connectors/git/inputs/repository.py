@@ -21,7 +21,7 @@ class Stamped(NamedTuple):
     """`here` is the worktree around the folder, and `roots` are all that were stamped."""
 
     here: Worktree
-    roots: list[Path]
+    roots: dict[Path, WorktreeFiles]
 
 
 def stamp_repository(stamps: Stamps, folder: Path) -> Stamped:
@@ -32,15 +32,29 @@ def stamp_repository(stamps: Stamps, folder: Path) -> Stamped:
         raise CannotStamp from None
 
 
+def stamp_saves(stamps: Stamps, earlier: Stamped, folder: Path) -> tuple[Stamped, dict[Path, set[str]]]:
+    """With the files that were saved since, in each worktree. Raises `CannotStamp` if more than that has happened."""
+    saved: dict[Path, set[str]] = {}
+    try:
+        if (here := worktree_around(str(folder))) is None or Path(here.root) not in earlier.roots:
+            raise CannotStamp
+        _stamp_way_down(stamps, here, folder)
+        for path in stamps.renew():
+            if root := next((root for root, files in earlier.roots.items() if files.is_saved(path)), None):
+                saved.setdefault(root, set()).add(os.path.relpath(os.fsdecode(path), root))
+            elif not any(files.has_same_names(path) for files in earlier.roots.values()):
+                raise CannotStamp
+    except OSError:
+        raise CannotStamp from None
+    return earlier._replace(here=here), saved
+
+
 def _stamp(stamps: Stamps, folder: Path) -> Stamped:
     if (here := worktree_around(str(folder))) is None or "GIT_REFERENCE_BACKEND" in os.environ:
         raise CannotStamp
     if sum(map(_files_in, (here, *siblings(here)))) > stamps.room:
         raise CannotStamp
-    # The folder may be an ignored one, and become a repository of its own.
-    for below in (folder, *folder.parents)[: len(folder.parts) - len(Path(here.root).parts)]:
-        for name in (".git", "HEAD"):
-            stamps.target(os.fsencode(below / name))
+    _stamp_way_down(stamps, here, folder)
     stamp_git_folders(stamps, here)
     for link in Path(here.common_dir).glob("worktrees/*/gitdir"):
         # A worktree whose folder is away may come back.
@@ -57,7 +71,14 @@ def _stamp(stamps: Stamps, folder: Path) -> Stamped:
         raise CannotStamp
     for files in worktrees:
         files.stamp(stamps)
-    return Stamped(here, roots)
+    return Stamped(here, dict(zip(roots, worktrees, strict=True)))
+
+
+def _stamp_way_down(stamps: Stamps, here: Worktree, folder: Path) -> None:
+    """The folder may be an ignored one, and become a repository of its own."""
+    for below in (folder, *folder.parents)[: len(folder.parts) - len(Path(here.root).parts)]:
+        for name in (".git", "HEAD"):
+            stamps.target(os.fsencode(below / name))
 
 
 def _files_in(tree: Worktree) -> int:

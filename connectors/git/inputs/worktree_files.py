@@ -22,6 +22,8 @@ class WorktreeFiles:
         if is_sparse:
             self._git.divert_writes()
         self._unseen = {*self._git.run("ls-files", "-z").split(b"\0")[:-1]}
+        self._files = set[bytes]()
+        self._folders: dict[bytes, dict[bytes, bool]] = {}
         self._tracked_folders = set[bytes]()
         for path in self._unseen:
             while (path := path.rpartition(b"/")[0]) and path not in self._tracked_folders:
@@ -45,13 +47,22 @@ class WorktreeFiles:
         for path in self._unseen:
             stamps.entry(self._top + path)
 
+    def is_saved(self, changed: bytes) -> bool:
+        """Whether it is one of the files, and not one that says how others are read."""
+        return changed in self._files and os.path.basename(changed).lower() not in _SETTINGS
+
+    def has_same_names(self, changed: bytes) -> bool:
+        """Whether it is one of the folders, and holds what it did. So it does after a save by renaming."""
+        return changed in self._folders and self._folders[changed] == _names_in(changed)
+
     def _enter(self, stamps: Stamps, folder: bytes) -> list[bytes]:
         """`folder` is empty, or ends in a slash. Returns what is untracked in it, and in its tracked folders."""
-        stamps.entry(self._top + folder[:-1])
+        stamps.entry(full := self._top + folder[:-1])
+        self._folders[full] = _names_in(full)
         untracked = []
-        with os.scandir(self._top + folder) as entries:
-            found = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries if entry.name != b".git"]
-        for name, is_folder in found:
+        for name, is_folder in self._folders[full].items():
+            if name == b".git":
+                continue
             path = folder + name
             if is_folder and path in self._tracked_folders:
                 untracked += self._enter(stamps, path + b"/")
@@ -66,6 +77,7 @@ class WorktreeFiles:
         full = self._top + path.removesuffix(b"/")
         stamps.entry(full)
         if not path.endswith(b"/"):
+            self._files.add(full)
             return []
         if os.path.lexists(full + b"/.git"):
             # A submodule, or another repository. Git looks only at whether it is one, and at its commits.
@@ -82,3 +94,9 @@ class WorktreeFiles:
         stdin = b"\0".join([*named, b""])
         ignored = {*self._git.run("check-ignore", "--no-index", "-z", "--stdin", stdin=stdin, ok=(0, 1)).split(b"\0")}
         return [path for name, path in named.items() if name not in ignored]
+
+
+def _names_in(folder: bytes) -> dict[bytes, bool]:
+    """With whether each is a folder."""
+    with os.scandir(folder) as entries:
+        return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}

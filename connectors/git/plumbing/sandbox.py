@@ -57,6 +57,7 @@ class Sandbox:
         self.folder = Path(tempfile.mkdtemp(prefix="podmate-"))
         weakref.finalize(self, rmtree, self.folder, ignore_errors=True)
         self.objects = self.folder / "objects"
+        self.imported_bytes = 0
         repositories = dict.fromkeys(location.common_dir for location in locations)
         stores = [*(folder / "objects" for folder in repositories), *borrowed]
         (self.folder / "refs").mkdir()
@@ -99,6 +100,7 @@ class Sandbox:
         with tempfile.TemporaryFile(dir=self.folder) as script:
             for mark, draft in enumerate(drafts, 1):
                 script.writelines(_commands(mark, draft))
+            self.imported_bytes += script.tell()
             script.seek(0)
             return self.git().run("fast-import", "--quiet", "--force", stdin=script).decode().split()
 
@@ -124,7 +126,7 @@ def _config(settings: MergeSettings, object_format: str) -> str:
     # The user's own default driver is left out like any other.
     default = settings.default_driver if settings.default_driver in ("binary", "union") else "text"
     return (
-        f"[core]\nrepositoryFormatVersion=1\ncompression=0\n[extensions]\nobjectFormat={object_format}\n"
+        f"[core]\nrepositoryFormatVersion=1\ncompression=0\nfsync=none\n[extensions]\nobjectFormat={object_format}\n"
         f"[fastimport]\nunpackLimit=0\n[merge]\nrenames={settings.renames}\nrenameLimit={settings.rename_limit}\n"
         f"directoryRenames={settings.directory_renames}\nrenormalize={settings.renormalize}\ndefault={default}\n"
     )

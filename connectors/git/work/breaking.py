@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 def with_names(readers: list[Reader], candidates: Candidates) -> dict[Reader, list[Job]]:
     """The candidates' jobs, and those files. A question about certain paths is only about conflicts."""
     is_alone = len(readers) == 1 and not (readers[0].unmerged.upstream.entries or candidates.meets_names_beyond)
+    for reader in readers:
+        reader.unmerged.names.is_on = not (candidates.is_narrowed or is_alone)
+        reader.unmerged.names.languages = None
     if candidates.is_narrowed or is_alone:
-        for reader in readers:
-            reader.unmerged.names.is_on = False
         return candidates.jobs
     jobs = {reader: [job for job in candidates.outlines[reader][0] if not job.undone] for reader in readers}
     if candidates.meets_names_beyond:
@@ -55,6 +56,10 @@ def all_names(readers: list[Reader], candidates: Candidates) -> Iterator[Work]:
     """Each one's files that may have names, for finding other work that could meet those."""
     for reader in readers:
         jobs, moves = candidates.outlines[reader]
+        reader.describer.most_hunks = None
+        reader.unmerged.sketches.is_on = False
+        reader.unmerged.names.is_on = True
+        reader.unmerged.names.languages = None
         if named := [job for job in jobs if has_names(job.entry.path)]:
             yield reader.describe(jobs, named, moves)
 

@@ -28,7 +28,7 @@ from connectors.git.plumbing.contents import Contents
 from connectors.git.plumbing.merge_settings import MergeSettings, is_true
 from connectors.git.plumbing.objects import Objects
 from connectors.git.plumbing.operations import position_of
-from connectors.git.plumbing.raw_diff import SHORT
+from connectors.git.plumbing.raw_diff import SHORT, is_attributes_file
 from connectors.git.plumbing.refs import Common
 from connectors.git.plumbing.repository import Location
 from connectors.git.plumbing.sandbox import Sandbox
@@ -141,8 +141,16 @@ class Reader:
         with self.contents:
             self.listing.refresh(paths and self._spelling.as_git_does(paths, self.listing.entries))
 
+    def take_saves(self, paths: Collection[str]) -> None:
+        """As `refresh`, but what follows is just what a new reader would give, even where that takes longer."""
+        self.refresh(paths)
+        self.renames = Renames(self.contents)
+        self.commits.forget_renames()
+        self.unmerged.names.remembered.known.clear()
+
     def outline(self) -> tuple[list[Job], Moves]:
         """The changed files, with renames paired and the least important last, and the directories that moved."""
+        self.describer.changes_attributes = any(map(is_attributes_file, self.listing.entries))
         with self.contents:
             paired = self.renames.pair(self.listing.entries.values())
             paired.sort(key=lambda entry: (bool(not entry.old and entry.new and entry.new.on_disk), entry.path))

@@ -97,6 +97,6 @@ def _ask_only_what_is_needed(readers: list[Reader], has_other_bases: bool) -> No
     )
     commits = [commit for reader in readers for commit in reader.commits.ids]
     for reader in readers:
-        reader.describer.anchors = skewed
-        reader.describer.since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
+        since = skewed or len(set(commits)) < len(commits) or bool(reader.checkout.received)
+        reader.describer.provide(anchors=skewed, since=since)
         reader.describer.most_hunks = None

@@ -5,22 +5,18 @@ other merges the result, in both orders. Merging the two directly would also cou
 their bases, so that decides only the paths at which one of them cannot land.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from connectors.git.plumbing.command import GitFailed
-from connectors.git.plumbing.raw_diff import SUBMODULE, is_attributes_file
-from connectors.git.plumbing.sandbox import Draft, Merged, Sandbox
+from connectors.git.plumbing.sandbox import Merged
 from connectors.git.work.candidates import Candidates
+from connectors.git.work.merger import Merge, Merger, Mergers, habits
 from connectors.git.work.reader import Reader
-from connectors.git.work.snapshots import Snapshot
 from schemas.domain.merges import MergeResult, Unmerged
 
 Pair = tuple[Reader, Reader]
-_Merge = tuple[Reader, str]
-"""A checkout, and a commit that it merges."""
 
 
 class MergeResults(NamedTuple):
@@ -31,18 +27,22 @@ class MergeResults(NamedTuple):
     between: dict[Pair, MergeResult]
 
 
-def merge_for_real(readers: list[Reader], candidates: Candidates) -> MergeResults:
+def merge_for_real(readers: list[Reader], candidates: Candidates, mergers: Mergers) -> MergeResults:
+    """`mergers` is empty at first. Given again, it spares the merges of work that has not changed since."""
     results = MergeResults({}, {}, {})
-    for family in families(readers):
+    for family in map(tuple, families(readers)):
+        if family not in mergers or mergers[family].is_full:
+            mergers[family] = Merger(family)
         wanted = {reader: {job.entry.path for job in candidates.jobs[reader]} for reader in family}
-        _Trial(wanted, candidates.pairs(family), results)
+        _Trial(mergers[family], wanted, candidates.pairs([*family]), results)
     return results
 
 
 def merge_with_each(reader: Reader, wanted: Collection[str], others: list[Reader]) -> dict[Reader, MergeResult]:
     """For work of one repository and one target. The others are not merged with each other."""
     results = MergeResults({}, {}, {})
-    _Trial(dict.fromkeys((*others, reader), wanted), [(other, reader) for other in others], results)
+    family = (*others, reader)
+    _Trial(Merger(family), dict.fromkeys(family, wanted), [(other, reader) for other in others], results)
     return {other: result for (other, _), result in results.between.items()}
 
 
@@ -65,14 +65,15 @@ def families(readers: list[Reader]) -> list[list[Reader]]:
 class _Trial:
     """`wanted` are the paths that could collide."""
 
-    def __init__(self, wanted: Mapping[Reader, Collection[str]], pairs: Sequence[Pair], results: MergeResults) -> None:
+    def __init__(
+        self, merger: Merger, wanted: Mapping[Reader, Collection[str]], pairs: Sequence[Pair], results: MergeResults
+    ) -> None:
         self.with_main, self.with_tracked, self.between = results
         readers = [*wanted]
-        borrowed = [reader.sandbox().objects for reader in readers if reader.has_merged_base]
-        self._sandbox = Sandbox([reader.location for reader in readers], readers[0].contents.settings, borrowed)
-        self._snapshots = {reader: Snapshot(reader, wanted[reader]) for reader in readers}
+        self._merger = merger
+        self._wanted = wanted
         self._commits: dict[Reader, str] = {}
-        self._merged: dict[_Merge, Merged | None] = {}
+        self._merged: dict[Merge, Merged | None] = {}
         with suppress(GitFailed):
             self._run([reader for reader in readers if not reader.unmerged.is_complete], pairs, self._tips(readers))
 
@@ -80,13 +81,14 @@ class _Trial:
         behind = [reader for reader in readers if tips.get(reader, reader.base) != reader.base and _has_work(reader)]
         tracking = {reader: reader.tracked[1] for reader in readers if reader.tracked and _has_work(reader)}
         pairs = [pair for pair in pairs if set(pair) <= set(readers)]
-        self._snapshot([*dict.fromkeys([*behind, *tracking, *(reader for pair in pairs for reader in pair)])])
+        needed = (*behind, *tracking, *(reader for pair in pairs for reader in pair))
+        self._commits = self._merger.commit({reader: self._wanted[reader] for reader in needed})
         self._merge([*((reader, tips[reader]) for reader in behind), *tracking.items()])
         self.with_main |= self._results({reader: tips[reader] for reader in behind})
         self.with_tracked |= self._results(tracking)
         for reader in behind:
             is_unfetched = tips[reader] != reader.tip and self.with_main.get(reader, MergeResult()).conflicts
-            if is_unfetched and reader.unmerged.has_landed_in(tips[reader], self._sandbox):
+            if is_unfetched and reader.unmerged.has_landed_in(tips[reader], self._merger.sandbox):
                 self.with_main[reader] = MergeResult()
                 self.between |= {pair: MergeResult() for pair in pairs if reader in pair}
         unknown = set(behind) - self.with_main.keys()
@@ -104,35 +106,23 @@ class _Trial:
         """Of several clones, one may have fetched more than the rest."""
         tips = {reader: reader.tip for reader in readers if reader.tip}
         if len(distinct := set(tips.values())) > 1:
-            newest, *others = self._sandbox.git().lines("merge-base", "--independent", *distinct)
+            newest, *others = self._merger.sandbox.git().lines("merge-base", "--independent", *distinct)
             return tips if others else dict.fromkeys(tips, newest)
         return tips
-
-    def _snapshot(self, readers: list[Reader]) -> None:
-        commits = self._sandbox.commit([self._snapshots[reader].draft() for reader in readers])
-        self._commits = dict(zip(readers, commits, strict=True))
 
     def _landed(self, tips: dict[Reader, str]) -> dict[Reader, str]:
         """The main branch as it would be with each."""
         merges = {reader: merged for reader, tip in tips.items() if (merged := self._merged[reader, tip])}
-        drafts = [Draft([tips[reader], self._commits[reader]], merged.tree) for reader, merged in merges.items()]
-        return dict(zip(merges, self._sandbox.commit(drafts), strict=True))
+        landings = [(tips[reader], self._commits[reader], merged.tree) for reader, merged in merges.items()]
+        return dict(zip(merges, self._merger.land(landings), strict=True))
 
-    def _orders(self, pair: Pair, landed: dict[Reader, str]) -> list[_Merge]:
+    def _orders(self, pair: Pair, landed: dict[Reader, str]) -> list[Merge]:
         first, second = pair
-        is_symmetric = all(landed[one] == self._commits[one] for one in pair) and _habits(first) == _habits(second)
+        is_symmetric = all(landed[one] == self._commits[one] for one in pair) and habits(first) == habits(second)
         return [(first, landed[second]), (second, landed[first])][: 1 if is_symmetric else 2]
 
-    def _merge(self, merges: Iterable[_Merge]) -> None:
-        """With one process for all the checkouts in which git behaves alike."""
-        alike = defaultdict[object, list[_Merge]](list)
-        habits = {reader: _habits(reader) for reader in self._commits}
-        for merge in dict.fromkeys(merges):
-            alike[habits[merge[0]]].append(merge)
-        for some in alike.values():
-            self._sandbox.act_as(some[0][0].location, some[0][0].contents.settings)
-            results = self._sandbox.merge([(self._commits[reader], commit) for reader, commit in some])
-            self._merged |= zip(some, results, strict=True)
+    def _merge(self, merges: Iterable[Merge]) -> None:
+        self._merged |= self._merger.merge(merges)
 
     def _results(self, tips: dict[Reader, str]) -> dict[Reader, MergeResult]:
         merges = {reader: merged for reader, tip in tips.items() if (merged := self._merged[reader, tip])}
@@ -143,7 +133,7 @@ class _Trial:
         results = [self.with_main[reader] for reader in pair if reader in self.with_main]
         return {name for result in results for conflict in result.conflicts for name in conflict.names}
 
-    def _judge(self, pair: Pair, orders: list[_Merge], direct: _Merge | None) -> MergeResult | None:
+    def _judge(self, pair: Pair, orders: list[Merge], direct: Merge | None) -> MergeResult | None:
         merges = [merged for merge in (*orders, direct) if merge and (merged := self._merged[merge])]
         if len(merges) < len(orders) + bool(direct):
             return None
@@ -165,7 +155,7 @@ class _Trial:
     def _result(
         self, readers: Sequence[Reader], conflicts: Iterable[Unmerged], doubtful: Iterable[Unmerged] = ()
     ) -> MergeResult:
-        unjudged = frozenset(path for reader in readers for path in self._snapshots[reader].unjudged)
+        unjudged = frozenset(path for reader in readers for path in self._merger.unjudged(reader))
         kept = dict[str, Unmerged]()
         doubts = {name for conflict in doubtful for name in conflict.names}
         for conflict in conflicts:
@@ -178,10 +168,3 @@ class _Trial:
 
 def _has_work(reader: Reader) -> bool:
     return bool(reader.listing.entries)
-
-
-def _habits(reader: Reader) -> object:
-    """Equal for checkouts in which git would merge alike. It reads attributes and submodules from the worktree."""
-    changed = {**reader.unmerged.upstream.entries, **reader.listing.entries}
-    is_special = any(is_attributes_file(path) or (new and new.mode == SUBMODULE) for path, (_, new) in changed.items())
-    return reader.location.common_dir, reader.contents.settings, reader.location.root if is_special else None

@@ -18,7 +18,7 @@ from connectors.git.history.remaining import Progress
 from connectors.git.history.upstream import Upstream
 from connectors.git.keyed_hashes import as_text
 from connectors.git.names.reader import NameReader
-from connectors.git.plumbing.raw_diff import SHORT, Entry, Version, is_attributes_file
+from connectors.git.plumbing.raw_diff import SHORT, Entry, Version
 from connectors.git.plumbing.sandbox import Sandbox
 from connectors.git.sketches.reader import SketchReader
 from schemas.domain.work import Carried, Changes, Checkout, FileChange, Work
@@ -71,7 +71,6 @@ class UnmergedWork:
         jobs = self._commits.with_merges(chosen)
         left = self.upstream.unlanded(jobs)
         carried = [*set(jobs).difference(left)]
-        self._describer.changes_attributes = any(map(is_attributes_file, self._listing.entries))
         described = renames.with_doubts(
             self._describer.describe([*left, *carried]), bool(self._listing.possible_renames())
         )

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,14 +14,15 @@ import msgspec
 from connectors.files.home import link_file, repository_folder, write_private
 from connectors.files.main_worktree import REMEMBERED
 from connectors.files.own_folder import home
-from connectors.files.stamps import TICK_NS, CannotStamp, Stamps, stamp_of
-from connectors.git.inputs.repository import Stamped, stamp_repository
+from connectors.files.stamps import TICK_NS, CannotStamp, Stamp, Stamps, stamp_of, still_hold
+from connectors.git.inputs.repository import Stamped, stamp_repository, stamp_saves
 from connectors.git.personal_settings import PersonalFiles
 from connectors.git.plumbing.command import GitFailed
 from connectors.pushed.fetching import STAMP
 from podmate.laptop.answers.kept import Kept, path_for
 from podmate.laptop.answers.question import LOADED_NS, Question
 from podmate.laptop.comparing.expiry import next_change
+from schemas.domain.work import parents
 
 if TYPE_CHECKING:
     from podmate.laptop.comparing.check import Checked
@@ -43,7 +43,7 @@ class Keeper:
 
     def __init__(self, question: Question) -> None:
         self._question = question
-        self._since = time.time()
+        self._began = self._since = time.time()
         self._failures = GitFailed.count
         self._stamps = Stamps(MOST_FILES)
         self._stamped: Stamped | None = None
@@ -63,22 +63,45 @@ class Keeper:
     def has_git_failed(self) -> bool:
         return GitFailed.count != self._failures
 
-    def keep(self, named: "Named", checked: "Checked", report: "Report") -> None:
+    def resume(self, question: Question) -> dict[Path, set[str]] | None:
+        """Goes on to a later question. Gives each worktree's saved files, or None if more than that has happened."""
+        self._question = question
+        self._since = time.time()
+        self._failures = GitFailed.count
+        earlier, self._stamped = self._stamped, None
+        with suppress(CannotStamp):
+            if earlier:
+                self._stamped, saved = stamp_saves(self._stamps, earlier, Path(question.folder))
+                return saved
+        return None
+
+    def is_undisturbed(self) -> bool:
+        """Whether all is still as it was stamped, and so as it was read."""
+        with suppress(CannotStamp):
+            return still_hold(self._stamps.packed())
+        return False
+
+    def keep(self, named: "Named", checked: "Checked", report: "Report") -> bool:
         """Not if anything failed or could not be compared, which may pass by itself, as a full disk does."""
         if self.has_git_failed or not (report.is_complete and self._covers(named)):
-            return
+            return False
         with suppress(CannotStamp, OSError):
             self._stamp_deleted(checked)
             self._stamp_attributes(checked, named.checkouts.roots)
-            for path in loaded_code():
-                self._stamps.target(os.fsencode(path))
-            if is_code_current():
+            code = [*map(os.fsencode, loaded_code())]
+            for path in code:
+                self._stamps.target(path)
+            if _are_as_loaded(map(self._stamps.of_target, code)):
                 answer = report.code, report.lines.as_bytes()
                 until = next_change(checked, report.fetched_at, self._since)
                 kept: Kept = answer, self._since, until, self._stamps.packed(), checked.verdicts
                 os.makedirs(home(), 0o700, exist_ok=True)
-                write_private(file := Path(path_for(self._question)), marshal.dumps(kept))
+                # Replacing a file makes ext4 write the new one out at once.
+                (file := Path(path_for(self._question))).unlink(missing_ok=True)
+                write_private(file, marshal.dumps(kept))
                 _drop_oldest(file.parent)
+                return True
+        return False
 
     def _covers(self, named: "Named") -> bool:
         """Whether git found the worktrees that were found without it."""
@@ -97,10 +120,10 @@ class Keeper:
         """A worktree may ignore a folder in which others have work, and git reads its attributes all the same."""
         works = [workspace.work for workspace in (*checked.workspaces, *checked.pushed)]
         files = (file for work in works for file in (*work.changes.files, *work.main.files))
-        paths = {os.path.dirname(path) for file in files for path in (file.path, file.old_path) if path}
-        folders = {folder for path in map(Path, paths) for folder in (path, *path.parents) if folder.name}
-        for root, folder in product(roots, folders):
-            self._stamps.afterwards(os.fsencode(root / folder), b".gitattributes", int(self._since * 1e9))
+        paths = {path for file in files for path in (file.path, file.old_path) if path}
+        for folder in {folder for path in paths for folder in parents(path)}:
+            for root in roots:
+                self._stamps.afterwards(os.fsencode(f"{root}/{folder}"), b".gitattributes", int(self._began * 1e9))
 
 
 def loaded_code() -> list[str]:
@@ -112,7 +135,11 @@ def loaded_code() -> list[str]:
 
 def is_code_current() -> bool:
     """Whether a new process would run the code that this one does."""
-    return all((stamp := stamp_of(path)) and stamp[0] < LOADED_NS - TICK_NS for path in loaded_code())
+    return _are_as_loaded(map(stamp_of, loaded_code()))
+
+
+def _are_as_loaded(stamps: Iterable[Stamp | None]) -> bool:
+    return all(stamp and stamp[0] < LOADED_NS - TICK_NS for stamp in stamps)
 
 
 def _own_files(own: Path, common_dir: Path) -> list[Path]:

@@ -3,7 +3,6 @@
 The second only saves time. Whoever finds that answer still compares its stamps.
 """
 
-import gc
 import logging
 import marshal
 import socket
@@ -12,12 +11,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock, Thread
+from typing import TYPE_CHECKING
 
+from connectors.git.plumbing.command import GitFailed
 from podmate.laptop.answers.asking import ANSWER_SECONDS, SOCKET, START_SECONDS, STARTED, open_channel, received
-from podmate.laptop.answers.keeping import Keeper, is_code_current
+from podmate.laptop.answers.keeping import is_code_current
 from podmate.laptop.answers.kept import Answer, kept_answer
 from podmate.laptop.answers.question import Question, own_setting
 from podmate.laptop.background import Background, Worktrees
+
+if TYPE_CHECKING:
+    from podmate.laptop.answers.resuming import Resumer
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +68,7 @@ class _Checks:
         self._working = Lock()
         self._recent: dict[str, tuple[Question, float]] = {}
         self._declines_until = 0.0
+        self._resumer: Resumer | None = None
 
     def listen(self, listener: socket.socket) -> None:
         with listener:
@@ -83,8 +88,12 @@ class _Checks:
         started = time.monotonic()
         for question, asked_at in reversed(self._recent.copy().values()):
             if started - asked_at < RECENT_SECONDS and not self._stop.is_set():
-                with self._working, _quietly():
-                    self._answer(question, is_awaited=False)
+                with self._working:
+                    with _quietly():
+                        self._answer(question, is_awaited=False)
+                    self._review()
+        with self._working:
+            self._review()
         self._stop.wait(REST_SHARE * (time.monotonic() - started))
 
     def _serve(self, channel: socket.socket) -> None:
@@ -98,8 +107,11 @@ class _Checks:
             try:
                 others = [item for item in self._recent.items() if item[0] != key]
                 self._recent = dict([*others, (key, (question, time.monotonic()))][-MOST_RECENT:])
-                channel.sendall(STARTED)
-                channel.sendall(marshal.dumps(self._answer(question, is_awaited=True)))
+                # The channel closes first, so that no one waits for the review.
+                with _quietly(), channel:
+                    channel.sendall(STARTED)
+                    channel.sendall(marshal.dumps(self._answer(question, is_awaited=True)))
+                self._review()
             finally:
                 self._working.release()
 
@@ -107,40 +119,33 @@ class _Checks:
         if answer := kept_answer(question):
             return answer
         started = time.monotonic()
-        if started < self._declines_until or not is_code_current():
+        if started < self._declines_until or self._is_outdated():
             raise _Declined
-        keeper = Keeper(question)
-        if not (is_awaited or keeper.can_keep):
-            raise _Declined
-        answer = _checked(question, keeper)
+        failures = GitFailed.count
+        answer = self._checked(question, is_awaited)
         spent = time.monotonic() - started
         # The trouble may be this process's alone, as when Ctrl-C ends its gits.
-        is_doubtful = keeper.has_git_failed or self._stop.is_set() or not is_code_current()
+        is_doubtful = GitFailed.count != failures or self._stop.is_set() or self._is_outdated()
         if is_doubtful or spent > ANSWER_SECONDS / 2:
             self._declines_until = time.monotonic() + DECLINE_SHARE * spent
         if is_doubtful:
             raise _Declined
         return answer
 
+    def _is_outdated(self) -> bool:
+        """An answer is kept only by current code, so a series of them needs no further look."""
+        return not ((self._resumer and self._resumer.has_kept) or is_code_current())
 
-def _checked(question: Question, keeper: Keeper) -> Answer:
-    """A watch that is never asked loads none of this."""
-    from connectors.git.history.rebasing import forget_rebases
-    from podmate.laptop.comparing.check import check
-    from podmate.laptop.comparing.naming import named
-    from podmate.laptop.comparing.pushed import MANY_BRANCHES, Scope
-    from podmate.laptop.comparing.report import report
+    def _review(self) -> None:
+        if self._resumer:
+            self._resumer.review()
 
-    def decline_if_slow(branches: int) -> None:
-        if branches > MANY_BRANCHES:
-            raise _Declined
+    def _checked(self, question: Question, is_awaited: bool) -> Answer:
+        """A watch that is never asked loads none of this."""
+        from podmate.laptop.answers.resuming import Resumer
 
-    forget_rebases()
-    chosen = named((), Path(question.folder))
-    checked = check(chosen, None if question.local else Scope(everything=True, on_reading=decline_if_slow))
-    said = report(checked, chosen, not question.local, question.as_json)
-    keeper.keep(chosen, checked, said)
-    return said.code, said.lines.as_bytes()
+        self._resumer = self._resumer or Resumer()
+        return self._resumer.answer(question, is_awaited)
 
 
 @contextmanager
@@ -150,5 +155,3 @@ def _quietly() -> Iterator[None]:
         yield
     except Exception:
         log.debug("A check was left to the command", exc_info=True)
-    # Readers refer to themselves, and their temporary folders last as long as they do.
-    gc.collect()

@@ -4,7 +4,7 @@ Since both sides are here, git's own merge has the last word on what conflicts. 
 be hundreds, so those are judged as a teammate's report is, and merged only where that is least sure.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import combinations, product
 from pathlib import Path
@@ -19,8 +19,9 @@ from connectors.git.plumbing.command import Git
 from connectors.git.plumbing.raw_diff import SHORT
 from connectors.git.plumbing.repository import Location, locate
 from connectors.git.work.candidates import Candidates
+from connectors.git.work.merger import Mergers
 from connectors.git.work.reader import Reader
-from connectors.git.work.together import describe_together
+from connectors.git.work.together import Map, describe_together
 from connectors.git.work.trial_merge import MergeResults, merge_for_real
 from connectors.git.work.worktrees import Checkouts
 from connectors.pushed.branches import if_any_is_work, remote_branches
@@ -66,16 +67,46 @@ def check_beside(root: Path, others: Sequence[Path], concerns: Callable[[str], b
 
 
 def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], bool] | None = None) -> Checked:
-    with Readers(named) as readers:
-        if pushed and (here := named.checkouts.here) and (common := named.checkouts.common):
-            # Git lists thousands of branches while the checkouts are opened.
-            readers.pool.submit(if_any_is_work, Git(here.root), common, ())
-        readers.open(with_local_mains=not concerns)
+    return Checker(named, concerns).first(pushed)
+
+
+class Checker:
+    """For one position of the branches, and one state of the settings."""
+
+    def __init__(self, named: Named, concerns: Callable[[str], bool] | None = None) -> None:
+        self._named = named
+        self._concerns = concerns
+        self._readers = Readers(named)
+        self._mergers = Mergers()
+        self.can_repeat = False
+
+    def first(self, pushed: Scope | None) -> Checked:
+        with self._readers as readers:
+            if pushed and (here := self._named.checkouts.here) and (common := self._named.checkouts.common):
+                # Git lists thousands of branches while the checkouts are opened.
+                readers.pool.submit(if_any_is_work, Git(here.root), common, ())
+            readers.open(with_local_mains=not self._concerns)
+            # Which of too many untracked files are read turns on the other work, and that cannot be taken back.
+            self.can_repeat = not any(reader.listing.left_out for reader in readers.all)
+            return self._compared(pushed, readers.pool.map)
+
+    def again(self, pushed: Scope | None, saved: Mapping[Path, Collection[str]]) -> Checked:
+        """If it `can_repeat`, and nothing has happened since but that these files of each worktree were saved."""
+        with self._readers as readers:
+            for reader in readers.all:
+                if not reader.listing.source and (paths := saved.get(reader.location.root)):
+                    reader.take_saves(paths)
+            # Little is left to wait for, so threads would only cost time.
+            return self._compared(pushed, map)
+
+    def _compared(self, pushed: Scope | None, each: Map) -> Checked:
+        readers = self._readers
+        concerns = self._concerns
         candidates = Candidates(readers.all, concerns)
         around = NearBranches(0, [], [])
         if pushed and readers.all:
             around = pushed_around(readers.all, candidates, concerns, pushed)
-        works, failures = describe_together(readers.all, candidates, bool(readers.objects), readers.pool.map)
+        works, failures = describe_together(readers.all, candidates, bool(readers.objects), each)
         workspaces = {
             reader: Workspace(
                 readers.id(reader), readers.name(reader), _attributed(work, reader, readers.refs.get(reader))
@@ -84,13 +115,14 @@ def check(named: Named, pushed: Scope | None = None, concerns: Callable[[str], b
         }
         merged = really_merged(around, workspaces, readers.pool) if pushed and pushed.everything else {}
         judged = KnownVerdicts(reader for reader, one in workspaces.items() if one.sketches)
-        collisions = _collisions(workspaces, merge_for_real([*workspaces], candidates), around.near, merged, judged)
-    if concerns:
-        collisions = [one for one in collisions if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
-    shown = [one for reader, one in workspaces.items() if reader in readers.refs or not reader.listing.source]
-    problems = [*readers.problems, *map(str, failures), *around.problems]
-    skipped = sum(not any(map(theirs.concerns, workspaces.values())) for theirs in around.near)
-    return Checked(shown, collisions, problems, around.near, around.unmerged - skipped, around.times, judged.read)
+        results = merge_for_real([*workspaces], candidates, self._mergers)
+        found = _collisions(workspaces, results, around.near, merged, judged)
+        if concerns:
+            found = [one for one in found if any(map(concerns, (one.path, *(side.path for side in one.sides))))]
+        shown = [one for reader, one in workspaces.items() if reader in readers.refs or not reader.listing.source]
+        problems = [*readers.problems, *map(str, failures), *around.problems]
+        skipped = sum(not any(map(theirs.concerns, workspaces.values())) for theirs in around.near)
+        return Checked(shown, found, problems, around.near, around.unmerged - skipped, around.times, judged.read)
 
 
 def _attributed(work: Work, reader: Reader, ref: Ref | None) -> Work:

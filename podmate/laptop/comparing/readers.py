@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Self
 
 from connectors.files.own_folder import home
 from connectors.git.diff.listing import Source
@@ -23,7 +24,7 @@ KEYED = Keyed(b"this machine")
 
 
 class Readers(ExitStack):
-    """Use it as a context manager. `problems` name what could not be read; the rest is in `all`."""
+    """Use it as a context manager, once or more. `problems` name what could not be read; the rest is in `all`."""
 
     def __init__(self, named: Named) -> None:
         super().__init__()
@@ -37,8 +38,13 @@ class Readers(ExitStack):
         self._repo = None
         if here or common:
             self._repo = Repo(as_text((roots[0] if roots or not here else here.root).name), (KEYED("this repository"),))
-        self.objects = self.enter_context(Objects(git_at(here))) if here and common else None
+        self.objects = Objects(git_at(here)) if here and common else None
+
+    def __enter__(self) -> Self:
+        if self.objects:
+            self.enter_context(self.objects)
         self.pool = self.enter_context(ThreadPoolExecutor())
+        return self
 
     def open(self, with_local_mains: bool) -> None:
         self.all += filter(None, self.pool.map(self._of_checkout, self._named.checkouts.roots))
