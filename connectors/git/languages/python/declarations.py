@@ -33,6 +33,7 @@ from schemas.domain.names import Shape
 _DYNAMIC = re.compile(
     rb"\b(?:globals|locals|vars)\(\)\s*(?:\[|\.update|\.setdefault)|\bsys\.modules\[.*=|^exec\b", re.M
 )
+_DYNAMIC_WORDS = (b"globals()", b"locals()", b"vars()", b"sys.modules[", b"exec")
 _GLOBAL = re.compile(rb"^[ \t]+global[ \t]+([\w, \t]+)", re.M)
 _STORED = re.compile(rb"\b(?:self|cls)\.\w+(?=\s*(?:[:,]|=[^=]))")
 _SETS_ANYTHING = re.compile(rb"\bsetattr\(\s*(?:self|cls)\b|\bself\.__dict__\s*(?:=|\.update)")
@@ -46,9 +47,11 @@ _EMPTY_BASES = {"object", "ABC", "Generic", "Protocol"}
 
 def declarations(root: Node) -> Iterator[Declaration]:
     source = root.text or b""
-    if _DYNAMIC.search(source):
+    # A pattern that starts with no fixed text is tried at every byte, which takes as long as parsing.
+    if any(word in source for word in _DYNAMIC_WORDS) and _DYNAMIC.search(source):
         yield from OPEN.values()
-    stored = (name for names in _GLOBAL.findall(source) for name in re.findall(r"\w+", names.decode()))
+    lists = _GLOBAL.findall(source) if b"global" in source else []
+    stored = (name for names in lists for name in re.findall(r"\w+", names.decode()))
     for one in (*_bound(root), *(declared("names", name, OPAQUE, root) for name in stored)):
         yield one
         if isinstance(one, Declared) and one.space == "names" and "." not in one.name:
@@ -130,9 +133,11 @@ def _class(node: Node, name: Node, owner: str) -> Iterator[Declaration]:
     standard = {text(one): kind for one in written if isinstance(kind := getattr(builtins, text(one), None), type)}
     bases = tuple(expression(one, as_written) for one in written if text(one) not in standard)
     is_odd = not {*decorators(node)} <= _KEEP_THE_MEMBERS or "keyword_argument" in map(type_of, written)
-    is_open = bool(_GETS_ANYTHING.search(node.text or b""))
+    source = node.text or b""
+    is_open = bool(_GETS_ANYTHING.search(source))
+    sets_anything = (b"setattr(" in source or b"__dict__" in source) and _SETS_ANYTHING.search(source)
     # A decorator, a metaclass or `setattr` may give it members, as an unknown base may.
-    bases += (None,) * bool(is_odd or _SETS_ANYTHING.search(node.text or b""))
+    bases += (None,) * bool(is_odd or sets_anything)
     yield declared("names", prefix[:-1], Binding("class", bases=bases, is_open=is_open), name, node)
     yield from members
     yield from (one._replace(name=prefix + one.name) for one in _attributes(node) if one.name not in own)
