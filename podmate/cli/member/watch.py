@@ -10,6 +10,7 @@ from connectors.gateway.links import Links
 from connectors.git.plumbing.repository import locate
 from podmate import logs
 from podmate.cli.arguments.durations import seconds_in
+from podmate.laptop.allocator import share_free_memory
 from podmate.laptop.card_display import Showing
 from podmate.laptop.here import here
 from podmate.laptop.joined import Joined, find_joined
@@ -76,6 +77,7 @@ def watch(
     how = Showing(as_json, notify, shared=everything, updates=updates)
     if repository and once:
         return report_once(repository) if isinstance(repository, Joined) else look_once(repository, how)
+    share_free_memory()
     # On Windows, a folder that is some process's current one cannot be removed.
     os.chdir(links.home.anchor)
     if repository is None:
