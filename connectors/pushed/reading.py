@@ -136,7 +136,7 @@ class PushedBranches:
             for one, named in self._with_names(names_sought, NameKeys(keyed)).items():
                 wanted[one] = wanted.get(one, frozenset()).union(map(as_spelled_anywhere, named), marks)
         key = keyed(_EDITION)
-        known = self._cache.reads(key, {one.name: one.tip for one in wanted})
+        known = self._cache.reads(key, {one.name: one.tip for one in wanted}) if wanted else {}
         unread = [one for one in wanted if not self._still_serves(known.get(one.name), wanted[one])]
         problems = []
         if unread and on_waiting:
