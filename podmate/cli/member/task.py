@@ -19,8 +19,6 @@ from schemas.http.bodies import StartRequest, TaskRequest, VerdictRequest
 F = TypeVar("F", bound=Callable[..., object])
 T = TypeVar("T")
 
-ID_LENGTH = 10
-
 _task_id = click.argument("task_id", metavar="ID")
 _optional_id = click.argument("task_id", metavar="[ID]", required=False)
 
@@ -136,6 +134,9 @@ def _end(task_id: str | None, how: Literal["done", "cancel"], as_json: bool) -> 
 
 def _whole(task_id: str) -> str:
     """What cannot be the start of an id is left for the client to refuse."""
+    # Most task commands are given no id, and need not load the rules.
+    from streams.rules.tasks.requests import ID_LENGTH
+
     if len(task_id) >= ID_LENGTH or task_id.strip(hexdigits):
         return task_id
     missing = "This pod has no open task with that id: `podmate task list` shows them."
