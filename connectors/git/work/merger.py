@@ -72,9 +72,9 @@ class Merger:
         for some in alike.values():
             acting = some[0][0]
             keys = {(reader, other): (acting, self._committed[reader].commit, other) for reader, other in some}
-            if new := [key for key in keys.values() if key not in self._merged]:
-                self._act_as(acting)
-                self._merged |= zip(new, self.sandbox.merge([key[1:] for key in new]), strict=True)
+            new = [key for key in keys.values() if key not in self._merged]
+            self._act_as(acting)
+            self._merged |= zip(new, self.sandbox.merge([key[1:] for key in new]), strict=True)
             found |= {merge: self._merged[key] for merge, key in keys.items()}
         return found
 
