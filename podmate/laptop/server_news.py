@@ -7,8 +7,8 @@ from math import inf
 from threading import Event, Thread
 
 from podmate.laptop.card_display import CardDisplay
-from podmate.laptop.diffs.checkouts import own_worktrees
 from podmate.laptop.diffs.consent import consent_of
+from podmate.laptop.diffs.local_sides import own_worktrees
 from podmate.laptop.joined import Joined, all_joined
 from podmate.terminal import warn
 from schemas.domain.updates import Update

@@ -8,9 +8,9 @@ import click
 from connectors.git.plumbing.repository import locate
 from podmate.cli.arguments.ids import the_only
 from podmate.laptop.diffs.changes import changes
-from podmate.laptop.diffs.checkouts import Checkouts
 from podmate.laptop.diffs.consent import Grant, consent_of
 from podmate.laptop.diffs.finding import card_named
+from podmate.laptop.diffs.local_sides import LocalSides
 from podmate.laptop.here import here
 from podmate.laptop.joined import Joined, find_joined
 from podmate.laptop.mcp.checkout import worktree_of
@@ -78,7 +78,7 @@ def _share(joined: Joined, word: str) -> None:
     status = client.status()
     if not (parts := card_named(status, word)):
         raise PodmateError("You have no open card with that id: `podmate status` lists yours.")
-    own = Checkouts(joined).own
+    own = LocalSides(joined).own
     lead = parts[0].card_of(joined.member)
     grants = [
         Grant(lead, part.id, other.member, side.path, time.time())

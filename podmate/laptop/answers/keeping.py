@@ -27,7 +27,7 @@ from schemas.domain.work import parents
 if TYPE_CHECKING:
     from podmate.laptop.comparing.check import Checked
     from podmate.laptop.comparing.naming import Named
-    from podmate.laptop.comparing.report import Report
+    from podmate.laptop.comparing.report import Output
 
 MOST_FILES = 10_000
 """In all the worktrees and the git folder. Stamping more would be felt in every check that follows a save."""
@@ -81,9 +81,9 @@ class Keeper:
             return still_hold(self._stamps.packed())
         return False
 
-    def keep(self, named: "Named", checked: "Checked", report: "Report") -> bool:
+    def keep(self, named: "Named", checked: "Checked", output: "Output") -> bool:
         """Not if anything failed or could not be compared, which may pass by itself, as a full disk does."""
-        if self.has_git_failed or not (report.is_complete and self._covers(named)):
+        if self.has_git_failed or not (output.is_complete and self._covers(named)):
             return False
         with suppress(CannotStamp, OSError):
             self._stamp_deleted(checked)
@@ -92,8 +92,8 @@ class Keeper:
             for path in code:
                 self._stamps.target(path)
             if _are_as_loaded(map(self._stamps.of_target, code)):
-                answer = report.code, report.lines.as_bytes()
-                until = next_change(checked, report.fetched_at, self._since)
+                answer = output.code, output.lines.as_bytes()
+                until = next_change(checked, output.fetched_at, self._since)
                 kept: Kept = answer, self._since, until, self._stamps.packed(), checked.verdicts
                 os.makedirs(home(), 0o700, exist_ok=True)
                 # Replacing a file makes ext4 write the new one out at once.

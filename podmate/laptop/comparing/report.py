@@ -28,7 +28,7 @@ MINOR_ROWS = 10
 """Of the overlaps with pushed branches that are only `info`. A busy repository has hundreds."""
 
 
-class Report(NamedTuple):
+class Output(NamedTuple):
     """`is_complete`: everything could be compared. `fetched_at` is given if the lines turn on it."""
 
     lines: Lines
@@ -37,7 +37,7 @@ class Report(NamedTuple):
     fetched_at: float | None
 
 
-def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> Report:
+def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> Output:
     """`tells_fetch`: say how old the remote's branches are."""
     lines = Lines()
     last_fetch = _last_fetch(checked, named) if tells_fetch and not as_json else None
@@ -74,7 +74,7 @@ def report(checked: Checked, named: Named, tells_fetch: bool, as_json: bool) -> 
                 verdict += ", except with the branches marked `info`"
         lines.say(f"{_compared(checked)} compared: {verdict}.", bold=True)
     code = 2 if checked.problems else 1 if conflicts or breaks else 2 if uncompared else 0
-    return Report(lines, code, not uncompared, last_fetch)
+    return Output(lines, code, not uncompared, last_fetch)
 
 
 def _warn_of_gaps(lines: Lines, checked: Checked) -> None:

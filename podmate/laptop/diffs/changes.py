@@ -10,8 +10,8 @@ from connectors.git.work.markers import Marked, with_markers
 from connectors.git.work.reader import Reader
 from connectors.git.work.shown import Shown, ShownFile, commit_entries, main_entries, own_entries, shown, under
 from podmate.laptop.diffs import finding
-from podmate.laptop.diffs.checkouts import Checkouts
 from podmate.laptop.diffs.finding import Wanted
+from podmate.laptop.diffs.local_sides import LocalSides
 from podmate.laptop.here import client_of
 from podmate.laptop.joined import Joined
 from podmate.laptop.nearby.last_known import last_known
@@ -67,7 +67,7 @@ class _Options(NamedTuple):
 def changes(repository: "Here", root: Path, folder: Path, word: str | None, merged: bool, whole: bool) -> Changes:
     """`word` is a card's id, or a path from `folder`. With none, all the cards of the worktree at `root`."""
     result = Changes([], [])
-    checkouts = Checkouts(repository)
+    checkouts = LocalSides(repository)
     status = None
     try:
         status = client_of(repository).status()
@@ -95,7 +95,7 @@ def changes(repository: "Here", root: Path, folder: Path, word: str | None, merg
 
 def _wanted(
     status: PodStatus | None,
-    checkouts: Checkouts,
+    checkouts: LocalSides,
     root: Path,
     folder: Path,
     word: str | None,
@@ -129,7 +129,7 @@ def _wanted(
 
 
 def _of_one_side(
-    repository: "Here", status: PodStatus | None, checkouts: Checkouts, group: list[Wanted], options: _Options
+    repository: "Here", status: PodStatus | None, checkouts: LocalSides, group: list[Wanted], options: _Options
 ) -> Iterator[Change]:
     first = group[0]
     ours = checkouts.of(first.ours, first.root) if first.ours else checkouts.at(first.root)
@@ -179,7 +179,7 @@ def _of_one_side(
 
 
 def _source(
-    repository: "Here", status: PodStatus | None, checkouts: Checkouts, group: list[Wanted], silent: set[str]
+    repository: "Here", status: PodStatus | None, checkouts: LocalSides, group: list[Wanted], silent: set[str]
 ) -> Reader | Shown:
     """Only what is not on this machine is asked for."""
     root, _, side, _, card, folder = group[0]
@@ -199,7 +199,7 @@ def _source(
     return ask(repository, status, card, side, len(group) > 1, silent)
 
 
-def _as_pushed(joined: Joined, checkouts: Checkouts, group: list[Wanted]) -> Reader | None:
+def _as_pushed(joined: Joined, checkouts: LocalSides, group: list[Wanted]) -> Reader | None:
     """The teammate's branch as this clone has fetched it, if these files are there just as they reported them."""
     root, _, side, *_ = group[0]
     refs = checkouts.at(root).common.refs

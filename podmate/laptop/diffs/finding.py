@@ -7,7 +7,7 @@ from typing import NamedTuple
 from connectors.git.keyed_hashes import as_text
 from connectors.git.work.shown import main_entries
 from podmate.laptop.comparing.check import check_beside
-from podmate.laptop.diffs.checkouts import Checkouts
+from podmate.laptop.diffs.local_sides import LocalSides
 from schemas.domain.collisions import Intervention, Side
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.errors import PodmateError
@@ -48,7 +48,7 @@ def card_named(status: PodStatus | None, word: str) -> list[Intervention]:
     return sorted((one for one in cards if one.card_of(member) in found), key=lambda one: one.id not in found)
 
 
-def on_cards(cards: list[Intervention], root: Path, checkouts: Checkouts) -> list[Wanted]:
+def on_cards(cards: list[Intervention], root: Path, checkouts: LocalSides) -> list[Wanted]:
     wanted = []
     for card in (one for one in cards if one.kind in SEEN_IN_GIT):
         own = [side for side in card.sides if side.workspace in checkouts.own]
@@ -61,7 +61,7 @@ def on_cards(cards: list[Intervention], root: Path, checkouts: Checkouts) -> lis
     return wanted
 
 
-def in_worktree(cards: list[Intervention], root: Path, checkouts: Checkouts) -> list[Intervention]:
+def in_worktree(cards: list[Intervention], root: Path, checkouts: LocalSides) -> list[Intervention]:
     return [card for card in cards if any(checkouts.own.get(side.workspace) == root for side in card.sides)]
 
 
@@ -77,7 +77,7 @@ def is_under(path: str, given: str) -> bool:
     return given in (".", path) or path.startswith(f"{given}/")
 
 
-def at_path(given: str, root: Path, checkouts: Checkouts, on_cards: list[Wanted]) -> list[Wanted]:
+def at_path(given: str, root: Path, checkouts: LocalSides, on_cards: list[Wanted]) -> list[Wanted]:
     """The cards' sides there, and every other change to it that is on this machine."""
     wanted = [one for one in on_cards if is_under(one.path, given) or (one.theirs and is_under(one.theirs.path, given))]
     known = {(one.theirs and one.theirs.branch, one.theirs.path if one.theirs else one.path) for one in wanted}

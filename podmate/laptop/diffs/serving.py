@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from connectors.gateway.sealing import DeviceKey, sealed
 from connectors.git.work.shown import own_entries, shown, under
-from podmate.laptop.diffs.checkouts import Checkouts
 from podmate.laptop.diffs.consent import consent_of
+from podmate.laptop.diffs.local_sides import LocalSides
 from podmate.laptop.joined import Joined
 from schemas.domain.collisions import Intervention, Side
 from schemas.domain.kinds import KINDS
@@ -24,7 +24,7 @@ def open_between_checkouts(status: PodStatus) -> list[Intervention]:
 def answer(joined: Joined, asked: DiffRequested, on_notice: Callable[[str], None]) -> None:
     """Each of the author's sidecars hears the request, and only the one that has the checkout answers."""
     client = joined.client()
-    checkouts = Checkouts(joined)
+    checkouts = LocalSides(joined)
     with suppress(PodmateError):
         if asked.reader == joined.member and asked.key == DeviceKey(joined.links.home).public:
             return
@@ -37,7 +37,7 @@ def answer(joined: Joined, asked: DiffRequested, on_notice: Callable[[str], None
             client.answer_diff(asked.request, given)
 
 
-def _parts(status: PodStatus, asked: DiffRequested, checkouts: Checkouts) -> list[tuple[Intervention, Side]]:
+def _parts(status: PodStatus, asked: DiffRequested, checkouts: LocalSides) -> list[tuple[Intervention, Side]]:
     cards = [one for one in open_between_checkouts(status) if asked.reader in one.engineers]
     own = [(card, side) for card in cards for side in card.sides if side.workspace in checkouts.own]
     for named, ours in own:
@@ -56,7 +56,7 @@ def _answer(
     joined: Joined,
     asked: DiffRequested,
     parts: list[tuple[Intervention, Side]],
-    checkouts: Checkouts,
+    checkouts: LocalSides,
     on_notice: Callable[[str], None],
 ) -> DiffAnswer:
     if joined.pause.holds_back():

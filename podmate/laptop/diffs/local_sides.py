@@ -22,7 +22,7 @@ def own_worktrees(repository: "Here") -> dict[str, Path]:
     return {f"{repository.member}/{repository.workspace(root)}": root for root in worktrees(repository.common_dir)}
 
 
-class Checkouts:
+class LocalSides:
     """Readers leave out what the member or the repository ignores, though nothing of theirs may be sent."""
 
     def __init__(self, repository: "Here") -> None:
