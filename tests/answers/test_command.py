@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from connectors.files.stamps import TICK_NS
 from connectors.git.plumbing.command import GitFailed
 from connectors.git.plumbing.sandbox import Sandbox
 from podmate.laptop.answers import asking, keeping, question, serving
@@ -132,6 +133,18 @@ def test_watch_leaves_a_check_to_the_command_when_its_variables_or_its_code_diff
         patch.setattr(keeping, "LOADED_NS", 0)
         assert ask.kept(through=answer_from_watch) is None
     a_variable(scene)
+    assert ask.kept(through=answer_from_watch) is None
+
+
+def test_watch_resumes_no_check_once_its_code_has_been_replaced(scene, watching, ask, monkeypatch):
+    module = scene.user.write("module.py", "").root / "module.py"
+    loaded = keeping.loaded_code()
+    monkeypatch.setattr(keeping, "loaded_code", lambda: [*loaded, str(module)])
+    monkeypatch.setattr(keeping, "LOADED_NS", time.time_ns() + TICK_NS)
+    for _ in range(2):
+        a_save(scene)
+        assert ask.kept(through=answer_from_watch)
+    module.write_text("new"), a_save(scene)
     assert ask.kept(through=answer_from_watch) is None
 
 

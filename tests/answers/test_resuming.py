@@ -18,6 +18,7 @@ from tests.support.generated.tangles import Tangle
 from tests.support.repos import numbered
 from tests.support.seeds import seeds
 
+LIBRARY = "def load(path):\n    return path\n"
 SAVES = (
     a_save,
     a_save_by_renaming,
@@ -52,10 +53,10 @@ class Watch:
         assert resumes in (None, self.resumed)
         return answer[1]
 
-    def begin(self):
+    def begin(self, *flags):
         # An ignored folder that changes just as a check begins leaves its answer in doubt.
         time.sleep(stamps.TICK_NS / 1e9)
-        return self.agrees(resumes=False)
+        return self.agrees(*flags, resumes=False)
 
 
 @pytest.fixture
@@ -123,6 +124,13 @@ def test_a_save_can_end_a_conflict_and_bring_it_back(scene, watch):
     assert b"same_lines" in watch.agrees()
 
 
+def test_a_save_counts_in_a_worktree_that_lies_in_a_folder_which_another_tracks(scene, watch):
+    inner = scene.me.remove("src").worktree("inner", scene.me.root / "src")
+    watch.begin()
+    inner.line(10, "inner")
+    assert b'"branch":"inner"' in watch.agrees()
+
+
 def test_a_saved_file_can_take_over_a_rename(scene, watch):
     scene.me.remove("src/b.txt").write("src/far.txt", numbered(28)).write("src/near.txt", "other\n")
     scene.other.line(35, "theirs", "src/b.txt")
@@ -131,30 +139,48 @@ def test_a_saved_file_can_take_over_a_rename(scene, watch):
     assert b"src/near.txt" in watch.agrees()
 
 
+def test_a_saved_file_can_take_over_the_past_of_one_that_the_branch_made_and_removed(scene, watch):
+    scene.me.write("made.txt", numbered(40, "made")).commit()
+    scene.me.worktree("stacked").replace("made.txt", "made 5\n", "theirs\n")
+    scene.me.remove("made.txt").write("far.txt", numbered(28, "made")).write("near.txt", "other\n")
+    assert b"far.txt" in watch.begin()
+    scene.me.write("near.txt", numbered(40, "made"))
+    assert b"far.txt" not in watch.agrees()
+
+
 def test_a_save_can_break_a_merge_and_mend_it(scene, watch):
-    library = "def load(path):\n    return path\n"
-    scene.origin.seed.write("library.py", library).write("user.py", "import library\n"), scene.origin.land()
+    scene.origin.seed.write("library.py", LIBRARY).write("user.py", "import library\n"), scene.origin.land()
     for tree in (scene.me, scene.other):
         tree.git("fetch", "-q"), tree.git("merge", "-q", "origin/main")
     scene.other.write("user.py", "import library\n\nlibrary.load(1)\n")
     assert b'"breaks":true' not in watch.begin()
-    scene.me.write("library.py", library.replace("load", "read"))
+    scene.me.write("library.py", LIBRARY.replace("load", "read"))
     assert b'"breaks":true' in watch.agrees()
     scene.other.replace("user.py", "load", "read")
     assert b'"breaks":true' not in watch.agrees()
 
 
-def test_a_save_can_bring_a_pushed_branch_near_that_starts_elsewhere(scene, watch):
-    scene.origin.seed.write("src/b.txt", "first\n" * 5 + numbered()), scene.origin.land()
-    seed = scene.origin.seed.branch("theirs").line(20, "pushed", "src/b.txt").line(10, "pushed").commit()
+def test_names_that_no_worktree_took_away_are_read_for_a_pushed_branch_that_does(scene, watch):
+    seed = scene.origin.seed
+    seed.write("library.py", LIBRARY).write("user.py", "import library\n"), scene.origin.land()
+    seed.branch("theirs").replace("library.py", "load", "read").commit()
     seed.git("push", "-q", "origin", "theirs")
-    scene.me.git("fetch", "-q", "origin", "theirs:refs/remotes/origin/theirs")
-    scene.me.git("checkout", "app.txt"), scene.other.git("checkout", "app.txt")
     for tree in (scene.me, scene.other):
-        tree.line(5, tree.root.name, "build/tracked.txt")
-    assert b"origin/theirs" not in watch.begin()
-    scene.me.line(20, "ours", "src/b.txt")
-    assert b"origin/theirs" in watch.agrees()
+        tree.git("fetch", "-q"), tree.git("reset", "-q", "--hard", "origin/main")
+        tree.write("user.py", f"import library\n\nlibrary.load('{tree.root.name}')\n")
+    watch.begin("--local")
+    assert b'"breaks":true' in watch.agrees()
+    assert b"origin/theirs" not in watch.agrees("--local")
+
+
+def test_lines_that_were_read_from_one_base_are_placed_for_a_pushed_branch_from_another(scene, watch):
+    """A dormant one, on which git's own merge gives no second opinion."""
+    scene.push(30 * 86_400)
+    scene.origin.seed.write("app.txt", "first\n" * 5 + numbered()), scene.origin.land()
+    for tree in (scene.me, scene.other):
+        tree.git("fetch", "-q"), tree.git("reset", "-q", "--hard", "origin/main"), tree.line(10, tree.root.name)
+    watch.begin("--local")
+    assert watch.agrees().count(b'"cause":"same_lines"') == 3
 
 
 def test_a_file_that_git_assumes_unchanged_stays_as_it_was_committed(scene, watch):

@@ -40,9 +40,11 @@ def stamp_saves(stamps: Stamps, earlier: Stamped, folder: Path) -> tuple[Stamped
             raise CannotStamp
         _stamp_way_down(stamps, here, folder)
         for path in stamps.renew():
-            if root := next((root for root, files in earlier.roots.items() if files.is_saved(path)), None):
+            # One worktree may lie in a folder that another tracks.
+            roots = [root for root, files in earlier.roots.items() if files.is_saved(path)]
+            for root in roots:
                 saved.setdefault(root, set()).add(os.path.relpath(os.fsdecode(path), root))
-            elif not any(files.has_same_names(path) for files in earlier.roots.values()):
+            if not (roots or any(files.has_same_names(path) for files in earlier.roots.values())):
                 raise CannotStamp
     except OSError:
         raise CannotStamp from None
