@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from connectors.files.stamps import TICK_NS
 from connectors.git.plumbing.command import GitFailed
 from connectors.git.plumbing.sandbox import Sandbox
 from podmate.laptop.answers import asking, keeping, question, serving
@@ -135,6 +136,18 @@ def test_watch_leaves_a_check_to_the_command_when_its_variables_or_its_code_diff
     assert ask.kept(through=answer_from_watch) is None
 
 
+def test_watch_resumes_no_check_once_its_code_has_been_replaced(scene, watching, ask, monkeypatch):
+    module = scene.user.write("module.py", "").root / "module.py"
+    loaded = keeping.loaded_code()
+    monkeypatch.setattr(keeping, "loaded_code", lambda: [*loaded, str(module)])
+    monkeypatch.setattr(keeping, "LOADED_NS", time.time_ns() + TICK_NS)
+    for _ in range(2):
+        a_save(scene)
+        assert ask.kept(through=answer_from_watch)
+    module.write_text("new"), a_save(scene)
+    assert ask.kept(through=answer_from_watch) is None
+
+
 def test_a_socket_that_others_can_use_is_not_asked_and_nonsense_does_not_stop_watch(scene, watching, ask):
     with socket.socket(fileno=open_channel(str(scene.memory), listens=False).detach()) as channel:
         channel.settimeout(30), channel.sendall(b"nonsense"), channel.shutdown(socket.SHUT_WR)
@@ -146,7 +159,7 @@ def test_a_socket_that_others_can_use_is_not_asked_and_nonsense_does_not_stop_wa
 
 def test_a_watch_that_hangs_in_a_check_is_given_up_on(scene, watching, ask, monkeypatch):
     monkeypatch.setattr(asking, "ANSWER_SECONDS", 0.05)
-    monkeypatch.setattr(serving, "_checked", lambda *_: watching.stop.wait())
+    monkeypatch.setattr(serving._Checks, "_checked", lambda *_: watching.stop.wait())
     assert ask.kept(through=answer_from_watch) is None
 
 
