@@ -12,7 +12,7 @@ from podmate.server.backend import connect
 from podmate.server.local.stores import prepare
 from podmate.server.local.supervisor import Supervisor
 from podmate.settings import SELF
-from schemas.http.bodies import JoinRequest
+from schemas.http.joining import JoinRequest
 from schemas.topics import Message
 from streams.kafka.client import Kafka
 from tests.support.commands import Background, wait_for

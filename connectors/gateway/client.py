@@ -21,28 +21,23 @@ from schemas.domain.tasks import Opening, Task, TaskAnswer
 from schemas.domain.updates import Update
 from schemas.domain.work import Report
 from schemas.errors import PodmateError, Undecodable
+from schemas.http.answers import OutcomeRequest
 from schemas.http.bodies import (
     Acknowledged,
-    Invite,
-    InviteCancelled,
-    InviteRequest,
-    JoinRequest,
-    Membership,
     MuteRequest,
     ObservationRequest,
-    OutcomeRequest,
     PauseRequest,
-    PendingInvite,
-    PodStatus,
     StartRequest,
     TaskRequest,
     VerdictRequest,
 )
 from schemas.http.diffs import DiffAnswer, DiffRequest, DiffRequested
 from schemas.http.graph import Mode, Node, PodGraph, Question
+from schemas.http.joining import Invite, InviteCancelled, InviteRequest, JoinRequest, Membership, PendingInvite
 from schemas.http.neighbours import Neighbourhood
 from schemas.http.pulls import OutcomeAcknowledged, SyncPull
 from schemas.http.report import PodReport
+from schemas.http.status import PodStatus
 
 T = TypeVar("T")
 

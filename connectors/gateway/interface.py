@@ -10,10 +10,12 @@ from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Opening, Task, TaskAnswer
 from schemas.domain.updates import Update
-from schemas.http.bodies import MuteRequest, OutcomeRequest, PodStatus, StartRequest, TaskRequest, VerdictRequest
+from schemas.http.answers import OutcomeRequest
+from schemas.http.bodies import MuteRequest, StartRequest, TaskRequest, VerdictRequest
 from schemas.http.diffs import DiffRequested
 from schemas.http.pulls import SyncPull
 from schemas.http.report import PodReport
+from schemas.http.status import PodStatus
 
 News = Intervention | Update | DiffRequested
 OnOffline = Callable[[Unreachable, bool], None]

@@ -14,7 +14,7 @@ from msgspec import Struct
 from connectors.files.home import fingerprint, link_file, repository_folder, write_private
 from schemas.codec import decode, encode
 from schemas.errors import PodmateError, Undecodable
-from schemas.http.bodies import Membership
+from schemas.http.joining import Membership
 
 
 class Link(Struct, frozen=True, kw_only=True):

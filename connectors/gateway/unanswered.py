@@ -2,7 +2,7 @@
 
 from schemas.domain.collisions import RANK, Intervention, as_cards
 from schemas.domain.kinds import SEEN_IN_GIT
-from schemas.http.bodies import CollisionStatus, PodStatus
+from schemas.http.status import CollisionStatus, PodStatus
 
 
 def waiting_for_me(status: PodStatus) -> list[Intervention]:

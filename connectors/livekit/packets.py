@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from schemas.codec import encode, plain
 from schemas.domain.collisions import Intervention
-from schemas.http.bodies import OutcomeRequest
+from schemas.http.answers import OutcomeRequest
 
 CARD = "podmate.card"
 ANSWER = "podmate.answer"

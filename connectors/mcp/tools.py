@@ -12,7 +12,8 @@ from schemas.codec import convert
 from schemas.domain.plans import as_note
 from schemas.domain.tasks import MAX_SCOPE, MAX_TITLE, Opening, TaskAnswer, Verdict
 from schemas.errors import PodmateError, Undecodable
-from schemas.http.bodies import OutcomeRequest, StartRequest, TaskRequest, VerdictRequest
+from schemas.http.answers import OutcomeRequest
+from schemas.http.bodies import StartRequest, TaskRequest, VerdictRequest
 from schemas.http.neighbours import MAX_PATHS
 from schemas.text import printable
 

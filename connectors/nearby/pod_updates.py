@@ -15,7 +15,7 @@ from schemas.domain.kinds import KINDS
 from schemas.domain.mutes import Party
 from schemas.domain.updates import Update
 from schemas.domain.work import Checkout
-from schemas.http.bodies import Membership
+from schemas.http.joining import Membership
 from schemas.http.neighbours import Conflict, Neighbourhood, Place, Touch
 from schemas.http.presence import BEHIND_WORDS
 

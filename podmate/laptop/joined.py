@@ -25,7 +25,7 @@ from podmate.laptop.watch_lock import WatchLock
 from podmate.settings import home_folder
 from podmate.terminal import warn
 from schemas.errors import PodmateError
-from schemas.http.bodies import Membership
+from schemas.http.joining import Membership
 
 
 class Joined(NamedTuple):

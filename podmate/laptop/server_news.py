@@ -13,7 +13,7 @@ from podmate.laptop.joined import Joined, all_joined
 from podmate.terminal import warn
 from schemas.domain.updates import Update
 from schemas.errors import PodmateError
-from schemas.http.bodies import OutcomeRequest
+from schemas.http.answers import OutcomeRequest
 from schemas.http.diffs import DiffRequested
 
 ONE_BREAK_SECONDS = 60

@@ -9,7 +9,7 @@ from schemas.domain.alike import why_alike
 from schemas.domain.collisions import HELD_WORDS, Side, as_cards, ways_to_end
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.domain.screens import Observation
-from schemas.http.bodies import CollisionStatus, PodStatus, ScreenStatus, WorkspaceStatus
+from schemas.http.status import CollisionStatus, PodStatus, ScreenStatus, WorkspaceStatus
 from schemas.text import counted, fetched, listed
 
 FILES_SHOWN = 8

@@ -3,7 +3,7 @@
 from podmate.server.backend import Backend, eventually
 from projections.queries import pods
 from schemas import signals
-from schemas.http.bodies import PendingInvite
+from schemas.http.joining import PendingInvite
 from schemas.names import checked, name_key, spelled
 
 PROJECTION_SECONDS = 3

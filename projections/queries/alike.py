@@ -5,7 +5,7 @@ from schemas.codec import convert
 from schemas.domain.alike import why_alike
 from schemas.domain.collisions import Collision, Pair, pair_of, side_names
 from schemas.domain.kinds import DUPLICATES, KINDS
-from schemas.http.bodies import LookAlike, OpenCard
+from schemas.http.page import LookAlike, OpenCard
 
 
 async def without_a_card(db: Database, pod_id: str, member: str, cards: list[OpenCard], most: int) -> list[LookAlike]:

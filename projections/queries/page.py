@@ -6,7 +6,7 @@ from projections.queries.pods import PAGE_ROWS
 from projections.queries.presence import Heard, uncompared, unseen
 from projections.views.updates import is_for
 from schemas.codec import convert
-from schemas.http.bodies import LeftOut, OpenCard, Snapshot
+from schemas.http.page import LeftOut, OpenCard, Snapshot
 
 LONG_ROWS = 1_000
 

@@ -5,7 +5,7 @@ from projections.mongo.store import Database
 from projections.queries import lessons
 from schemas.domain.collisions import RANK, Action, Intervention, as_cards, ways_to_end
 from schemas.domain.kinds import KINDS
-from schemas.http.bodies import OpenCard, Part
+from schemas.http.page import OpenCard, Part
 
 Owners = dict[tuple[str, str], tuple[str, Action]]
 """The owner and the action that were learned, by repository and path."""

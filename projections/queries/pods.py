@@ -17,8 +17,9 @@ from schemas.domain.kinds import PRIVATE
 from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
 from schemas.domain.updates import Update
-from schemas.http.bodies import OpenCard, PodStatus
 from schemas.http.graph import PodGraph
+from schemas.http.page import OpenCard
+from schemas.http.status import PodStatus
 
 PAGE_ROWS = 50
 

@@ -15,8 +15,9 @@ from schemas.domain.mutes import Mute
 from schemas.domain.tasks import Task
 from schemas.domain.updates import Update
 from schemas.events import Record
-from schemas.http.bodies import OpenCard, PodStatus
+from schemas.http.page import OpenCard
 from schemas.http.presence import Uncompared
+from schemas.http.status import PodStatus
 
 FINISHED_ROWS = 100
 

@@ -7,7 +7,7 @@ from schemas.codec import convert
 from schemas.domain.collisions import RANK, Intervention
 from schemas.domain.kinds import PRIVATE
 from schemas.domain.mutes import Mute
-from schemas.http.bodies import OpenCard
+from schemas.http.page import OpenCard
 
 
 def is_for(intervention: Intervention, member: str) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from schemas.fields import Digest, Label, MemberId, Note, Score, Text
 
+TASK_ID_LENGTH = 10
 MAX_TITLE = 300
 MAX_SCOPE = 2_000
 MAX_MATCHES = 10

@@ -11,7 +11,7 @@ from connectors.nearby.findings import FileConflict
 from connectors.nearby.pod_updates import store
 from connectors.nearby.store import Nearby
 from schemas.domain.mutes import Scope
-from schemas.http.bodies import Membership
+from schemas.http.joining import Membership
 from schemas.http.neighbours import Conflict, Neighbourhood, Place
 
 HERS = FileConflict("a.py", "alice/1", "alice", "tax")

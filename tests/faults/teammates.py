@@ -14,7 +14,8 @@ from schemas import signals
 from schemas.codec import encode
 from schemas.domain.screens import Observation
 from schemas.domain.tasks import TaskText
-from schemas.http.bodies import ObservationRequest, OutcomeRequest
+from schemas.http.answers import OutcomeRequest
+from schemas.http.bodies import ObservationRequest
 from tests.support.given import edit, hashed, report
 
 PATH = "src/cart.py"

@@ -9,7 +9,7 @@ from connectors.files.home import fingerprint
 from connectors.gateway.client import Client
 from connectors.gateway.connection import Unreachable
 from connectors.gateway.links import Link, Links
-from schemas.http.bodies import Membership
+from schemas.http.joining import Membership
 from tests.support.commands import podmate, refusal
 from tests.support.given import report
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from podmate.laptop.status import print_status
 from schemas.domain.collisions import Side
 from schemas.domain.pod_settings import PodSettings
-from schemas.http.bodies import CollisionStatus, PodStatus
 from schemas.http.presence import Uncompared, Unseen
+from schemas.http.status import CollisionStatus, PodStatus
 
 SIDES = tuple(Side(name, f"{name}/1", "shop", name, "app.py", "modified") for name in ("alice", "bob"))
 CONFLICT = CollisionStatus("file", "shop", "app.py", "critical", "same_lines", ("alice", "bob"), "open", sides=SIDES)

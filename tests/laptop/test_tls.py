@@ -19,7 +19,7 @@ from connectors.gateway.page_relay import PageRelay
 from podmate.server.gateway import tls
 from podmate.settings import SELF
 from schemas.errors import PodmateError
-from schemas.http.bodies import Membership
+from schemas.http.joining import Membership
 from tests.agents.calling import commit, mcp_agent
 from tests.pipeline.operating.test_deployment import DOTENV
 from tests.support.commands import Background, podmate, refusal, wait_for

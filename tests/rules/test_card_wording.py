@@ -13,7 +13,7 @@ from schemas.codec import convert
 from schemas.domain.collisions import Collision, Intervention, Precedent, Side
 from schemas.domain.pod_settings import PodSettings
 from schemas.errors import PodmateError
-from schemas.http.bodies import CollisionStatus, PodStatus, WorkspaceStatus
+from schemas.http.status import CollisionStatus, PodStatus, WorkspaceStatus
 from streams.rules.cards.wording import card_for
 
 NOW, BOTH = datetime.now(UTC), ("alice", "bob")

@@ -19,7 +19,7 @@ from schemas.domain.lessons import by_answer
 from schemas.domain.plans import as_note
 from schemas.domain.tasks import Verdict
 from schemas.errors import PodmateError
-from schemas.http.bodies import OutcomeRequest
+from schemas.http.answers import OutcomeRequest
 from schemas.http.graph import Mode, PodGraph, Question
 from schemas.names import spelled
 from schemas.text import counted, listed

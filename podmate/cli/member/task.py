@@ -12,7 +12,7 @@ from podmate.cli.arguments.ids import completed, the_only
 from podmate.laptop.here import client_of, here
 from podmate.terminal import json_option, print_json, print_table, say
 from schemas.codec import convert
-from schemas.domain.tasks import Opening, TaskAnswer, Verdict
+from schemas.domain.tasks import TASK_ID_LENGTH, Opening, TaskAnswer, Verdict
 from schemas.errors import PodmateError, Undecodable
 from schemas.http.bodies import StartRequest, TaskRequest, VerdictRequest
 
@@ -135,9 +135,7 @@ def _end(task_id: str | None, how: Literal["done", "cancel"], as_json: bool) -> 
 def _whole(task_id: str) -> str:
     """What cannot be the start of an id is left for the client to refuse."""
     # Most task commands are given no id, and need not load the rules.
-    from streams.rules.tasks.requests import ID_LENGTH
-
-    if len(task_id) >= ID_LENGTH or task_id.strip(hexdigits):
+    if len(task_id) >= TASK_ID_LENGTH or task_id.strip(hexdigits):
         return task_id
     missing = "This pod has no open task with that id: `podmate task list` shows them."
     return completed(task_id, (one.id for one in client_of(here()).tasks()), missing)

@@ -8,8 +8,8 @@ from connectors.git.work.shown import Shown
 from podmate.laptop.joined import Joined
 from schemas.domain.collisions import Intervention, Side
 from schemas.errors import PodmateError
-from schemas.http.bodies import PodStatus
 from schemas.http.diffs import DiffRequest
+from schemas.http.status import PodStatus
 from schemas.text import ago
 
 PATIENCE_SECONDS = 8

@@ -19,7 +19,7 @@ from schemas.codec import decode
 from schemas.domain.kinds import CAUSES, SEEN_IN_GIT
 from schemas.domain.work import FileChange
 from schemas.errors import PodmateError
-from schemas.http.bodies import PodStatus
+from schemas.http.status import PodStatus
 from schemas.text import counted, listed
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from podmate.laptop.diffs.local_sides import LocalSides
 from schemas.domain.collisions import Intervention, Side
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.errors import PodmateError
-from schemas.http.bodies import PodStatus
+from schemas.http.status import PodStatus
 from schemas.text import listed
 
 

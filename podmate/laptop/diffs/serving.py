@@ -11,8 +11,8 @@ from podmate.laptop.joined import Joined
 from schemas.domain.collisions import Intervention, Side
 from schemas.domain.kinds import KINDS
 from schemas.errors import PodmateError
-from schemas.http.bodies import PodStatus
 from schemas.http.diffs import DiffAnswer, DiffRequested
+from schemas.http.status import PodStatus
 from schemas.text import listed
 
 

@@ -9,7 +9,7 @@ from podmate.laptop.nearby.their_lines import Incomparable, text_of
 from schemas.domain.alike import why_alike
 from schemas.domain.collisions import Side
 from schemas.domain.kinds import DUPLICATES
-from schemas.http.bodies import CollisionStatus, PodStatus
+from schemas.http.status import CollisionStatus, PodStatus
 
 
 def alike_in(status: PodStatus, own: dict[str, str], root: str) -> tuple[tuple[str, Break], ...]:

@@ -21,7 +21,7 @@ from podmate.settings import home_folder
 from schemas.domain.collisions import Intervention
 from schemas.domain.kinds import KINDS, SEEN_IN_GIT
 from schemas.errors import PodmateError
-from schemas.http.bodies import PodStatus
+from schemas.http.status import PodStatus
 
 
 class FileCard(NamedTuple):

@@ -28,9 +28,11 @@ from schemas.domain.lessons import Lesson
 from schemas.domain.mutes import Mute, Scope
 from schemas.domain.updates import Update
 from schemas.errors import PodmateError
-from schemas.http.bodies import CollisionStatus, MuteRequest, OutcomeRequest, PodStatus
+from schemas.http.answers import OutcomeRequest
+from schemas.http.bodies import MuteRequest
 from schemas.http.pulls import SyncPull
 from schemas.http.report import PodReport, ReportedCard
+from schemas.http.status import CollisionStatus, PodStatus
 
 
 def pushed_pod(joined: Joined) -> LocalPod:

@@ -25,9 +25,11 @@ from schemas.domain.tasks import Opening, Task, TaskAnswer
 from schemas.domain.updates import Update
 from schemas.domain.verdicts import Judged
 from schemas.errors import PodmateError
-from schemas.http.bodies import MuteRequest, OutcomeRequest, PodStatus, StartRequest, TaskRequest, VerdictRequest
+from schemas.http.answers import OutcomeRequest
+from schemas.http.bodies import MuteRequest, StartRequest, TaskRequest, VerdictRequest
 from schemas.http.pulls import SyncPull
 from schemas.http.report import Missed, PodReport
+from schemas.http.status import PodStatus
 
 POLL_SECONDS = 0.1
 REPEAT_SECONDS = 5

@@ -17,7 +17,7 @@ from projections.folds.records import Document
 from projections.mongo.store import Database
 from projections.queries.presence import Heard
 from schemas.errors import PodmateError
-from schemas.http.bodies import Invitation, InvitationRequest, JoinRequest, Membership
+from schemas.http.joining import Invitation, InvitationRequest, JoinRequest, Membership
 
 
 class Device(NamedTuple):

@@ -23,7 +23,7 @@ from projections.queries import pods
 from schemas.codec import decode, encode
 from schemas.domain.collisions import as_cards
 from schemas.errors import Undecodable
-from schemas.http.bodies import OutcomeRequest
+from schemas.http.answers import OutcomeRequest
 from streams.kafka.client import KafkaUnavailable
 
 MAX_WAITING_ANSWERS = 100

@@ -15,7 +15,7 @@ from projections.mongo.store import Database
 from schemas.codec import convert
 from schemas.domain.collisions import Intervention, Side
 from schemas.domain.kinds import KINDS
-from schemas.http.bodies import OutcomeRequest
+from schemas.http.answers import OutcomeRequest
 from schemas.http.pulls import SyncPull
 
 MAX_LISTED = 100

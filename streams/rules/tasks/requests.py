@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from schemas import events as e
 from schemas.domain.kinds import KINDS
-from schemas.domain.tasks import FINISHED, Match, Task, TaskAnswer, TaskStatus
+from schemas.domain.tasks import FINISHED, TASK_ID_LENGTH, Match, Task, TaskAnswer, TaskStatus
 from schemas.signals import TaskEnded, TaskJudged, TaskOpened, TaskScored, TaskStep
 from streams.rules.detectors import table
 from streams.rules.detectors.task import matches_for, party_of
@@ -24,7 +24,6 @@ from streams.rules.work import reports
 
 SCORES_WITHIN = timedelta(seconds=1.5)
 MAX_OPEN = 5_000
-ID_LENGTH = 10
 
 
 class _Refused(Exception):
@@ -98,7 +97,7 @@ def _open(decision: Decision, step: TaskOpened) -> None:
     elif step.how != "check" and len(pod.tasks) + len(pod.waiting) >= MAX_OPEN:
         raise _Refused("limit", f"This pod has {MAX_OPEN:,} open tasks, which is the limit: finish or cancel some.")
     else:
-        task_id = decision.next_id()[:ID_LENGTH]
+        task_id = decision.next_id()[:TASK_ID_LENGTH]
         text = step.text
     decision.emit(e.TaskRequested(step.request, step.member, step.how, task_id, text, workspace, step.override))
 

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 from schemas.domain.work import Report
-from schemas.http import bodies
+from schemas.http import answers, bodies, joining
 from schemas.topics import REJECTED, SIGNALS
 from tests.support.commands import json_lines, wait_for
 from tests.support.generated.extremes import extreme, extreme_report
@@ -14,7 +14,7 @@ WRITES = {
     "/v1/observations": (bodies.ObservationRequest, 2),
     "/v1/mutes": (bodies.MuteRequest, 1),
     "/v1/tasks/start": (bodies.TaskRequest, 2),
-    "/v1/invites": (bodies.InviteRequest, 1),
+    "/v1/invites": (joining.InviteRequest, 1),
 }
 
 
@@ -33,7 +33,7 @@ def test_every_accepted_request_reaches_mongo_and_its_views(team):
         post(route, extreme_report(chance, number) if kind is Report else extreme(chance, kind))
     cards = wait_for(lambda: team.found("interventions"))
     for card in chance.choices(cards, k=12):
-        post("/v1/interventions/{}/outcome", extreme(chance, bodies.OutcomeRequest), card["id"])
+        post("/v1/interventions/{}/outcome", extreme(chance, answers.OutcomeRequest), card["id"])
     team.api("last")
     wait_for(lambda: team.found("pods", members="last"))
     wait_for(lambda: team.found("loops", log_offset=team.found("pods")[0]["log_offset"]) or team.found("failures"))

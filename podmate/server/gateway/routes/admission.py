@@ -20,7 +20,7 @@ from podmate.server.membership import cancel_invites, known_as, pending
 from projections.queries import pods
 from schemas import signals
 from schemas.fields import MemberId
-from schemas.http.bodies import (
+from schemas.http.joining import (
     Invitation,
     InvitationRequest,
     Invite,

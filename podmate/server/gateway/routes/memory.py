@@ -32,7 +32,8 @@ from schemas.domain.lessons import Lesson
 from schemas.errors import PodmateError
 from schemas.events import ANSWERABLE_FOR
 from schemas.fields import Digest
-from schemas.http.bodies import Acknowledged, OutcomeRequest
+from schemas.http.answers import OutcomeRequest
+from schemas.http.bodies import Acknowledged
 from schemas.http.graph import Mode, Node, PodGraph, Question
 from schemas.http.pulls import OutcomeAcknowledged, SyncPull
 from schemas.text import listed

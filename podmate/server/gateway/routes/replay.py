@@ -14,7 +14,7 @@ from podmate.server.gateway.requests import backend_of, caller, json_response
 from projections.folds.records import Document
 from projections.queries import pods
 from schemas.codec import parse
-from schemas.http.bodies import Snapshot
+from schemas.http.page import Snapshot
 from schemas.http.replays import Timeline
 
 routes = Routes()

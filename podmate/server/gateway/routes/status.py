@@ -19,7 +19,8 @@ from podmate.server.gateway.requests import (
 )
 from projections.queries import page, pods
 from schemas.domain.collisions import Intervention
-from schemas.http.bodies import PodStatus, Snapshot
+from schemas.http.page import Snapshot
+from schemas.http.status import PodStatus
 
 routes = Routes()
 
