@@ -53,7 +53,7 @@ async def open_interventions(db: Database, pod_id: str, member: str) -> list[Int
 async def updates(db: Database, pod_id: str, member: str | None = None) -> list[Update]:
     """Those that still hold, for one member or for anyone."""
     now = datetime.now(UTC)
-    fields = ["id", "part_of", "path", "engineers", "at", "ending"]
+    fields = ["id", "part_of", "path", "engineers", "at", "ending", "ends_with", "status", "action"]
     still_open = await db.interventions.find({"pod": pod_id, "status": {"$in": ["open", "shelved"]}}, fields).to_list()
     cards = [*{card for one in still_open for card in (one["id"], *one.get("part_of", {}).values())}]
     whose = {"pod": pod_id} | ({"to": member} if member else {})
