@@ -7,7 +7,7 @@ from schemas.domain.work import Report
 from schemas.http import answers, bodies, joining
 from schemas.topics import REJECTED, SIGNALS
 from tests.support.commands import json_lines, wait_for
-from tests.support.generated.extremes import extreme, extreme_report
+from tests.support.generated.extremes import conflicting_report, extreme, extreme_report
 
 WRITES = {
     "/v1/reports": (Report, 10),
@@ -28,11 +28,13 @@ def test_every_accepted_request_reaches_mongo_and_its_views(team):
         assert answer.status_code < 500, (route, answer.text)
         taken[route] += answer.is_success
 
+    for member, digest in zip(members, ("aa", "bb"), strict=True):
+        member.post("/v1/reports", json=conflicting_report(digest)).raise_for_status()
     for number, route in enumerate(chance.choices([*WRITES], [weight for _, weight in WRITES.values()], k=90), 1):
         kind, _ = WRITES[route]
         post(route, extreme_report(chance, number) if kind is Report else extreme(chance, kind))
     cards = wait_for(lambda: team.found("interventions"))
-    for card in chance.choices(cards, k=12):
+    for card in chance.choices(cards, k=40):
         post("/v1/interventions/{}/outcome", extreme(chance, answers.OutcomeRequest), card["id"])
     team.api("last")
     wait_for(lambda: team.found("pods", members="last"))

@@ -9,6 +9,7 @@ from schemas.domain.work import FileChange, Report
 
 TEXTS = ["", "a", "b", "0", "aa", "abcdef01", "100644", "160000", "alice", "bob", "a.py", "a/b.py", "A.py", "a/"]
 TEXTS += ["a//b", "..", ".", "$where", "a.b", "a\0b", "\n", " ", "{}", "%s", "#", "a#01234567", "\u202e", "\U0010ffff"]
+ODD_PATH = "$a/\n." * 800
 TIMES = [
     "0001-01-01T00:00:00+23:59",
     "9999-12-31T23:59:59-01:00",
@@ -28,8 +29,15 @@ def extreme_report(chance, seq):
     body = extreme(chance, Report) | {"seq": seq, "workspace": chance.choice(["a" * 8, "b" * 32])}
     if work := body["work"]:
         work["checkout"] |= {"root": "", "release": None, "repo": {"name": "shop", "marks": ["aa"]}}
-        work["changes"] = {"files": [extreme(chance, FileChange) | {"path": chance.choice(["a.py", "$a/\n." * 800])}]}
+        work["changes"] = {"files": [extreme(chance, FileChange) | {"path": chance.choice(["a.py", ODD_PATH])}]}
     return body
+
+
+def conflicting_report(digest):
+    """Two extreme reports seldom conflict, and two of these always do."""
+    checkout = {"name": "\U0001f600" * 255, "branch": "$where", "repo": {"name": "shop", "marks": ["aa"]}}
+    changes = {"files": [{"path": ODD_PATH, "status": "added", "digest": digest}]}
+    return {"workspace": "c" * 8, "seq": 1, "work": {"checkout": checkout, "changes": changes}}
 
 
 def _value(chance, kind):
