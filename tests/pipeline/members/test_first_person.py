@@ -11,7 +11,8 @@ def test_joining_brings_tasks_and_mutes_and_repeats_no_card(team, origin):
     alice.run("task", "start", "Cache the prices"), alice.run("task", "plan", "Translate the checkout page")
     alice.run("mute", "--path", "docs")
     alone = alice.watch()
-    alice.repo.line(10, "mine"), other.line(10, "other")
+    # Of one word each, the pod's random key would now and then make them look like the same change.
+    alice.repo.line(10, "prices come from the cache"), other.line(10, "every label gets translated")
     wait_for(alone.lines)
 
     assert "Brought along 2 open tasks and 1 mute" in alice.run("join", team.invite("alice")).stdout
