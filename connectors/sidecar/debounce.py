@@ -10,6 +10,9 @@ from threading import Event
 
 LOOK_SECONDS = 0.025
 SECOND_LOOK_SECONDS = 0.003
+BRISK_SECONDS = 0.01
+BRISK_LOOKS = 3_000
+"""Saves come in spells, so after one it looks more often for half a minute."""
 
 
 class Debounce:
@@ -18,12 +21,15 @@ class Debounce:
     def __init__(self, stop: Event) -> None:
         self._stop = stop
         self._looks = 0
+        self._brisk_looks = 0
 
     def is_set(self) -> bool:
         self._looks += 1
         # A third look means that files keep coming, and those are better taken together.
-        time.sleep(SECOND_LOOK_SECONDS if self._looks == 2 else LOOK_SECONDS)
+        is_brisk = self._looks == 1 and self._brisk_looks
+        time.sleep(SECOND_LOOK_SECONDS if self._looks == 2 else BRISK_SECONDS if is_brisk else LOOK_SECONDS)
         return self._stop.is_set()
 
-    def batch_ended(self) -> None:
+    def batch_ended(self, had_events: bool) -> None:
         self._looks = 0
+        self._brisk_looks = BRISK_LOOKS if had_events else max(self._brisk_looks - 1, 0)

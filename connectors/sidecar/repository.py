@@ -134,7 +134,7 @@ class Sidecar:
                 ignore_permission_denied=True,
             ):
                 self._blind = False
-                pace.batch_ended()
+                pace.batch_ended(bool(changes))
                 if changes or time.monotonic() >= tick_at:
                     yield {path for _, path in changes}
                     tick_at = time.monotonic() + TICK_SECONDS

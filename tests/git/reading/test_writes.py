@@ -87,3 +87,13 @@ def test_watchfiles_rests_before_every_look_and_only_briefly_before_the_second(o
     alice.write(".git/saved", "")
     assert next(filter(None, events)) == {str(alice.root / ".git/saved")}
     assert debounce.SECOND_LOOK_SECONDS in rests[-3:]
+
+
+def test_it_looks_more_often_for_a_while_after_an_event(monkeypatch):
+    rests = []
+    monkeypatch.setattr(debounce, "time", SimpleNamespace(sleep=rests.append))
+    pace = debounce.Debounce(Event())
+    for had_events in (True, *[False] * debounce.BRISK_LOOKS):
+        pace.batch_ended(had_events)
+        pace.is_set()
+    assert rests == [debounce.BRISK_SECONDS] * debounce.BRISK_LOOKS + [debounce.LOOK_SECONDS]
