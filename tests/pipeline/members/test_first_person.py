@@ -11,7 +11,6 @@ def test_joining_brings_tasks_and_mutes_and_repeats_no_card(team, origin):
     alice.run("task", "start", "Cache the prices"), alice.run("task", "plan", "Translate the checkout page")
     alice.run("mute", "--path", "docs")
     alone = alice.watch()
-    # Of one word each, the pod's random key would now and then make them look like the same change.
     alice.repo.line(10, "prices come from the cache"), other.line(10, "every label gets translated")
     wait_for(alone.lines)
 
@@ -24,11 +23,10 @@ def test_joining_brings_tasks_and_mutes_and_repeats_no_card(team, origin):
     watching = alice.watch()
     wait_for(lambda: team.found("interventions", path="app.txt"))
     team.apart()
-    for repo in (alice.repo, other):
-        repo.write("docs/a.md", str(repo.root))
+    # With words in common, the two would also get a card for making the same change.
+    alice.repo.write("docs/a.md", "how long totals stay warm"), other.write("docs/a.md", "which languages we offer")
     wait_for(lambda: team.found("collisions", path="docs/a.md"))
-    for repo in (alice.repo, other):
-        repo.write("new.txt", str(repo.root))
+    alice.repo.write("new.txt", "expiry after ten minutes"), other.write("new.txt", "french german spanish")
     assert [card["path"] for card in wait_for(watching.lines)] == ["new.txt"]
 
 
