@@ -145,7 +145,7 @@ class Follower:
             self._wait(VANISHED_PAUSE)
             return None
         work = replace(self._reader.work(), parked=self._parked)
-        work = replace(work, unpushed=self._unpushed.beside(self._reader, work))
+        work = self._unpushed.added(self._reader, work)
         if not self._writes.are_whole(self._reader, paths or (), self._stirred_at):
             self._paths = paths
             self._wait(0)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from connectors.git.work import unpushed
 from schemas.domain.work import Report, Unpushed
 from tests.breaks.merging import rename, use
 from tests.follow_up.recorded import endings, heard, missed, shown
@@ -264,3 +265,10 @@ def test_a_break_between_two_branches_outlasts_their_merge_in_one_checkout(offic
     main.git("merge", "-q", "--no-edit", "first")
     office.sync()
     assert "Git has merged it, and the build is broken" in shown(office).message and len(office.cards) == 1
+
+
+def test_a_local_main_that_does_not_fit_in_the_report_is_no_all_clear(office, overtaken_here, monkeypatch):
+    assert [work.checkout.notes for work in office.read("bob").values()] == [()]
+    monkeypatch.setattr(unpushed, "MAX_BYTES", 40)
+    (work,) = office.read("bob").values()
+    assert work.unpushed.changes.files == () and "unpushed commits were compared" in work.checkout.notes[0]

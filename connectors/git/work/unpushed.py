@@ -23,6 +23,8 @@ from schemas.fields import MAX_BODY_BYTES
 
 MAX_BYTES = MAX_BODY_BYTES // 16
 
+_UNCOMPARED = "Not all of the local main branch's unpushed commits were compared. `podmate check` compares them all."
+
 
 class UnpushedMain:
     """One serves all the worktrees of a clone, and remembers what it has read until the branch moves."""
@@ -33,33 +35,44 @@ class UnpushedMain:
         self._read: dict[object, Work] = {}
         self._began: dict[object, bool] = {}
 
-    def beside(self, reader: Reader, work: Work) -> Unpushed:
+    def added(self, reader: Reader, work: Work) -> Work:
+        """Nothing else compares the work with that branch, so a note says if any of it is missing."""
+        try:
+            unpushed, is_whole = self._beside(reader, work)
+        except PodmateError:
+            unpushed, is_whole = Unpushed(), False
+        if not is_whole:
+            work = replace(work, checkout=replace(work.checkout, notes=(*work.checkout.notes, _UNCOMPARED)))
+        return replace(work, unpushed=unpushed)
+
+    def _beside(self, reader: Reader, work: Work) -> tuple[Unpushed, bool]:
         if (source := local_main_of(reader)) is None:
-            return Unpushed()
+            return Unpushed(), True
         if source != self._source:
             self._source, self._read, self._began = source, {}, {}
         every: tuple[Work | Parked, ...] = (work, *work.parked)
         lines = [line for line in every if _lacks(line, source, work.checkout.target)]
-        if not (lines and (main := self._work_of(reader, source))):
-            return Unpushed()
+        if not lines:
+            return Unpushed(), True
+        main = self._work_of(reader, source)
+        is_whole = not main.checkout.omitted
         met = [(line, _meeting(main.changes, line.changes)) for line in lines]
         met = [(line, paths) for line, paths in met if paths and not self._began_at(reader, line.checkout, source.tree)]
         if not met:
-            return Unpushed()
+            return Unpushed(), is_whole
         wanted = {path for _, paths in met for path in paths}
-        files = fitting([file for file in main.changes.files if file.path in wanted], MAX_BYTES * 3 // 4)
+        meeting = [file for file in main.changes.files if file.path in wanted]
+        files = fitting(meeting, MAX_BYTES * 3 // 4)
         upstream = fitting([file for file in main.main.files if file.path in wanted], MAX_BYTES // 4)
         pieces = tuple(dict.fromkeys(line.checkout.piece for line, _ in met))
-        return Unpushed(main.checkout, Changes(files, main.changes.moved_dirs), Changes(upstream), pieces)
+        unpushed = Unpushed(main.checkout, Changes(files, main.changes.moved_dirs), Changes(upstream), pieces)
+        return unpushed, is_whole and [*files] == meeting
 
-    def _work_of(self, reader: Reader, source: Source) -> Work | None:
+    def _work_of(self, reader: Reader, source: Source) -> Work:
         """Without what any worktree ignores, since the branch's work may have been done in any."""
-        try:
-            ignore = tuple(filter(None, (read_config(root).ignore for root in self._worktrees())))
-            if (key := (reader.tip, reader.config, reader.personal, ignore)) not in self._read:
-                self._read[key] = _committed_work(reader_of(reader, source, ignore))
-        except PodmateError:
-            return None
+        ignore = tuple(filter(None, (read_config(root).ignore for root in self._worktrees())))
+        if (key := (reader.tip, reader.config, reader.personal, ignore)) not in self._read:
+            self._read[key] = _committed_work(reader_of(reader, source, ignore))
         return self._read[key]
 
     def _began_at(self, reader: Reader, checkout: Checkout, commit: str) -> bool:
